@@ -1,0 +1,117 @@
+# One cell of the analysis: from a data frame of scores to the ANOVA and its contrasts.
+
+as_factors <- function(data) {
+  # Levels keep the order of the rows, so the locale's collation plays no part.
+  for (name in setdiff(names(data), "response")) {
+    data[[name]] <- factor(data[[name]], unique(data[[name]]))
+  }
+  data
+}
+
+# lme4's model at the optimum, with lmerTest's derivatives for Satterthwaite's method.
+fit_model <- function(formula, data, blocks) {
+  theta <- estimate(formula, blocks, reml = TRUE)$theta
+  order <- theta_names(lme4::lFormula(formula, data, control = unchecked())$reTrms)
+  do.call(lmerTest::lmer, list(
+    formula,
+    data = data, start = list(theta = unname(theta[order])), control = unchecked(optimizer = NULL)
+  ))
+}
+
+anova_table <- function(model) {
+  table <- anova(model, type = 3, ddf = "Satterthwaite")
+  data.frame(
+    effect = rownames(table), F = table$`F value`, num_df = as.numeric(table$NumDF),
+    den_df = table$DenDF, p = table$`Pr(>F)`
+  )
+}
+
+contrast_table <- function(contrasts, adjust, ...) {
+  table <- as.data.frame(summary(contrasts, infer = TRUE, adjust = adjust, ...))
+  names(table)[names(table) == "SE"] <- "se"
+  renamed <- c(t.ratio = "t", p.value = "p", lower.CL = "lower", upper.CL = "upper")
+  names(table)[match(names(renamed), names(table))] <- renamed
+  table[] <- lapply(table, function(column) if (is.factor(column)) as.character(column) else column)
+  as.data.frame(as.list(table))
+}
+
+# Tukey contrasts between architectures: overall, then within each level of `by`.
+pairwise_table <- function(grid, by) {
+  within <- function(factor) {
+    table <- contrast_table(pairs(emmeans::emmeans(grid, "arch", by = factor)), "tukey")
+    table$condition <- if (is.null(factor)) "all" else table[[factor]]
+    table[setdiff(names(table), factor)]
+  }
+  do.call(rbind, c(list(within(NULL)), lapply(by, within)))
+}
+
+# With minus without entities: overall, then by architecture if the model has that interaction.
+entity_table <- function(grid, by_architecture) {
+  effect <- function(by) pairs(emmeans::emmeans(grid, "entity", by = by), reverse = TRUE)
+  overall <- cbind(contrast_table(effect(NULL), "none"), arch = "all")
+  if (!by_architecture) {
+    return(overall)
+  }
+  rbind(overall, contrast_table(effect("arch"), "mvt", by = NULL))
+}
+
+analyse <- function(data, pinned, select, alpha) {
+  blocks <- design_blocks(data)
+  chosen <- if (nzchar(pinned)) {
+    list(terms = pinned, start = "")
+  } else if (select) {
+    select_terms(data, blocks, alpha)
+  } else {
+    list(terms = c(full_fixed_effects(data), base_random_effects(data)), start = "")
+  }
+  model <- fit_model(model_formula(chosen$terms), data, blocks)
+  results <- list(selection = data.frame(
+    formula = paste(chosen$terms, collapse = " + "), start = chosen$start,
+    singular = lme4::isSingular(model), aic = AIC(model)
+  ))
+  components <- as.data.frame(lme4::VarCorr(model))
+  components <- components[is.na(components$var1) | components$var1 == "(Intercept)", ]
+  components <- components[is.na(components$var2), ]
+  results$variances <- data.frame(term = components$grp, sd = components$sdcor)
+  effects <- attr(terms(model), "term.labels")
+  if (length(effects) == 0) {
+    return(results)
+  }
+  results$anova <- anova_table(model)
+  # Above its limit emmeans would switch to asymptotic degrees of freedom without a word.
+  grid <- emmeans::ref_grid(model, data = data, lmer.df = "satterthwaite", lmerTest.limit = Inf)
+  if ("arch" %in% effects) results$pairwise <- pairwise_table(grid, intersect("entity", effects))
+  if ("entity" %in% effects) {
+    results$entity_effects <- entity_table(grid, any(c("arch:entity", "entity:arch") %in% effects))
+  }
+  results
+}
+
+# The entry point. `pinned` is a formula's right-hand side, or "" to choose one. Returns a list of
+# data frames; `notes` holds R's warnings, and its error if the fit failed.
+analyse_cell <- function(data, pinned, select, alpha, seed) {
+  old <- options(contrasts = c("contr.sum", "contr.poly"))
+  on.exit(options(old))
+  emmeans::emm_options(msg.interaction = FALSE, msg.nesting = FALSE)
+  set.seed(seed)
+  warnings <- character()
+  record <- function(restart) {
+    function(condition) {
+      warnings <<- c(warnings, trimws(conditionMessage(condition)))
+      invokeRestart(restart)
+    }
+  }
+  error <- ""
+  results <- tryCatch(
+    withCallingHandlers(
+      analyse(as_factors(data), pinned, select, alpha),
+      warning = record("muffleWarning"), message = record("muffleMessage")
+    ),
+    error = function(condition) {
+      error <<- conditionMessage(condition)
+      list()
+    }
+  )
+  results$notes <- data.frame(warnings = paste(unique(warnings), collapse = "; "), error = error)
+  results
+}

@@ -1,0 +1,109 @@
+# Backward selection of random and fixed effects. Models are fitted only when needed, and once.
+
+varies <- function(data, factors) Filter(function(name) nlevels(data[[name]]) > 1, factors)
+
+model_formula <- function(terms) {
+  as.formula(paste("response ~", paste(terms, collapse = " + ")), env = globalenv())
+}
+
+full_fixed_effects <- function(data) {
+  third <- if (nlevels(data$phase) > 1) "phase" else "split"
+  crossed <- varies(data, c("arch", "entity", third))
+  terms <- c("1", if (length(crossed)) paste(crossed, collapse = " * "), varies(data, "split"))
+  labels <- attr(terms(model_formula(terms)), "term.labels")
+  if (length(labels)) labels else "1"
+}
+
+base_random_effects <- function(data) {
+  c(
+    "(1|sentence)", "(1|model_id)",
+    if (nlevels(data$space) > 1) c("(1|space)", "(1|space:sentence)")
+  )
+}
+
+CANDIDATES <- c(
+  entity = "(0+entity|sentence)", is_recurrent = "(0+is_recurrent|sentence)",
+  split = "(0+split|sentence)", arch = "(1|arch:sentence)", phase = "(0+phase|model_id)"
+)
+
+cached_fitter <- function(blocks) {
+  fits <- new.env()
+  function(terms, reml) {
+    key <- paste(c(terms, reml), collapse = " ")
+    if (is.null(fits[[key]])) fits[[key]] <- estimate(model_formula(terms), blocks, reml)
+    fits[[key]]
+  }
+}
+
+likelihood_ratio_p <- function(fit, larger, smaller) {
+  a <- fit(larger, FALSE)
+  b <- fit(smaller, FALSE)
+  if (a$parameters <= b$parameters) {
+    return(1)
+  }
+  pchisq(max(b$deviance - a$deviance, 0), a$parameters - b$parameters, lower.tail = FALSE)
+}
+
+# The non-singular model with the most candidates, and the lowest AIC among equals.
+richest_regular <- function(fit, fixed_part, candidates) {
+  for (size in rev(seq_along(candidates))) {
+    subsets <- combn(candidates, size, simplify = FALSE)
+    aic <- vapply(subsets, function(subset) {
+      fitted <- fit(c(fixed_part, subset), TRUE)
+      if (fitted$singular) Inf else fitted$aic
+    }, 0)
+    if (any(is.finite(aic))) {
+      return(subsets[[which.min(aic)]])
+    }
+  }
+  character()
+}
+
+# Drops the term with the largest p of at least alpha, again and again.
+eliminate <- function(fit, constant, terms, alpha, droppable, acceptable) {
+  repeat {
+    options <- droppable(terms)
+    p <- vapply(options, function(term) {
+      likelihood_ratio_p(fit, c(constant, terms), c(constant, setdiff(terms, term)))
+    }, 0)
+    weak <- options[order(-p)][seq_len(sum(p >= alpha))]
+    dropped <- Find(function(term) acceptable(setdiff(terms, term)), weak)
+    if (is.null(dropped)) {
+      return(terms)
+    }
+    terms <- setdiff(terms, dropped)
+  }
+}
+
+correlate_slopes <- function(fit, fixed, random, alpha) {
+  slopes <- Filter(function(name) CANDIDATES[[name]] %in% random, c("entity", "is_recurrent", "split"))
+  if (length(slopes) == 0) {
+    return(random)
+  }
+  joint <- c(
+    sprintf("(1+%s|sentence)", paste(slopes, collapse = "+")),
+    setdiff(random, c("(1|sentence)", CANDIDATES[slopes]))
+  )
+  # The two models are not nested in lme4's count of parameters; without a test, the slopes stay.
+  better <- likelihood_ratio_p(fit, c(fixed, joint), c(fixed, random)) < alpha
+  if (better && !fit(c(fixed, joint), TRUE)$singular) joint else random
+}
+
+highest_interactions <- function(terms) {
+  factors <- strsplit(terms, ":", fixed = TRUE)
+  contained <- vapply(factors, function(a) sum(vapply(factors, function(b) all(a %in% b), NA)) > 1, NA)
+  terms[lengths(factors) > 1 & !contained]
+}
+
+select_terms <- function(data, blocks, alpha) {
+  fit <- cached_fitter(blocks)
+  fixed <- full_fixed_effects(data)
+  base <- base_random_effects(data)
+  candidates <- unname(CANDIDATES[varies(data, names(CANDIDATES))])
+  start <- richest_regular(fit, c(fixed, base), candidates)
+  regular <- function(terms) !fit(c(fixed, base, terms), TRUE)$singular
+  kept <- eliminate(fit, c(fixed, base), start, alpha, identity, regular)
+  random <- correlate_slopes(fit, fixed, c(base, kept), alpha)
+  fixed <- eliminate(fit, random, fixed, alpha, highest_interactions, function(terms) TRUE)
+  list(terms = c(fixed, random), start = paste(c(base, start), collapse = " + "))
+}

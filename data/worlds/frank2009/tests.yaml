@@ -1,0 +1,62 @@
+# The four tests of systematicity. A pattern asks for words, an event type, or the values of roles;
+# `a|b` is either. A sentence that matches several groups belongs to the first.
+
+groups:
+  word:
+    label: Word
+    hold_out:
+      1: [{words: [charlie, soccer]}, {words: [boy, football]}]
+      2: [{words: [charlie, football]}, {words: [boy, soccer]}]
+    evaluate: {event: play, agent: charlie, theme: soccer, location: absent}
+    modifiers: [manner]
+
+  sentence:
+    label: Sentence
+    hold_out:
+      1:
+        - {agent: charlie, patient: heidi}
+        - {agent: heidi, patient: sophia}
+        - {agent: sophia, patient: charlie}
+      2:
+        - {agent: heidi, patient: charlie}
+        - {agent: sophia, patient: heidi}
+        - {agent: charlie, patient: sophia}
+    evaluate: {agent: single, patient: single, theme: absent}
+    modifiers: [location, manner]
+
+  complex_event:
+    label: Complex
+    hold_out:
+      1:
+        - {words: [hide-and-seek, inside|bathroom|shower|bedroom]}
+        - {words: [chess, outside|playground|street]}
+      2:
+        - {words: [chess, inside|bathroom|shower|bedroom]}
+        - {words: [hide-and-seek, outside|playground|street]}
+    evaluate: {event: play, agent: single, theme: chess|hide_n_seek, location: present}
+    modifiers: [manner] # the place is what is tested here
+
+  basic_event:
+    label: Basic
+    hold_out:
+      1: [{words: [charlie|boy, doll]}, {words: [heidi, ball]}, {words: [sophia, puzzle|jigsaw]}]
+      2: [{words: [charlie|boy, ball]}, {words: [heidi, puzzle|jigsaw]}, {words: [sophia, doll]}]
+    evaluate: {event: play, agent: single, theme: puzzle|ball|doll}
+    modifiers: [location]
+
+# Sentences about toys are rare, so training shows them more often.
+repeat:
+  toy: {words: [puzzle|jigsaw|ball|doll|toy], times: 4}
+
+# A changed role takes each other entity of its sort, or each member of the opposite set.
+opposites: [[inside, outside]]
+
+competitors:
+  play:
+    change_event: [theme, agent, location, manner]
+  win:
+    atoms: ["win(p)", "lose(p)"]
+    change_atom: [location, manner]
+  lose:
+    atoms: ["win(p)", "lose(p)"]
+    change_atom: [location]

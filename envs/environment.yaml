@@ -1,0 +1,33 @@
+# The whole tool chain. `./run` builds it, and builds it anew when this file changes.
+name: situspace
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - pytorch-cpu=2.13.0 # pytorch-gpu for `training.device: cuda`
+  - cxx-compiler # builds the compiled training engine
+  - numpy=2.5.4
+  - scipy=1.18.1
+  - pandas=3.0.6
+  - pyarrow=25.0.0
+  - numba=0.68.0
+  - nltk=3.10.3
+  - matplotlib-base=3.11.2
+  - jinja2=3.1.6
+  - pydantic=2.14.1
+  - pyyaml=6.0.3
+  - r-base=4.5.3
+  - r-lme4=2.0_6
+  - r-lmertest=3.2_1
+  - r-emmeans=2.0.4
+  - rpy2=3.6.8
+  - pytest=9.1.1
+  - ruff=0.16.9
+  - mypy=1.20.0
+  - pip
+  - pip:
+      - snakemake==9.27.2
+      - snakemake-executor-plugin-slurm==2.8.0
+      - z3-solver==5.5.0.0
+      - filelock>=3.13
+      - types-PyYAML

@@ -1,0 +1,102 @@
+"""One mixed model for each test group and phase, with its ANOVA and contrasts."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from situspace.analysis.r_bridge import call_r
+
+PHASES = ("test", "train", "gap")
+_INFERENCE = ["estimate", "se", "df", "lower", "upper", "t", "p"]
+COLUMNS = {
+    "anova": ["effect", "F", "num_df", "den_df", "p"],
+    "pairwise": ["condition", "first", "second", *_INFERENCE],
+    "entity_effects": ["architecture", *_INFERENCE],
+    "variances": ["term", "sd"],
+    "selection": ["fitted", "formula", "source", "start", "singular", "aic", "warnings", "reason"],
+}
+
+
+def fit_cell(
+    scores: pd.DataFrame,
+    group: str,
+    phase: str,
+    recurrent: Mapping[str, bool],
+    *,
+    response: str = "advantage",
+    formula: str = "",
+    select: bool = True,
+    alpha: float = 0.05,
+    seed: int = 0,
+) -> dict[str, pd.DataFrame]:
+    """The tables named in COLUMNS. `recurrent` lists the architectures, in the order to report.
+
+    A cell that cannot be fitted has empty tables, and the reason in `selection`.
+    """
+    rows = scores[(scores["group"] == group) & ((scores["phase"] == phase) | (phase == "gap"))]
+    tables: dict[str, pd.DataFrame] = {}
+    reason, warnings = _obstacle(rows, phase, response), ""
+    if not reason:
+        data = _r_frame(rows, recurrent, response)
+        tables = call_r("analyse_cell", data, formula, select, alpha, seed % 2**31)
+        warnings, error = tables.pop("notes").loc[0, ["warnings", "error"]]
+        reason = error and f"R could not fit the model: {' '.join(error.split())}"
+        _restore_names(tables, list(recurrent))
+    unfitted = pd.DataFrame({"formula": [formula], "start": "", "singular": False})
+    tables["selection"] = tables.get("selection", unfitted).assign(
+        fitted=not reason,
+        source="pinned" if formula else "selected" if select else "base",
+        warnings=warnings,
+        reason=reason,
+    )
+    return {
+        name: tables.get(name, pd.DataFrame())
+        .assign(group=group, phase=phase)
+        .reindex(columns=["group", "phase", *columns])
+        for name, columns in COLUMNS.items()
+    }
+
+
+def _obstacle(rows: pd.DataFrame, phase: str, response: str) -> str:
+    if rows["sentence"].nunique() < 2:
+        return "it has fewer than two sentences"
+    if phase == "gap" and rows["phase"].nunique() < 2:
+        return "its sentences are all in one phase"
+    if rows["seed"].nunique() < 2:
+        return "one seed leaves nothing to estimate the variation between models from"
+    if rows[response].isna().any():
+        return "some scores are not numbers"
+    if rows.groupby("sentence")[response].std().max() < 1e-12:
+        return "the scores are constant across models"
+    return ""
+
+
+def _r_frame(rows: pd.DataFrame, recurrent: Mapping[str, bool], response: str) -> pd.DataFrame:
+    """Users' names become codes, which R's contrast labels cannot garble."""
+    position = {name: index for index, name in enumerate(recurrent)}
+    rows = rows.assign(arch=rows["architecture"].map(position))
+    model = ["arch", "entities", "split", "seed"]
+    rows = rows.sort_values([*model, "sentence"]).reset_index(drop=True)
+    return pd.DataFrame(
+        {
+            "response": rows[response].astype(float),
+            "arch": "a" + rows["arch"].astype(str),
+            "entity": rows["entities"].map({False: "truth", True: "entities"}),
+            "is_recurrent": rows["architecture"].map(recurrent).astype(int),
+            "split": rows["split"],
+            "phase": rows["phase"],
+            "space": rows.get("space", 0),
+            "sentence": pd.factorize(rows["sentence"])[0],
+            "model_id": rows.groupby(model).ngroup(),
+        }
+    )
+
+
+def _restore_names(tables: dict[str, pd.DataFrame], architectures: list[str]) -> None:
+    names = {"all": "all"} | {f"a{index}": name for index, name in enumerate(architectures)}
+    if "pairwise" in tables:
+        sides = tables["pairwise"]["contrast"].str.split(" - ", expand=True)
+        tables["pairwise"]["first"] = sides[0].map(names)
+        tables["pairwise"]["second"] = sides[1].map(names)
+    if "entity_effects" in tables:
+        tables["entity_effects"]["architecture"] = tables["entity_effects"]["arch"].map(names)

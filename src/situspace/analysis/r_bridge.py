@@ -1,0 +1,68 @@
+"""Calls the functions in R/ through rpy2. Data crosses as data frames, never as code."""
+
+import os
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from situspace.errors import SituspaceError
+from situspace.resources import ROOT
+
+PACKAGES = ("lme4", "lmerTest", "emmeans")
+_HOW_TO_INSTALL = (
+    "Install them with `conda install -c conda-forge r-base r-lme4 r-lmertest r-emmeans rpy2`; or "
+    'install R, run install.packages(c("lme4", "lmerTest", "emmeans")) in it, and `pip install '
+    "rpy2`. Everything up to the scores works without them: use the target `scores`."
+)
+
+
+@cache
+def start_r() -> Any:
+    """rpy2's `robjects`, with our functions defined."""
+    own_r = Path(sys.prefix) / "lib" / "R"
+    if own_r.is_dir():
+        os.environ["R_HOME"] = str(own_r)
+    os.environ.setdefault("RPY2_CFFI_MODE", "ABI")
+    os.environ["LANGUAGE"] = "en"  # R's warnings are stored with the results
+    try:
+        from rpy2 import robjects
+    except Exception:  # a missing R surfaces as any of several errors
+        raise SituspaceError(
+            f"The statistics need R and rpy2, which could not be started. {_HOW_TO_INSTALL}"
+        ) from None
+    missing = [p for p in PACKAGES if not robjects.r["system.file"](package=p)[0]]
+    if missing:
+        raise SituspaceError(f"The statistics need R's {', '.join(missing)}. {_HOW_TO_INSTALL}")
+    for source in sorted((ROOT / "R").glob("*.R")):
+        robjects.r(source.read_text(encoding="utf-8"))
+    return robjects
+
+
+def call_r(function: str, data: pd.DataFrame, *arguments: object) -> dict[str, pd.DataFrame]:
+    """Call an R function from a data frame to a named list of data frames."""
+    robjects = start_r()
+    from rpy2.robjects import pandas2ri
+
+    converter = robjects.default_converter + pandas2ri.converter
+    with converter.context():
+        frame = converter.py2rpy(data.astype(dict.fromkeys(data.select_dtypes(exclude="number"), object)))
+    tables = robjects.r[function](frame, *arguments)
+    with converter.context():
+        return {
+            str(name): converter.rpy2py(table).reset_index(drop=True)
+            for name, table in _named(robjects, tables)
+        }
+
+
+def _named(robjects: Any, tables: Any) -> list[tuple[str, Any]]:
+    with robjects.default_converter.context():
+        return list(zip(tables.names, tables, strict=True))
+
+
+def r_versions() -> dict[str, str]:
+    r = start_r().r
+    versions = {p: str(r["as.character"](r["packageVersion"](p))[0]) for p in PACKAGES}
+    return {"R": str(r("as.character(getRversion())")[0]), **versions}

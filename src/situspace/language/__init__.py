@@ -1,0 +1,1 @@
+"""Grammar, events, logical forms, hold-out patterns and competitors."""

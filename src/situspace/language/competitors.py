@@ -1,0 +1,110 @@
+"""Competitors: atoms that could be true, but not together with what a sentence describes."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from situspace.language.corpus import first_group
+from situspace.language.design import CANONICAL, CompetitorRule, Design, listed_atoms
+from situspace.language.events import Event
+from situspace.language.sentences import Language, Reading
+from situspace.world.formulas import Formula, atom_name, atoms_in, split_atom
+from situspace.world.grounding import FormulaError
+from situspace.world.solver import Solver
+
+
+class Competitors:
+    def __init__(self, language: Language, design: Design, solver: Solver) -> None:
+        self._semantics = language.semantics
+        self._signature = language.world.signature
+        self._design = design
+        self._solver = solver
+        self._listed = {
+            kind: [atom for text in rule.atoms for atom in listed_atoms(text, self._signature)]
+            for kind, rule in design.competitors.items()
+        }
+
+    def of(self, reading: Reading) -> list[str]:
+        rule = self._design.competitors.get(reading.event.type or "")
+        if rule is None or reading.compositional:
+            candidates = self._neighbours(reading.formula)
+        else:
+            candidates = self._by_rule(reading.event, rule)
+        kept = {
+            atom
+            for atom, claim in candidates
+            if self._solver.satisfiable(claim)
+            and not self._solver.satisfiable(claim, reading.formula)
+        }
+        return sorted(kept, key=self._signature.index.__getitem__)
+
+    def _by_rule(self, event: Event, rule: CompetitorRule) -> Iterator[tuple[str, Formula]]:
+        """Each candidate atom, with the claim that has to be possible and yet excluded."""
+        yield from ((str(atom), atom) for atom in self._listed[event.type or ""])
+        for role, changed, form in self._changes(event, rule.change_event):
+            for atoms in self._mentions(changed, role):
+                yield atoms[0], form
+        for role, changed, _ in self._changes(event, rule.change_atom):
+            for atoms in self._mentions(changed, role):
+                yield from ((atom, atom) for atom in atoms)
+
+    def _mentions(self, event: Event, role: str) -> Iterator[list[str]]:
+        for choice in self._semantics.choices(event):
+            yield [a for a, roles in self._semantics.assertions(event, choice) if role in roles]
+
+    def _changes(self, event: Event, roles: list[str]) -> Iterator[tuple[str, Event, Formula]]:
+        for role, value in event.roles:
+            for other in self._alternatives(value) if role in roles else []:
+                changed = event.with_role(role, other)
+                try:
+                    form = self._semantics.form(changed)
+                except FormulaError:  # the alternative does not fit the predicate
+                    continue
+                if form is not None:
+                    yield role, changed, form
+
+    def _alternatives(self, value: str) -> list[str]:
+        denotations, sort_of = self._signature.denotations, self._signature.sort_of
+        own = set(denotations[value])
+        for pair in self._design.opposites:
+            for side, opposite in (pair, pair[::-1]):
+                if own <= set(denotations[side]):
+                    return list(denotations[opposite])
+        sorts = {sort_of[entity] for entity in own}
+        return [e for e, sort in sort_of.items() if sort in sorts and e not in own]
+
+    def _neighbours(self, formula: Formula) -> Iterator[tuple[str, Formula]]:
+        """The form's own atoms, and those that differ from one of them in one argument."""
+        for atom in set(atoms_in(formula)):
+            yield atom, atom
+            predicate, arguments = split_atom(atom)
+            for place, sort in enumerate(self._signature.predicates[predicate]):
+                for entity in self._signature.denotations[sort]:
+                    near = atom_name(predicate, (*arguments[:place], entity, *arguments[place + 1 :]))
+                    yield near, near
+
+
+def select_evaluation(
+    corpus: pd.DataFrame, language: Language, design: Design, solver: Solver
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The corpus with `pattern`, `group` and `modifiers`, and the evaluated sentences' competitors.
+
+    `pattern` is the group whose description a sentence fits. It is evaluated in that `group` if it
+    is also consistent and has a competitor.
+    """
+    competitors = Competitors(language, design, solver)
+    patterns = {name: group.evaluated for name, group in design.groups.items()}
+    labels: list[tuple[str | None, str | None, str | None]] = []
+    pairs = []
+    for sentence, consistent in zip(corpus["sentence"], corpus["consistent"], strict=True):
+        reading = language.readings[sentence][0]
+        group = first_group(patterns, sentence, reading.event, language.world.signature)
+        if group is None:
+            labels.append((None, None, None))
+            continue
+        rivals = competitors.of(reading) if consistent else []
+        stated = [role for role in design.groups[group].modifiers if role in dict(reading.event.roles)]
+        labels.append((group, group if rivals else None, "+".join(stated) or CANONICAL))
+        pairs += [(sentence, atom) for atom in rivals]
+    columns = pd.DataFrame(labels, columns=["pattern", "group", "modifiers"])
+    return corpus.join(columns), pd.DataFrame(pairs, columns=["sentence", "competitor"])

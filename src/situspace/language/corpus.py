@@ -1,0 +1,48 @@
+"""The corpus: each sentence's form, whether it can be true, and where it is held out."""
+
+import pandas as pd
+
+from situspace.language.design import Design, Pattern
+from situspace.language.events import Event
+from situspace.language.sentences import Language
+from situspace.world.formulas import to_smtlib
+from situspace.world.signature import Signature
+from situspace.world.solver import Solver
+
+
+def first_group(
+    patterns: dict[str, list[Pattern]], sentence: str, event: Event, signature: Signature
+) -> str | None:
+    words = set(sentence.split())
+    for group, own in patterns.items():
+        if any(pattern.matches(words, event, signature) for pattern in own):
+            return group
+    return None
+
+
+def build_corpus(language: Language, design: Design, solver: Solver) -> pd.DataFrame:
+    signature = language.world.signature
+    readings = {sentence: found[0] for sentence, found in language.readings.items()}
+
+    def repeats(sentence: str, event: Event) -> int:
+        words = set(sentence.split())
+        times = (r.times for r in design.repeat.values() if r.matches(words, event, signature))
+        return max(times, default=1)
+
+    corpus = pd.DataFrame(
+        {
+            "sentence": list(readings),
+            "formula": [to_smtlib(r.formula) for r in readings.values()],
+            "event": [r.event.type for r in readings.values()],
+            "consistent": [solver.satisfiable(r.formula) for r in readings.values()],
+            "repeats": [repeats(sentence, r.event) for sentence, r in readings.items()],
+        }
+    )
+    for role in language.world.file.roles:
+        corpus[f"role_{role}"] = [dict(r.event.roles).get(role) for r in readings.values()]
+    for split in design.splits:
+        patterns = {name: g.hold_out.get(str(split), []) for name, g in design.groups.items()}
+        corpus[f"held_out_{split}"] = [
+            first_group(patterns, sentence, r.event, signature) for sentence, r in readings.items()
+        ]
+    return corpus

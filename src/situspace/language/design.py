@@ -1,0 +1,154 @@
+"""tests.yaml: what each split holds out, what is evaluated, and what competes with it."""
+
+import re
+from typing import Annotated
+
+from pydantic import BeforeValidator, ConfigDict, Field
+
+from situspace.documents import Document, Key, ListOf, MapOf, Schema, as_list
+from situspace.errors import raise_all, suggestion
+from situspace.language.events import Event
+from situspace.language.sentences import Language
+from situspace.world.formulas import Formula
+from situspace.world.grounding import FormulaError, Grounder, parse_formula
+from situspace.world.signature import Signature
+
+CANONICAL = "canonical"
+
+
+def _alternatives(value: object) -> object:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split("|")]
+    return as_list(value)
+
+
+AnyOf = Annotated[list[str], BeforeValidator(_alternatives)]
+
+
+class Pattern(Schema):
+    """Any key that is not named here is a role."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, AnyOf] = Field(init=False)
+
+    words: ListOf[AnyOf] = []
+    without: ListOf[AnyOf] = []
+    event: AnyOf = []
+
+    def matches(self, words: set[str], event: Event, signature: Signature) -> bool:
+        if not all(words.intersection(options) for options in self.words):
+            return False
+        if any(words.intersection(options) for options in self.without):
+            return False
+        if self.event and event.type not in self.event:
+            return False
+        return all(
+            _descriptions(dict(event.roles).get(role), signature).intersection(options)
+            for role, options in self.__pydantic_extra__.items()
+        )
+
+
+def _descriptions(value: str | None, signature: Signature) -> set[str]:
+    if value is None:
+        return {"absent"}
+    return {value, "present", *(["single"] if len(signature.denotations[value]) == 1 else [])}
+
+
+class Repeat(Pattern):
+    times: int = Field(ge=1, le=1000)
+
+
+class Group(Schema):
+    label: str | None = None
+    hold_out: MapOf[ListOf[Pattern]]
+    evaluate: ListOf[Pattern] = []
+    modifiers: ListOf[str] = []
+
+    @property
+    def evaluated(self) -> list[Pattern]:
+        """By default, whatever any split holds out."""
+        return self.evaluate or [p for patterns in self.hold_out.values() for p in patterns]
+
+
+class CompetitorRule(Schema):
+    change_event: ListOf[str] = []
+    change_atom: ListOf[str] = []
+    atoms: ListOf[str] = []
+
+
+class Design(Schema):
+    """The shape of tests.yaml. A world drops a group of the one it extends by leaving it empty."""
+
+    format_version: int = Field(1, ge=1, le=1)
+    groups: Annotated[
+        MapOf[Group],
+        BeforeValidator(lambda v: {k: g for k, g in v.items() if g} if isinstance(v, dict) else v),
+    ] = Field(min_length=1)
+    repeat: MapOf[Repeat] = {}
+    opposites: ListOf[Annotated[list[str], Field(min_length=2, max_length=2)]] = []
+    competitors: MapOf[CompetitorRule] = {}
+
+    @property
+    def splits(self) -> list[int]:
+        return sorted({int(split) for group in self.groups.values() for split in group.hold_out})
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {name: group.label or name for name, group in self.groups.items()}
+
+
+def listed_atoms(text: str, signature: Signature) -> list[Formula]:
+    atoms = Grounder(signature).instances(parse_formula(text))
+    if not all(isinstance(atom, str) for atom in atoms):
+        raise FormulaError(f"`{text}` should be one atom, with variables or entities")
+    return atoms
+
+
+def read_design(document: Document, language: Language) -> Design:
+    design = document.validate(Design)
+    file, signature = language.world.file, language.world.signature
+    kinds = [*file.events, *(str(dict(r.left.features).get("EVENT")) for r in language.grammar.rules)]
+    faults: list[str] = []
+
+    def check(names: list[str], kind: str, known: list[str], key: Key) -> None:
+        faults.extend(
+            f"{document.place(*key)}: unknown {kind} '{name}'{suggestion(name, known)}"
+            for name in names
+            if name not in known
+        )
+
+    def check_pattern(pattern: Pattern, key: Key) -> None:
+        words = [word for options in pattern.words + pattern.without for word in options]
+        check(words, "word", language.grammar.words, key)
+        check(pattern.event, "event type", [k for k in kinds if k != "None" and k[0] != "?"], key)
+        for role, values in pattern.__pydantic_extra__.items():
+            check([role], "key", [*file.roles, *type(pattern).model_fields], key)
+            if role in file.roles:
+                check(values, "entity", [*signature.denotations, "absent", "present", "single"], key)
+
+    for name, group in design.groups.items():
+        key: Key = ("groups", name)
+        if not re.fullmatch(r"[^\W\d]\w*", name):
+            faults.append(f"{document.place(*key)}: a group's name has letters, digits and _ only")
+        for split, patterns in group.hold_out.items():
+            if not re.fullmatch(r"[1-9][0-9]*", split):
+                faults.append(f"{document.place(*key, 'hold_out', split)}: splits are 1, 2, ...")
+            for position, pattern in enumerate(patterns):
+                check_pattern(pattern, (*key, "hold_out", split, position))
+        for position, pattern in enumerate(group.evaluate):
+            check_pattern(pattern, (*key, "evaluate", position))
+        check(group.modifiers, "role", file.roles, (*key, "modifiers"))
+    for name, repeat in design.repeat.items():
+        check_pattern(repeat, ("repeat", name))
+    opposed = [name for pair in design.opposites for name in pair]
+    check(opposed, "set", list(signature.denotations), ("opposites",))
+    for name, rule in design.competitors.items():
+        check([name], "event type", list(file.events), ("competitors", name))
+        check(rule.change_event + rule.change_atom, "role", file.roles, ("competitors", name))
+        for text in rule.atoms:
+            try:
+                listed_atoms(text, signature)
+            except FormulaError as error:
+                faults.append(f"{document.place('competitors', name, 'atoms')}: {error}")
+    raise_all(faults)
+    return design

@@ -1,0 +1,97 @@
+"""Events, and the logical forms that they give."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+
+from situspace.errors import raise_all, suggestion
+from situspace.limits import MAX_DISJUNCTS
+from situspace.world.formulas import Formula, atom_name, conjunction, disjunction
+from situspace.world.grounding import FormulaError, application, check_arity, parse_formula
+from situspace.world.model import World
+
+_Template = tuple[str, tuple[str, ...]]  # a predicate, and a role or entity for each argument
+
+
+@dataclass(frozen=True)
+class Event:
+    """A type, and for each role that is filled the entity, set or sort that fills it."""
+
+    type: str | None
+    roles: tuple[tuple[str, str], ...]
+
+    def with_role(self, role: str, value: str) -> "Event":
+        return Event(self.type, tuple((r, value if r == role else v) for r, v in self.roles))
+
+    def __str__(self) -> str:
+        return f"{self.type or 'event'}({', '.join(f'{r}={v}' for r, v in self.roles)})"
+
+
+class EventSemantics:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._templates: dict[str | None, list[_Template]] = {}
+        faults = []
+        for name, event in world.file.events.items():
+            for position, text in enumerate(event.asserts):
+                try:
+                    self._templates.setdefault(name, []).append(self._read_template(text))
+                except FormulaError as error:
+                    place = world.document.place("events", name, "asserts", position)
+                    faults.append(f"{place}: {error}")
+            faults += [
+                f"{world.document.place('events', name, 'distinct')}: unknown role '{role}'"
+                + suggestion(role, world.file.roles)
+                for role in event.distinct
+                if role not in world.file.roles
+            ]
+        raise_all(faults)
+
+    def _read_template(self, text: str) -> _Template:
+        signature = self._world.signature
+        atomic = application(parse_formula(text))
+        if not atomic or atomic[0] in signature.facts:
+            raise FormulaError(f"`{text}` should be one atom, such as predicate(role,role)")
+        check_arity(signature, atomic[0], len(atomic[1]))
+        known = [*self._world.file.roles, *signature.entities]
+        for name, sort in zip(map(str, atomic[1]), signature.predicates[atomic[0]], strict=True):
+            if name not in known:
+                raise FormulaError(f"unknown role '{name}'{suggestion(name, known)}")
+            if name in signature.sort_of and name not in signature.denotations[sort]:
+                raise FormulaError(f"wrong sort: '{name}' is not of sort {sort}")
+        return atomic[0], tuple(map(str, atomic[1]))
+
+    def choices(self, event: Event) -> Iterator[dict[str, str]]:
+        """Each way to pick one entity for every role."""
+        options = [self._world.signature.denotations[value] for _, value in event.roles]
+        if prod(map(len, options)) > MAX_DISJUNCTS:
+            raise FormulaError(f"{event} has more than the limit of {MAX_DISJUNCTS:,} disjuncts")
+        distinct = self._world.file.events[event.type or ""].distinct
+        for entities in product(*options):
+            choice = dict(zip(dict(event.roles), entities, strict=True))
+            apart = [choice[role] for role in distinct if role in choice]
+            if len(set(apart)) == len(apart):
+                yield choice
+
+    def assertions(self, event: Event, choice: Mapping[str, str]) -> list[tuple[str, tuple[str, ...]]]:
+        """The atoms asserted under one choice, each with the roles that it mentions."""
+        atoms = (
+            (atom_name(predicate, (choice.get(a, a) for a in arguments)), arguments)
+            for predicate, arguments in self._templates[event.type]
+        )
+        return [(atom, roles) for atom, roles in atoms if atom in self._world.signature.index]
+
+    def form(self, event: Event) -> Formula | None:
+        """A disjunction with a conjunction for each choice; None if `distinct` leaves no choice."""
+        disjuncts = []
+        for choice in self.choices(event):
+            asserted = self.assertions(event, choice)
+            for role, entity in choice.items():
+                if not any(role in roles for _, roles in asserted):
+                    raise FormulaError(
+                        f"wrong sort: no atom under events.{event.type}.asserts takes "
+                        f"{role}={entity} (of sort {self._world.signature.sort_of[entity]}) in {event}"
+                    )
+            disjuncts.append(conjunction(atom for atom, _ in asserted))
+        return disjunction(disjuncts) if disjuncts else None

@@ -1,0 +1,1 @@
+"""The competitive layer, fuzzy connectives and the comprehension score."""

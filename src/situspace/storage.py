@@ -1,0 +1,99 @@
+"""Stored files: written atomically, with a format version and checksums."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from situspace.errors import SituspaceError
+
+FORMAT_VERSION = 1
+_METADATA_KEY = b"situspace"
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that replaces `path` only once it is whole and on disk."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        yield scratch
+        with scratch.open("rb+") as file:
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    except OSError as error:
+        raise SituspaceError(
+            f"{path}: cannot be written ({error.strerror or error}). Earlier work is intact: "
+            "mend the cause and repeat the command."
+        ) from None
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="\n")
+
+
+def write_json(path: Path, content: dict[str, Any]) -> None:
+    versioned = {"format_version": FORMAT_VERSION, **content}
+    write_text(path, json.dumps(versioned, indent=1, ensure_ascii=False) + "\n")
+
+
+def write_table(path: Path, frame: pd.DataFrame, **metadata: object) -> None:
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    record = json.dumps({"format_version": FORMAT_VERSION, **metadata}, sort_keys=True)
+    table = table.replace_schema_metadata({_METADATA_KEY: record})
+    words = [field.name for field in table.schema if not pa.types.is_floating(field.type)]
+    with atomic(path) as scratch:
+        pq.write_table(
+            table, scratch, compression="zstd", use_dictionary=words, write_page_checksum=True
+        )
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn any failure to decode `path` into a message that names it."""
+    if not path.is_file():
+        raise SituspaceError(f"{path}: no such file")
+    try:
+        yield
+    except SituspaceError:
+        raise
+    except Exception as error:  # decoders of damaged bytes raise nearly anything
+        cause = (str(error).splitlines() or [type(error).__name__])[0][:120]
+        raise SituspaceError(
+            f"{path}: damaged, or not a file of this kind ({cause}). Restore it; or, if the "
+            "workflow wrote it, delete it and repeat the command."
+        ) from None
+
+
+def check_version(path: Path, record: dict[str, Any]) -> dict[str, Any]:
+    if record["format_version"] > FORMAT_VERSION:
+        raise SituspaceError(
+            f"{path}: format version {record['format_version']} is newer than this situspace "
+            f"reads ({FORMAT_VERSION}); upgrade situspace"
+        )
+    return record
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    with reading(path):
+        return check_version(path, json.loads(path.read_text(encoding="utf-8")))
+
+
+def read_metadata(path: Path) -> dict[str, Any]:
+    with reading(path):
+        return check_version(path, json.loads(pq.read_schema(path).metadata[_METADATA_KEY]))
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    read_metadata(path)
+    with reading(path), pq.ParquetFile(path, page_checksum_verification=True) as file:
+        return file.read(use_threads=False).to_pandas(use_threads=False)

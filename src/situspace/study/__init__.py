@@ -1,0 +1,1 @@
+"""A study's settings, its files, and its other sources of results."""

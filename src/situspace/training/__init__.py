@@ -1,0 +1,1 @@
+"""The training loop, its schedule, its two engines and its files."""

@@ -1,0 +1,1 @@
+"""What the Snakefile needs: the plan of a study, fingerprints and progress."""

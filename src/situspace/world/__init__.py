@@ -1,0 +1,1 @@
+"""Atoms, constraints, the pool of situations, and sampling."""

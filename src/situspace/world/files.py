@@ -1,0 +1,64 @@
+"""Finds a world's three files, and those of the worlds that it extends."""
+
+from dataclasses import dataclass
+from functools import reduce
+from pathlib import Path
+
+from situspace.documents import Document, parse_yaml, read_text
+from situspace.errors import SituspaceError, suggestion
+from situspace.resources import ROOT
+
+FILE_NAMES = ("world.yaml", "grammar.fcfg", "tests.yaml")
+WORLDS = Path("data/worlds")
+
+
+@dataclass(frozen=True)
+class WorldFiles:
+    """For each file name, the (path, text) of every layer, the base first."""
+
+    layers: dict[str, list[tuple[str, str]]]
+
+    def document(self, name: str) -> Document:
+        return reduce(Document.under, (parse_yaml(*layer) for layer in self.layers[name]))
+
+
+def find_world(name: str | Path, beside: Path | None = None) -> Path:
+    homes = [*([beside] if beside else []), WORLDS, Path(), ROOT / WORLDS]
+    given = Path(name).expanduser()
+    given = given.parent if given.name in FILE_NAMES else given
+    for home in homes:
+        if (home / given / "world.yaml").is_file():
+            return home / given
+    known = sorted({f.parent.name for home in homes for f in home.glob("*/world.yaml")})
+    raise SituspaceError(
+        f"no world '{name}': it is neither a name under {WORLDS}/ nor a folder with a world.yaml"
+        + suggestion(str(name), known)
+    )
+
+
+def read_world_files(name: str | Path) -> WorldFiles:
+    folders = [find_world(name)]
+    while True:
+        path = folders[0] / "world.yaml"
+        document = parse_yaml(str(path), read_text(path))
+        base = document.data.get("extends")
+        if base is None:
+            break
+        try:
+            folder = find_world(str(base), beside=folders[0].parent)
+        except SituspaceError as error:
+            raise SituspaceError(f"{document.place('extends')}: {error}") from None
+        if any(folder.samefile(seen) for seen in folders):
+            raise SituspaceError(f"{document.place('extends')}: the world extends itself")
+        folders.insert(0, folder)
+    # Only the base needs all three files.
+    return WorldFiles(
+        {
+            file: [
+                (str(folder / file), read_text(folder / file))
+                for folder in folders
+                if folder == folders[0] or (folder / file).exists()
+            ]
+            for file in FILE_NAMES
+        }
+    )

@@ -1,0 +1,137 @@
+"""Ground formulas. Their shape is kept as built, because fuzzy connectives depend on it."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+
+class Compound(NamedTuple):
+    """`not`, `and`, `or`, or `at-least`, which holds when `least` of its parts do."""
+
+    operator: str
+    parts: tuple["Formula", ...]
+    least: int = 0
+
+
+Formula: TypeAlias = str | Compound
+"""An atom's name, such as `win(heidi)`, or a compound."""
+
+TRUE = Compound("and", ())
+FALSE = Compound("or", ())
+
+
+def atom_name(predicate: str, arguments: Iterable[str]) -> str:
+    joined = ",".join(arguments)
+    return f"{predicate}({joined})" if joined else predicate
+
+
+def split_atom(atom: str) -> tuple[str, tuple[str, ...]]:
+    predicate, _, rest = atom.partition("(")
+    return predicate, tuple(rest[:-1].split(",")) if rest else ()
+
+
+def negation(formula: Formula) -> Formula:
+    return FALSE if formula == TRUE else TRUE if formula == FALSE else Compound("not", (formula,))
+
+
+def conjunction(parts: Iterable[Formula]) -> Formula:
+    return _join(parts, neutral=TRUE, absorbing=FALSE)
+
+
+def disjunction(parts: Iterable[Formula]) -> Formula:
+    return _join(parts, neutral=FALSE, absorbing=TRUE)
+
+
+def _join(parts: Iterable[Formula], neutral: Compound, absorbing: Compound) -> Formula:
+    """Joins the distinct parts, flattening nested uses of the same connective."""
+    distinct: dict[object, Formula] = {}
+    for part in parts:
+        if part == absorbing:
+            return absorbing
+        same = isinstance(part, Compound) and part.operator == neutral.operator
+        for item in part.parts if isinstance(part, Compound) and same else (part,):
+            distinct.setdefault(_unordered(item), item)
+    kept = tuple(distinct.values())
+    return kept[0] if len(kept) == 1 else Compound(neutral.operator, kept)
+
+
+def _unordered(formula: Formula) -> object:
+    if isinstance(formula, str) or formula.operator == "at-least":
+        return formula
+    return formula.operator, frozenset(formula.parts)
+
+
+def at_least(count: int, parts: Iterable[Formula]) -> Formula:
+    given = list(parts)
+    count -= given.count(TRUE)
+    undecided = tuple(part for part in given if part not in (TRUE, FALSE))
+    if count <= 0 or count > len(undecided):
+        return TRUE if count <= 0 else FALSE
+    return disjunction(undecided) if count == 1 else Compound("at-least", undecided, count)
+
+
+def threshold(compound: Compound) -> int:
+    """How many parts must hold: every connective but `not` is a case of counting."""
+    return {"and": len(compound.parts), "or": 1}.get(compound.operator, compound.least)
+
+
+def atoms_in(formula: Formula) -> Iterator[str]:
+    if isinstance(formula, str):
+        yield formula
+    else:
+        for part in formula.parts:
+            yield from atoms_in(part)
+
+
+def evaluate(formula: Formula, columns: Mapping[str, np.ndarray]) -> np.ndarray:
+    """The formula's truth value in each situation, given each atom's boolean column."""
+    if isinstance(formula, str):
+        return columns[formula]
+    if formula.operator == "not":
+        return ~evaluate(formula.parts[0], columns)
+    count = np.zeros(len(next(iter(columns.values()))), np.int32)
+    for part in formula.parts:
+        count += evaluate(part, columns)
+    return count >= threshold(formula)
+
+
+def to_smtlib(formula: Formula) -> str:
+    if isinstance(formula, str):
+        return f"|{formula}|"
+    if not formula.parts:
+        return "true" if formula == TRUE else "false"
+    head = f"(_ at-least {formula.least})" if formula.least else formula.operator
+    return f"({head} {' '.join(map(to_smtlib, formula.parts))})"
+
+
+def from_smtlib(text: str) -> Formula:
+    """Reads what `to_smtlib` writes."""
+    tokens = iter(re.findall(r"\|[^|]*\||\(_ at-least \d+\)|[()]|[a-z]+", text))
+
+    def read(token: str) -> Formula:
+        if token != "(":
+            return token[1:-1] if token[0] == "|" else {"true": TRUE, "false": FALSE}[token]
+        head = next(tokens)
+        parts = tuple(read(inner) for inner in iter(tokens.__next__, ")"))
+        if head.startswith("(_"):
+            return Compound("at-least", parts, int(head.split()[-1][:-1]))
+        return Compound(head, parts)
+
+    return read(next(tokens))
+
+
+def to_text(formula: Formula, nested: bool = False) -> str:
+    """In the notation of world.yaml, for people."""
+    if isinstance(formula, str):
+        return formula
+    if not formula.parts:
+        return to_smtlib(formula)
+    parts = [to_text(part, nested=True) for part in formula.parts]
+    if formula.operator == "not":
+        return f"-{parts[0]}"
+    if formula.least:
+        return f"at_least({formula.least}; {', '.join(parts)})"
+    joined = (" & " if formula.operator == "and" else " | ").join(parts)
+    return f"({joined})" if nested else joined

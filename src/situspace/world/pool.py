@@ -1,0 +1,75 @@
+"""The pool: every situation that meets the hard constraints."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from situspace.world.formulas import Formula, atoms_in, threshold
+from situspace.world.model import World
+
+_MAX_CELLS = 400_000_000  # of partial situations held at once, a byte each
+
+
+def enumerate_pool(world: World, limit: int) -> np.ndarray | None:
+    """The situations, a sorted row each; None if the search outgrows `limit`.
+
+    Atoms are decided one by one for all partial situations at once, and a partial situation is
+    dropped as soon as it falsifies a clause. Asking Z3 for each model in turn is far slower.
+    """
+    clauses_of: dict[str, list[Formula]] = {atom: [] for atom in world.atoms}
+    for clause in world.clauses:
+        for atom in set(atoms_in(clause)) or world.atoms[:1]:
+            clauses_of[atom].append(clause)
+    order = _decision_order(world)
+    partial = np.empty((0, 1), bool)  # atoms × situations
+    for depth, atom in enumerate(order, 1):
+        count = partial.shape[1]
+        if count > 4 * limit or 2 * count * depth > _MAX_CELLS:
+            return None
+        partial = np.vstack([np.tile(partial, 2), np.arange(2 * count) >= count])
+        columns, alive = dict(zip(order, partial, strict=False)), np.ones(2 * count, bool)
+        for clause in clauses_of[atom]:
+            alive &= _may_be(True, clause, columns)
+        partial = np.compress(alive, partial, axis=1)
+    if partial.shape[1] > limit:
+        return None
+    pool = partial[[order.index(atom) for atom in world.atoms]]
+    return np.ascontiguousarray(pool.T[np.lexsort(np.packbits(pool, axis=0)[::-1])])
+
+
+def _decision_order(world: World) -> list[str]:
+    """Next comes the atom that brings clauses nearest to being decided, so that pruning is early."""
+    undecided = [set(atoms_in(clause)) for clause in world.clauses]
+    containing: dict[str, list[set[str]]] = {atom: [] for atom in world.atoms}
+    for clause in undecided:
+        for atom in clause:
+            containing[atom].append(clause)
+    urgency = {atom: sum(2.0 ** -len(c) for c in clauses) for atom, clauses in containing.items()}
+    order = []
+    while urgency:
+        order.append(atom := max(urgency, key=urgency.__getitem__))
+        del urgency[atom]
+        for clause in containing[atom]:
+            clause.remove(atom)
+            for other in clause:
+                urgency[other] += 2.0 ** -(len(clause) + 1)
+    return order
+
+
+def _may_be(value: bool, formula: Formula, columns: Mapping[str, np.ndarray]) -> np.ndarray | bool:
+    """Whether the formula can still have this value, when atoms outside `columns` are open."""
+    if isinstance(formula, str):
+        return columns[formula] == value if formula in columns else True
+    if formula.operator == "not":
+        return _may_be(not value, formula.parts[0], columns)
+    needed = threshold(formula) if value else len(formula.parts) - threshold(formula) + 1
+    count = np.zeros((), np.int16)
+    for part in formula.parts:
+        count = count + _may_be(value, part, columns)
+    return count >= needed
+
+
+def exact_distribution(world: World, pool: np.ndarray) -> np.ndarray:
+    log_weights = world.log_weights(pool)
+    weights = np.exp(log_weights - log_weights.max())
+    return weights / weights.sum()

@@ -1,0 +1,140 @@
+"""What a world can talk about: entities, their sorts and sets, predicates and fixed facts."""
+
+import math
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from situspace.documents import Document, ListOf, MapOf, Schema
+from situspace.errors import SituspaceError, raise_all, suggestion
+from situspace.limits import MAX_ATOMS
+from situspace.world.formulas import atom_name
+
+VARIABLE = re.compile(r"[A-Za-z]\d*")
+_RESERVED = {
+    *("all", "exists", "exist", "some", "forall", "iota", "and", "or", "not", "implies", "iff"),
+    *("true", "false", "exactly", "at_most", "at_least", "absent", "present", "single"),
+    *("chain", "draw", "probability"),  # columns that stand beside the atoms
+}
+
+
+def check_name(name: str) -> str:
+    if not re.fullmatch(r"[^\W\d]\w*", name):
+        raise ValueError(f"'{name}' is not a name: use letters, digits and _, a letter first")
+    if VARIABLE.fullmatch(name):
+        raise ValueError(f"'{name}' would be read as a variable: use two letters or more")
+    if name in _RESERVED:
+        raise ValueError(f"'{name}' is a reserved word: choose another name")
+    return name
+
+
+Name = Annotated[str, AfterValidator(check_name)]
+
+
+class EventType(Schema):
+    asserts: ListOf[str] = Field(min_length=1)
+    distinct: ListOf[str] = []
+
+
+class WorldFile(Schema):
+    """The shape of world.yaml."""
+
+    format_version: int = Field(1, ge=1, le=1)
+    extends: str | None = None
+    sorts: MapOf[Annotated[ListOf[Name], Field(min_length=1)]] = Field(min_length=1)
+    sets: MapOf[Annotated[ListOf[Name], Field(min_length=1)]] = {}
+    predicates: MapOf[ListOf[str]] = Field(min_length=1)
+    facts: MapOf[Annotated[ListOf[ListOf[str]], Field(min_length=1)]] = {}
+    hard: MapOf[str | None] = {}
+    soft: MapOf[Annotated[float, Field(gt=0)]] = {}
+    roles: ListOf[Name] = []
+    events: MapOf[EventType] = {}
+    max_words: int | None = Field(None, ge=1)
+
+
+@dataclass(frozen=True)
+class Signature:
+    sort_of: dict[str, str]
+    denotations: dict[str, tuple[str, ...]]  # of every entity, sort and set
+    predicates: dict[str, tuple[str, ...]]
+    facts: dict[str, frozenset[tuple[str, ...]]]  # sorts and sets are one-place facts
+
+    @property
+    def entities(self) -> tuple[str, ...]:
+        return tuple(self.sort_of)
+
+    @cached_property
+    def atoms(self) -> tuple[str, ...]:
+        return tuple(
+            atom_name(predicate, arguments)
+            for predicate, sorts in self.predicates.items()
+            for arguments in product(*(self.denotations[sort] for sort in sorts))
+        )
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {atom: position for position, atom in enumerate(self.atoms)}
+
+
+def build_signature(file: WorldFile, document: Document) -> Signature:
+    faults: list[str] = []
+    sort_of: dict[str, str] = {}
+    denotations: dict[str, tuple[str, ...]] = {}
+    taken: set[str] = set()
+
+    def declare(name: str, *key: str | int) -> None:
+        try:
+            check_name(name)
+        except ValueError as error:
+            faults.append(f"{document.place(*key)}: {error}")
+        if name in taken:
+            faults.append(f"{document.place(*key)}: the name '{name}' is declared twice")
+        taken.add(name)
+
+    def known(names: list[str], kind: str, among: dict, *key: str | int) -> list[str]:
+        faults.extend(
+            f"{document.place(*key)}: unknown {kind} '{name}'{suggestion(name, among)}"
+            for name in names
+            if name not in among
+        )
+        return [name for name in names if name in among]
+
+    for sort, entities in file.sorts.items():
+        declare(sort, "sorts", sort)
+        denotations[sort] = tuple(entities)
+        for position, entity in enumerate(entities):
+            declare(entity, "sorts", sort, position)
+            sort_of[entity], denotations[entity] = sort, (entity,)
+    for name, members in file.sets.items():
+        declare(name, "sets", name)
+        members = known(members, "entity", denotations, "sets", name)
+        denotations[name] = tuple(dict.fromkeys(e for m in members for e in denotations[m]))
+    facts = {name: frozenset((e,) for e in denotations[name]) for name in file.sorts | file.sets}
+    facts_of_any_arity: dict[str, frozenset[tuple[str, ...]]] = dict(facts)
+    for name, sorts in file.predicates.items():
+        declare(name, "predicates", name)
+        known(sorts, "sort", facts, "predicates", name)
+    for name, rows in file.facts.items():
+        declare(name, "facts", name)
+        known([entity for row in rows for entity in row], "entity", sort_of, "facts", name)
+        if len({len(row) for row in rows}) > 1:
+            faults.append(f"{document.place('facts', name)}: its rows differ in length")
+        facts_of_any_arity[name] = frozenset(map(tuple, rows))
+    faults.extend(
+        f"{document.place('roles')}: '{role}' is also an entity; give the role another name"
+        for role in file.roles
+        if role in sort_of
+    )
+    raise_all(faults)
+
+    count = sum(math.prod(len(denotations[s]) for s in sorts) for sorts in file.predicates.values())
+    if count > MAX_ATOMS:
+        raise SituspaceError(
+            f"{document.place('predicates')}: {count:,} atoms, and the limit is {MAX_ATOMS:,}"
+        )
+    predicates = {name: tuple(sorts) for name, sorts in file.predicates.items()}
+    return Signature(sort_of, denotations, predicates, facts_of_any_arity)
