@@ -5,6 +5,7 @@ Every scalar stays text until a schema says what it is, so `1e-5` can be a numbe
 
 import codecs
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -98,6 +99,20 @@ class Document:
             given = "empty" if error["input"] is None else repr(error["input"])
             cause = f"{error['msg'].removeprefix('Input ')}, not {given}"
         return f"{self.place(*key)}: {cause}"
+
+
+def parse_scalar(value: Any) -> Any:
+    """For values that no schema describes: text becomes the number or truth value it spells."""
+    if isinstance(value, dict):
+        return {key: parse_scalar(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [parse_scalar(item) for item in value]
+    if isinstance(value, str):
+        for number in (int, float):
+            with suppress(ValueError):
+                return number(value)
+        return {"true": True, "false": False}.get(value.lower(), value)
+    return value
 
 
 def merge(base: Any, over: Any) -> Any:

@@ -1,0 +1,96 @@
+"""A bidirectional pre-norm transformer encoder, with sinusoidal or rotary positions."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from situspace.networks.recurrent import at_last_word, uniform_embedding, uniform_linear
+
+PROJECTION_GAIN = 1 / math.sqrt(2)
+
+
+def xavier_linear(inputs: int, outputs: int, gain: float = 1, bias: bool = True) -> nn.Linear:
+    layer = nn.Linear(inputs, outputs, bias)
+    nn.init.xavier_uniform_(layer.weight, gain)
+    if bias:
+        nn.init.zeros_(layer.bias)
+    return layer
+
+
+def projection(inputs: int, outputs: int) -> nn.Linear:
+    return xavier_linear(inputs, outputs, PROJECTION_GAIN, bias=False)
+
+
+def waves(positions: int, features: int) -> Tensor:
+    """sin and cos of position / 10000^(2i / features), interleaved: positions × features."""
+    rates = 10_000 ** (-torch.arange(0, features, 2, dtype=torch.float64) / features)
+    angles = torch.arange(positions)[:, None] * rates
+    return torch.stack([angles.sin(), angles.cos()], -1).flatten(1)[:, :features]
+
+
+def rotate(x: Tensor) -> Tensor:
+    """Turns each pair of features by its word's angle (Su et al. 2021)."""
+    sine, cosine = waves(*x.shape[-2:]).to(x).unflatten(-1, (-1, 2)).unbind(-1)
+    a, b = x.unflatten(-1, (-1, 2)).unbind(-1)
+    return torch.stack([a * cosine - b * sine, a * sine + b * cosine], -1).flatten(-2)
+
+
+def split_heads(x: Tensor, heads: int) -> Tensor:
+    return x.unflatten(-1, (heads, -1)).transpose(1, 2)  # sentences × heads × words × size
+
+
+def inner_products(q: Tensor, k: Tensor) -> Tensor:
+    return q @ k.transpose(-1, -2) / math.sqrt(q.shape[-1])  # sentences × heads × words × words
+
+
+class SelfAttention(nn.Module):
+    def __init__(self, width: int, heads: int, rotary: bool, dropout: float) -> None:
+        super().__init__()
+        self.heads, self.rotary = heads, rotary
+        self.query, self.key, self.value = (projection(width, width) for _ in range(3))
+        self.merge = xavier_linear(width, width, PROJECTION_GAIN)
+        self.dropout = nn.Dropout(dropout)
+
+    def weights(self, x: Tensor, padding: Tensor) -> Tensor:
+        q, k = split_heads(self.query(x), self.heads), split_heads(self.key(x), self.heads)
+        scores = inner_products(rotate(q), rotate(k)) if self.rotary else inner_products(q, k)
+        return self.dropout(scores.masked_fill(padding[:, None, None], -math.inf).softmax(-1))
+
+    def forward(self, x: Tensor, padding: Tensor) -> Tensor:
+        mixed = self.weights(x, padding) @ split_heads(self.value(x), self.heads)
+        return self.merge(mixed.transpose(1, 2).flatten(2))
+
+
+class Layer(nn.Module):
+    def __init__(self, attention: SelfAttention, width: int, hidden: int, dropout: float) -> None:
+        super().__init__()
+        self.norm1, self.norm2 = nn.LayerNorm(width), nn.LayerNorm(width)
+        self.attention = attention
+        self.expand, self.contract = xavier_linear(width, hidden), xavier_linear(hidden, width)
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, x: Tensor, padding: Tensor) -> Tensor:
+        x = x + self.dropout(self.attention(self.norm1(x), padding))
+        hidden = self.dropout(functional.gelu(self.expand(self.norm2(x))))
+        return x + self.dropout(self.contract(hidden))
+
+
+class Transformer(nn.Module):
+    def __init__(self, layers: list[Layer], words: int, outputs: int, width: int, rotary: bool):
+        super().__init__()
+        self.rotary = rotary
+        self.embedding = uniform_embedding(words, width)
+        self.layers = nn.ModuleList(layers)
+        self.norm = nn.LayerNorm(width)
+        self.output = uniform_linear(width, outputs)
+
+    def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+        x = self.embedding(tokens)  # sentences × words × width
+        if not self.rotary:
+            x = x + waves(*x.shape[1:]).to(x)
+        padding = torch.arange(tokens.shape[1], device=tokens.device) >= lengths[:, None]
+        for layer in self.layers:
+            x = layer(x, padding)
+        return self.output(self.norm(at_last_word(x, lengths))).sigmoid()

@@ -1,0 +1,71 @@
+"""An entry of the `networks` catalogue. Importing this needs no torch."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from situspace.documents import ListOf, MapOf, Schema
+
+Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+Validation = Annotated[Literal["held_out", "training_share", "last_epoch"], Lower]
+Family = Literal["srn", "gru", "mgu", "lstm", "attention", "dual", "custom"]
+RECURRENT = ("srn", "gru", "mgu", "lstm")
+
+
+class Structure(Schema):
+    """What a network is, apart from how it is trained."""
+
+    family: Annotated[Family, Lower] = "custom"
+    width: int | None = Field(None, ge=1, le=4096)
+    parameters: int | None = Field(None, ge=1, le=10**8)
+    layers: int = Field(1, ge=1, le=64)
+    heads: int = Field(4, ge=1)
+    feed_forward: int | None = Field(None, ge=1, le=16384)
+    positions: Annotated[Literal["absolute", "rotary"], Lower] = "absolute"
+    dropout: float = Field(0.01, ge=0, lt=1)
+    module: str | None = None
+    options: MapOf[Any] = {}
+
+    @property
+    def attends(self) -> bool:
+        return self.family in ("attention", "dual")
+
+    @property
+    def width_step(self) -> int:
+        """Every possible width is a multiple of this."""
+        paired = self.positions == "rotary" or self.family == "dual"
+        return self.heads * (2 if paired else 1) if self.attends else 1
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.family == "custom") != (self.module is not None):
+            raise ValueError("give either a `family`, or a `module` such as my_network.py:MyNetwork")
+        if self.options and self.module is None:
+            raise ValueError("`options` are for a `module` of your own")
+        if self.width is None and self.parameters is None:
+            raise ValueError("give a `width`, or a number of `parameters` to match")
+        if self.family == "dual" and self.heads % 2:
+            raise ValueError(f"dual attention needs an even number of heads, not {self.heads}")
+        if self.attends and self.width and self.parameters is None:
+            if self.width % self.heads:
+                raise ValueError(f"{self.heads} heads do not divide the width {self.width}")
+            if self.width % self.width_step:
+                raise ValueError(f"width / heads must be even, not {self.width // self.heads}")
+        return self
+
+    def structure(self) -> "Structure":
+        return Structure(**self.model_dump(include=set(Structure.model_fields)))
+
+
+class NetworkSpec(Structure):
+    peak_rate: ListOf[Annotated[float, Field(gt=0, le=10)]] = Field([5e-3], min_length=1)
+    warmup_epochs: int = Field(1, ge=0)
+    patience: int = Field(2, ge=1)
+    validation: Validation | None = None
+    label: str | None = None
+    recurrent: bool | None = None
+    follow_up: bool = False
+
+    @property
+    def is_recurrent(self) -> bool:
+        return self.family in RECURRENT if self.recurrent is None else self.recurrent

@@ -1,0 +1,64 @@
+// What a family's forward pass is given: the settings, the weights and a packed batch.
+#pragma once
+
+#include <numeric>
+
+#include "layers.hpp"
+
+// Mirrors _Settings in compiled_engine.py.
+struct Settings {
+    int family, width, layers, heads, rotary, reach, outputs, units, longest;
+    float dropout, clip_norm, weight_decay;
+};
+
+// Hands out the weight matrices in the order of layouts.py.
+struct Weights {
+    Tape& tape;
+    float *values, *gradients;
+    const int* shapes;
+
+    Tensor& next() {
+        const int rows = *shapes++, columns = *shapes++, stride = padded(columns);
+        Tensor& t = tape.tensor({values, rows, columns, stride}, {gradients, rows, columns, stride});
+        values += rows * stride, gradients += rows * stride;
+        return t;
+    }
+    Tensor& affine(Tensor& x) {
+        Tensor& weight = next();
+        return linear(tape, x, weight, &next());
+    }
+    Tensor& normalise(Tensor& x) {
+        Tensor& gain = next();
+        return layer_norm(tape, x, gain, next());
+    }
+};
+
+// Sentences longest first, and their words position by position, without padding. So the
+// sentences that reach a position are always the first ones.
+struct Batch {
+    Rows order, lengths;       // for each sentence: its place as given, and its length
+    Rows starts;               // for each position: its first token; then the number of tokens
+    Rows words, last_tokens;
+
+    Batch(const int* rows, int count, const int* tokens, const int* all_lengths, int longest)
+        : order(count) {
+        std::iota(order.begin(), order.end(), 0);
+        std::stable_sort(order.begin(), order.end(),
+                         [&](int a, int b) { return all_lengths[rows[a]] > all_lengths[rows[b]]; });
+        for (int place : order) lengths.push_back(all_lengths[rows[place]]);
+        for (int t = 0; t < lengths[0]; t++) {
+            starts.push_back(words.size());
+            for (int s = 0; s < count && lengths[s] > t; s++)
+                words.push_back(tokens[long(rows[order[s]]) * longest + t]);
+        }
+        starts.push_back(words.size());
+        for (int s = 0; s < count; s++) last_tokens.push_back(starts[lengths[s] - 1] + s);
+    }
+
+    int positions() const { return lengths[0]; }
+    int reaching(int t) const { return starts[t + 1] - starts[t]; }
+    // The rows of position t; the same sentences' rows one position earlier; all but position 0.
+    Matrix at(Matrix m, int t) const { return m.slice(starts[t], reaching(t)); }
+    Matrix before(Matrix m, int t) const { return m.slice(starts[t - 1], reaching(t)); }
+    Matrix later(Matrix m) const { return m.slice(starts[1], starts.back() - starts[1]); }
+};

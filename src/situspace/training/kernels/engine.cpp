@@ -1,0 +1,116 @@
+// The entry points that compiled_engine.py calls: whole runs of steps, with the loss and AdamW.
+
+#include "dual.hpp"
+#include "gru.hpp"
+#include "lstm.hpp"
+#include "srn.hpp"
+
+#if defined(__SSE__)
+#include <xmmintrin.h>
+// Denormal numbers are a hundred times slower, and too small to matter.
+struct FlushDenormals {
+    unsigned before = _mm_getcsr();
+    FlushDenormals() { _mm_setcsr(before | 0x8040); }
+    ~FlushDenormals() { _mm_setcsr(before); }
+};
+#else
+struct FlushDenormals {};
+#endif
+
+enum Family { SRN, GRU, MGU, LSTM, ATTENTION, DUAL };  // as in layouts.py
+enum Mode { EVALUATE, GRADIENT, TRAIN };
+
+// Mirrors _Job in compiled_engine.py. Python owns every array.
+struct Job {
+    Settings settings;
+    const int *shapes, *tokens, *lengths, *meanings;
+    float *targets, *waves, *weights, *gradients, *first_moments, *second_moments;
+    int64_t size;
+};
+
+static Tensor& encode(Tape& tape, const Job& job, Weights& weights, const Batch& batch) {
+    const Settings& s = job.settings;
+    const int features = s.rotary ? s.width / s.heads : s.width;
+    const Matrix waves{job.waves, s.longest, features, padded(features)};
+    switch (s.family) {
+        case SRN: return srn(tape, s, weights, batch);
+        case GRU: return gated_network(tape, s, weights, batch, gru_cell<2>);
+        case MGU: return gated_network(tape, s, weights, batch, gru_cell<1>);
+        case LSTM: return gated_network(tape, s, weights, batch, lstm_cell);
+        case ATTENTION: return transformer(tape, s, weights, batch, waves, self_attention);
+        default: return transformer(tape, s, weights, batch, waves, dual_attention);
+    }
+}
+
+// z = σ(logits) against the target a. Writes each sentence's mean squared error, Σ a·z and Σ z
+// (the last two over the truth-conditional units), and the gradient of the batch's mean error.
+static void compare(Tape& tape, const Job& job, const Batch& batch, const int* rows, Tensor& logits,
+                    float* sums) {
+    const int outputs = job.settings.outputs, count = batch.order.size();
+    const Matrix targets{job.targets, 0, outputs, padded(outputs)}, z = logits.value;
+    const Matrix real = tape.matrix(2, outputs), d = tape.sole_gradient(logits);
+    each(real, [&](int r, int v) { real[r][v] = within(v, r ? job.settings.units : outputs); });
+    each(z, [=](int r, int v) { z[r][v] = sigmoid(z[r][v]); });
+    const float scale = 2.f / outputs / count;
+    for (int s = 0; s < count; s++) {
+        const vec* a = targets[job.meanings[rows[batch.order[s]]]];
+        vec squares{}, overlap{}, mass{};
+        for (int v = 0; v < z.vectors(); v++) {
+            const vec out = z[s][v], error = (out - a[v]) * real[0][v], truth = out * real[1][v];
+            squares += error * error, overlap += truth * a[v], mass += truth;
+            d[s][v] = scale * error * out * (1.f - out);
+        }
+        float* own = sums + 3 * batch.order[s];
+        own[0] = total(squares) / outputs, own[1] = total(overlap), own[2] = total(mass);
+    }
+}
+
+// Clips the gradient's norm, takes torch's AdamW step, and clears the gradient.
+static void update(const Job& job, double rate, int64_t step) {
+    float *__restrict w = job.weights, *__restrict g = job.gradients;
+    float *__restrict m = job.first_moments, *__restrict v = job.second_moments;
+    const long size = job.size;
+    const float norm = std::sqrt(total(dot((vec*)g, (vec*)g, size / LANES)));
+    const float clip = std::min(1.f, job.settings.clip_norm / (norm + 1e-6f));
+    const float decay = 1 - rate * job.settings.weight_decay, stride = rate / (1 - std::pow(0.9, step));
+    const float correction = 1 / std::sqrt(1 - std::pow(0.999, step));
+    for (long i = 0; i < size; i++) {
+        const float clipped = clip * g[i];
+        m[i] += 0.1f * (clipped - m[i]);
+        v[i] = 0.999f * v[i] + 0.001f * clipped * clipped;
+        w[i] = decay * w[i] - stride * m[i] / (std::sqrt(v[i]) * correction + 1e-8f);
+        g[i] = 0;
+    }
+}
+
+static thread_local Tape tape;
+
+extern "C" int lanes() { return LANES; }
+
+// Dropout depends only on `seed` and the step's number, so a resumed run has no stream to restore.
+extern "C" void run(const Job* job, int mode, const int* rows, int count, int batch_size,
+                    const double* rates, int64_t steps_done, uint64_t seed, float* sums) {
+    [[maybe_unused]] FlushDenormals flush;
+    for (int first = 0; first < count; first += batch_size) {
+        const Batch batch(rows + first, std::min(batch_size, count - first), job->tokens,
+                          job->lengths, job->settings.longest);
+        const bool learning = mode != EVALUATE;
+        tape.reset(learning, learning ? job->settings.dropout : 0,
+                   seed + uint64_t(++steps_done) * 0xD1342543DE82EF95);
+        Weights weights{tape, job->weights, job->gradients, job->shapes};
+        Tensor& logits = weights.affine(encode(tape, *job, weights, batch));
+        compare(tape, *job, batch, rows + first, logits, sums + 3 * first);
+        tape.backward();
+        if (mode == TRAIN) update(*job, *rates++, steps_done);
+    }
+}
+
+// For the tests of dropout by itself: `values` become the output, and `gradients` the input's.
+extern "C" void apply_dropout(float* values, float* gradients, int rows, int columns, float rate,
+                              uint64_t seed) {
+    tape.reset(true, rate, seed);
+    Tensor &x = tape.tensor({values, rows, columns, padded(columns)}), &y = dropout(tape, x);
+    y.gradient = {gradients, rows, columns, padded(columns)};
+    tape.backward();
+    each(x.value, [&](int r, int v) { x.value[r][v] = y.value[r][v]; });
+}

@@ -1,0 +1,181 @@
+// Attention between words, with one sentence in each lane of a vector.
+//
+// Heads are too narrow to fill vectors, but sentences are many. A group of LANES sentences is
+// aligned at the last word, and each of its positions is a slot: a row with a vector for each
+// feature. Only relative positions matter here, so the alignment changes no result.
+#pragma once
+
+#include "batch.hpp"
+
+struct Slots {
+    struct Slot {
+        int position, first_key, keys;  // the keys are the slots of the same group
+    };
+    std::vector<Slot> slots;
+    Rows rows;  // for each slot and lane, a row of some matrix, or -1 where there is no word
+
+    // All the words, with tokens as rows; or only the last words, with sentences as rows.
+    Slots(const Batch& batch, bool last_only) {
+        const int sentences = batch.lengths.size();
+        for (int first = 0, key = 0; first < sentences; key += batch.lengths[first], first += LANES) {
+            const int longest = batch.lengths[first];
+            for (int position = last_only ? longest - 1 : 0; position < longest; position++) {
+                slots.push_back({position, key, longest});
+                for (int s = first; s < first + LANES; s++) {
+                    const int t = s < sentences ? position - longest + batch.lengths[s] : -1;
+                    rows.push_back(t < 0 ? -1 : last_only ? s : batch.starts[t] + s);
+                }
+            }
+        }
+    }
+    int size() const { return slots.size(); }
+    Rows through(const Rows& map) const {
+        Rows mapped = rows;
+        for (int& row : mapped) row = row < 0 ? -1 : map[row];
+        return mapped;
+    }
+};
+
+inline void spread(Matrix m, const Rows& rows, Matrix lanes) {
+    for (int slot = 0; slot < lanes.rows; slot++)
+        for (int v = 0; v < m.vectors(); v++) {
+            const int* row = &rows[slot * LANES];
+            vec square[LANES];
+            for (int i = 0; i < LANES; i++) square[i] = row[i] < 0 ? vec{} : m[row[i]][v];
+            transpose(square);
+            for (int i = 0; i < LANES; i++) lanes[slot][v * LANES + i] = square[i];
+        }
+}
+
+inline void collect(Matrix lanes, const Rows& rows, Matrix m) {
+    for (int slot = 0; slot < lanes.rows; slot++)
+        for (int v = 0; v < m.vectors(); v++) {
+            const int* row = &rows[slot * LANES];
+            vec square[LANES];
+            for (int i = 0; i < LANES; i++) square[i] = lanes[slot][v * LANES + i];
+            transpose(square);
+            for (int i = 0; i < LANES; i++)
+                if (row[i] >= 0) m[row[i]][v] += square[i];
+        }
+}
+
+inline Tensor& to_lanes(Tape& tape, Tensor& x, const Rows& rows) {
+    Tensor& y = tape.tensor(rows.size() / LANES, padded(x.value.columns) * LANES);
+    spread(x.value, rows, y.value);
+    tape.on_backward([&, rows] { collect(y.gradient, rows, tape.gradient(x)); });
+    return y;
+}
+
+inline Tensor& from_lanes(Tape& tape, Tensor& x, const Rows& rows, int count, int features) {
+    Tensor& y = tape.tensor(tape.zeros(count, features));
+    collect(x.value, rows, y.value);
+    tape.on_backward([&, rows] { spread(y.gradient, rows, tape.sole_gradient(x)); });
+    return y;
+}
+
+// Rotary positions, in place: each pair of features turns by the angle of its slot's position.
+// A row of `waves` holds the sine and cosine for each pair of a head.
+inline void rotate(Tape& tape, Tensor& x, const Slots& slots, Matrix waves, int heads) {
+    auto turn = [=, slots = slots.slots](Matrix m, float direction) {
+        for (int i = 0; i < m.rows; i++)
+            for (int c = 0; c < waves.columns; c += 2) {
+                const float sine = direction * waves.at(slots[i].position, c);
+                const float cosine = waves.at(slots[i].position, c + 1);
+                for (int head = 0; head < heads; head++) {
+                    vec *pair = m[i] + head * waves.columns + c, a = pair[0], b = pair[1];
+                    pair[0] = a * cosine - b * sine, pair[1] = a * sine + b * cosine;
+                }
+            }
+    };
+    turn(x.value, 1);
+    tape.on_backward([&x, turn] { turn(x.gradient, -1); });
+}
+
+// The pairs of a query and a key. A query's row has `span` cells for each head.
+struct Pairs {
+    std::vector<Slots::Slot> queries;
+    int span;
+
+    Tensor& tensor(Tape& tape, int heads) const {
+        return tape.tensor(tape.zeros(queries.size(), heads * span * LANES));
+    }
+    // Calls `work(query, key, head, cell)`.
+    template <class Work>
+    void each(int heads, Work work) const {
+        for (int i = 0, count = queries.size(), cells = span; i < count; i++)
+            for (int j = 0, keys = queries[i].keys, first = queries[i].first_key; j < keys; j++)
+                for (int head = 0; head < heads; head++) work(i, first + j, head, head * cells + j);
+    }
+};
+
+inline vec dot(const vec* a, const vec* b, int size) {
+    vec sum{};
+    for (int c = 0; c < size; c++) sum += a[c] * b[c];
+    return sum;
+}
+inline void add_scaled(vec* to, vec scale, const vec* from, int size) {
+    for (int c = 0; c < size; c++) to[c] += scale * from[c];
+}
+
+// q·k / sqrt(size), for each head
+inline Tensor& inner_products(Tape& tape, const Pairs& pairs, Tensor& q, Tensor& k, int heads,
+                              int size) {
+    Tensor& y = pairs.tensor(tape, heads);
+    const Matrix a = q.value, b = k.value, out = y.value;
+    const float scale = 1 / std::sqrt(float(size));
+    pairs.each(heads, [=](int i, int j, int head, int cell) {
+        out[i][cell] = scale * dot(a[i] + head * size, b[j] + head * size, size);
+    });
+    tape.on_backward([=, &tape, &q, &k, &y] {
+        const Matrix da = tape.gradient(q), db = tape.gradient(k), dy = y.gradient;
+        pairs.each(heads, [=](int i, int j, int head, int cell) {
+            add_scaled(da[i] + head * size, scale * dy[i][cell], b[j] + head * size, size);
+            add_scaled(db[j] + head * size, scale * dy[i][cell], a[i] + head * size, size);
+        });
+    });
+    return y;
+}
+
+// Over the keys that hold a word, written over x.
+inline Tensor& softmax(Tape& tape, const Pairs& pairs, Tensor& x, const Slots& keys, int heads) {
+    Tensor& y = tape.tensor(x.value);
+    const Matrix out = y.value, present = tape.matrix(1, keys.rows.size());
+    for (int cell = 0; cell < present.columns; cell++) present.data[cell] = keys.rows[cell] >= 0;
+    for (int i = 0; i < out.rows; i++)
+        for (int head = 0, count = pairs.queries[i].keys; head < heads; head++) {
+            const vec* there = present[0] + pairs.queries[i].first_key;
+            vec *p = out[i] + head * pairs.span, top = p[count - 1], sum = splat(1e-30f);
+            for (int j = 0; j < count; j++) top = there[j] > 0 ? larger(top, p[j]) : top;
+            for (int j = 0; j < count; j++) sum += p[j] = there[j] * exponential(p[j] - top);
+            sum = 1.f / sum;
+            for (int j = 0; j < count; j++) p[j] *= sum;
+        }
+    tape.on_backward([=, &x, &y] {
+        const Matrix dx = x.gradient = y.gradient;
+        for (int i = 0; i < out.rows; i++)
+            for (int head = 0, count = pairs.queries[i].keys; head < heads; head++) {
+                vec *p = out[i] + head * pairs.span, *d = dx[i] + head * pairs.span;
+                const vec mean = dot(p, d, count);
+                for (int j = 0; j < count; j++) d[j] = p[j] * (d[j] - mean);
+            }
+    });
+    return y;
+}
+
+// Each of the first `heads` heads' weighted sum of the keys' values.
+inline Tensor& mix(Tape& tape, const Pairs& pairs, Tensor& weights, Tensor& values, int heads,
+                   int size) {
+    Tensor& y = tape.tensor(tape.zeros(pairs.queries.size(), values.value.columns));
+    const Matrix w = weights.value, in = values.value, out = y.value;
+    pairs.each(heads, [=](int i, int j, int head, int cell) {
+        add_scaled(out[i] + head * size, w[i][cell], in[j] + head * size, size);
+    });
+    tape.on_backward([=, &tape, &weights, &values, &y] {
+        const Matrix dw = tape.gradient(weights), dv = tape.gradient(values), dy = y.gradient;
+        pairs.each(heads, [=](int i, int j, int head, int cell) {
+            dw[i][cell] += dot(dy[i] + head * size, in[j] + head * size, size);
+            add_scaled(dv[j] + head * size, w[i][cell], dy[i] + head * size, size);
+        });
+    });
+    return y;
+}

@@ -1,0 +1,81 @@
+"""The paper's adaptive learning rate: a warm-up, then plateaus and cycles in turn.
+
+The paper leaves the details out. These reproduce the rates in the authors' logs from their losses.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+RISING_SHARE = 0.3  # of the warm-up, as in torch's OneCycleLR
+DIVERGENCE = 1.5  # times the best loss ends the warm-up ...
+EARLIEST_EXIT = 20  # ... but not before this step
+REDUCTION = 0.7
+MAX_REDUCTIONS = 3
+STEADY_SPREAD = 1e-4  # losses that vary more than this are not a plateau
+CYCLE_RANGE = (0.85, 2.0)  # times the rate at which the cycles began
+MAX_CYCLING_EPOCHS = 8
+RETURN_FACTOR = 2.0
+
+
+@dataclass
+class Schedule:
+    peak: float
+    minimum: float
+    warmup_steps: int
+    steps_per_epoch: int
+    patience: int
+    phase: str = "warmup"
+    position: int = 0  # steps into the warm-up or the cycles
+    rate: float = 0.0  # of the plateau, or the one that the cycles left
+    best: float = float("inf")
+    bad_epochs: int = 0
+    reductions: int = 0
+    recent: list[float] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.minimum = min(self.minimum, self.peak)
+        if self.phase == "warmup" and self.warmup_steps == 0:
+            self._enter("plateau", self.peak)
+
+    def rates(self, steps: int) -> np.ndarray:
+        """For the next steps. During the warm-up, ask for one at a time."""
+        at = self.position + np.arange(steps)
+        if self.phase == "warmup":
+            top = max(RISING_SHARE * self.warmup_steps - 1, 1)
+            turn = np.interp(at, (0, top, max(self.warmup_steps - 1, top + 1)), (0, np.pi, 0))
+            return self.minimum + (self.peak - self.minimum) * (1 - np.cos(turn)) / 2
+        if self.phase == "cycles":  # triangular2, with an epoch up and an epoch down
+            low, high = max(CYCLE_RANGE[0] * self.rate, self.minimum), CYCLE_RANGE[1] * self.rate
+            cycle, part = np.divmod(at / self.steps_per_epoch, 2)
+            return low + (high - low) * (1 - np.abs(part - 1)) / 2**cycle
+        return np.full(steps, self.rate)
+
+    def after_warmup_step(self, loss: float) -> None:
+        self.position += 1
+        self.best = min(self.best, loss)
+        diverged = loss > DIVERGENCE * self.best and self.position >= EARLIEST_EXIT
+        if diverged or self.position > self.warmup_steps:
+            self._enter("plateau", self.peak)
+
+    def after_epoch(self, loss: float) -> None:
+        self.recent = [*self.recent, loss][-self.patience :]
+        if self.phase == "warmup":
+            return
+        improved = loss < self.best
+        self.best = min(self.best, loss)
+        self.bad_epochs = 0 if improved else self.bad_epochs + 1
+        if self.phase == "cycles":
+            self.position += self.steps_per_epoch
+            if improved or self.bad_epochs >= MAX_CYCLING_EPOCHS:
+                self._enter("plateau", min(RETURN_FACTOR * float(self.rates(1)[0]), self.peak))
+        elif self.bad_epochs >= self.patience and np.std(self.recent) < STEADY_SPREAD:
+            if self.reductions == MAX_REDUCTIONS:
+                self._enter("cycles", self.rate)
+            else:
+                self.rate = max(REDUCTION * self.rate, self.minimum)
+                self.reductions, self.bad_epochs = self.reductions + 1, 0
+
+    def _enter(self, phase: str, rate: float) -> None:
+        self.phase, self.rate = phase, rate
+        self.position = self.bad_epochs = self.reductions = 0
