@@ -33,7 +33,13 @@ OTHERS = {
     "odd_mgu": {"family": "mgu", "width": 17, "layers": 2},
     "odd_lstm": {"family": "lstm", "width": 19, "layers": 2},
     "odd_abspe": {"family": "attention", "width": 21, "heads": 3, "feed_forward": 13},
-    "odd_rope": {"family": "attention", "width": 30, "heads": 5, "layers": 3, "positions": "rotary"},
+    "odd_rope": {
+        "family": "attention",
+        "width": 30,
+        "heads": 5,
+        "layers": 3,
+        "positions": "rotary",
+    },
     "odd_dual": {"family": "dual", "width": 20, "heads": 2, "layers": 3},
 }
 ALL = PAPER | OTHERS
@@ -67,7 +73,9 @@ def test_loss_and_gradients_match_autograd(name, entities):
     network = network.double()
     one_word = np.flatnonzero(examples.lengths == 1)
     for rows in (np.arange(64), np.arange(64, 87), np.array([100]), one_word):
-        tokens, lengths = (torch.tensor(a[rows]).long() for a in (examples.tokens, examples.lengths))
+        tokens, lengths = (
+            torch.tensor(a[rows]).long() for a in (examples.tokens, examples.lengths)
+        )
         targets = torch.tensor(examples.targets[examples.meanings[rows]])
         expected = (network(tokens, lengths) - targets).square().mean()
         network.zero_grad()

@@ -22,8 +22,8 @@ MAX_VALUES = 200_000  # stops aliases that expand without end
 _NULLS = {"", "~", "null", "Null", "NULL"}
 
 
-def as_list(value: object) -> object:
-    return value if isinstance(value, list | tuple) else [] if value is None else [value]
+def as_list(value: object) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
 ListOf = Annotated[list[Item], BeforeValidator(as_list)]

@@ -48,7 +48,9 @@ def call_r(function: str, data: pd.DataFrame, *arguments: object) -> dict[str, p
 
     converter = robjects.default_converter + pandas2ri.converter
     with converter.context():
-        frame = converter.py2rpy(data.astype(dict.fromkeys(data.select_dtypes(exclude="number"), object)))
+        frame = converter.py2rpy(
+            data.astype(dict.fromkeys(data.select_dtypes(exclude="number"), object))
+        )
     tables = robjects.r[function](frame, *arguments)
     with converter.context():
         return {

@@ -80,7 +80,9 @@ class Competitors:
             predicate, arguments = split_atom(atom)
             for place, sort in enumerate(self._signature.predicates[predicate]):
                 for entity in self._signature.denotations[sort]:
-                    near = atom_name(predicate, (*arguments[:place], entity, *arguments[place + 1 :]))
+                    near = atom_name(
+                        predicate, (*arguments[:place], entity, *arguments[place + 1 :])
+                    )
                     yield near, near
 
 
@@ -103,7 +105,9 @@ def select_evaluation(
             labels.append((None, None, None))
             continue
         rivals = competitors.of(reading) if consistent else []
-        stated = [role for role in design.groups[group].modifiers if role in dict(reading.event.roles)]
+        stated = [
+            role for role in design.groups[group].modifiers if role in dict(reading.event.roles)
+        ]
         labels.append((group, group if rivals else None, "+".join(stated) or CANONICAL))
         pairs += [(sentence, atom) for atom in rivals]
     columns = pd.DataFrame(labels, columns=["pattern", "group", "modifiers"])

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from situspace.documents import Document
 from situspace.language.design import Design, Pattern
 from situspace.language.events import Event
 from situspace.language.sentences import Language
@@ -46,3 +47,16 @@ def build_corpus(language: Language, design: Design, solver: Solver) -> pd.DataF
             first_group(patterns, sentence, r.event, signature) for sentence, r in readings.items()
         ]
     return corpus
+
+
+def split_faults(corpus: pd.DataFrame, design: Design, document: Document) -> list[str]:
+    """Splits that leave nothing to train on, or nothing to test."""
+    faults = []
+    for split in design.splits:
+        held_out = corpus.loc[corpus["consistent"], f"held_out_{split}"].notna()
+        if held_out.all() or not held_out.any():
+            what = "every" if held_out.any() else "no"
+            faults.append(
+                f"{document.place('groups')}: split {split} holds out {what} consistent sentence"
+            )
+    return faults

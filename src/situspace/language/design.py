@@ -107,7 +107,10 @@ def listed_atoms(text: str, signature: Signature) -> list[Formula]:
 def read_design(document: Document, language: Language) -> Design:
     design = document.validate(Design)
     file, signature = language.world.file, language.world.signature
-    kinds = [*file.events, *(str(dict(r.left.features).get("EVENT")) for r in language.grammar.rules)]
+    kinds = [
+        *file.events,
+        *(str(dict(r.left.features).get("EVENT")) for r in language.grammar.rules),
+    ]
     faults: list[str] = []
 
     def check(names: list[str], kind: str, known: list[str], key: Key) -> None:
@@ -124,7 +127,9 @@ def read_design(document: Document, language: Language) -> Design:
         for role, values in pattern.__pydantic_extra__.items():
             check([role], "key", [*file.roles, *type(pattern).model_fields], key)
             if role in file.roles:
-                check(values, "entity", [*signature.denotations, "absent", "present", "single"], key)
+                check(
+                    values, "entity", [*signature.denotations, "absent", "present", "single"], key
+                )
 
     for name, group in design.groups.items():
         key: Key = ("groups", name)

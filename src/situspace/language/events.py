@@ -74,7 +74,9 @@ class EventSemantics:
             if len(set(apart)) == len(apart):
                 yield choice
 
-    def assertions(self, event: Event, choice: Mapping[str, str]) -> list[tuple[str, tuple[str, ...]]]:
+    def assertions(
+        self, event: Event, choice: Mapping[str, str]
+    ) -> list[tuple[str, tuple[str, ...]]]:
         """The atoms asserted under one choice, each with the roles that it mentions."""
         atoms = (
             (atom_name(predicate, (choice.get(a, a) for a in arguments)), arguments)

@@ -112,7 +112,9 @@ class _Chart:
             return [((), [(symbol,)])]
         return [(f, list(words)) for f, words in self.phrases[symbol.name, length].items()]
 
-    def _divisions(self, symbols: tuple[Category | str, ...], length: int) -> Iterator[tuple[int, ...]]:
+    def _divisions(
+        self, symbols: tuple[Category | str, ...], length: int
+    ) -> Iterator[tuple[int, ...]]:
         """The ways to share `length` words among the symbols."""
         if not symbols:
             yield from [()] if length == 0 else []
@@ -188,8 +190,12 @@ def _reduce(term: Expression, bindings: _Bindings, place: str) -> Expression:
     for variable in sorted(v for v in term.variables() if v.name.startswith("?")):
         value = bindings.get(variable)
         if not isinstance(value, Expression | str):
-            raise SituspaceError(f"{place}: {variable} in <{term}> gets no value from the phrases on the right")
-        term = term.replace(variable, Expression.fromstring(value) if isinstance(value, str) else value)
+            raise SituspaceError(
+                f"{place}: {variable} in <{term}> gets no value from the phrases on the right"
+            )
+        term = term.replace(
+            variable, Expression.fromstring(value) if isinstance(value, str) else value
+        )
     try:
         return term.simplify()
     except RecursionError:

@@ -102,7 +102,10 @@ def _category(symbol: FeatStructNonterminal) -> Category:
     if not isinstance(symbol.get(TYPE), str):
         raise FormulaError("a category needs a name before its features")
     features = dict(_features(symbol))
-    return Category(features.pop(str(TYPE)), tuple(sorted((features | {str(SLASH): features.get(str(SLASH), False)}).items())))
+    return Category(
+        features.pop(str(TYPE)),
+        tuple(sorted((features | {str(SLASH): features.get(str(SLASH), False)}).items())),
+    )
 
 
 def _features(structure: FeatStruct) -> Features:

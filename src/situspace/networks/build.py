@@ -77,5 +77,7 @@ def check_custom(structure: Structure, words: int, outputs: int) -> None:
                 f"here (2, {outputs}), not {tuple(result.shape)}"
             )
         if not ((result >= 0) & (result <= 1)).all():
-            raise SituspaceError(f"{structure.module}: outputs must lie in [0, 1]: end in a sigmoid")
+            raise SituspaceError(
+                f"{structure.module}: outputs must lie in [0, 1]: end in a sigmoid"
+            )
         result.sum().backward()

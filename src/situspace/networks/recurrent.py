@@ -25,7 +25,9 @@ def at_last_word(states: Tensor, lengths: Tensor) -> Tensor:
 
 
 class Recurrent(nn.Module):
-    def __init__(self, cells: list[nn.Module], words: int, outputs: int, width: int, dropout: float):
+    def __init__(
+        self, cells: list[nn.Module], words: int, outputs: int, width: int, dropout: float
+    ):
         super().__init__()
         self.embedding = uniform_embedding(words, width)
         self.dropout = nn.Dropout(dropout)

@@ -39,7 +39,9 @@ class Structure(Schema):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if (self.family == "custom") != (self.module is not None):
-            raise ValueError("give either a `family`, or a `module` such as my_network.py:MyNetwork")
+            raise ValueError(
+                "give either a `family`, or a `module` such as my_network.py:MyNetwork"
+            )
         if self.options and self.module is None:
             raise ValueError("`options` are for a `module` of your own")
         if self.width is None and self.parameters is None:

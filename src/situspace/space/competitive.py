@@ -10,13 +10,17 @@ BIAS_RATE = (1e-4, 1e-5)
 DECAY_SHARE = 1 / 3
 
 
-def entity_bits(samples: np.ndarray, atoms: tuple[str, ...], entities: tuple[str, ...]) -> np.ndarray:
+def entity_bits(
+    samples: np.ndarray, atoms: tuple[str, ...], entities: tuple[str, ...]
+) -> np.ndarray:
     """An entity is present in a situation when it is an argument of a true atom."""
     mentions = np.array([[e in split_atom(atom)[1] for e in entities] for atom in atoms])
     return samples.astype(np.float32) @ mentions.astype(np.float32) > 0
 
 
-def train_layer(inputs: np.ndarray, units: int, epochs: int, rng: np.random.Generator) -> np.ndarray:
+def train_layer(
+    inputs: np.ndarray, units: int, epochs: int, rng: np.random.Generator
+) -> np.ndarray:
     """The weights, units × input bits. A column is the vector of that bit's atom or entity."""
     weights = np.full((inputs.shape[1], units), 0.5)
     biases = np.ones(units)

@@ -57,7 +57,9 @@ def load_kernels() -> ctypes.CDLL:
                 write_text(checksum, file_checksum(library))
         return ctypes.CDLL(str(library))
     except OSError as error:
-        raise CompilerError(f"{error}; set SITUSPACE_CACHE to a folder that you can write") from None
+        raise CompilerError(
+            f"{error}; set SITUSPACE_CACHE to a folder that you can write"
+        ) from None
 
 
 def _compile(command: list[str], library: Path) -> None:

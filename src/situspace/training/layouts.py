@@ -13,7 +13,11 @@ from situspace.training.engine import Arrays
 
 FAMILIES = ("srn", "gru", "mgu", "lstm", "attention", "dual")  # as in kernels/engine.cpp
 PADDING = -1
-_GATES = {"gru": ("reset", "update", "candidate"), "mgu": ("forget", "candidate"), "lstm": ("gates",)}
+_GATES = {
+    "gru": ("reset", "update", "candidate"),
+    "mgu": ("forget", "candidate"),
+    "lstm": ("gates",),
+}
 
 
 def pad(matrix: np.ndarray, lanes: int, fill: float = PADDING) -> np.ndarray:

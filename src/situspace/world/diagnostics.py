@@ -43,7 +43,10 @@ def diagnose(draws: np.ndarray, atoms: tuple[str, ...], exact: np.ndarray | None
 def mixing_problems(table: pd.DataFrame) -> list[str]:
     checks = [
         (table["r_hat"] > MAX_R_HAT, f"R-hat is above {MAX_R_HAT}"),
-        (table["effective_size"] < MIN_EFFECTIVE_SIZE, f"effective size is under {MIN_EFFECTIVE_SIZE}"),
+        (
+            table["effective_size"] < MIN_EFFECTIVE_SIZE,
+            f"effective size is under {MIN_EFFECTIVE_SIZE}",
+        ),
         (table["error"] > MAX_ERROR, f"the frequency is off by more than {MAX_ERROR}"),
     ]
     return [

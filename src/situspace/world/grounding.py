@@ -135,7 +135,9 @@ class Grounder:
         if isinstance(scope, logic.VariableBinderExpression) and str(scope.variable) == variable:
             return
         if (atomic := application(scope)) and atomic[0] in self._signature.predicates:
-            for sort, argument in zip(self._signature.predicates[atomic[0]], atomic[1], strict=False):
+            for sort, argument in zip(
+                self._signature.predicates[atomic[0]], atomic[1], strict=False
+            ):
                 if str(argument) == variable:
                     yield sort, atomic[0]
         for child in _children(scope):

@@ -1,0 +1,11 @@
+"""From a world's files to its checked language and design."""
+
+from situspace.language.design import Design, read_design
+from situspace.language.sentences import Language
+from situspace.world.files import WorldFiles
+from situspace.world.model import build_world
+
+
+def load_language(files: WorldFiles) -> tuple[Language, Design]:
+    language = Language(build_world(files), files)
+    return language, read_design(files.document("tests.yaml"), language)

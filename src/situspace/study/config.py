@@ -1,0 +1,141 @@
+"""Lays a study's config files over the defaults, and lists every fault before any job starts."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from situspace.analysis.mixed_models import PHASES
+from situspace.documents import Document, as_list, parse_yaml, read_text
+from situspace.errors import SituspaceError, raise_all, suggestion
+from situspace.language.design import Design
+from situspace.language.load import load_language
+from situspace.language.sentences import Language
+from situspace.resources import ROOT
+from situspace.study.paths import Paths
+from situspace.study.settings import Settings
+from situspace.study.study import Study
+from situspace.world.files import read_world_files
+
+DEFAULTS = "workflow_config.yaml"
+
+
+def _read(path: Path) -> Document:
+    inside = path.absolute().is_relative_to(Path.cwd())
+    return _fold_networks(
+        parse_yaml(os.path.relpath(path) if inside else str(path), read_text(path))
+    )
+
+
+def _fold_networks(document: Document) -> Document:
+    """`GRU` means `gru`. A section whose lines are all commented out changes nothing."""
+    for section in ("sampling", "space", "networks", "training", "statistics"):
+        if document.data.get(section, {}) is None:
+            del document.data[section]
+    networks = document.data.get("networks")
+    if isinstance(networks, dict):
+        document.data["networks"] = {name.lower(): entry for name, entry in networks.items()}
+        if len(document.data["networks"]) < len(networks):
+            document.faults.append(f"{document.place('networks')}: two names differ only in case")
+    return document
+
+
+def read_config(files: Sequence[Path], overrides: Mapping[str, Any]) -> Document:
+    own = [Path(DEFAULTS)] if Path(DEFAULTS).is_file() else []
+    layers = [_read(path) for path in (ROOT / DEFAULTS, *own, *files)]
+    given = _fold_networks(Document("--config", _nulls(dict(overrides))))
+    given.places = dict.fromkeys(_keys(given.data), "--config")
+    document = reduce(Document.under, [*layers, given])
+    document.name = layers[-1].name
+    return document
+
+
+def _nulls(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(key): _nulls(item) for key, item in value.items()}
+    return None if value in ("null", "~") else value
+
+
+def _keys(value: Any) -> Iterator[tuple[str | int, ...]]:
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from ((key, *rest) for rest in [(), *_keys(item)])
+
+
+def load_study(files: Sequence[Path] = (), overrides: Mapping[str, Any] | None = None) -> Study:
+    document = read_config(files, overrides or {})
+    data, faults = document.data, list(document.faults)
+    try:
+        world_files = read_world_files(str(data["world"]))
+    except SituspaceError as error:
+        faults.append(f"{document.place('world')}: {error}")
+    else:
+        try:
+            language, design = load_language(world_files)
+        except SituspaceError as error:
+            faults.append(str(error))
+        else:
+            if str(data["splits"]).lower() == "all":
+                data["splits"] = design.splits
+            faults += _against_world(document, design)
+    if str(data["splits"]).lower() == "all":
+        data["splits"] = [1]  # the world is faulty, and that is fault enough
+    faults += [message for _, message in document.schema_faults(Settings)]
+    known = data["networks"] if isinstance(data["networks"], dict) else {}
+    faults += [
+        f"{document.place('architectures')}: unknown architecture '{name}'{suggestion(name, known)}"
+        for name in map(str, as_list(data["architectures"]))
+        if name.strip().lower() not in known
+    ]
+    raise_all(faults)
+    settings = Settings.model_validate(data)
+    raise_all([*_conflicts(document, settings), *_module_faults(document, settings, language)])
+    return Study(settings, world_files, Paths.of(settings.study))
+
+
+def _against_world(document: Document, design: Design) -> Iterator[str]:
+    for split in map(str, as_list(document.data["splits"])):
+        if split.isdecimal() and int(split) not in design.splits:
+            yield f"{document.place('splits')}: the world has splits {design.splits}, not {split}"
+    statistics = document.data["statistics"]
+    formulas = statistics.get("formulas") if isinstance(statistics, dict) else None
+    for phase, groups in formulas.items() if isinstance(formulas, dict) else ():
+        place = document.place("statistics", "formulas", phase)
+        if phase not in PHASES:
+            yield f"{place}: unknown phase{suggestion(phase, PHASES)}"
+        for group in groups if isinstance(groups, dict) else ():
+            if group not in design.groups:
+                yield f"{place}: unknown group '{group}'{suggestion(group, design.groups)}"
+
+
+def _conflicts(document: Document, settings: Settings) -> Iterator[str]:
+    sources = {
+        ("release",): settings.release,
+        ("archive",): settings.archive,
+        ("space", "source"): settings.space.source,
+    }
+    given = [key for key, value in sources.items() if value]
+    if settings.release and len(given) > 1:
+        yield f"{document.place(*given[1])}: cannot be combined with `release`"
+    if settings.spaces > 1 and (settings.release or settings.space.source):
+        yield f"{document.place('spaces')}: must be 1 when the vectors come from elsewhere"
+    for section, path in (("sampling", settings.sampling.source), ("space", settings.space.source)):
+        if path and not Path(path).is_file():
+            yield f"{document.place(section, 'source')}: no such file: {path}"
+
+
+def _module_faults(document: Document, settings: Settings, language: Language) -> Iterator[str]:
+    """These checks need torch, which is slow to import, so most studies skip them."""
+    for name in settings.architectures:
+        if settings.networks[name].module:
+            from situspace.networks.build import check_custom
+
+            place = document.place("networks", name, "module")
+            if settings.training.engine == "compiled":
+                yield f"{place}: it has no compiled step: set training.engine to auto"
+            try:
+                words = len(language.grammar.words)
+                check_custom(settings.networks[name], words, settings.space.units)
+            except SituspaceError as error:
+                yield f"{place}: {error}"

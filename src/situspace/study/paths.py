@@ -1,0 +1,45 @@
+"""The names of a study's files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+RUNS = Path("data/runs")
+REPORTS = Path("reports")
+
+
+@dataclass(frozen=True)
+class Paths:
+    run: Path
+    report: Path
+
+    @classmethod
+    def of(cls, study: str) -> "Paths":
+        return cls(RUNS / study, REPORTS / study)
+
+    def table(self, name: str) -> Path:
+        return self.run / f"{name}.parquet"
+
+    def space(self, index: int) -> Path:
+        return self.table(f"space_{index}" if index else "space")
+
+    def model(self, model: object) -> Path:
+        return self.run / "models" / str(model)
+
+    def cell(self, response: str, group: str, phase: str) -> Path:
+        return self.run / "statistics" / "cells" / response / phase / f"{group}.json"
+
+    def statistics(self, name: str, response: str = "advantage") -> Path:
+        prefix = "" if response == "advantage" else f"{response}_"
+        return self.run / "statistics" / f"{prefix}{name}.parquet"
+
+    def progress(self, model: object) -> Path:
+        return self.state / f"{model}.json"
+
+    @property
+    def state(self) -> Path:
+        """No rule's output, because Snakemake deletes those when a job starts."""
+        return self.run / "state"
+
+    @property
+    def archive(self) -> Path:
+        return self.report / "archive"

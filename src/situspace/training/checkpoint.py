@@ -1,0 +1,79 @@
+"""A trained network with its vocabulary, and its file."""
+
+import hashlib
+import io
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from situspace.digests import digest
+from situspace.errors import SituspaceError
+from situspace.networks.build import build_network
+from situspace.networks.spec import Structure
+from situspace.storage import FORMAT_VERSION, atomic, check_version, reading
+from situspace.training.data import encode
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    structure: Structure
+    vocabulary: list[str]
+    outputs: int
+    epoch: int
+    weights: Mapping[str, Tensor]
+
+    def network(self) -> nn.Module:
+        network = build_network(self.structure, len(self.vocabulary), self.outputs)
+        network.load_state_dict(self.weights)
+        return network.eval()
+
+    @torch.no_grad()
+    def interpret(self, sentences: Sequence[str]) -> np.ndarray:
+        """The network's outputs, a row for each sentence."""
+        network = self.network()
+        tokens, lengths = (torch.from_numpy(a).long() for a in encode(sentences, self.vocabulary))
+        batches = zip(tokens.split(512), lengths.split(512), strict=True)
+        return torch.cat([network(*batch) for batch in batches]).double().numpy()
+
+
+def _checksum(record: dict[str, Any], weights: Mapping[str, Tensor]) -> str:
+    parts = {name: hashlib.sha256(w.numpy().tobytes()).hexdigest() for name, w in weights.items()}
+    return digest(record, parts)
+
+
+def save_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
+    record = {
+        "format_version": FORMAT_VERSION,
+        "structure": checkpoint.structure.model_dump(),
+        "vocabulary": checkpoint.vocabulary,
+        "outputs": checkpoint.outputs,
+        "epoch": checkpoint.epoch,
+    }
+    # Through JSON and a buffer, so that neither shared strings nor the file's name change a byte.
+    content = json.loads(json.dumps(record)) | {
+        "weights": dict(checkpoint.weights),
+        "checksum": _checksum(record, checkpoint.weights),
+    }
+    buffer = io.BytesIO()
+    torch.save(content, buffer)
+    with atomic(path) as scratch:
+        scratch.write_bytes(buffer.getvalue())
+
+
+def load_checkpoint(path: Path, trusted_modules: Sequence[str | None] = ()) -> Checkpoint:
+    """A checkpoint of a user's module opens only if the caller names that module too."""
+    with reading(path):
+        record = check_version(path, torch.load(path, map_location="cpu", weights_only=True))
+        weights, checksum = record.pop("weights"), record.pop("checksum")
+        if checksum != _checksum(record, weights):
+            raise ValueError("its checksum does not match")
+        structure = Structure(**record["structure"])
+    if structure.module and structure.module not in trusted_modules:
+        raise SituspaceError(f"{path}: needs the module {structure.module}, which its study lacks")
+    return Checkpoint(structure, record["vocabulary"], record["outputs"], record["epoch"], weights)

@@ -1,0 +1,109 @@
+"""The training loop: epochs, validation, and the choice of the best epoch."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from situspace.digests import derive_seed
+from situspace.errors import SituspaceError
+from situspace.training.data import Examples
+from situspace.training.engine import Engine
+from situspace.training.state import State
+
+
+@dataclass(frozen=True)
+class Division:
+    """Rows of the examples, by their use."""
+
+    training: np.ndarray  # with repeats
+    held_out: dict[str, np.ndarray]  # by group
+    share: np.ndarray  # taken out of training to choose the epoch; often empty
+
+
+def divide(sentences: pd.DataFrame, split: int, share: float, seed: int) -> Division:
+    groups = sentences[f"held_out_{split}"]
+    seen = np.flatnonzero(groups.isna())
+    count = max(round(share * len(seen)), 1) if share else 0
+    aside = np.sort(np.random.default_rng(seed).choice(seen, min(count, len(seen)), replace=False))
+    seen = np.setdiff1d(seen, aside)
+    return Division(
+        np.repeat(seen, sentences["repeats"].to_numpy()[seen]),
+        {group: np.flatnonzero(groups == group) for group in sorted(groups.dropna().unique())},
+        aside,
+    )
+
+
+@dataclass(frozen=True)
+class Trainer:
+    engine: Engine
+    examples: Examples
+    division: Division
+    batch_size: int
+    validation: str
+    seed: int
+
+    def run(
+        self, state: State, epochs: int, save: Callable[[State], None], save_every: float
+    ) -> None:
+        """Trains on from `state`, and saves it every so many seconds and at the end."""
+        if state.epochs:
+            self.engine.restore(state.weights, state.moments)
+        saved, counted = time.monotonic(), time.process_time()
+        while state.epochs < epochs:
+            self._epoch(state)
+            if state.epochs == epochs or time.monotonic() - saved >= save_every:
+                state.weights, state.moments = self.engine.weights(), self.engine.moments()
+                state.seconds += time.process_time() - counted
+                saved, counted = time.monotonic(), time.process_time()
+                save(state)
+
+    def _epoch(self, state: State) -> None:
+        epoch = state.epochs + 1
+        rng = np.random.default_rng(derive_seed(self.seed, epoch))
+        rows = rng.permutation(self.division.training)
+        sums = self._train(rows, state)
+        loss = float(sums[:, 0].mean(dtype=float))
+        if not np.isfinite(loss):
+            raise SituspaceError(f"the loss is not finite in epoch {epoch}: lower `peak_rate`")
+        state.schedule.after_epoch(loss)
+        record = {
+            "train_loss": loss,
+            "train_score": float(self.examples.scores(rows, sums).mean()),
+            "learning_rate": float(state.schedule.rates(1)[0]),
+            **self._validate(),
+        }
+        state.history.append(record)
+        if self.validation == "last_epoch" or record["validation_score"] > state.best_score:
+            state.best_epoch, state.best_score = epoch, record["validation_score"]
+            state.best_weights = self.engine.weights()
+
+    def _train(self, rows: np.ndarray, state: State) -> np.ndarray:
+        schedule, sums = state.schedule, []
+        while len(rows):
+            # The warm-up watches each step's loss. After it, an epoch's rates are known beforehand.
+            warming = schedule.phase == "warmup"
+            steps = 1 if warming else -(-len(rows) // self.batch_size)
+            now, rows = np.split(rows, [steps * self.batch_size])
+            sums.append(self.engine.train(now, schedule.rates(steps), state.steps))
+            state.steps += steps
+            if warming:
+                schedule.after_warmup_step(float(sums[-1][:, 0].mean()))
+        return np.concatenate(sums)
+
+    def _measure(self, rows: np.ndarray) -> tuple[float, float]:
+        sums = self.engine.evaluate(rows)
+        return float(sums[:, 0].mean(dtype=float)), float(self.examples.scores(rows, sums).mean())
+
+    def _validate(self) -> dict[str, float]:
+        groups = self.division.held_out
+        losses, scores = zip(*map(self._measure, groups.values()), strict=True)
+        if self.validation == "training_share":
+            loss, score = self._measure(self.division.share)
+        else:  # as in the paper, each group counts once
+            sizes = [len(rows) for rows in groups.values()]
+            loss, score = float(np.average(losses, weights=sizes)), float(np.mean(scores))
+        held_out = {f"held_out_{group}": own for group, own in zip(groups, scores, strict=True)}
+        return {"validation_loss": loss, "validation_score": score, **held_out}

@@ -1,0 +1,57 @@
+"""Everything that a model's training needs in order to go on, and its file."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from situspace.errors import SituspaceError
+from situspace.storage import FORMAT_VERSION, atomic, check_version, reading
+from situspace.training.engine import Arrays
+from situspace.training.schedule import Schedule
+
+_ARRAYS = ("weights", "moments", "best_weights")
+
+
+@dataclass
+class State:
+    """Shuffling and dropout depend only on the seed, the epoch and the step: they need no saving."""
+
+    identity: str
+    schedule: Schedule
+    steps: int = 0
+    history: list[dict[str, float]] = field(default_factory=list)
+    best_epoch: int = 0
+    best_score: float = -np.inf
+    seconds: float = 0.0
+    weights: Arrays = field(default_factory=dict)
+    moments: Arrays = field(default_factory=dict)
+    best_weights: Arrays = field(default_factory=dict)
+
+    @property
+    def epochs(self) -> int:
+        return len(self.history)
+
+
+def save_state(path: Path, state: State) -> None:
+    record = {name: value for name, value in vars(state).items() if name not in _ARRAYS}
+    record |= {"schedule": asdict(state.schedule), "format_version": FORMAT_VERSION}
+    arrays = {f"{kind}/{k}": v for kind in _ARRAYS for k, v in getattr(state, kind).items()}
+    with atomic(path) as scratch, scratch.open("wb") as file:
+        np.savez(file, record=np.frombuffer(json.dumps(record).encode(), np.uint8), **arrays)
+
+
+def load_state(path: Path, identity: str) -> State:
+    # The zip format checks each member against its CRC.
+    with reading(path), path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
+        record = check_version(path, json.loads(stored["record"].tobytes()))
+        if record["identity"] != identity:
+            raise SituspaceError(f"{path}: holds the state of another model or other settings")
+        del record["format_version"]
+        state = State(**record | {"schedule": Schedule(**record["schedule"])})
+        for key in stored.files:
+            kind, _, name = key.partition("/")
+            if name:
+                getattr(state, kind)[name] = stored[key]
+    return state
