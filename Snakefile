@@ -22,3 +22,20 @@ include: "rules/world.smk"
 include: "rules/space.smk"
 include: "rules/language.smk"
 include: "rules/models.smk"
+include: "rules/audit.smk"
+include: "rules/statistics.smk"
+include: "rules/report.smk"
+
+
+rule all:
+    input:
+        rules.page.output,
+        rules.statistics.output,
+        rules.shortfall_statistics.output,
+        contents.everything,
+    default_target: True
+
+
+onsuccess:
+    if Path(rules.page.output[0]).exists():
+        print(f"The report is {rules.page.output[0]}", file=sys.stderr)

@@ -67,6 +67,7 @@ training:
 
 statistics:
   selection: true # choose effects as the paper does; false fits the base model
+  correlate_slopes: false # true also tests for correlated slopes; see docs/method.md
   alpha: 0.05
   formulas: {} # pins, by phase and group: {test: {word: "arch + entity + (1|sentence)"}}
 

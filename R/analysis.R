@@ -55,12 +55,12 @@ entity_table <- function(grid, by_architecture) {
   rbind(overall, contrast_table(effect("arch"), "mvt", by = NULL))
 }
 
-analyse <- function(data, pinned, select, alpha) {
+analyse <- function(data, pinned, select, correlate, alpha) {
   blocks <- design_blocks(data)
   chosen <- if (nzchar(pinned)) {
     list(terms = pinned, start = "")
   } else if (select) {
-    select_terms(data, blocks, alpha)
+    select_terms(data, blocks, alpha, correlate)
   } else {
     list(terms = c(full_fixed_effects(data), base_random_effects(data)), start = "")
   }
@@ -89,7 +89,7 @@ analyse <- function(data, pinned, select, alpha) {
 
 # The entry point. `pinned` is a formula's right-hand side, or "" to choose one. Returns a list of
 # data frames; `notes` holds R's warnings, and its error if the fit failed.
-analyse_cell <- function(data, pinned, select, alpha, seed) {
+analyse_cell <- function(data, pinned, select, correlate, alpha, seed) {
   old <- options(contrasts = c("contr.sum", "contr.poly"))
   on.exit(options(old))
   emmeans::emm_options(msg.interaction = FALSE, msg.nesting = FALSE)
@@ -104,7 +104,7 @@ analyse_cell <- function(data, pinned, select, alpha, seed) {
   error <- ""
   results <- tryCatch(
     withCallingHandlers(
-      analyse(as_factors(data), pinned, select, alpha),
+      analyse(as_factors(data), pinned, select, correlate, alpha),
       warning = record("muffleWarning"), message = record("muffleMessage")
     ),
     error = function(condition) {

@@ -36,44 +36,72 @@ unchecked <- function(...) {
   )
 }
 
+# Multiplies by a banded part of lme4's factor, given as each cell's index into theta (0 for none).
+band_multiplier <- function(index, size) {
+  cells <- which(index > 0, arr.ind = TRUE)
+  diagonal <- c(diag(index), rep(NA, size - nrow(index)))
+  above <- cells[cells[, 2] > cells[, 1], , drop = FALSE]
+  bands <- lapply(split(seq_len(nrow(above)), above[, 2] - above[, 1]), function(k) above[k, , drop = FALSE])
+  function(theta, m) {
+    product <- m * ifelse(is.na(diagonal), 1, theta[diagonal])
+    for (band in bands) {
+      product[band[, 1], ] <- product[band[, 1], ] + theta[index[band]] * m[band[, 2], ]
+    }
+    product
+  }
+}
+
 deviance_problem <- function(formula, blocks, reml) {
   examples <- do.call(rbind, lapply(blocks, `[[`, "data"))
   parsed <- lme4::lFormula(formula, examples, control = unchecked())
   terms <- parsed$reTrms
   per_sentence <- rep(grepl("sentence", names(terms$cnms)), diff(terms$Gp))
-  lambda <- terms$Lambdat
-  lambda@x[] <- 1
-  touched <- as.matrix(lambda %*% abs(terms$Zt)) > 0
+  index <- terms$Lambdat
+  index@x <- as.numeric(terms$Lind)
+  index <- as.matrix(index)
+  z <- as.matrix(terms$Zt)
   sizes <- vapply(blocks, function(block) nrow(block$data), 0L)
   columns <- split(seq_len(sum(sizes)), rep(seq_along(blocks), sizes))
-  own <- lapply(columns, function(j) which(per_sentence & rowSums(touched[, j, drop = FALSE]) > 0))
   shared <- which(!per_sentence)
   fixed <- length(shared) + seq_len(ncol(parsed$X))
   last <- length(shared) + ncol(parsed$X) + 1
   n <- sum(sizes * vapply(blocks, `[[`, 0L, "count")) - if (reml) length(fixed) else 0
-  z <- as.matrix(terms$Zt)
+
+  # Everything that does not depend on theta: products of the shared effects, X and the response.
+  parts <- Map(function(block, j) {
+    design <- cbind(t(z[shared, j, drop = FALSE]), parsed$X[j, , drop = FALSE], block$mean)
+    own <- which(per_sentence & (index > 0) %*% rowSums(abs(z[, j, drop = FALSE])) > 0)
+    local <- z[own, j, drop = FALSE]
+    list(
+      count = block$count, gram = block$count * crossprod(design), trace = sum(diag(block$scatter)),
+      index = index[own, own, drop = FALSE] + 1, square = tcrossprod(local),
+      with_design = local %*% design, scatter = local %*% block$scatter %*% t(local)
+    )
+  }, blocks, columns)
+  gram <- unname(Reduce(`+`, lapply(parts, `[[`, "gram")))
+  gram[last, last] <- gram[last, last] + sum(vapply(parts, `[[`, 0, "trace"))
+  parts <- Filter(function(part) length(part$index) > 0, parts)
+  by_shared_factor <- band_multiplier(index[shared, shared, drop = FALSE], last)
+  penalty <- diag(as.numeric(seq_len(last) <= length(shared)), last)
+  on_diagonal <- seq(1, last^2, by = last + 1)
 
   deviance <- function(theta) {
-    lambda@x <- theta[terms$Lind]
-    u <- as.matrix(lambda %*% z)
-    normal <- diag(as.numeric(seq_len(last) <= length(shared)), last)
     log_det <- 0
-    for (k in seq_along(blocks)) {
-      block <- blocks[[k]]
-      j <- columns[[k]]
-      design <- cbind(t(u[shared, j, drop = FALSE]), parsed$X[j, , drop = FALSE], block$mean)
-      normal <- normal + block$count * crossprod(design)
-      normal[last, last] <- normal[last, last] + sum(diag(block$scatter))
-      if (length(own[[k]]) == 0) next
+    explained <- matrix(0, 1, last)
+    scatter <- 0
+    for (part in parts) {
       # Woodbury's identity integrates out each sentence's own effects.
-      local <- u[own[[k]], j, drop = FALSE]
-      root <- chol(tcrossprod(local) + diag(nrow(local)))
-      whitened <- backsolve(root, local, transpose = TRUE)
-      normal <- normal - block$count * crossprod(whitened %*% design)
-      normal[last, last] <- normal[last, last] - sum((whitened %*% block$scatter) * whitened)
-      log_det <- log_det + 2 * block$count * sum(log(diag(root)))
+      lambda <- matrix(c(0, theta)[part$index], nrow(part$index))
+      root <- chol.default(lambda %*% tcrossprod(part$square, lambda) + diag(nrow(lambda)))
+      whitening <- backsolve(root, lambda, transpose = TRUE)
+      explained <- rbind(explained, sqrt(part$count) * whitening %*% part$with_design)
+      scatter <- scatter + sum((whitening %*% part$scatter) * whitening)
+      log_det <- log_det + 2 * part$count * sum(log(diag(root)))
     }
-    pivots <- diag(chol(normal))
+    normal <- gram - crossprod(explained)
+    normal[last, last] <- normal[last, last] - scatter
+    normal <- by_shared_factor(theta, t(by_shared_factor(theta, normal))) + penalty
+    pivots <- chol.default(normal)[on_diagonal]
     counted <- c(seq_along(shared), if (reml) fixed)
     log_det + 2 * sum(log(pivots[counted])) + n * (1 + log(2 * pi * pivots[last]^2 / n))
   }
@@ -83,16 +111,20 @@ deviance_problem <- function(formula, blocks, reml) {
   )
 }
 
-# Minimises the deviance with BOBYQA from lme4's start, and applies lme4's test of singularity.
-estimate <- function(formula, blocks, reml) {
+# Minimises the deviance with BOBYQA, and applies lme4's test of singularity. It starts where lme4
+# does, or from `near`, the optimum of the same random effects under other fixed ones.
+estimate <- function(formula, blocks, reml, near = NULL) {
   problem <- deviance_problem(formula, blocks, reml)
-  best <- minqa::bobyqa(
-    unname(problem$start), problem$deviance,
-    lower = problem$lower, control = list(rhobeg = 0.2, rhoend = 2e-7, maxfun = 2e4)
-  )
+  control <- list(rhobeg = 0.2, rhoend = 2e-7, maxfun = 2e4)
+  start <- problem$start
+  if (!is.null(near)) {
+    start <- near[names(start)]
+    control[c("rhobeg", "rhoend")] <- c(0.02, 1e-5)
+  }
+  best <- minqa::bobyqa(unname(start), problem$deviance, lower = problem$lower, control = control)
   if (best$ierr != 0) warning(best$msg, call. = FALSE)
   list(
-    theta = setNames(best$par, names(problem$start)), deviance = best$fval,
+    theta = setNames(best$par, names(start)), deviance = best$fval,
     parameters = problem$parameters, aic = best$fval + 2 * problem$parameters,
     singular = any(best$par[problem$lower == 0] < 1e-4)
   )

@@ -28,20 +28,24 @@ CANDIDATES <- c(
 
 cached_fitter <- function(blocks) {
   fits <- new.env()
+  optima <- new.env()
   function(terms, reml) {
     key <- paste(c(terms, reml), collapse = " ")
-    if (is.null(fits[[key]])) fits[[key]] <- estimate(model_formula(terms), blocks, reml)
+    random <- paste(grep("|", terms, fixed = TRUE, value = TRUE), collapse = " ")
+    if (is.null(fits[[key]])) {
+      # REML fits decide singularity, which depends on the path, so they always start afresh.
+      fits[[key]] <- estimate(model_formula(terms), blocks, reml, if (!reml) optima[[random]])
+      optima[[random]] <- fits[[key]]$theta
+    }
     fits[[key]]
   }
 }
 
-likelihood_ratio_p <- function(fit, larger, smaller) {
+likelihood_ratio_p <- function(fit, larger, smaller, df = NULL) {
   a <- fit(larger, FALSE)
   b <- fit(smaller, FALSE)
-  if (a$parameters <= b$parameters) {
-    return(1)
-  }
-  pchisq(max(b$deviance - a$deviance, 0), a$parameters - b$parameters, lower.tail = FALSE)
+  if (is.null(df)) df <- a$parameters - b$parameters
+  if (df > 0) pchisq(max(b$deviance - a$deviance, 0), df, lower.tail = FALSE) else 1
 }
 
 # The non-singular model with the most candidates, and the lowest AIC among equals.
@@ -77,15 +81,16 @@ eliminate <- function(fit, constant, terms, alpha, droppable, acceptable) {
 
 correlate_slopes <- function(fit, fixed, random, alpha) {
   slopes <- Filter(function(name) CANDIDATES[[name]] %in% random, c("entity", "is_recurrent", "split"))
-  if (length(slopes) == 0) {
+  if (length(slopes) < 2) {
     return(random)
   }
   joint <- c(
     sprintf("(1+%s|sentence)", paste(slopes, collapse = "+")),
     setdiff(random, c("(1|sentence)", CANDIDATES[slopes]))
   )
-  # The two models are not nested in lme4's count of parameters; without a test, the slopes stay.
-  better <- likelihood_ratio_p(fit, c(fixed, joint), c(fixed, random)) < alpha
+  # lme4 counts redundant parameters in separate slopes, so by its count this test could never
+  # pass. What the joint term adds is a correlation for each pair.
+  better <- likelihood_ratio_p(fit, c(fixed, joint), c(fixed, random), choose(length(slopes), 2)) < alpha
   if (better && !fit(c(fixed, joint), TRUE)$singular) joint else random
 }
 
@@ -95,7 +100,7 @@ highest_interactions <- function(terms) {
   terms[lengths(factors) > 1 & !contained]
 }
 
-select_terms <- function(data, blocks, alpha) {
+select_terms <- function(data, blocks, alpha, correlate) {
   fit <- cached_fitter(blocks)
   fixed <- full_fixed_effects(data)
   base <- base_random_effects(data)
@@ -103,7 +108,7 @@ select_terms <- function(data, blocks, alpha) {
   start <- richest_regular(fit, c(fixed, base), candidates)
   regular <- function(terms) !fit(c(fixed, base, terms), TRUE)$singular
   kept <- eliminate(fit, c(fixed, base), start, alpha, identity, regular)
-  random <- correlate_slopes(fit, fixed, c(base, kept), alpha)
+  random <- if (correlate) correlate_slopes(fit, fixed, c(base, kept), alpha) else c(base, kept)
   fixed <- eliminate(fit, random, fixed, alpha, highest_interactions, function(terms) TRUE)
   list(terms = c(fixed, random), start = paste(c(base, start), collapse = " + "))
 }

@@ -7,6 +7,7 @@ import pandas as pd
 from situspace.analysis.r_bridge import call_r
 
 PHASES = ("test", "train", "gap")
+PHASES_OF = {"advantage": PHASES, "shortfall": ("test", "train")}
 _INFERENCE = ["estimate", "se", "df", "lower", "upper", "t", "p"]
 COLUMNS = {
     "anova": ["effect", "F", "num_df", "den_df", "p"],
@@ -26,6 +27,7 @@ def fit_cell(
     response: str = "advantage",
     formula: str = "",
     select: bool = True,
+    correlate: bool = False,
     alpha: float = 0.05,
     seed: int = 0,
 ) -> dict[str, pd.DataFrame]:
@@ -38,7 +40,7 @@ def fit_cell(
     reason, warnings = _obstacle(rows, phase, response), ""
     if not reason:
         data = _r_frame(rows, recurrent, response)
-        tables = call_r("analyse_cell", data, formula, select, alpha, seed % 2**31)
+        tables = call_r("analyse_cell", data, formula, select, correlate, alpha, seed % 2**31)
         warnings, error = tables.pop("notes").loc[0, ["warnings", "error"]]
         reason = error and f"R could not fit the model: {' '.join(error.split())}"
         _restore_names(tables, list(recurrent))

@@ -1,5 +1,6 @@
 """Joins all models' scores or histories, whether they were trained here or archived."""
 
+import numpy as np
 import pandas as pd
 
 from situspace.analysis.scoring import Evaluation
@@ -8,6 +9,12 @@ from situspace.space.vectors import Space
 from situspace.storage import read_table, write_table
 from situspace.study.archive import MODEL_KEYS, Archive
 from situspace.study.study import Study
+
+_CEILINGS = {
+    "described": "ceiling_described",
+    "competing": "ceiling_competing",
+    "advantage": "ceiling",
+}
 
 
 def run(study: Study, kind: str) -> None:
@@ -32,19 +39,19 @@ def _complete(study: Study, scores: pd.DataFrame) -> pd.DataFrame:
     ideal = []
     for index in settings.used_spaces:
         evaluation = Evaluation(sentences, competitors, Space(read_table(paths.space(index))))
+        probability = evaluation.targets.mean(axis=1)
+        unstable = np.minimum(probability, 1 - probability) < 1 / evaluation.targets.shape[1]
+        facts = {"space": index, "probability": probability, "unstable": unstable}
         for split in settings.splits:
-            ideal.append(
-                evaluation.score(evaluation.targets, split).assign(split=split, space=index)
-            )
+            ideal.append(evaluation.score(evaluation.targets, split).assign(split=split, **facts))
     if len(scores) != len(settings.models) * len(ideal[0]):
         raise SituspaceError("the models were scored on other sentences than this world evaluates")
-    ceilings = pd.concat(ideal).drop(columns=["described", "competing"])
     table = (
         scores[[*MODEL_KEYS, "sentence", "described", "competing"]]
         .assign(space=scores["seed"] % settings.spaces)
-        .merge(ceilings.rename(columns={"advantage": "ceiling"}), on=["space", "split", "sentence"])
+        .merge(pd.concat(ideal).rename(columns=_CEILINGS), on=["space", "split", "sentence"])
     )
     table["advantage"] = table["described"] - table["competing"]
     table["shortfall"] = table["ceiling"] - table["advantage"]
-    scored = ["described", "competing", "advantage", "ceiling", "shortfall"]
-    return table[[*MODEL_KEYS, "group", "phase", "sentence", "modifiers", *scored, "space"]]
+    first = [*MODEL_KEYS, "group", "phase", "sentence", "modifiers", *_CEILINGS]
+    return table[[*first, *table.columns.drop(first)]]

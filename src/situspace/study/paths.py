@@ -43,3 +43,7 @@ class Paths:
     @property
     def archive(self) -> Path:
         return self.report / "archive"
+
+    def page_part(self, table: str) -> Path:
+        """A table as the page shows it."""
+        return self.run / "page" / f"{table}.json"

@@ -82,6 +82,7 @@ Formulas = MapOf[Annotated[str, AfterValidator(check_formula)] | None]
 
 class Statistics(Schema):
     selection: bool = True
+    correlate_slopes: bool = False
     alpha: float = Field(0.05, gt=0, lt=1)
     formulas: MapOf[Formulas] = {}
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from situspace.analysis.mixed_models import PHASES
+from situspace.analysis.mixed_models import PHASES_OF
 from situspace.digests import digest, file_checksum
 from situspace.resources import PACKAGE
 from situspace.study.archive import Archive
@@ -26,7 +26,6 @@ class Plan:
         self.study, self.settings, self.paths = study, study.settings, study.paths
         self.recipes = Recipes(study)
         self.groups = list(self.recipes.design.groups)
-        self.cells = [(group, phase) for phase in PHASES for group in self.groups]
         self.archive = Archive(self.settings.archive) if self.settings.archive else None
         self.release = Release(self.settings) if self.settings.release else None
         self.snapshot = self.paths.run / "snapshots" / f"{digest(study.snapshot())}.json"
@@ -105,12 +104,12 @@ class Plan:
         return self.recipe(
             "cell",
             statistics.formulas.get(wildcards.phase, {}).get(wildcards.group),
-            (statistics.selection, statistics.alpha, settings.seed),
+            (statistics.model_dump(exclude={"formulas"}), settings.seed),
             [(name, settings.networks[name].is_recurrent) for name in settings.architectures],
         )
 
     def cell_files(self, response: str) -> list[Path]:
-        return [self.paths.cell(response, group, phase) for group, phase in self.cells]
+        return [self.paths.cell(response, g, p) for p in PHASES_OF[response] for g in self.groups]
 
     def of_model(self, function: Callable[[Model], Any]) -> Callable[[Wildcards], Any]:
         return lambda wildcards: function(Model.parse(wildcards.model))

@@ -1,0 +1,87 @@
+"""Claims as contrasts of mean scores, with an interval over seeds and a verdict."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import RootModel
+from scipy import stats
+
+from situspace.documents import ListOf, Schema
+
+HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided at this size"
+
+
+class Selection(Schema):
+    architecture: ListOf[str] = []
+    entities: ListOf[bool] = []
+    group: ListOf[str] = []
+    modifiers: ListOf[str] = []
+    phase: ListOf[str] = []
+
+
+class Claim(Schema):
+    source: str = ""
+    response: Literal["advantage", "shortfall", "described", "competing"] = "advantage"
+    where: Selection = Selection()
+    plus: ListOf[Selection]
+    minus: ListOf[Selection] = []
+    above: float | None = None
+    below: float | None = None
+    paper: float | None = None
+
+    def verdict(self, lower: float, upper: float) -> str:
+        low = -np.inf if self.above is None else self.above
+        high = np.inf if self.below is None else self.below
+        if low < lower and upper < high:
+            return HOLDS
+        return FAILS if upper <= low or lower >= high else UNDECIDED
+
+
+class Claims(RootModel[dict[str, Claim]]):
+    pass
+
+
+def contrast_by_seed(scores: pd.DataFrame, claim: Claim) -> pd.Series | None:
+    """None if the study has nothing on one of the claim's sides."""
+    total = 0
+    for sign, selections in ((1, claim.plus), (-1, claim.minus)):
+        for selection in selections:
+            wanted = {"phase": ["test"]}
+            for part in (claim.where, selection):
+                wanted |= part.model_dump(exclude_defaults=True)
+            rows = scores[np.all([scores[key].isin(wanted[key]) for key in wanted], axis=0)]
+            if rows.empty:
+                return None
+            cells = rows.groupby(["seed", "architecture", "entities", "split", "group"])
+            total += sign * cells[claim.response].mean().groupby("seed").mean()
+    return total
+
+
+def interval(values: pd.Series) -> tuple[float, float]:
+    if len(values) < 2:
+        return np.nan, np.nan
+    margin = stats.t.ppf(0.975, len(values) - 1) * values.sem()
+    return values.mean() - margin, values.mean() + margin
+
+
+def general_claims(groups: Mapping[str, str], recurrent: Mapping[str, bool]) -> dict[str, Claim]:
+    """What can be asked of any world."""
+    sides: dict[str, tuple[dict, dict]] = {
+        "{} has a generalisation gap": ({"phase": "train"}, {"phase": "test"}),
+        "Entity vectors help on {}": ({"entities": True}, {"entities": False}),
+    }
+    if len(set(recurrent.values())) == 2:
+        ours, others = ([a for a in recurrent if recurrent[a] == side] for side in (True, False))
+        sides["Recurrent networks beat the others on {}"] = (
+            {"architecture": ours},
+            {"architecture": others},
+        )
+    return {
+        text.format(label): Claim.model_validate(
+            {"where": {"group": group}, "plus": plus, "minus": minus, "above": 0}
+        )
+        for text, (plus, minus) in sides.items()
+        for group, label in groups.items()
+    }

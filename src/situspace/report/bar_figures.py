@@ -1,0 +1,117 @@
+"""Described and competing scores as bars: Figures 1, 2 and 10 to 19."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from situspace.report.results import CONDITIONS, MODEL, Results, modifier_order, select
+from situspace.report.style import colour, legend, panels
+
+_RESPONSES = ("described", "competing")
+_CLUSTER = 0.84
+Series = tuple[pd.DataFrame, str, bool]  # rows, colour, hatched
+
+
+def _look(shade: str, hatched: bool) -> dict:
+    face = "white" if hatched else shade
+    return {"facecolor": face, "edgecolor": shade, "hatch": "/////" * hatched, "linewidth": 0.8}
+
+
+def _bars(
+    axes: Axes, series: list[Series], column: str, ticks: dict[str, str], response: str
+) -> None:
+    """A cluster for each of a column's values, with a bar for each series."""
+    width = _CLUSTER / len(series)
+    for place, (rows, shade, hatched) in enumerate(series):
+        for tick, value in enumerate(ticks):
+            own = select(rows, **{column: value})
+            if own.empty:
+                continue
+            x = tick - _CLUSTER / 2 + (place + 0.5) * width
+            means = own.groupby(MODEL)[response].mean()
+            axes.bar(x, means.mean(), 0.9 * width, **_look(shade, hatched))
+            if len(means) > 1:
+                axes.vlines(x, *(means.mean() + np.array([-1, 1]) * means.sem()), "#333", lw=1)
+            ceiling = own.groupby(MODEL)[f"ceiling_{response}"].mean().mean()
+            axes.hlines(ceiling, x - width / 2, x + width / 2, "black", lw=1.6)
+    axes.axhline(0, color="#555", lw=0.6)
+    axes.set_xticks(range(len(ticks)), list(ticks.values()))
+
+
+def _key(styles: dict[str, bool], shade: str = "#666") -> list:
+    patches = [Patch(label=text, **_look(shade, hatched)) for text, hatched in styles.items()]
+    return [*patches, Line2D([], [], color="black", lw=1.6, label="perfect interpreter")]
+
+
+def _entity_key(results: Results) -> list:
+    return _key(
+        {f"{CONDITIONS[entities]} entities": not entities for entities in results.conditions}
+    )
+
+
+def _entity_series(results: Results, architecture: str, **wanted: str) -> list[Series]:
+    shade = colour(results.settings, architecture)
+    return [
+        (
+            results.scores(architecture=architecture, entities=entities, **wanted),
+            shade,
+            not entities,
+        )
+        for entities in results.conditions
+    ]
+
+
+def by_group(results: Results, architectures: list[str]) -> Figure:
+    settings = results.settings
+    figure, grid = panels(1, 2, (5.6, 3.6))
+    series = [one for name in architectures for one in _entity_series(results, name)]
+    for axes, response in zip(grid[0], _RESPONSES, strict=True):
+        _bars(axes, series, "group", results.groups, response)
+        axes.set(title=f"{response.title()} events", ylabel="comprehension score")
+    names = [Patch(color=colour(settings, a), label=settings.label(a)) for a in architectures]
+    legend(figure, names + _entity_key(results))
+    return figure
+
+
+def by_modifier(results: Results, architectures: list[str]) -> Figure:
+    figure, grid = panels(len(architectures), len(results.groups), (3, 2.5), sharey=True)
+    for row, architecture in zip(grid, architectures, strict=True):
+        for axes, (group, label) in zip(row, results.groups.items(), strict=True):
+            modifiers = modifier_order(results.scores(group=group)["modifiers"])
+            ticks = {name: name.replace("+", "\n+") for name in modifiers}
+            for response in _RESPONSES:
+                _bars(
+                    axes,
+                    _entity_series(results, architecture, group=group),
+                    "modifiers",
+                    ticks,
+                    response,
+                )
+            axes.set_title(f"{results.settings.label(architecture)}: {label}")
+            axes.tick_params(axis="x", labelsize=8.5)
+        row[0].set_ylabel("competing | described")
+    legend(figure, _entity_key(results))
+    return figure
+
+
+def gap(results: Results, architecture: str) -> Figure:
+    figure, grid = panels(len(results.conditions), 2, (4.4, 2.6), sharey="col")
+    shade = colour(results.settings, architecture)
+    for row, entities in zip(grid, results.conditions, strict=True):
+        series = [
+            (
+                results.scores(phase, architecture=architecture, entities=entities),
+                shade,
+                phase == "test",
+            )
+            for phase in ("train", "test")
+        ]
+        for axes, response in zip(row, _RESPONSES, strict=True):
+            _bars(axes, series, "group", results.groups, response)
+            title = f"{results.settings.label(architecture)} {CONDITIONS[entities]} entities"
+            axes.set(title=title, ylabel=f"{response} score")
+    legend(figure, _key({"training sentences": False, "held-out sentences": True}, shade))
+    return figure

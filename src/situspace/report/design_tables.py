@@ -1,0 +1,48 @@
+"""Counts of sentences and competitors: Tables 13 to 15."""
+
+from typing import Any
+
+from situspace.report.results import Results, select
+from situspace.report.table import Table
+
+
+def observations(results: Results) -> Table:
+    settings, sentences, rows = results.settings, results.table("sentences"), []
+    for group, label in results.groups.items():
+        for split in settings.splits:
+            held_out = select(sentences, group=group)[f"held_out_{split}"]
+            rows.append(
+                {
+                    "Group": label,
+                    "Split": split,
+                    "Train": int(held_out.isna().sum()),
+                    "Test": int(held_out.count()),
+                    "Models": sum(model.split == split for model in settings.models),
+                }
+            )
+    total = sentences["group"].count() * len(settings.models)
+    return Table(rows, keys=2, notes=[f"That makes {total:,} observations."])
+
+
+def competitor_counts(results: Results, by_phase: bool) -> Table:
+    rows: list[dict[str, Any]] = []
+    for split in results.settings.splits:
+        counts = results.competitor_counts(split)
+        if by_phase:
+            parts = [
+                ({"Group": label, "Phase": phase.title()}, select(counts, group=group, phase=phase))
+                for group, label in results.groups.items()
+                for phase in ("train", "test")
+            ]
+        else:
+            parts = [
+                ({"Group": text}, select(counts, group=g)) for g, text in results.groups.items()
+            ]
+            parts.append(({"Group": "All"}, counts))
+        for key, part in parts:
+            summary = part["count"].agg(["mean", "std", "median", "min", "max"]).astype(float)
+            names = ("Mean", "SD", "Median", "Min", "Max")
+            rows.append(
+                {"Split": split, **key, "N": len(part), **dict(zip(names, summary, strict=True))}
+            )
+    return Table(rows, 2 + by_phase, dict.fromkeys(("Median", "Min", "Max"), "g"), ".1f")

@@ -1,0 +1,67 @@
+"""A run's results, read when a table or figure first asks for them."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from situspace.analysis.cell_files import read_cells
+from situspace.storage import read_table
+from situspace.study.study import Study
+
+if TYPE_CHECKING:
+    from situspace.language.design import Design
+    from situspace.language.sentences import Language
+
+MODEL = ["architecture", "entities", "split", "seed"]
+CONDITIONS = {False: "without", True: "with"}
+
+
+def modifier_order(values: pd.Series) -> list[str]:
+    return sorted(values.unique(), key=lambda name: (name != "canonical", name.count("+"), name))
+
+
+def mean_of(rows: pd.DataFrame, response: str, by_model: bool) -> float:
+    return (rows.groupby(MODEL)[response].mean() if by_model else rows[response]).mean()
+
+
+class Results:
+    def __init__(self, study: Study) -> None:
+        self.study, self.settings = study, study.settings
+        self.conditions = sorted(self.settings.entities)
+        # The plan has checked this file, and reading it plainly spares the import of NLTK.
+        groups = study.files.document("tests.yaml").data["groups"]
+        self.groups: dict[str, str] = {k: g.get("label") or k for k, g in groups.items() if g}
+        self._tables: dict[str, pd.DataFrame] = {}
+
+    def table(self, name: str) -> pd.DataFrame:
+        if name not in self._tables:
+            self._tables[name] = read_table(self.study.paths.table(name))
+        return self._tables[name]
+
+    def scores(self, phase: str | None = "test", **wanted: Any) -> pd.DataFrame:
+        return select(self.table("scores"), **wanted, **({"phase": phase} if phase else {}))
+
+    def fitted(self, name: str, phases: list[str], response: str = "advantage") -> pd.DataFrame:
+        paths = self.study.paths
+        return read_cells((paths.cell(response, g, p) for p in phases for g in self.groups), name)
+
+    def competitor_counts(self, split: int) -> pd.DataFrame:
+        """The evaluated sentences, with their `phase` in this split and their `count`."""
+        rows = self.table("sentences").dropna(subset="group")
+        return rows.assign(
+            phase=rows[f"held_out_{split}"].notna().map({True: "test", False: "train"}),
+            count=rows["sentence"].map(self.table("competitors")["sentence"].value_counts()),
+        )
+
+    @cached_property
+    def language(self) -> "tuple[Language, Design]":
+        from situspace.language.load import load_language
+
+        return load_language(self.study.files)
+
+
+def select(rows: pd.DataFrame, **wanted: Any) -> pd.DataFrame:
+    for column, value in wanted.items():
+        rows = rows[rows[column].isin(value if isinstance(value, list) else [value])]
+    return rows

@@ -1,0 +1,144 @@
+"""The mixed models' results: Tables 19 to 24."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from situspace.report.results import CONDITIONS, Results, select
+from situspace.report.table import Table
+
+_BOTH = ["test", "train"]
+_FORMATS = {"p": "p", "p without": "p", "p with": "p", "F": ".2f", "df": ".0f", "Error df": ".1f"}
+
+
+def _table(
+    results: Results, rows: list[dict], keys: int, phases: list[str], response: str = "advantage"
+) -> Table:
+    cells = results.fitted("selection", phases, response)
+    notes = [
+        f"Not fitted, because {reason}: "
+        + ", ".join(f"{results.groups[row.group]} ({row.phase})" for row in own.itertuples())
+        + "."
+        for reason, own in cells[~cells["fitted"]].groupby("reason")
+    ]
+    if not rows and notes:
+        return Table([{"Result": note} for note in notes], keys=1)
+    return Table(rows, keys, _FORMATS, "+.3f", notes)
+
+
+def _significant(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[rows["p"] < results.settings.statistics.alpha]
+
+
+def _cell(results: Results, row: Any) -> dict[str, str]:
+    return {"Phase": row.phase.title(), "Group": results.groups[row.group]}
+
+
+def _test(row: Any) -> dict[str, float]:
+    return {"F": row.F, "df": row.num_df, "Error df": row.den_df, "p": row.p}
+
+
+def _contrast(results: Results, row: Any) -> str:
+    return f"{results.settings.label(row.first)} − {results.settings.label(row.second)}"
+
+
+def anova(results: Results, response: str = "advantage", phases: Sequence[str] = _BOTH) -> Table:
+    effects = _significant(results, results.fitted("anova", list(phases), response))
+    rows = [
+        _cell(results, row) | {"Effect": row.effect.replace(":", " × ").title()} | _test(row)
+        for row in effects.itertuples()
+    ]
+    return _table(results, rows, 3, list(phases), response)
+
+
+def dominance(results: Results) -> Table:
+    contrasts = select(results.fitted("pairwise", _BOTH), condition="all")
+    decided = _significant(results, contrasts)
+    ahead = decided["estimate"] > 0
+    decided = decided.assign(
+        winner=decided["first"].where(ahead, decided["second"]),
+        loser=decided["second"].where(ahead, decided["first"]),
+    )
+    parts = [
+        *((label, [g]) for g, label in results.groups.items()),
+        ("Total", list(results.groups)),
+    ]
+    rows = []
+    for phase in contrasts["phase"].unique():
+        for name in results.settings.architectures:
+            row: dict[str, Any] = {
+                "Phase": phase.title(),
+                "Architecture": results.settings.label(name),
+            }
+            for label, groups in parts:
+                own = select(decided, phase=phase, group=groups)
+                record = f"{(own['winner'] == name).sum()}–{(own['loser'] == name).sum()}"
+                row[label] = None if select(contrasts, phase=phase, group=groups).empty else record
+            rows.append(row)
+    return _table(results, rows, 2, _BOTH)
+
+
+def within_family(results: Results) -> Table:
+    networks = results.settings.networks
+    contrasts = _significant(results, select(results.fitted("pairwise", _BOTH), condition="all"))
+    rows = [
+        _cell(results, row)
+        | {"Contrast": _contrast(results, row), "Estimate": row.estimate, "p": row.p}
+        for row in contrasts.itertuples()
+        if networks[row.first].is_recurrent == networks[row.second].is_recurrent
+    ]
+    return _table(results, rows, 3, _BOTH)
+
+
+def by_condition(results: Results) -> Table:
+    group, networks = list(results.groups)[-1], results.settings.networks
+    contrasts = select(results.fitted("pairwise", ["test"]), group=group)
+    names = {"truth": "without", "entities": "with"}
+    if len(results.conditions) == 1:
+        names = {"all": CONDITIONS[results.conditions[0]]}
+    rows: dict[str, dict] = {}
+    for row in select(contrasts, condition=list(names)).itertuples():
+        if networks[row.first].is_recurrent or networks[row.second].is_recurrent:
+            name, condition = _contrast(results, row), names[row.condition]
+            values = {f"Estimate {condition}": row.estimate, f"p {condition}": row.p}
+            rows.setdefault(name, {"Contrast": name}).update(values)
+    table = _table(results, list(rows.values()), 1, ["test"])
+    table.notes.insert(0, f"The group is {results.groups[group]}.")
+    return table
+
+
+def entity_tests(results: Results) -> Table:
+    effects = select(results.fitted("anova", ["test"]), effect="entity")
+    rows = [{"Group": results.groups[row.group], **_test(row)} for row in effects.itertuples()]
+    return _table(results, rows, 1, ["test"])
+
+
+def entity_effects(results: Results) -> Table:
+    effects, rows = results.fitted("entity_effects", _BOTH), []
+    for phase in effects["phase"].unique():
+        for name in results.settings.architectures:
+            row: dict[str, Any] = {
+                "Phase": phase.title(),
+                "Architecture": results.settings.label(name),
+            }
+            for group, label in results.groups.items():
+                # The pooled effect comes first, so the last row is the most specific.
+                own = select(effects, phase=phase, group=group, architecture=["all", name]).tail(1)
+                row[label] = next(iter(_significant(results, own)["estimate"]), None)
+            rows.append(row)
+    return _table(results, rows, 2, _BOTH)
+
+
+def formulas(results: Results) -> Table:
+    rows = [
+        _cell(results, row)
+        | {
+            "Formula": row.formula or None,
+            "Source": row.source,
+            "Singular": ("yes" if row.singular else "no") if row.fitted else None,
+            "Remarks": " ".join(filter(None, [row.reason, row.warnings])) or None,
+        }
+        for row in results.fitted("selection", [*_BOTH, "gap"]).itertuples()
+    ]
+    return Table(rows, keys=2)

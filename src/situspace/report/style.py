@@ -1,0 +1,60 @@
+"""What the figures share: colours, panels and files."""
+
+from pathlib import Path
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.figure import Figure
+
+from situspace.storage import atomic
+from situspace.study.settings import Settings
+
+# Okabe and Ito's colour-blind-safe seven, then colours from Paul Tol's muted scheme.
+PALETTE = (
+    *("#E69F00", "#009E73", "#0072B2", "#D55E00", "#CC79A7", "#56B4E9", "#D6C900"),
+    *("#332288", "#882255", "#999933", "#88CCBB", "#777777"),
+)
+LINES = ("-", "--", ":", "-.")
+MARKERS = "os^Dv<>P"
+
+mpl.rcParams.update(
+    {
+        "font.size": 10,
+        "axes.titlesize": 10.5,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.axisbelow": True,
+        "axes.grid": True,
+        "axes.grid.axis": "y",
+        "grid.color": "#e6e6e6",
+        "legend.frameon": False,
+        "hatch.linewidth": 0.9,
+        "pdf.fonttype": 42,
+        "text.parse_math": False,  # a $ in a user's label is a $
+    }
+)
+
+
+def colour(settings: Settings, architecture: str) -> str:
+    """By place in the catalogue, so that a network keeps its colour from study to study."""
+    return PALETTE[list(settings.networks).index(architecture) % len(PALETTE)]
+
+
+def panels(
+    rows: int, columns: int, size: tuple[float, float], **shared: str | bool
+) -> tuple[Figure, np.ndarray]:
+    figure = Figure((max(columns * size[0], 6), rows * size[1] + 0.6), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **shared)  # type: ignore[call-overload]
+
+
+def legend(figure: Figure, handles: list) -> None:
+    columns = min(len(handles), int(figure.get_figwidth() / 1.7))
+    lines = -(-len(handles) // columns)
+    figure.legend(handles=handles, loc="outside lower center", ncols=-(-len(handles) // lines))
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    kind = path.suffix[1:].lower()
+    undated = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(kind)
+    with atomic(path) as scratch:
+        figure.savefig(scratch, format=kind, dpi=130, metadata=undated)

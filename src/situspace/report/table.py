@@ -1,0 +1,83 @@
+"""A computed table, how its cells are printed, and how they compare with the paper's."""
+
+import csv
+import io
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from situspace.documents import read_text
+
+EMPTY = "–"
+_SLACK = 1e-5
+
+
+@dataclass
+class Table:
+    rows: list[dict[str, Any]]
+    keys: int  # how many of the first columns name a row
+    formats: dict[str, str] = field(default_factory=dict)  # for floats; "p" is for p-values
+    default_format: str = ".2f"
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(column for row in self.rows for column in row))
+
+    def text(self, row: dict[str, Any], column: str) -> str:
+        value, style = row.get(column), self.formats.get(column, self.default_format)
+        if pd.isna(value):
+            return EMPTY
+        if isinstance(value, float):
+            if style == "p":
+                return "<.001" if value < 0.001 else f"{value:.3f}"
+            return format(value, style.replace(".", "z.", 1))
+        return f"{value:,}" if isinstance(value, int) else str(value)
+
+    def cells(self) -> list[list[str]]:
+        columns = self.columns
+        return [[self.text(row, column) for column in columns] for row in self.rows]
+
+    def numeric(self) -> list[bool]:
+        """For each column, whether to align it to the right."""
+        return [
+            index >= self.keys and any(isinstance(row.get(c), int | float) for row in self.rows)
+            for index, c in enumerate(self.columns)
+        ]
+
+
+def agrees(ours: Any, printed: str) -> bool:
+    """Whether our value would be printed as the paper prints its own."""
+    if pd.isna(ours) or printed == EMPTY:
+        return bool(pd.isna(ours)) and printed == EMPTY
+    if isinstance(ours, str):
+        return ours == printed
+    if printed.startswith("<"):
+        return bool(ours < float(printed[1:]))
+    half_unit = 0.5 * 10 ** -len(printed.partition(".")[2])
+    return bool(abs(ours - float(printed)) <= half_unit + _SLACK)
+
+
+def beside_paper(table: Table, reference: Path) -> dict[str, Any]:
+    """`paper` has, for each cell, the paper's value and whether ours agrees, or None.
+
+    `only_ours` marks rows that the paper lacks, and `only_paper` names rows that we lack.
+    """
+    columns = table.columns
+    lines = list(csv.DictReader(io.StringIO(read_text(reference))))
+    keys = list(lines[0])[: table.keys]
+    printed = {tuple(line[key] for key in keys): line for line in lines}
+    found = [printed.pop(tuple(str(row.get(key)) for key in keys), {}) for row in table.rows]
+    return {
+        "paper": [
+            [
+                [line[c], agrees(row.get(c), line[c])] if c not in keys and line.get(c) else None
+                for c in columns
+            ]
+            for row, line in zip(table.rows, found, strict=True)
+        ],
+        "only_ours": [not line for line in found],
+        "only_paper": [", ".join(key) for key in printed],
+    }

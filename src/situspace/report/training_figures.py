@@ -1,0 +1,92 @@
+"""The course of training: Figures 3 to 9, 24 and 25."""
+
+from collections.abc import Iterator
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+
+from situspace.report.results import CONDITIONS, MODEL, Results, select
+from situspace.report.style import LINES, colour, panels
+
+
+def _curves(axes: Axes, history: pd.DataFrame, columns: dict[str, str], shade: str) -> None:
+    styles = zip(cycle(LINES), cycle([shade, "#444", shade, "#444", "#444", shade, "#444", shade]))
+    for (column, label), (line, own) in zip(columns.items(), styles, strict=False):
+        if column in history:
+            values = history.groupby("epoch")[column]
+            mean, error = values.mean(), values.sem().fillna(0)
+            axes.plot(mean.index, mean, line, color=own, lw=1.4, label=label)
+            axes.fill_between(mean.index, mean - error, mean + error, color=own, alpha=0.2, lw=0)
+    axes.set_xlabel("epoch")
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+
+
+def _logarithmic(axes: Axes) -> None:
+    axes.set_yscale("log")
+    low, high = axes.get_ylim()
+    plain = FuncFormatter(lambda value, _: f"{value:g}")
+    axes.yaxis.set_major_formatter(plain)
+    axes.yaxis.set_minor_formatter(plain if high < 10 * low else NullFormatter())
+
+
+def trajectories(results: Results, architecture: str) -> Figure:
+    figure, grid = panels(len(results.conditions), 3, (3.9, 2.8), sharey="col")
+    contents = {
+        "mean squared error": {"train_loss": "training", "validation_loss": "validation"},
+        "described score": {"train_score": "training", "validation_score": "validation"},
+        "held-out described score": {f"held_out_{g}": label for g, label in results.groups.items()},
+    }
+    for row, entities in zip(grid, results.conditions, strict=True):
+        history = select(results.table("histories"), architecture=architecture, entities=entities)
+        title = f"{results.settings.label(architecture)} {CONDITIONS[entities]} entities"
+        for axes, (quantity, columns) in zip(row, contents.items(), strict=True):
+            _curves(axes, history, columns, colour(results.settings, architecture))
+            axes.set(title=title, ylabel=quantity)
+            axes.legend(fontsize=8.5, ncols=2)
+    _logarithmic(grid[0, 0])
+    return figure
+
+
+def _by_configuration(results: Results, ylabel: str) -> tuple[Figure, Iterator]:
+    settings = results.settings
+    architectures, across = settings.architectures, min(len(settings.architectures), 4)
+    bands = -(-len(architectures) // across)
+    count = len(results.conditions)
+    figure, grid = panels(bands * count, across, (3, 1.9), sharex=True, sharey=True)
+    figure.supxlabel("epoch", fontsize=10)
+    figure.supylabel(ylabel, fontsize=10)
+    cells = []
+    for index, name in enumerate(architectures):
+        for offset, entities in enumerate(results.conditions):
+            axes = grid[index // across * count + offset, index % across]
+            axes.set_title(f"{settings.label(name)} {CONDITIONS[entities]} entities")
+            history = select(results.table("histories"), architecture=name, entities=entities)
+            cells.append((axes, history, colour(settings, name)))
+    for axes in grid.flat:
+        axes.set_visible(bool(axes.get_title()))
+        axes.tick_params(labelbottom=True)
+    return figure, iter(cells)
+
+
+def learning_rates(results: Results) -> Figure:
+    figure, cells = _by_configuration(results, "learning rate")
+    for axes, history, shade in cells:
+        for _, own in history.groupby(MODEL):
+            axes.plot(own["epoch"], own["learning_rate"], color=shade, lw=0.5, alpha=0.35)
+        axes.plot(history.groupby("epoch")["learning_rate"].median(), color=shade, lw=1.8)
+    _logarithmic(figure.axes[0])
+    return figure
+
+
+def best_epochs(results: Results) -> Figure:
+    figure, cells = _by_configuration(results, "models")
+    last = results.table("histories")["epoch"].max()
+    bins = np.linspace(0.5, last + 0.5, min(last, 15) + 1)
+    for axes, history, shade in cells:
+        axes.hist(history["epoch"][history["best"]], bins, color=shade, edgecolor="white")
+        axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+    return figure
