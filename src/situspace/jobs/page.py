@@ -24,11 +24,7 @@ def run(study: Study) -> None:
         for item in shown
         if item.kind == "figure"
     }
-    first = [
-        i
-        for i in shown
-        if i.name.split("_")[1] in ("findings", "01", "02") or i.name == "figure_comparison"
-    ]
+    first = [item for item in shown if item.first]
     sections = {
         "Findings": first,
         "Tables": [item for item in shown if item.kind == "table" and item not in first],

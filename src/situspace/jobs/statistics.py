@@ -8,7 +8,9 @@ from situspace.study.study import Study
 
 def run(study: Study, response: str, *groups: str) -> None:
     paths = study.paths
-    cells = [paths.cell(response, group, phase) for phase in PHASES_OF[response] for group in groups]
+    cells = [
+        paths.cell(response, group, phase) for phase in PHASES_OF[response] for group in groups
+    ]
     for name in COLUMNS:
         write_table(paths.statistics(name, response), read_cells(cells, name))
     write_json(paths.run / "statistics" / "versions.json", read_json(cells[0])["versions"])

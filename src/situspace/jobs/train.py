@@ -111,8 +111,9 @@ class _Job:
             log.info("epoch %d: %s", state.epochs, ", ".join(f"{k} {last[k]:.4g}" for k in last))
 
         report(state)
+        validation = settings.validation_of(self.model.architecture)
         trainer = Trainer(
-            engine, self.examples, self.division, training.batch_size, own["validation"], seed
+            engine, self.examples, self.division, training.batch_size, validation, seed
         )
         trainer.run(state, training.epochs, save, training.save_seconds)
         for leftover in path.parent.glob(f".{path.name}.*.partial"):

@@ -93,7 +93,8 @@ class EventSemantics:
                 if not any(role in roles for _, roles in asserted):
                     raise FormulaError(
                         f"wrong sort: no atom under events.{event.type}.asserts takes "
-                        f"{role}={entity} (of sort {self._world.signature.sort_of[entity]}) in {event}"
+                        f"{role}={entity} (of sort {self._world.signature.sort_of[entity]}) "
+                        f"in {event}"
                     )
             disjuncts.append(conjunction(atom for atom, _ in asserted))
         return disjunction(disjuncts) if disjuncts else None

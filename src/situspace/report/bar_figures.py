@@ -1,6 +1,5 @@
 """Described and competing scores as bars: Figures 1, 2 and 10 to 19."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -34,7 +33,7 @@ def _bars(
             means = own.groupby(MODEL)[response].mean()
             axes.bar(x, means.mean(), 0.9 * width, **_look(shade, hatched))
             if len(means) > 1:
-                axes.vlines(x, *(means.mean() + np.array([-1, 1]) * means.sem()), "#333", lw=1)
+                axes.errorbar(x, means.mean(), means.sem(), color="#333", lw=1)
             ceiling = own.groupby(MODEL)[f"ceiling_{response}"].mean().mean()
             axes.hlines(ceiling, x - width / 2, x + width / 2, "black", lw=1.6)
     axes.axhline(0, color="#555", lw=0.6)

@@ -46,7 +46,7 @@ def findings(results: Results) -> Table:
 
 
 def cell_means(scores: pd.DataFrame) -> pd.DataFrame:
-    """Held-out means, by model first, with their standard deviation over seeds and their ceiling."""
+    """Held-out means, by model first, with their spread over seeds and their ceiling."""
     cell, held_out = ["group", "architecture", "entities"], scores[scores["phase"] == "test"]
     models = held_out.groupby(["group", *MODEL], sort=False)[["advantage", "ceiling"]].mean()
     seeds = models.groupby([*cell, "seed"], sort=False).mean().groupby(cell, sort=False)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from situspace.report.table import Table
 
-_TEX = {
+_TEX: dict[str, str | int | None] = {
     **{character: "\\" + character for character in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
     **{"<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " "},
@@ -25,7 +25,7 @@ def _spreadsheet_safe(value: Any) -> Any:
 
 def to_csv(table: Table) -> str:
     columns, text = table.columns, io.StringIO()
-    lines = [columns, *([row.get(column) for column in columns] for row in table.rows)]
+    lines: list[list] = [columns, *([row.get(column) for column in columns] for row in table.rows)]
     csv.writer(text, lineterminator="\n").writerows(map(_spreadsheet_safe, line) for line in lines)
     return text.getvalue()
 

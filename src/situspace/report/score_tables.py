@@ -72,7 +72,7 @@ def descriptives(results: Results, phase: str) -> Table:
         for architecture in results.settings.architectures:
             own = results.scores(phase, group=group, architecture=architecture)
             sides = {CONDITIONS[e]: select(own, entities=e) for e in results.conditions}
-            row = {"Group": label, "Architecture": results.settings.label(architecture)}
+            row: dict = {"Group": label, "Architecture": results.settings.label(architecture)}
             for level in ("Sentences", "Models"):
                 means = {c: mean_of(s, "advantage", level == "Models") for c, s in sides.items()}
                 if len(means) == 2:

@@ -56,7 +56,7 @@ def belief(vectors: np.ndarray, states: np.ndarray) -> np.ndarray:
 
 
 def comprehension_score(prior: np.ndarray, posterior: np.ndarray) -> np.ndarray:
-    """(P(a|z) − P(a)) / (1 − P(a)) where belief rises, and (P(a|z) − P(a)) / P(a) where it falls."""
+    """P(a|z) − P(a), divided by 1 − P(a) where belief rises and by P(a) where it falls."""
     room = np.where(posterior >= prior, 1 - prior, prior)
     return (posterior - prior) / np.maximum(room, 1e-300)
 

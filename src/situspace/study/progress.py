@@ -51,7 +51,8 @@ def describe_progress(study: Study, to_train: dict[str, str]) -> str:
         ):
             running.append(f"  {model}: epoch {done[model]} of {wanted[model]}")
     left = {model: wanted[model] - done[model] for model in done if done[model] < wanted[model]}
-    line = f"{settings.study}: {len(settings.models) - len(left)} of {len(settings.models)} models done"
+    count = len(settings.models)
+    line = f"{settings.study}: {count - len(left)} of {count} models done"
     if to_train:
         line += f", {sum(done.values()):,} of {sum(wanted.values()):,} epochs"
     if left and cost:

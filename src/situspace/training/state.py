@@ -16,7 +16,7 @@ _ARRAYS = ("weights", "moments", "best_weights")
 
 @dataclass
 class State:
-    """Shuffling and dropout depend only on the seed, the epoch and the step: they need no saving."""
+    """Shuffling and dropout follow from the seed, epoch and step, so they need no saving."""
 
     identity: str
     schedule: Schedule
@@ -49,7 +49,7 @@ def load_state(path: Path, identity: str) -> State:
         if record["identity"] != identity:
             raise SituspaceError(f"{path}: holds the state of another model or other settings")
         del record["format_version"]
-        state = State(**record | {"schedule": Schedule(**record["schedule"])})
+        state = State(schedule=Schedule(**record.pop("schedule")), **record)
         for key in stored.files:
             kind, _, name = key.partition("/")
             if name:

@@ -78,8 +78,9 @@ class ReportPlan:
 
     @property
     def page_recipe(self) -> str:
+        items = [asdict(item) for item in self.items.values()]
         template = file_checksum(PACKAGE / "report" / "page.html.j2")
-        return self._plan.recipe("page", template, self._shared, self._plan.settings.world)
+        return self._plan.recipe("page", template, self._shared, items, self._plan.settings.world)
 
     @property
     def listing(self) -> str:

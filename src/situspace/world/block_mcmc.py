@@ -29,7 +29,7 @@ class Circuit(NamedTuple):
 
 
 def build_circuit(world: World) -> Circuit:
-    nodes: dict[Formula, int] = dict(world.signature.index)
+    nodes: dict[Formula, int] = {atom: index for index, atom in enumerate(world.atoms)}
     edges: list[tuple[int, int, int]] = []
     needed, gain = [[1, 1] for _ in nodes], [[0.0, 0.0] for _ in nodes]
 
@@ -82,7 +82,7 @@ def block_chain(world: World, rngs: list[np.random.Generator], kept_steps: range
 def _assign(
     circuit: Circuit, counts: np.ndarray, stack: np.ndarray, atom: int, value: int, change: int
 ) -> float:
-    """Decides an atom (change 1) or reopens it (−1). Returns the log weight of what that decides."""
+    """Decides an atom (change 1) or reopens it (−1). Returns the log weight that this settles."""
     stack[0], top, gained = 2 * atom + value, 1, 0.0
     while top:
         top -= 1

@@ -7,6 +7,7 @@ import numpy as np
 from situspace.world.formulas import Formula, atoms_in, threshold
 from situspace.world.model import World
 
+POOL_LIMIT = 1_000_000
 _MAX_CELLS = 400_000_000  # of partial situations held at once, a byte each
 
 
@@ -38,7 +39,7 @@ def enumerate_pool(world: World, limit: int) -> np.ndarray | None:
 
 
 def _decision_order(world: World) -> list[str]:
-    """Next comes the atom that brings clauses nearest to being decided, so that pruning is early."""
+    """Next comes the atom that brings clauses nearest to being decided, for early pruning."""
     undecided = [set(atoms_in(clause)) for clause in world.clauses]
     containing: dict[str, list[set[str]]] = {atom: [] for atom in world.atoms}
     for clause in undecided:

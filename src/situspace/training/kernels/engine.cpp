@@ -114,3 +114,13 @@ extern "C" void apply_dropout(float* values, float* gradients, int rows, int col
     tape.backward();
     each(x.value, [&](int r, int v) { x.value[r][v] = y.value[r][v]; });
 }
+
+extern "C" double operations_done() { return operations; }
+
+// For the benchmark: the products alone.
+extern "C" void repeat_product(int rows, int depth, int columns, int times) {
+    tape.reset(false, 0, 0);
+    const Matrix a = tape.zeros(rows, depth), b = tape.zeros(depth, columns);
+    const Matrix c = tape.zeros(rows, columns);
+    for (int i = 0; i < times; i++) multiply(plain(a), b, c);
+}

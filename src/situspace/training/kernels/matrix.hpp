@@ -73,8 +73,11 @@ void panel(Factor a, Matrix b, Matrix start, Matrix c, int column, int row = 0) 
         if (row < a.rows) panel<VECTORS, ROWS - 1>(a, b, start, c, column, row);
 }
 
+inline thread_local double operations = 0;  // in all products so far, for the benchmark
+
 // c = start + a b. `start` may be empty, c itself, or one row with stride 0.
 inline void multiply(Factor a, Matrix b, Matrix c, Matrix start = {}) {
+    operations += 2.0 * a.rows * a.depth * c.columns;
     constexpr int MAX_DEPTH = 112;  // keeps a panel of b in the first-level cache
     const int pieces = std::max(1, (a.depth + MAX_DEPTH - 1) / MAX_DEPTH);
     for (int piece = 0; piece < pieces; piece++, start = c) {

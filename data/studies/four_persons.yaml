@@ -1,0 +1,8 @@
+# The paper's world with a fourth person.
+study: four_persons
+world: frank2009_four
+splits: all
+architectures: [gru, rope]
+seeds: 2
+training: {epochs: 30}
+statistics: {selection: false}

@@ -1,0 +1,8 @@
+# The paper's world with negation, quantifiers and coordination.
+study: logic
+world: frank2009_logic
+splits: all
+architectures: [gru, rope]
+seeds: 2
+training: {epochs: 50}
+statistics: {selection: false}

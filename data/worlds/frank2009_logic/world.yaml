@@ -1,0 +1,2 @@
+# The paper's world. Its language gains negation, quantifiers and coordination.
+extends: frank2009

@@ -1,0 +1,21 @@
+# What each split keeps out of training. A pattern asks for words, or for the values of roles.
+
+groups:
+  synonym: # a known meaning in new words
+    label: Synonym
+    hold_out:
+      1: {words: [robert, reads]}
+      2: {words: [bob, reads]}
+    modifiers: [place] # scores are broken down by whether these roles are stated
+
+  pairing: # an atom that no training sentence asserts
+    label: Pairing
+    hold_out:
+      1: {agent: ann, action: singing}
+      2: {agent: cleo, action: resting}
+    modifiers: [place]
+
+# A competitor is an atom that the sentence rules out. These come from changing one role.
+competitors:
+  act:
+    change_atom: [action, place]

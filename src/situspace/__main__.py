@@ -1,0 +1,5 @@
+import sys
+
+from situspace.cli import main
+
+sys.exit(main())

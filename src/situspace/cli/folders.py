@@ -1,0 +1,50 @@
+"""`init`, `new-world` and `run`."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+from situspace.errors import SituspaceError
+from situspace.resources import ROOT
+
+_STUDY_FOLDER = ("workflow_config.yaml", "slurm", "data/studies", "data/worlds")
+
+
+def _copy(pairs: dict[Path, Path]) -> None:
+    if taken := [path for path in pairs.values() if path.exists()]:
+        raise SituspaceError(f"{taken[0]} exists already; nothing was written")
+    for source, target in pairs.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        (shutil.copytree if source.is_dir() else shutil.copyfile)(source, target)
+
+
+def init(folder: str) -> None:
+    _copy({ROOT / name: Path(folder) / name for name in _STUDY_FOLDER})
+    # Its archive is in the repository, not in the package.
+    (Path(folder) / "data" / "studies" / "replication.yaml").unlink(missing_ok=True)
+    print(f"Wrote {folder}. Next:\n  cd {shlex.quote(folder)}")
+    print("  situspace run --configfile data/studies/quick.yaml")
+
+
+def new_world(name: str) -> None:
+    if not re.fullmatch(r"\w[\w-]*", name):
+        raise SituspaceError(f"'{name}' cannot name a world: use letters, digits, _ or -")
+    world, study = Path("data/worlds") / name, Path("data/studies") / f"{name}.yaml"
+    _copy({ROOT / "data/worlds/template": world, ROOT / "data/studies/template.yaml": study})
+    text = study.read_text(encoding="utf-8")
+    study.write_text(text.replace(": template", f': "{name}"'), encoding="utf-8")
+    print(f"Wrote {world}/ and {study}. Next:")
+    print(f"  situspace check {name}\n  situspace run --configfile {study}")
+
+
+def run(arguments: list[str]) -> None:
+    """Snakemake takes this process's place, so signals reach it directly."""
+    chosen = any(
+        re.match(r"--(cores|jobs|profile|executor)|-[a-z]*[cj](\d*|all)$", a) for a in arguments
+    )
+    cores = [] if chosen or "SNAKEMAKE_PROFILE" in os.environ else ["--cores", "all"]
+    command = [sys.executable, "-m", "snakemake", *cores, "--snakefile", str(ROOT / "Snakefile")]
+    os.execv(sys.executable, [*command, *arguments])

@@ -1,0 +1,78 @@
+"""`check`, `meaning` and `entails`."""
+
+from situspace.inspection.microworld import Microworld, open_world
+from situspace.inspection.run import open_run
+from situspace.study.config import read_config
+
+_SHOWN = 6
+
+
+def _open(world: str | None, study: str | None) -> Microworld:
+    if study:
+        return open_run(study).world
+    return open_world(world or str(read_config([], {}).data["world"]))
+
+
+def _some(names: list[str]) -> str:
+    more = f", and {len(names) - 2 * _SHOWN} more" if names[2 * _SHOWN :] else ""
+    return ", ".join(names[: 2 * _SHOWN]) + more
+
+
+def check(world: str) -> None:
+    found = open_world(world).check()
+    count = "too many situations to enumerate (sampling will use block moves)"
+    if found.situations is not None:
+        count = f"{found.situations:,} situations"
+    print(f"{found.atoms:,} atoms, {found.clauses:,} ground clauses, {count}")
+    print(f"{found.sentences:,} sentences, {found.consistent:,} of them consistent\n")
+    print(found.groups.to_string(index=False), end="\n\n")
+    notes = [
+        f"{what}: {_some(atoms)}"
+        for what, atoms in (("Never true", found.never_true), ("Always true", found.always_true))
+        if atoms
+    ]
+    for sentence, forms in list(found.ambiguous.items())[:_SHOWN]:
+        notes.append(f'Ambiguous: "{sentence}" is read as {forms[0]}, but can also be {forms[1]}')
+    if len(found.ambiguous) > _SHOWN:
+        notes.append(f"Ambiguous: {len(found.ambiguous) - _SHOWN} more sentences")
+    notes += [
+        f"Empty test group: {group} in split {split} has no held-out sentence with a competitor"
+        for group, split in found.empty_groups
+    ]
+    notes += [
+        f"Words that split {split} holds out and never trains on: {_some(words)}"
+        for split, words in found.unseen_words.items()
+    ]
+    print("\n".join(notes) or "Nothing looks wrong.")
+
+
+def meaning(words: list[str], world: str | None, study: str | None) -> None:
+    found = _open(world, study).meaning(" ".join(words))
+    print(f"Event:        {found.event}\nForm:         {found.form}")
+    if not found.consistent:
+        print("Probability:  0, for the hard constraints rule it out")
+        return
+    print(f"Probability:  {found.probability:.4g} ({'exact' if found.exact else 'sampled'})")
+    print(f"Competitors:  {', '.join(found.competitors) or 'none'}")
+    change = found.atoms["after"] - found.atoms["before"]
+    for title, atoms in (
+        ("More", found.atoms[change > 1e-6]),
+        ("Less", found.atoms[change < -1e-6][::-1]),
+    ):
+        if len(atoms):
+            print(f"{title} likely:")
+        for row in atoms.head(_SHOWN).itertuples():
+            print(f"  {row.before:.2f} -> {row.after:.2f}  {row.atom}")
+
+
+def entails(premise: str, conclusion: str, world: str | None, study: str | None) -> None:
+    found = _open(world, study).entails(premise, conclusion)
+    if not found.premise_possible:
+        print("Z3:       entailed, but only because the premise can never be true")
+        return
+    print(f"Z3:       {'entailed' if found.entails else 'not entailed'}")
+    if found.counter_example is not None:
+        print(f"          true in a counter-example: {', '.join(found.counter_example) or 'none'}")
+    print(
+        f"Vectors:  score {found.score:+.2f}; probability {found.before:.2f} -> {found.after:.2f}"
+    )

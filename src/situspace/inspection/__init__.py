@@ -1,0 +1,1 @@
+"""Looking inside a world or a finished run: the public API."""

@@ -1,0 +1,287 @@
+# Every table and figure, in the order of the page. `maker` is a function in this package, called
+# with `arguments`; a value like $main is a list that catalogue.py draws from the study. `needs`
+# names tables of the run, and fitted cells as response:phase. `requires` names a condition there.
+
+table_findings:
+  title: Findings
+  caption: >-
+    Each claim is a contrast of mean scores, with a 95% interval over seeds. It holds if the
+    interval lies wholly in the claimed range, and does not if it lies wholly outside.
+  maker: finding_tables.findings
+  needs: scores
+  first: true
+figure_comparison:
+  title: This study against the paper
+  caption: >-
+    Held-out advantage of each architecture, entity condition and group. Whiskers are standard
+    deviations over seeds, and the band is 0.1 either side of equality.
+  maker: overview_figures.comparison
+  needs: scores
+  requires: reference
+  first: true
+table_01: &table_01
+  title: Held-out advantage
+  caption: &by_observation Every scored sentence of every model counts once.
+  maker: score_tables.by_group
+  needs: scores
+  arguments: {architectures: $main}
+  first: true
+table_01_shortfall:
+  <<: *table_01
+  title: Held-out shortfall from the perfect interpreter
+  arguments: {architectures: $main, response: shortfall}
+table_02: &table_02
+  title: Held-out advantage by modifier
+  caption: &by_model Scores are averaged within each model first.
+  maker: score_tables.by_modifier
+  needs: scores
+  arguments: {architectures: $main, response: advantage}
+  first: true
+table_02_shortfall:
+  <<: *table_02
+  title: Held-out shortfall by modifier
+  arguments: {architectures: $main, response: shortfall}
+figure_01: &figure_01
+  title: Described and competing scores
+  caption: >-
+    Held-out sentences. Whiskers are standard errors over the models' means. Black lines mark the
+    perfect interpreter, which falls short of ±1 because the vectors are fuzzy.
+  maker: bar_figures.by_group
+  needs: scores
+  arguments: {architectures: $main}
+  first: true
+
+table_03:
+  title: Networks
+  caption: Parameters are counted without and with entity outputs.
+  maker: setup_tables.networks
+  needs: corpus
+table_04:
+  title: Learning rates
+  caption: Each network's schedule.
+  maker: setup_tables.schedules
+table_05:
+  title: Training
+  caption: Settings that all networks share.
+  maker: setup_tables.training
+table_06:
+  title: Sentences in each split
+  caption: Only consistent sentences are used.
+  maker: setup_tables.datasets
+  needs: corpus
+table_07:
+  title: Vocabulary
+  caption: Words by the grammar's categories; = joins synonyms.
+  maker: setup_tables.vocabulary
+table_08:
+  title: Modifiers by construction
+  caption: The sorts that may fill each modifier.
+  maker: setup_tables.constructions
+  needs: corpus
+table_09:
+  title: General words
+  caption: Each is true of any of these entities.
+  maker: setup_tables.general_words
+table_10:
+  title: Held-out test sentences
+  caption: The first split's, inconsistent ones included; then how many the splits evaluate.
+  maker: setup_tables.test_sentences
+  needs: sentences
+table_11:
+  title: Held-out advantage by modifier, first groups
+  caption: *by_observation
+  maker: score_tables.by_architecture_and_modifier
+  needs: scores
+  arguments: {architectures: $main, groups: $first_groups, by_model: false}
+table_12:
+  title: Held-out advantage by modifier, other groups
+  caption: *by_model
+  maker: score_tables.by_architecture_and_modifier
+  needs: scores
+  arguments: {architectures: $all, groups: $other_groups, by_model: true}
+  requires: groups
+table_13:
+  title: Evaluated sentences and models
+  caption: Each model scores every sentence.
+  maker: design_tables.observations
+  needs: sentences
+table_14: &table_14
+  title: Competitors for each sentence
+  caption: A competitor is an atom that could be true, but not together with the sentence.
+  maker: design_tables.competitor_counts
+  needs: sentences competitors
+  arguments: {by_phase: false}
+table_15:
+  <<: *table_14
+  title: Competitors for each sentence, by phase
+  arguments: {by_phase: true}
+table_16:
+  title: Held-out advantage, by model
+  caption: *by_model
+  maker: score_tables.by_group
+  needs: scores
+  arguments: {architectures: $main, by_model: true}
+table_17: &table_17
+  title: Advantage on held-out sentences
+  caption: Means over sentences and over models, without and with entities. SE is over models.
+  maker: score_tables.descriptives
+  needs: scores
+  arguments: {phase: test}
+table_18:
+  <<: *table_17
+  title: Advantage on training sentences
+  arguments: {phase: train}
+table_19: &table_19
+  title: Significant effects on the advantage
+  caption: Type III tests with Satterthwaite's degrees of freedom.
+  maker: statistics_tables.anova
+  needs: &both advantage:test advantage:train
+table_19_shortfall:
+  <<: *table_19
+  title: Significant effects on the shortfall, with the same formulas
+  needs: shortfall:test shortfall:train
+  arguments: {response: shortfall}
+table_20:
+  title: Wins and losses between architectures
+  caption: Significant Tukey contrasts, won–lost.
+  maker: statistics_tables.dominance
+  needs: *both
+  requires: architectures
+table_21:
+  title: Contrasts within a family
+  caption: Significant Tukey contrasts among recurrent networks, and among the others.
+  maker: statistics_tables.within_family
+  needs: *both
+  requires: architectures
+table_22:
+  title: Contrasts on the last test group
+  caption: Held-out Tukey contrasts that involve a recurrent network, without and with entities.
+  maker: statistics_tables.by_condition
+  needs: advantage:test
+  requires: architectures
+table_23:
+  title: Main effect of entities
+  caption: Held-out sentences, significant or not.
+  maker: statistics_tables.entity_tests
+  needs: advantage:test
+  requires: conditions
+table_24:
+  title: Entity effects by architecture
+  caption: >-
+    Significant effects, with minus without entities, mvt-adjusted. A model without that
+    interaction gives one pooled effect.
+  maker: statistics_tables.entity_effects
+  needs: *both
+  requires: conditions
+table_gap:
+  <<: *table_19
+  title: Significant effects in the generalisation-gap models
+  needs: advantage:gap
+  arguments: {phases: [gap]}
+table_formulas:
+  title: The fitted models
+  caption: Each cell's formula, with what R said about it.
+  maker: statistics_tables.formulas
+  needs: advantage:test advantage:train advantage:gap
+table_comparison:
+  title: Cell means beside the paper's
+  caption: Held-out advantage, by model first. SD is over seeds, each averaged over the splits.
+  maker: finding_tables.comparison
+  needs: scores
+  requires: reference
+table_floors:
+  title: Floors and ceiling
+  caption: >-
+    Held-out advantage of two trivial interpreters, the networks, and the perfect interpreter,
+    which outputs the target itself.
+  maker: audit_tables.floors
+  needs: scores floors
+  arguments: {architectures: $main}
+table_leakage:
+  title: Held-out sentences by what training holds
+  caption: >-
+    Equivalent: training has a sentence with the same truth conditions. Entailed: it has a stronger
+    one. Novel: neither. Counts are summed over splits. A score is unstable when the sentence or
+    its negation has less than one unit's weight in the space.
+  maker: audit_tables.leakage
+  needs: scores leakage
+table_spaces:
+  title: Variation between spaces
+  caption: Held-out means in each competitive layer, and their standard deviation.
+  maker: audit_tables.spaces
+  needs: scores
+  requires: spaces
+table_training:
+  title: How training ended
+  caption: Medians over models. A swept peak rate is given with the number of models that chose it.
+  maker: audit_tables.training
+  needs: histories
+
+figure_02:
+  <<: *figure_01
+  title: Described and competing scores, follow-up networks
+  arguments: {architectures: $follow_ups}
+  requires: follow_ups
+  first: false
+figure_training: # one for each network; the paper's seven are numbered from here
+  numbered_from: 3
+  title: Training
+  caption: >-
+    Means over models, with bands of one standard error. Group curves cover all held-out sentences.
+  maker: training_figures.trajectories
+  needs: histories
+figure_10: &figure_10
+  title: Scores by modifier
+  caption: >-
+    Held-out sentences: described scores point up, and competing ones down. Whiskers are standard
+    errors over the models' means.
+  maker: bar_figures.by_modifier
+  needs: scores
+  arguments: {architectures: $main_but_gru}
+  requires: main_but_gru
+figure_11:
+  <<: *figure_10
+  title: Scores by modifier, GRU
+  arguments: {architectures: [gru]}
+  requires: gru
+figure_12:
+  <<: *figure_10
+  title: Scores by modifier, follow-up networks
+  arguments: {architectures: $follow_ups}
+  requires: follow_ups
+figure_gap:
+  numbered_from: 13
+  title: Generalisation gap
+  caption: Whiskers are standard errors over the models' means.
+  maker: bar_figures.gap
+  needs: scores
+figure_20: &figure_20
+  title: Competitors for each sentence
+  caption: Counts of evaluated sentences.
+  maker: overview_figures.competitors
+  needs: sentences competitors
+  arguments: {by_phase: false}
+figure_21:
+  <<: *figure_20
+  title: Competitors for each sentence, by phase
+  arguments: {by_phase: true}
+figure_22: &figure_22
+  title: Advantage on held-out sentences
+  caption: *by_observation
+  maker: overview_figures.advantages
+  needs: scores
+  arguments: {phase: test}
+figure_23:
+  <<: *figure_22
+  title: Advantage on training sentences
+  arguments: {phase: train}
+figure_24:
+  title: Learning rates
+  caption: A thin line for each model, and their median.
+  maker: training_figures.learning_rates
+  needs: histories
+figure_25:
+  title: Best epochs
+  caption: The epoch whose weights each model keeps.
+  maker: training_figures.best_epochs
+  needs: histories
