@@ -36,18 +36,32 @@ unchecked <- function(...) {
   )
 }
 
-# Multiplies by a banded part of lme4's factor, given as each cell's index into theta (0 for none).
-band_multiplier <- function(index, size) {
-  cells <- which(index > 0, arr.ind = TRUE)
-  diagonal <- c(diag(index), rep(NA, size - nrow(index)))
-  above <- cells[cells[, 2] > cells[, 1], , drop = FALSE]
-  bands <- lapply(split(seq_len(nrow(above)), above[, 2] - above[, 1]), function(k) above[k, , drop = FALSE])
-  function(theta, m) {
-    product <- m * ifelse(is.na(diagonal), 1, theta[diagonal])
-    for (band in bands) {
-      product[band[, 1], ] <- product[band[, 1], ] + theta[index[band]] * m[band[, 2], ]
-    }
-    product
+# A block's products with one sentence's own effects, none of which depends on theta.
+sentence_products <- function(block, z, index, design) {
+  own <- which((index > 0) %*% rowSums(abs(z)) > 0)
+  z <- z[own, , drop = FALSE]
+  list(
+    count = block$count, index = index[own, own, drop = FALSE] + 1, square = tcrossprod(z),
+    with_design = z %*% design, scatter = z %*% block$scatter %*% t(z)
+  )
+}
+
+# Integrates out the effects that sentences share, such as the models'. Their system is sparse.
+# The result takes theta and their products with the other columns.
+shared_eliminator <- function(lambda, z) {
+  if (nrow(z) == 0) {
+    return(function(theta, products) list(log_det = 0, explained = 0))
+  }
+  index <- lambda@x
+  pattern <- Matrix::Cholesky(Matrix::tcrossprod(lambda %*% abs(z)), perm = FALSE, LDL = FALSE, super = FALSE, Imult = 1)
+  function(theta, products) {
+    lambda@x <- theta[index]
+    root <- Matrix::update(pattern, lambda %*% z, mult = 1)
+    whitened <- Matrix::solve(root, lambda %*% products, system = "L")
+    list(
+      log_det = 2 * sum(log(root@x[root@p[seq_len(nrow(z))] + 1])),
+      explained = crossprod(matrix(whitened@x, nrow(z)))
+    )
   }
 }
 
@@ -55,59 +69,52 @@ deviance_problem <- function(formula, blocks, reml) {
   examples <- do.call(rbind, lapply(blocks, `[[`, "data"))
   parsed <- lme4::lFormula(formula, examples, control = unchecked())
   terms <- parsed$reTrms
-  per_sentence <- rep(grepl("sentence", names(terms$cnms)), diff(terms$Gp))
-  index <- terms$Lambdat
+  shared <- !rep(grepl("sentence", names(terms$cnms)), diff(terms$Gp))
+  index <- terms$Lambdat # each cell's place in theta
   index@x <- as.numeric(terms$Lind)
-  index <- as.matrix(index)
   z <- as.matrix(terms$Zt)
-  sizes <- vapply(blocks, function(block) nrow(block$data), 0L)
-  columns <- split(seq_len(sum(sizes)), rep(seq_along(blocks), sizes))
-  shared <- which(!per_sentence)
-  fixed <- length(shared) + seq_len(ncol(parsed$X))
-  last <- length(shared) + ncol(parsed$X) + 1
-  n <- sum(sizes * vapply(blocks, `[[`, 0L, "count")) - if (reml) length(fixed) else 0
+  block_of <- rep(seq_along(blocks), vapply(blocks, function(block) nrow(block$data), 0L))
+  counts <- vapply(blocks, `[[`, 0L, "count")[block_of]
+  n <- sum(counts) - if (reml) ncol(parsed$X) else 0
 
-  # Everything that does not depend on theta: products of the shared effects, X and the response.
-  parts <- Map(function(block, j) {
-    design <- cbind(t(z[shared, j, drop = FALSE]), parsed$X[j, , drop = FALSE], block$mean)
-    own <- which(per_sentence & (index > 0) %*% rowSums(abs(z[, j, drop = FALSE])) > 0)
-    local <- z[own, j, drop = FALSE]
-    list(
-      count = block$count, gram = block$count * crossprod(design), trace = sum(diag(block$scatter)),
-      index = index[own, own, drop = FALSE] + 1, square = tcrossprod(local),
-      with_design = local %*% design, scatter = local %*% block$scatter %*% t(local)
-    )
-  }, blocks, columns)
-  gram <- unname(Reduce(`+`, lapply(parts, `[[`, "gram")))
-  gram[last, last] <- gram[last, last] + sum(vapply(parts, `[[`, 0, "trace"))
-  parts <- Filter(function(part) length(part$index) > 0, parts)
-  by_shared_factor <- band_multiplier(index[shared, shared, drop = FALSE], last)
-  penalty <- diag(as.numeric(seq_len(last) <= length(shared)), last)
-  on_diagonal <- seq(1, last^2, by = last + 1)
+  xy <- cbind(parsed$X, unlist(lapply(blocks, `[[`, "mean")))
+  design <- unname(cbind(t(z[shared, , drop = FALSE]), xy))
+  in_xy <- seq_len(ncol(design)) > sum(shared)
+  gram <- crossprod(design, counts * xy)
+  trace <- sum(vapply(blocks, function(block) sum(diag(block$scatter)), 0))
+  own_index <- as.matrix(index[!shared, !shared, drop = FALSE])
+  parts <- lapply(seq_len(if (all(shared)) 0 else length(blocks)), function(k) {
+    j <- block_of == k
+    sentence_products(blocks[[k]], z[!shared, j, drop = FALSE], own_index, design[j, , drop = FALSE])
+  })
+  weighted <- terms$Zt[shared, , drop = FALSE] %*% Matrix::Diagonal(x = sqrt(counts))
+  eliminate_shared <- shared_eliminator(index[shared, shared, drop = FALSE], weighted)
 
   deviance <- function(theta) {
     log_det <- 0
-    explained <- matrix(0, 1, last)
-    scatter <- 0
+    means <- matrix(0, 0, ncol(design))
+    scatter <- trace
     for (part in parts) {
-      # Woodbury's identity integrates out each sentence's own effects.
+      # Whitens a sentence's own effects. Only their mean over the block meets the other columns.
       lambda <- matrix(c(0, theta)[part$index], nrow(part$index))
       root <- chol.default(lambda %*% tcrossprod(part$square, lambda) + diag(nrow(lambda)))
       whitening <- backsolve(root, lambda, transpose = TRUE)
-      explained <- rbind(explained, sqrt(part$count) * whitening %*% part$with_design)
-      scatter <- scatter + sum((whitening %*% part$scatter) * whitening)
+      means <- rbind(means, sqrt(part$count) * whitening %*% part$with_design)
+      scatter <- scatter - sum((whitening %*% part$scatter) * whitening)
       log_det <- log_det + 2 * part$count * sum(log(diag(root)))
     }
-    normal <- gram - crossprod(explained)
-    normal[last, last] <- normal[last, last] - scatter
-    normal <- by_shared_factor(theta, t(by_shared_factor(theta, normal))) + penalty
-    pivots <- chol.default(normal)[on_diagonal]
-    counted <- c(seq_along(shared), if (reml) fixed)
-    log_det + 2 * sum(log(pivots[counted])) + n * (1 + log(2 * pi * pivots[last]^2 / n))
+    products <- cbind(t(means), gram)
+    rest <- eliminate_shared(theta, products[!in_xy, , drop = FALSE])
+    normal <- rbind(cbind(diag(nrow(means)), means[, in_xy, drop = FALSE]), products[in_xy, ])
+    last <- nrow(normal)
+    normal[last, last] <- normal[last, last] + scatter
+    pivots <- diag(chol.default(normal - rest$explained), names = FALSE)
+    counted <- seq_len(if (reml) last - 1 else nrow(means))
+    log_det + rest$log_det + 2 * sum(log(pivots[counted])) + n * (1 + log(2 * pi * pivots[last]^2 / n))
   }
   list(
     deviance = deviance, start = setNames(terms$theta, theta_names(terms)), lower = terms$lower,
-    parameters = length(terms$theta) + length(fixed) + 1
+    parameters = length(terms$theta) + ncol(xy)
   )
 }
 

@@ -10,6 +10,18 @@ from pathlib import Path
 from situspace.errors import SituspaceError
 from situspace.resources import ROOT
 
+_RUN_HELP = """\
+usage: situspace run [TARGET ...] [SNAKEMAKE OPTION ...]
+
+  targets                  list the targets, such as scores, table_01 and figure_01
+  --configfile FILE        a study laid over workflow_config.yaml
+  --config KEY=VALUE ...   override settings, such as seeds=2 'training={epochs: 10}'
+  --cores N                default: all
+  --dry-run                show what would be done, and why
+  --quiet rules            show progress only
+  --profile slurm          run on a cluster
+
+`snakemake --help` lists the other options."""
 _STUDY_FOLDER = ("workflow_config.yaml", "slurm", "data/studies", "data/worlds")
 
 
@@ -42,6 +54,9 @@ def new_world(name: str) -> None:
 
 def run(arguments: list[str]) -> None:
     """Snakemake takes this process's place, so signals reach it directly."""
+    if arguments in (["-h"], ["--help"]):
+        print(_RUN_HELP)
+        return
     chosen = any(
         re.match(r"--(cores|jobs|profile|executor)|-[a-z]*[cj](\d*|all)$", a) for a in arguments
     )

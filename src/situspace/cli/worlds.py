@@ -43,6 +43,16 @@ def check(world: str) -> None:
         f"Words that split {split} holds out and never trains on: {_some(words)}"
         for split, words in found.unseen_words.items()
     ]
+    if found.unused_words:
+        notes.append(
+            f"Words in no sentence (do their features agree?): {_some(found.unused_words)}"
+        )
+    trained = found.groups.groupby("group")["evaluated_train"].sum()
+    if untrained := trained.index[trained == 0].tolist():
+        notes.append(
+            f"No generalisation gap for {_some(untrained)}: all their sentences are held out. "
+            "Add a split, or an `evaluate` pattern that also covers training sentences."
+        )
     print("\n".join(notes) or "Nothing looks wrong.")
 
 
@@ -70,7 +80,8 @@ def entails(premise: str, conclusion: str, world: str | None, study: str | None)
     if not found.premise_possible:
         print("Z3:       entailed, but only because the premise can never be true")
         return
-    print(f"Z3:       {'entailed' if found.entails else 'not entailed'}")
+    verdict = "not entailed" if found.compatible else "not entailed: they contradict each other"
+    print(f"Z3:       {'entailed' if found.entails else verdict}")
     if found.counter_example is not None:
         print(f"          true in a counter-example: {', '.join(found.counter_example) or 'none'}")
     print(

@@ -25,6 +25,7 @@ class WorldCheck:
     ambiguous: dict[str, list[str]]
     empty_groups: list[tuple[str, int]]
     unseen_words: dict[int, list[str]]  # by split: held out, and in no training sentence
+    unused_words: list[str]  # in the grammar, and in no sentence
 
 
 def check_world(
@@ -62,4 +63,5 @@ def check_world(
         },
         empty_groups=[(group, split) for group, split, _, tested, _ in counts if not tested],
         unseen_words=unseen,
+        unused_words=sorted(set(language.grammar.words) - set(" ".join(table["sentence"]).split())),
     )

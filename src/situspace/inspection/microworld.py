@@ -39,6 +39,7 @@ class Meaning:
 class Entailment:
     entails: bool
     premise_possible: bool
+    compatible: bool  # both can be true together
     counter_example: list[str] | None  # the atoms that are true in it
     before: float  # P(conclusion), from the vectors
     after: float  # P(conclusion | premise)
@@ -112,6 +113,7 @@ class Microworld:
         return Entailment(
             example is None,
             self._solver.satisfiable(a),
+            self._solver.satisfiable(a, b),
             None if example is None else np.array(self.atoms)[example].tolist(),
             float(vector.mean()),
             float(belief(vector, state)),

@@ -11,7 +11,7 @@ from situspace.language.events import Event
 from situspace.language.sentences import Language
 from situspace.world.formulas import Formula
 from situspace.world.grounding import FormulaError, Grounder, parse_formula
-from situspace.world.signature import Signature
+from situspace.world.signature import Atoms, Signature
 
 CANONICAL = "canonical"
 
@@ -73,7 +73,7 @@ class Group(Schema):
 class CompetitorRule(Schema):
     change_event: ListOf[str] = []
     change_atom: ListOf[str] = []
-    atoms: ListOf[str] = []
+    atoms: Atoms = []
 
 
 class Design(Schema):

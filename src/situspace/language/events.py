@@ -51,6 +51,11 @@ class EventSemantics:
     def _read_template(self, text: str) -> _Template:
         signature = self._world.signature
         atomic = application(parse_formula(text))
+        if text.lstrip().startswith("-"):
+            raise FormulaError(
+                f"`{text}`: an event asserts only atoms; define the opposite by a constraint such "
+                "as `awake(x) <-> -sleep(x)`, or use a SEM λ-term in the grammar"
+            )
         if not atomic or atomic[0] in signature.facts:
             raise FormulaError(f"`{text}` should be one atom, such as predicate(role,role)")
         check_arity(signature, atomic[0], len(atomic[1]))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from nltk.featstruct import TYPE, FeatStruct, FeatStructReader
 from nltk.grammar import SLASH, FeatStructNonterminal, read_grammar
+from nltk.sem.logic import Variable
 
 from situspace.errors import SituspaceError, raise_all, suggestion
 from situspace.world.grounding import FormulaError, parse_formula
@@ -71,7 +72,7 @@ def read_feature_grammar(layers: list[tuple[str, str]]) -> Grammar:
     if not rules:
         raise SituspaceError(f"{layers[0][0]}: the grammar has no rules")
     start = start or (rules[0].place, rules[0].left.name)
-    raise_all(_undefined(rules, start))
+    raise_all([*_undefined(rules, start), *_unbound(rules)])
     return Grammar(start[1], tuple(rules))
 
 
@@ -137,4 +138,21 @@ def _undefined(rules: list[Rule], start: tuple[str, str]) -> list[str]:
             for feature, _ in features
             if feature not in given[name]
         ]
+    return faults
+
+
+def _variables(features: Features) -> set[Variable]:
+    found = {value for _, value in features if isinstance(value, Variable)}
+    return found.union(*(_variables(value) for _, value in features if isinstance(value, tuple)))
+
+
+def _unbound(rules: list[Rule]) -> list[str]:
+    """Variables of a phrase's rule that nothing fills. In a word's rule they mean "any"."""
+    faults = []
+    for rule in rules:
+        if right := [_variables(s.features) for s in rule.right if isinstance(s, Category)]:
+            loose = _variables(rule.left.features).difference(*right)
+            faults += [
+                f"{rule.place}: {v} is on the left but not on the right" for v in sorted(loose)
+            ]
     return faults

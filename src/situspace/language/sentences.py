@@ -82,15 +82,17 @@ class Language:
     def interpret(self, text: str) -> tuple[str, Reading]:
         """The sentence as the language spells it, and its reading."""
         spelling = {word.lower(): word for word in self.grammar.words}
-        words = []
+        words, place = [], f'"{text}" in {self.grammar.rules[-1].place.rpartition(":")[0]}'
         for position, typed in enumerate(text.strip().rstrip(".").split(), 1):
             if typed.lower() not in spelling:
                 hint = suggestion(typed, self.grammar.words)
-                raise SituspaceError(f"\"{text}\", word {position}: unknown word '{typed}'{hint}")
+                raise SituspaceError(f"{place}, word {position}: unknown word '{typed}'{hint}")
             words.append(typed if typed in self.grammar.words else spelling[typed.lower()])
         sentence = " ".join(words)
         if sentence not in self.readings:
-            raise SituspaceError(f'"{text}", {self._where_it_breaks(words)}')
+            if sentence in generate(self.grammar, self.world.file.max_words):
+                raise SituspaceError(f"{place}: dropped, because its roles must be `distinct`")
+            raise SituspaceError(f"{place}, {self._where_it_breaks(words)}")
         return sentence, self.readings[sentence][0]
 
     def _where_it_breaks(self, words: list[str]) -> str:

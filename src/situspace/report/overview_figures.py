@@ -53,10 +53,9 @@ def advantages(results: Results, phase: str) -> Figure:
                 )
             axes.set_title(f"{label}, {CONDITIONS[entities]} entities")
         row[0].set_ylabel("observations")
+    lowest = results.scores(phase)["advantage"].to_numpy().min(initial=0)
     for axes in grid[-1]:
-        axes.set(
-            xlabel="advantage", xlim=(min(results.scores(phase)["advantage"].min(), 0) - 0.1, 2.05)
-        )
+        axes.set(xlabel="advantage", xlim=(lowest - 0.1, 2.05))
     legend(figure, _network_key(results, settings.architectures))
     return figure
 

@@ -141,13 +141,16 @@ def constructions(results: Results) -> Table:
 
 
 def general_words(results: Results) -> Table:
-    denotations = results.language[0].world.signature.denotations
-    rows = [
-        {"Word": word, "Meaning": " ∨ ".join(denotations[value])}
-        for word, category in _lexicon(results).items()
-        for _, value in (category.features if category else ())
-        if isinstance(value, str) and denotations.get(value, ())[1:]
-    ]
+    denotations, corpus = results.language[0].world.signature.denotations, results.table("corpus")
+    roles = corpus.filter(like="role_")
+    rows = []
+    for word, category in _lexicon(results).items():
+        for _, value in category.features if category else ():
+            if isinstance(value, str) and denotations.get(value, ())[1:]:
+                # A feature is the word's meaning only if it reaches a role; it might be agreement.
+                using = [word in sentence.split() for sentence in corpus["sentence"]]
+                if (roles[using] == value).any(axis=None):
+                    rows.append({"Word": word, "Meaning": " ∨ ".join(denotations[value])})
     return Table(rows, keys=1)
 
 

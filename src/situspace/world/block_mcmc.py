@@ -1,84 +1,94 @@
-"""Sampling without a pool: Gibbs steps on blocks of related atoms, from starts that Z3 finds.
+"""Sampling without a pool: Metropolis–Hastings moves of many atoms, from starts that Z3 finds.
 
-A step picks a block, lists every way to set it that the other atoms allow, and draws one by
-weight. Blocks are chosen without looking at the situation, so each step leaves the exact
-distribution unchanged. Blocks of many sizes connect situations that single flips cannot.
+A *swap* exchanges the parts that two entities of one sort play. A *regrowth* reopens a block of
+atoms and decides them again one by one, as far as the constraints allow. Neither move is chosen
+by looking at the situation, and both are accepted so as to keep the exact distribution.
 """
 
-from typing import NamedTuple
+from itertools import combinations
 
 import numpy as np
 from numba import njit
 
-from situspace.world.formulas import Formula, atoms_in, split_atom, threshold
+from situspace.world.circuit import Circuit, build_circuit
+from situspace.world.formulas import atom_name, atoms_in, split_atom
 from situspace.world.model import World
 from situspace.world.solver import Solver
 
-MAX_BLOCK = 48
-SEARCH_LIMIT = 400  # assignments tried for one block
-
-
-class Circuit(NamedTuple):
-    """All constraints as threshold gates. The first nodes are the atoms."""
-
-    first_edge: np.ndarray  # of each node, to the gates that it feeds
-    gate: np.ndarray  # of each edge
-    negated: np.ndarray  # of each edge
-    needed: np.ndarray  # nodes × 2: how many false inputs make it false, and true ones true
-    gain: np.ndarray  # nodes × 2: the log weight of its being false, and true; −inf is forbidden
-
-
-def build_circuit(world: World) -> Circuit:
-    nodes: dict[Formula, int] = {atom: index for index, atom in enumerate(world.atoms)}
-    edges: list[tuple[int, int, int]] = []
-    needed, gain = [[1, 1] for _ in nodes], [[0.0, 0.0] for _ in nodes]
-
-    def literal(formula: Formula) -> tuple[int, int]:
-        if not isinstance(formula, str) and formula.operator == "not":
-            node, negated = literal(formula.parts[0])
-            return node, 1 - negated
-        if formula not in nodes and not isinstance(formula, str):
-            inputs = [literal(part) for part in formula.parts]
-            nodes[formula] = len(needed)
-            edges.extend((node, len(needed), negated) for node, negated in inputs)
-            needed.append([len(inputs) - threshold(formula) + 1, threshold(formula)])
-            gain.append([0.0, 0.0])
-        return nodes[formula], 0
-
-    for node, negated in map(literal, world.clauses):
-        gain[node][negated] = -np.inf
-    for condition, factor in world.soft:
-        node, negated = literal(condition)
-        gain[node][1 - negated] += np.log(factor)
-    source, gate, negations = np.array(sorted(edges), np.int64).reshape(-1, 3).T.copy()
-    first_edge = np.searchsorted(source, np.arange(len(needed) + 1))
-    return Circuit(first_edge, gate, negations, np.array(needed), np.array(gain))
-
-
-def affinities(world: World) -> np.ndarray:
-    """Atoms belong together when they share small constraints, or an argument."""
-    size, index = len(world.atoms), world.signature.index
-    groups = [list({index[a] for a in atoms_in(f)}) for f in world.clauses]
-    groups += [list({index[a] for a in atoms_in(f)}) for f, _ in world.soft]
-    for entity in world.signature.entities:
-        groups.append([i for atom, i in index.items() if entity in split_atom(atom)[1]])
-    affinity = np.full((size, size), 1e-3 / size)
-    for group in filter(None, groups):
-        affinity[np.ix_(group, group)] += 1 / len(group)
-    return affinity
+BLOCKS = 3000
+MAX_SWAPS = 2000
+ATOMS_PER_REGROWTH = 32  # a step has one swap, and a regrowth for every so many atoms
 
 
 def block_chain(world: World, rngs: list[np.random.Generator], kept_steps: range) -> np.ndarray:
     """Draws as chains × kept steps × atoms."""
-    circuit, affinity, solver = build_circuit(world), affinities(world), Solver(world)
+    circuit, solver = build_circuit(world), Solver(world)
+    moves = *_blocks(world, rngs[0]), _swaps(world, rngs[0])
     draws = np.empty((len(rngs), len(kept_steps), len(world.atoms)), bool)
     for rng, own in zip(rngs, draws, strict=True):
         start = solver.random_situation(rng)
-        _run(circuit, affinity, start, rng, kept_steps.start, kept_steps.step, own)
+        _run(circuit, *moves, start, rng, kept_steps.start, kept_steps.step, own)
     return draws
 
 
-@njit(cache=True)
+def _blocks(world: World, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """The blocks' atoms end to end, and where each starts.
+
+    A block is all that is said of a few entities, or by a few predicates, or in a few
+    constraints that touch. Now and then it is the whole world, so that any situation can follow.
+    """
+    index, size = world.signature.index, len(world.atoms)
+    parts = [split_atom(atom) for atom in world.atoms]
+    by_predicate = [
+        {i for i in range(size) if parts[i][0] == p} for p in world.signature.predicates
+    ]
+    by_entity = {e: {i for i in range(size) if e in parts[i][1]} for e in world.signature.entities}
+    sorts = [[by_entity[entity] for entity in own] for own in world.file.sorts.values()]
+    shares = np.array([sum(map(len, own)) ** 2 + 1 for own in sorts], float)
+    conditions = [*world.clauses, *(condition for condition, _ in world.soft), *world.atoms]
+    touching: list[list[set[int]]] = [[] for _ in range(size)]
+    for group in ({index[atom] for atom in atoms_in(formula)} for formula in conditions):
+        for atom in group:
+            touching[atom].append(group)
+
+    def some(groups: list[set[int]]) -> set[int]:
+        return set().union(*(groups[i] for i in rng.permutation(len(groups))[: rng.integers(1, 4)]))
+
+    blocks = []
+    for kind in rng.choice(4, BLOCKS, p=[0.6, 0.1, 0.28, 0.02]):
+        atoms = {int(rng.integers(size))}
+        if kind == 0:
+            atoms |= some(sorts[rng.choice(len(sorts), p=shares / shares.sum())])
+        elif kind == 1:
+            atoms |= some(by_predicate)
+        elif kind == 3:
+            atoms = set(range(size))
+        for _ in range(rng.integers(6 if kind == 2 else 2)):
+            atoms |= some(touching[rng.choice(sorted(atoms))])
+        # Predicates are mostly declared before those that they constrain, which avoids dead ends.
+        ranks = (
+            np.arange(len(by_predicate))
+            if rng.random() < 0.7
+            else rng.permutation(len(by_predicate))
+        )
+        blocks.append(
+            np.concatenate([rng.permutation(sorted(atoms & by_predicate[r])) for r in ranks])
+        )
+    return np.concatenate(blocks).astype(np.int64), np.cumsum([0, *map(len, blocks)])
+
+
+def _swaps(world: World, rng: np.random.Generator) -> np.ndarray:
+    """For pairs of entities, where each atom goes. The first row moves nothing."""
+    index, rows = world.signature.index, [list(range(len(world.atoms)))]
+    pairs = [pair for own in world.file.sorts.values() for pair in combinations(own, 2)]
+    parts = [split_atom(atom) for atom in world.atoms]
+    for a, b in (pairs[i] for i in rng.permutation(len(pairs))[:MAX_SWAPS]):
+        images = (atom_name(p, ({a: b, b: a}.get(e, e) for e in own)) for p, own in parts)
+        rows.append([index.get(image, place) for place, image in enumerate(images)])
+    return np.array(rows)
+
+
+@njit(cache=True, inline="always")
 def _assign(
     circuit: Circuit, counts: np.ndarray, stack: np.ndarray, atom: int, value: int, change: int
 ) -> float:
@@ -98,83 +108,114 @@ def _assign(
 
 
 @njit(cache=True)
-def _grow_block(affinity: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
-    block, pull = np.empty(size, np.int64), np.zeros(len(affinity))
-    free = np.ones(len(affinity))
-    block[0] = int(rng.random() * len(affinity))
-    for place in range(1, size):
-        newest, total = block[place - 1], 0.0
-        free[newest] = 0
-        for atom in range(len(pull)):
-            pull[atom] = (pull[atom] + affinity[newest, atom]) * free[atom]
-            total += pull[atom] ** 2
-        left = rng.random() * total
-        for atom in range(len(pull)):
-            if free[atom]:
-                block[place] = atom
-                left -= pull[atom] ** 2
-                if left <= 0:
-                    break
-    return block
+def _swap(
+    circuit: Circuit,
+    counts: np.ndarray,
+    stack: np.ndarray,
+    state: np.ndarray,
+    image: np.ndarray,
+    rng: np.random.Generator,
+) -> None:
+    changed = np.flatnonzero(state != state[image])
+    for undoing in (False, True):
+        gained = 0.0
+        for atom in changed:
+            gained -= _assign(circuit, counts, stack, atom, state[atom], -1)
+        for atom in changed:
+            state[atom] = 1 - state[atom]
+            gained += _assign(circuit, counts, stack, atom, state[atom], 1)
+        if undoing or np.log(rng.random()) < gained:
+            return
 
 
 @njit(cache=True)
-def _resample(
+def _regrow(
+    circuit: Circuit,
+    counts: np.ndarray,
+    stack: np.ndarray,
+    state: np.ndarray,
+    block: np.ndarray,
+    tallies: np.ndarray,
+    learning: bool,
+    rng: np.random.Generator,
+) -> None:
+    """Accepts by the ratio of weight to chance of being proposed, new to old. Where both values
+    are allowed, an atom's chances follow its `tallies`, which change only during the burn-in."""
+    for atom in block:
+        _assign(circuit, counts, stack, atom, state[atom], -1)
+    new, ratio, decided = np.empty(len(block), np.int64), 0.0, 0
+    for atom in block:
+        chance = tallies[atom, 1] / (tallies[atom, 0] + tallies[atom, 1])
+        value = 1 if rng.random() < chance else 0
+        gained = _assign(circuit, counts, stack, atom, value, 1)
+        if gained == -np.inf:
+            _assign(circuit, counts, stack, atom, value, -1)
+            value = 1 - value
+            gained = _assign(circuit, counts, stack, atom, value, 1)
+        new[decided] = value
+        decided += 1
+        if gained == -np.inf:
+            ratio = -np.inf
+            break
+    for place in range(decided):
+        _assign(circuit, counts, stack, block[place], new[place], -1)
+    if ratio == 0 and (learning or (new != state[block]).any()):
+        ratio = _importance(circuit, counts, stack, block, new, tallies, False)
+        ratio -= _importance(circuit, counts, stack, block, state[block], tallies, learning)
+        if np.log(rng.random()) < ratio:
+            state[block] = new
+    for atom in block:
+        _assign(circuit, counts, stack, atom, state[atom], 1)
+
+
+@njit(cache=True)
+def _importance(
     circuit: Circuit,
     counts: np.ndarray,
     stack: np.ndarray,
     block: np.ndarray,
-    state: np.ndarray,
-    rng: np.random.Generator,
-) -> bool:
-    """Depth-first search of the open block. Whether it exceeds the limit does not depend on the
-    block's old values, so giving up then keeps the balance."""
-    values, chosen = np.full(len(block), -1), state[block]
-    weights = np.zeros(len(block) + 1)
-    depth, tried, best = 0, 0, -np.inf
-    while depth >= 0:
-        if values[depth] >= 0:
-            _assign(circuit, counts, stack, block[depth], values[depth], -1)
-        if values[depth] == 1 or tried > SEARCH_LIMIT:
-            values[depth] = -1
-            depth -= 1
-            continue
-        values[depth] += 1
-        tried += 1
-        weight = weights[depth] + _assign(circuit, counts, stack, block[depth], values[depth], 1)
-        if weight == -np.inf:
-            continue
-        if depth + 1 < len(block):
-            depth += 1
-            weights[depth] = weight
-        elif (key := weight - np.log(rng.exponential())) > best:  # Gumbel's trick
-            best, chosen[:] = key, values
-    if tried <= SEARCH_LIMIT:
-        state[block] = chosen
-    return tried <= SEARCH_LIMIT
+    values: np.ndarray,
+    tallies: np.ndarray,
+    learning: bool,
+) -> float:
+    """ln(weight / chance of being proposed) of these values. The block is open before and after."""
+    total = 0.0
+    for place in range(len(block)):
+        atom, value = block[place], values[place]
+        free = _assign(circuit, counts, stack, atom, 1 - value, 1) > -np.inf
+        _assign(circuit, counts, stack, atom, 1 - value, -1)
+        total += _assign(circuit, counts, stack, atom, value, 1)
+        if free:
+            total -= np.log(tallies[atom, value] / (tallies[atom, 0] + tallies[atom, 1]))
+            if learning:
+                tallies[atom, value] += 0.8
+                tallies[atom, 1 - value] += 0.2  # so that no value becomes too rare to propose
+    for place in range(len(block)):
+        _assign(circuit, counts, stack, block[place], values[place], -1)
+    return total
 
 
 @njit(cache=True)
 def _run(
     circuit: Circuit,
-    affinity: np.ndarray,
+    blocks: np.ndarray,
+    starts: np.ndarray,
+    swaps: np.ndarray,
     start: np.ndarray,
     rng: np.random.Generator,
     burn_in: int,
     thin: int,
     draws: np.ndarray,
 ) -> None:
-    state = start.astype(np.int64)
+    state, tallies = start.astype(np.int64), np.full((len(start), 2), 20.0)
     counts, stack = np.zeros_like(circuit.needed), np.empty(len(circuit.needed), np.int64)
     for atom in range(len(state)):
         _assign(circuit, counts, stack, atom, state[atom], 1)
     for step in range(burn_in + thin * len(draws)):
-        size = 1 + int(rng.random() * min(MAX_BLOCK, len(state)))
-        block = _grow_block(affinity, size, rng)
-        for atom in block:
-            _assign(circuit, counts, stack, atom, state[atom], -1)
-        _resample(circuit, counts, stack, block, state, rng)
-        for atom in block:
-            _assign(circuit, counts, stack, atom, state[atom], 1)
+        _swap(circuit, counts, stack, state, swaps[int(rng.random() * len(swaps))], rng)
+        for _ in range(1 + len(state) // ATOMS_PER_REGROWTH):
+            chosen = int(rng.random() * (len(starts) - 1))
+            block = blocks[starts[chosen] : starts[chosen + 1]]
+            _regrow(circuit, counts, stack, state, block, tallies, step < burn_in, rng)
         if step >= burn_in and (step - burn_in) % thin == 0:
             draws[(step - burn_in) // thin] = state

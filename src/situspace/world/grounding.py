@@ -21,6 +21,10 @@ from situspace.world.formulas import (
 from situspace.world.signature import VARIABLE, Signature
 
 COUNTING = ("at_least", "at_most", "exactly")
+_NOTATION = {
+    **{"~": "-", "¬": "-", "∧": "&", "&&": "&", "∨": "|", "||": "|", "→": "->", "↔": "<->"},
+    **{"∀": "all x.", "∃": "exists x.", "λ": "\\", "≠": "!="},
+}
 _Binding = Mapping[str, str]
 
 
@@ -29,6 +33,9 @@ class FormulaError(SituspaceError):
 
 
 def parse_formula(text: str) -> logic.Expression:
+    for foreign, own in _NOTATION.items():
+        if foreign in text:
+            raise FormulaError(f"in `{text}`: write {own} for {foreign}")
     if text.count("(") != text.count(")"):
         missing = "')'" if text.count("(") > text.count(")") else "'('"
         raise FormulaError(f"unbalanced brackets in `{text}`: add the missing {missing}")
@@ -100,6 +107,7 @@ class Grounder:
                 )
             if (atomic := application(node)) and atomic[1] and atomic[0] not in COUNTING:
                 check_arity(self._signature, atomic[0], len(atomic[1]))
+                self._check_sorts(atomic[0], [str(argument) for argument in atomic[1]])
         domains = [self._domain(variable, expression) for variable in free]
         count = math.prod(map(len, domains))
         if count > MAX_GROUND_CLAUSES or count * self._steps(expression) > MAX_GROUNDING_STEPS:
@@ -203,10 +211,14 @@ class Grounder:
         check_arity(signature, name, len(entities))
         if name in signature.facts:
             return TRUE if tuple(entities) in signature.facts[name] else FALSE
-        for entity, sort in zip(entities, signature.predicates[name], strict=True):
-            if entity not in signature.denotations[sort]:
+        self._check_sorts(name, entities)
+        return atom_name(name, entities)
+
+    def _check_sorts(self, name: str, arguments: list[str]) -> None:
+        signature = self._signature
+        for entity, sort in zip(arguments, signature.predicates.get(name, ()), strict=False):
+            if entity in signature.sort_of and entity not in signature.denotations[sort]:
                 raise FormulaError(
                     f"wrong sort: '{entity}' is of sort {signature.sort_of[entity]}, but the "
                     f"predicate is {atom_name(name, signature.predicates[name])}"
                 )
-        return atom_name(name, entities)

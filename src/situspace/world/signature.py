@@ -35,8 +35,22 @@ def check_name(name: str) -> str:
 Name = Annotated[str, AfterValidator(check_name)]
 
 
+def _rejoin(pieces: list[str]) -> list[str]:
+    """In `[on(a,b), at(c)]`, YAML cuts at every comma."""
+    whole: list[str] = []
+    for piece in pieces:
+        if whole and whole[-1].count("(") > whole[-1].count(")") and "(" not in piece:
+            whole[-1] += f",{piece}"
+        else:
+            whole.append(piece)
+    return whole
+
+
+Atoms = Annotated[ListOf[str], AfterValidator(_rejoin)]
+
+
 class EventType(Schema):
-    asserts: ListOf[str] = Field(min_length=1)
+    asserts: Atoms = Field(min_length=1)
     distinct: ListOf[str] = []
 
 

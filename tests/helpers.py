@@ -1,0 +1,95 @@
+"""Runs the real workflow in scratch folders."""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = Path(os.environ.get("SITUSPACE_SHARED", ROOT.parent / "shared"))
+TINY = """\
+study: tiny
+world: template
+sampling: {chains: 4, steps: 20000, burn_in: 1000}
+space: {units: 60, samples: 5000, epochs: 10}
+networks:
+  gru: {width: 32}
+  rope: {width: 16, heads: 2, label: "R<b>&_$%#"}
+architectures: [gru, rope]
+splits: 1
+seeds: 2
+training: {epochs: 40, batch_size: 16}
+statistics: {selection: false}
+"""
+
+
+def checksum(lines):
+    return hashlib.sha256("\n".join(sorted(lines)).encode()).hexdigest()
+
+
+class Folder:
+    def __init__(self, path, config="tiny.yaml"):
+        self.path, self.config = path, config
+        self.run = path / "data/runs/tiny"
+
+    def __truediv__(self, name):
+        return self.path / name
+
+    def write(self, name, text):
+        (self / name).parent.mkdir(parents=True, exist_ok=True)
+        (self / name).write_text(text, encoding="utf-8")
+        return self / name
+
+    def edit(self, name, old, new):
+        text = (self / name).read_text(encoding="utf-8")
+        assert old in text
+        self.write(name, text.replace(old, new, 1))
+
+    def copy_to(self, path):
+        shutil.copytree(self.path, path)
+        return Folder(path, self.config)
+
+    def command(self, *arguments):
+        home = self.path if (self / "Snakefile").exists() else ROOT
+        start = [sys.executable, "-m", "snakemake", "--snakefile", str(home / "Snakefile")]
+        return [*start, "--configfile", self.config, "--cores", "1", *arguments]
+
+    def snakemake(self, *arguments, fails=False, **environment):
+        result = subprocess.run(
+            self.command(*arguments),
+            cwd=self.path,
+            env=os.environ | {"PYTHONPATH": ""} | environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+        )
+        assert bool(result.returncode) == fails, result.stdout[-4000:]
+        assert "Traceback" not in result.stdout, result.stdout[-4000:]
+        return result.stdout
+
+    def planned(self, *arguments):
+        """How many jobs of each rule a run would start."""
+        output = self.snakemake("--dry-run", *arguments)
+        return Counter(re.findall(r"^(?:local)?rule (\w+):$", output, re.MULTILINE))
+
+
+def copy_checkout(path):
+    for name in ("src", "R", "rules", "slurm", "data/worlds", "data/studies"):
+        shutil.copytree(ROOT / name, path / name)
+    for name in ("Snakefile", "workflow_config.yaml"):
+        shutil.copy(ROOT / name, path)
+    folder = Folder(path)
+    folder.write("tiny.yaml", TINY)
+    return folder
+
+
+def write_world(folder, name="own", base="template", **edits):
+    """A copy of a shipped world. Each edit is `world=(old, new)`, `grammar=…` or `tests=…`."""
+    shutil.copytree(ROOT / "data/worlds" / base, folder / name)
+    for file, (old, new) in edits.items():
+        folder.edit(f"{name}/{file}.{'fcfg' if file == 'grammar' else 'yaml'}", old, new)
+    return folder / name

@@ -1,0 +1,91 @@
+"""The public API and the commands that look inside."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import situspace
+from situspace.cli import main
+from situspace.report.formats import to_csv, to_markdown
+from situspace.report.table import Table, agrees
+
+
+def test_meaning_against_the_enumerated_situations(finished):
+    situations = pd.read_parquet(finished.run / "situations.parquet")
+    true = situations[situations["does(bob,cooking)"]]
+    meaning = situspace.open_world("template").meaning("Robert is cooking.")
+    assert (meaning.form, meaning.exact) == ("does(bob,cooking)", True)
+    assert meaning.probability == pytest.approx(true["probability"].sum())
+    assert meaning.competitors == ["does(bob,reading)", "does(bob,singing)", "does(bob,resting)"]
+    after = meaning.atoms.set_index("atom")["after"]
+    assert after["is_in(bob,kitchen)"] == pytest.approx(1)
+    expected = np.average(true["is_in(ann,kitchen)"], weights=true["probability"])
+    assert after["is_in(ann,kitchen)"] == pytest.approx(expected)
+
+
+def test_entailment(finished):
+    world = situspace.open_run(finished.run).world
+    forward = world.entails("ann cooks", "ann is indoors")
+    assert forward.entails and forward.counter_example is None and forward.score > 0.5
+    back = world.entails("ann is indoors", "ann cooks")
+    assert not back.entails and "does(ann,cooking)" not in back.counter_example
+    assert {"is_in(ann,kitchen)", "is_in(ann,library)"} & set(back.counter_example)
+    assert not world.entails("ann cooks outdoors", "bob sings").premise_possible
+
+
+def test_a_trace_ends_at_the_models_score(finished):
+    run, sentence = situspace.open_run(finished.run), "bob reads in the library"
+    trace = run.trace("rope_entities_split1_seed1", sentence)
+    scored = (
+        run.scores()
+        .query("architecture == 'rope' and entities and seed == 1")
+        .set_index("sentence")
+    )
+    assert trace["described"].iloc[-1] == pytest.approx(scored.loc[sentence, "described"], abs=1e-5)
+    assert trace["word"].tolist() == ["", *sentence.split()]
+    assert trace["entropy"][0] == pytest.approx(np.log(60))
+    assert (trace["surprisal"][1:] > 0).all()
+    with pytest.raises(situspace.SituspaceError, match="did you mean 'gru_truth_split1_seed0'"):
+        run.trace("gru_truth_split_seed0", sentence)
+
+
+def test_the_mesh_set(finished, tmp_path):
+    situspace.open_run(finished.run).export(tmp_path)
+    words = (tmp_path / "words.txt").read_text().split()
+    header, *items = (tmp_path / "split1_test.set").read_text().split("\n\n")
+    assert (header, len(items)) == (f"Dimensions {len(words)} 60", 39)
+    item = next(item for item in items if 'Name "ann sings"' in item).splitlines()
+    assert item[:3] + item[5:] == [
+        "BeginItem",
+        'Name "ann sings"',
+        'Meta "does(ann,singing)"',
+        "EndItem",
+    ]
+    inputs, target = (np.array(part.split(), float) for part in item[4][6:].split("Target"))
+    assert (words[inputs.argmax()], inputs.sum()) == ("sings", 1)
+    space = pd.read_parquet(finished.run / "space.parquet")
+    np.testing.assert_allclose(target, space["does(ann,singing)"], atol=1e-6)
+
+
+def test_commands_never_overwrite_and_fail_in_one_line(folder, capsys):
+    assert main(["init", "."]) == main(["new-world", "mine"]) == 0
+    folder.write("data/worlds/mine/world.yaml", "precious")
+    for arguments in (
+        ["init", "."],
+        ["new-world", "mine"],
+        ["new-world", "../x"],
+        ["status"],
+        ["check", "mien"],
+    ):
+        capsys.readouterr()
+        assert main(arguments) == 1
+        assert len(capsys.readouterr().err.splitlines()) == 1
+    assert (folder / "data/worlds/mine/world.yaml").read_text() == "precious"
+
+
+def test_cells_stay_text_and_compare_by_printed_digits():
+    table = Table([{"Name": "=1+1|x", "Value": -0.001}], keys=1)
+    assert to_csv(table) == "Name,Value\n'=1+1|x,-0.001\n"
+    assert r"| =1+1\|x | 0.00 |" in to_markdown(table, "Title", "Caption")
+    assert agrees(1.654, "1.65") and agrees(0.0004, "<.001") and agrees(None, "–")
+    assert not (agrees(1.656, "1.65") or agrees(0.002, "<.001") or agrees(0.1, "–"))

@@ -1,0 +1,153 @@
+"""The tiny study, end to end."""
+
+import json
+import shutil
+import subprocess
+
+import pandas as pd
+import pytest
+
+from helpers import TINY
+from situspace import open_run
+from situspace.cli import main
+
+
+def data_files(folder):
+    patterns = (
+        "samples.parquet",
+        "space.parquet",
+        "sentences.parquet",
+        "scores.parquet",
+        "models/*/*",
+    )
+    return {p.relative_to(folder.run): p.read_bytes() for g in patterns for p in folder.run.glob(g)}
+
+
+def test_the_contracts_files_and_columns(finished):
+    contract = {
+        "situations": ["does(ann,reading)", "probability"],
+        "samples": ["chain", "draw", "does(ann,reading)"],
+        "space": ["does(ann,reading)", "ann"],
+        "sentences": ["sentence", "formula", "consistent", "held_out_1", "group", "modifiers"],
+        "competitors": ["sentence", "competitor"],
+        "models/gru_entities_split1_seed1/history": [
+            *("epoch", "train_loss", "train_score", "learning_rate", "validation_loss"),
+            *("validation_score", "held_out_synonym"),
+        ],
+        "scores": [
+            *("architecture", "entities", "split", "seed", "group", "phase", "sentence"),
+            *("modifiers", "described", "competing", "advantage", "ceiling"),
+        ],
+        "statistics/anova": ["group", "phase", "effect", "F", "num_df", "den_df", "p"],
+        "statistics/pairwise": ["first", "second", "estimate", "p"],
+        "statistics/entity_effects": ["architecture", "estimate", "p"],
+        "statistics/selection": ["formula", "singular", "warnings"],
+    }
+    for name, columns in contract.items():
+        table = pd.read_parquet(finished.run / f"{name}.parquet")
+        assert len(table) and set(columns) <= set(table), name
+    assert "torch" in json.loads((finished.run / "run.json").read_text())["versions"]
+    assert "lme4" in json.loads((finished.run / "statistics/versions.json").read_text())
+
+
+def test_the_networks_learn_and_table_1_shows_it(finished):
+    scores = open_run(finished.run).scores().query("phase == 'test' and group == 'synonym'")
+    assert scores.groupby("architecture")["advantage"].mean().min() > 1
+    table = pd.read_csv(finished / "reports/tiny/tables/table_01.csv")
+    expected = scores.query("architecture == 'gru' and not entities")["advantage"].mean()
+    assert table.loc[0, "Synonym"] == pytest.approx(expected, rel=1e-12)
+
+
+def test_a_label_stays_text(finished):
+    page = (finished / "reports/tiny/index.html").read_text()
+    assert "R&lt;b&gt;&amp;_$%#" in page
+    assert "R<b>" not in page and "http" not in page.replace("base64", " ").split("data:image")[0]
+    assert r"R$<$b$>$\&\_\$\%\#" in (finished / "reports/tiny/tables/table_01.tex").read_text()
+
+
+def test_another_folder_order_core_count_and_locale_give_the_same_bits(finished, folder):
+    folder.write("tiny.yaml", TINY.replace("[gru, rope]", "[rope, gru]"))
+    (folder / "no_r/rpy2").mkdir(parents=True)  # and no R
+    environment = {"LC_ALL": "C", "PYTHONHASHSEED": "7", "PYTHONPATH": "no_r"}
+    folder.write("no_r/rpy2/__init__.py", "raise ImportError")
+    folder.snakemake("scores", **environment)
+    assert "The statistics need R" in folder.snakemake("table_19", fails=True, **environment)
+    folder.write("tiny.yaml", TINY)
+    folder.snakemake("scores", **environment)
+    assert len(data_files(folder)) == 28
+    assert data_files(folder) == data_files(finished)
+
+
+def test_faults_end_in_one_message(project):
+    output = project.snakemake("--config", "training={epocs: 3}", fails=True)
+    assert (
+        output.splitlines()[-1]
+        == "Error: --config: training.epocs: unknown key; did you mean 'epochs'?"
+    )
+    assert "git clone" in project.snakemake("--config", "release=nowhere", fails=True)
+    path = project.run / "scores.parquet"
+    path.write_bytes(path.read_bytes()[:-100])
+    assert "scores.parquet: damaged" in project.snakemake(
+        "table_01", "--force", "-R", "make_table", fails=True
+    )
+
+
+def test_an_archive_in_parts(project, finished, capsys, monkeypatch):
+    project.snakemake("archive", "--config", "seeds=1")
+    shutil.rmtree(project / "data/runs")
+    from_archive = ("--config", "archive=reports/tiny/archive")
+    jobs = project.planned("scores", *from_archive)
+    assert (jobs["train"], jobs["samples"]) == (4, 0)
+    refusal = project.snakemake(
+        "scores", *from_archive, "training={epochs: 9}", "seed=1", fails=True
+    )
+    assert "`epochs` is 40 there and 9 here" in refusal and "its space comes from" in refusal
+    project.snakemake("archive", "--cores", "2", *from_archive)
+    assert "train" not in project.planned("--forceall", *from_archive)
+    for name in ("scores.parquet", "histories.parquet"):
+        pd.testing.assert_frame_equal(*(pd.read_parquet(f.run / name) for f in (project, finished)))
+    monkeypatch.chdir(project.path)
+    assert main(["status"]) == 0
+    assert "tiny: 8 of 8 models done" in capsys.readouterr().out
+    damaged = project / "reports/tiny/archive/scores_2.parquet"
+    damaged.write_bytes(damaged.read_bytes()[:-1])
+    assert "scores_2.parquet: missing, or not as" in project.snakemake(*from_archive, fails=True)
+
+
+def test_exported_matrices_can_be_a_studys_samples_and_space(project):
+    open_run(project.run).export(project / "out", entities=True)
+    before = {
+        name: pd.read_parquet(project.run / f"{name}.parquet") for name in ("samples", "space")
+    }
+    project.snakemake(
+        "data/runs/tiny/space.parquet", "--config", "sampling={source: out/samples.txt}"
+    )
+    samples = pd.read_parquet(project.run / "samples.parquet")
+    assert samples.iloc[:, 2:].equals(before["samples"].iloc[:, 2:])
+    project.snakemake(
+        "data/runs/tiny/space.parquet", "--config", "space={source: out/vectors.txt, units: 7}"
+    )
+    assert pd.read_parquet(project.run / "space.parquet").equals(before["space"])
+
+
+def test_several_spaces_and_a_sweep(project):
+    project.edit("tiny.yaml", "width: 32", "width: 32, peak_rate: [1e-5, 7e-3]")
+    overrides = ("--config", "spaces=2", "entities=true", "architectures=gru")
+    project.snakemake("table_spaces", "table_training", "table_19", "--cores", "2", *overrides)
+    assert open_run(project.run).scores().groupby("space")["ceiling"].mean().nunique() == 2
+    tuned = pd.read_csv(project / "reports/tiny/tables/table_training.csv").iloc[0]
+    assert (tuned["Peak rate"], tuned["Epoch chosen by"]) == (0.007, "training share")
+    cell = json.loads((project.run / "statistics/cells/advantage/test/synonym.json").read_text())
+    assert cell["selection"][0]["fitted"] and "(1|space)" in cell["selection"][0]["formula"]
+
+
+def test_only_training_asks_for_a_gpu(project):
+    output = project.snakemake("scores", "-n", "--config", "training={device: cuda}")
+    asking = [job.split(":")[0] for job in output.split("\nrule ") if "gpu_jobs=1" in job]
+    assert asking == ["train"] * 8
+    project.write("src/situspace/jobs/train.py", "def run(*_): raise SystemExit(1)")
+    command = project.command(
+        "scores", "--cores", "8", "--config", "training={device: cuda, jobs_per_gpu: 3}"
+    )
+    result = subprocess.run(command, cwd=project.path, capture_output=True, text=True)
+    assert "Execute 3 jobs" in result.stderr
