@@ -119,14 +119,14 @@ deviance_problem <- function(formula, blocks, reml) {
 }
 
 # Minimises the deviance with BOBYQA, and applies lme4's test of singularity. It starts where lme4
-# does, or from `near`, the optimum of the same random effects under other fixed ones.
-estimate <- function(formula, blocks, reml, near = NULL) {
+# does, or from `near`, the optimum of a similar model. `precision` is that of theta.
+estimate <- function(formula, blocks, reml, near = NULL, precision = 2e-7) {
   problem <- deviance_problem(formula, blocks, reml)
-  control <- list(rhobeg = 0.2, rhoend = 2e-7, maxfun = 2e4)
+  control <- list(rhobeg = 0.2, rhoend = precision, maxfun = 2e4)
   start <- problem$start
-  if (!is.null(near)) {
+  if (all(names(start) %in% names(near))) {
     start <- near[names(start)]
-    control[c("rhobeg", "rhoend")] <- c(0.02, 1e-5)
+    control$rhobeg <- 0.05
   }
   best <- minqa::bobyqa(unname(start), problem$deviance, lower = problem$lower, control = control)
   if (best$ierr != 0) warning(best$msg, call. = FALSE)
