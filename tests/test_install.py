@@ -1,0 +1,43 @@
+"""The package, installed outside the checkout. Its dependencies come from this environment."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from helpers import ROOT, TINY
+
+
+@pytest.mark.install
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_a_small_study_from_an_empty_folder(source, tmp_path):
+    def run(*command, cwd=tmp_path):
+        environment = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"}
+        subprocess.run(command, cwd=cwd, env=environment, check=True)
+
+    run(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", "venv")
+    pip, situspace = (
+        (tmp_path / "venv/bin/python", "-m", "pip", "-q"),
+        tmp_path / "venv/bin/situspace",
+    )
+    package = f"git+{ROOT.as_uri()}"
+    if source == "wheel":
+        run(*pip, "wheel", "--no-deps", ROOT)
+        (package,) = tmp_path.glob("*.whl")
+    run(*pip, "install", package)
+    run(situspace, "init", "my study")
+    study = tmp_path / "my study"
+    (study / "tiny.yaml").write_text(TINY)
+    targets = ("table_01", "table_23", "figure_01")
+    run(
+        situspace,
+        "run",
+        *targets,
+        "--configfile",
+        "tiny.yaml",
+        "--config",
+        "architectures=gru",
+        cwd=study,
+    )
+    assert "| Synonym |" in (study / "reports/tiny/tables/table_23.md").read_text()
