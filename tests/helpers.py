@@ -31,6 +31,10 @@ def checksum(lines):
     return hashlib.sha256("\n".join(sorted(lines)).encode()).hexdigest()
 
 
+def errors(output):
+    return "\n".join(line for line in output.splitlines() if "Error" in line)[:1000] or output[-500:]
+
+
 class Folder:
     def __init__(self, path, config="tiny.yaml"):
         self.path, self.config = path, config
@@ -67,8 +71,8 @@ class Folder:
             stderr=subprocess.STDOUT,
             encoding="utf-8",
         )
-        assert bool(result.returncode) == fails, result.stdout[-4000:]
-        assert "Traceback" not in result.stdout, result.stdout[-4000:]
+        assert bool(result.returncode) == fails, errors(result.stdout)
+        assert "Traceback" not in result.stdout, result.stdout[-2000:]
         return result.stdout
 
     def planned(self, *arguments):

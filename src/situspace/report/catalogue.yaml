@@ -82,6 +82,7 @@ table_09:
   title: General words
   caption: Each is true of any of these entities.
   maker: setup_tables.general_words
+  needs: corpus
 table_10:
   title: Held-out test sentences
   caption: The first split's, inconsistent ones included; then how many the splits evaluate.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -32,11 +33,14 @@ class Examples:
     targets: np.ndarray  # distinct forms × outputs
     units: int  # the first outputs, which are the truth conditions
 
+    @cached_property
+    def _priors(self) -> np.ndarray:
+        return self.targets[:, : self.units].mean(axis=1, dtype=float)
+
     def scores(self, rows: np.ndarray, sums: np.ndarray) -> np.ndarray:
         """Comprehension scores, from an engine's Σ a·z and Σ z."""
-        priors = self.targets[:, : self.units].mean(axis=1, dtype=float)
         posteriors = sums[:, 1] / np.maximum(sums[:, 2].astype(float), 1e-300)
-        return comprehension_score(priors[self.meanings[rows]], posteriors)
+        return comprehension_score(self._priors[self.meanings[rows]], posteriors)
 
 
 def make_examples(
