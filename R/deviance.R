@@ -42,7 +42,7 @@ sentence_products <- function(block, z, index, design) {
   z <- z[own, , drop = FALSE]
   list(
     count = block$count, index = index[own, own, drop = FALSE] + 1, square = tcrossprod(z),
-    with_design = z %*% design, scatter = z %*% block$scatter %*% t(z)
+    with_design = t(z %*% design), scatter = z %*% block$scatter %*% t(z)
   )
 }
 
@@ -53,6 +53,14 @@ shared_eliminator <- function(lambda, z) {
     return(function(theta, products) list(log_det = 0, explained = 0))
   }
   index <- lambda@x
+  squares <- Matrix::tcrossprod(z)
+  if (length(index) == nrow(z) && Matrix::isDiagonal(squares)) { # intercepts of one factor
+    squares <- Matrix::diag(squares)
+    return(function(theta, products) {
+      pivots <- 1 + theta[index]^2 * squares
+      list(log_det = sum(log(pivots)), explained = crossprod(products * (theta[index] / sqrt(pivots))))
+    })
+  }
   pattern <- Matrix::Cholesky(Matrix::tcrossprod(lambda %*% abs(z)), perm = FALSE, LDL = FALSE, super = FALSE, Imult = 1)
   function(theta, products) {
     lambda@x <- theta[index]
@@ -92,24 +100,24 @@ deviance_problem <- function(formula, blocks, reml) {
 
   deviance <- function(theta) {
     log_det <- 0
-    means <- matrix(0, 0, ncol(design))
+    means <- matrix(0, ncol(design), 0)
     scatter <- trace
     for (part in parts) {
       # Whitens a sentence's own effects. Only their mean over the block meets the other columns.
       lambda <- matrix(c(0, theta)[part$index], nrow(part$index))
       root <- chol.default(lambda %*% tcrossprod(part$square, lambda) + diag(nrow(lambda)))
       whitening <- backsolve(root, lambda, transpose = TRUE)
-      means <- rbind(means, sqrt(part$count) * whitening %*% part$with_design)
+      means <- cbind(means, tcrossprod(part$with_design, sqrt(part$count) * whitening))
       scatter <- scatter - sum((whitening %*% part$scatter) * whitening)
       log_det <- log_det + 2 * part$count * sum(log(diag(root)))
     }
-    products <- cbind(t(means), gram)
+    products <- cbind(means, gram)
     rest <- eliminate_shared(theta, products[!in_xy, , drop = FALSE])
-    normal <- rbind(cbind(diag(nrow(means)), means[, in_xy, drop = FALSE]), products[in_xy, ])
+    normal <- rbind(cbind(diag(ncol(means)), t(means[in_xy, , drop = FALSE])), products[in_xy, ])
     last <- nrow(normal)
     normal[last, last] <- normal[last, last] + scatter
     pivots <- diag(chol.default(normal - rest$explained), names = FALSE)
-    counted <- seq_len(if (reml) last - 1 else nrow(means))
+    counted <- seq_len(if (reml) last - 1 else ncol(means))
     log_det + rest$log_det + 2 * sum(log(pivots[counted])) + n * (1 + log(2 * pi * pivots[last]^2 / n))
   }
   list(
@@ -119,14 +127,14 @@ deviance_problem <- function(formula, blocks, reml) {
 }
 
 # Minimises the deviance with BOBYQA, and applies lme4's test of singularity. It starts where lme4
-# does, or from `near`, the optimum of a similar model. `precision` is that of theta.
-estimate <- function(formula, blocks, reml, near = NULL, precision = 2e-7) {
+# does, or from `near`, the optimum of the same random effects under other fixed ones.
+estimate <- function(formula, blocks, reml, near = NULL) {
   problem <- deviance_problem(formula, blocks, reml)
-  control <- list(rhobeg = 0.2, rhoend = precision, maxfun = 2e4)
+  control <- list(rhobeg = 0.2, rhoend = 2e-7, maxfun = 2e4)
   start <- problem$start
-  if (all(names(start) %in% names(near))) {
+  if (!is.null(near)) {
     start <- near[names(start)]
-    control$rhobeg <- 0.05
+    control[c("rhobeg", "rhoend")] <- c(0.02, 1e-5)
   }
   best <- minqa::bobyqa(unname(start), problem$deviance, lower = problem$lower, control = control)
   if (best$ierr != 0) warning(best$msg, call. = FALSE)

@@ -28,13 +28,14 @@ CANDIDATES <- c(
 
 cached_fitter <- function(blocks) {
   fits <- new.env()
-  latest <- NULL # for each parameter
+  optima <- new.env()
   function(terms, reml) {
     key <- paste(c(terms, reml), collapse = " ")
+    random <- paste(grep("|", terms, fixed = TRUE, value = TRUE), collapse = " ")
     if (is.null(fits[[key]])) {
       # REML fits decide singularity, which depends on the path, so they always start afresh.
-      fits[[key]] <- estimate(model_formula(terms), blocks, reml, if (!reml) latest, 5e-5)
-      latest[names(fits[[key]]$theta)] <<- fits[[key]]$theta
+      fits[[key]] <- estimate(model_formula(terms), blocks, reml, if (!reml) optima[[random]])
+      optima[[random]] <- fits[[key]]$theta
     }
     fits[[key]]
   }
