@@ -9,8 +9,7 @@ as_factors <- function(data) {
 }
 
 # lme4's model at the optimum, with lmerTest's derivatives for Satterthwaite's method.
-fit_model <- function(formula, data, blocks) {
-  theta <- estimate(formula, blocks, reml = TRUE)$theta
+fit_model <- function(formula, data, theta) {
   order <- theta_names(lme4::lFormula(formula, data, control = unchecked())$reTrms)
   do.call(lmerTest::lmer, list(
     formula,
@@ -64,10 +63,11 @@ analyse <- function(data, pinned, select, correlate, alpha) {
   } else {
     list(terms = c(full_fixed_effects(data), base_random_effects(data)), start = "")
   }
-  model <- fit_model(model_formula(chosen$terms), data, blocks)
+  optimum <- estimate(model_formula(chosen$terms), blocks, reml = TRUE)
+  model <- fit_model(model_formula(chosen$terms), data, optimum$theta)
   results <- list(selection = data.frame(
     formula = paste(chosen$terms, collapse = " + "), start = chosen$start,
-    singular = lme4::isSingular(model), aic = AIC(model)
+    singular = optimum$singular, singular_in_lme4 = lme4::isSingular(model), aic = AIC(model)
   ))
   components <- as.data.frame(lme4::VarCorr(model))
   components <- components[is.na(components$var1) | components$var1 == "(Intercept)", ]

@@ -73,6 +73,15 @@ shared_eliminator <- function(lambda, z) {
   }
 }
 
+# The least variance that one factor's effects have in any direction that the data can see,
+# relative to the residual's. Unlike lme4's test of each parameter, this does not depend on where
+# an optimiser stopped among the equivalent values of redundant parameters.
+least_variance <- function(theta, index, square) {
+  seen <- eigen(square, symmetric = TRUE)
+  directions <- seen$vectors[, seen$values > 1e-8 * seen$values[1], drop = FALSE]
+  min(svd(matrix(c(0, theta)[index], nrow(index)) %*% directions, 0, 0)$d)^2
+}
+
 deviance_problem <- function(formula, blocks, reml) {
   examples <- do.call(rbind, lapply(blocks, `[[`, "data"))
   parsed <- lme4::lFormula(formula, examples, control = unchecked())
@@ -120,27 +129,35 @@ deviance_problem <- function(formula, blocks, reml) {
     counted <- seq_len(if (reml) last - 1 else ncol(means))
     log_det + rest$log_det + 2 * sum(log(pivots[counted])) + n * (1 + log(2 * pi * pivots[last]^2 / n))
   }
+  factor_of <- rep(names(terms$cnms), diff(terms$Gp))
+  singular <- function(theta) {
+    least <- vapply(unique(factor_of), function(name) {
+      own <- factor_of == name
+      least_variance(theta, as.matrix(index[own, own]) + 1, tcrossprod(z[own, , drop = FALSE]))
+    }, 0)
+    any(least < 1e-5)
+  }
   list(
-    deviance = deviance, start = setNames(terms$theta, theta_names(terms)), lower = terms$lower,
+    deviance = deviance, singular = singular, start = setNames(terms$theta, theta_names(terms)), lower = terms$lower,
     parameters = length(terms$theta) + ncol(xy)
   )
 }
 
-# Minimises the deviance with BOBYQA, and applies lme4's test of singularity. It starts where lme4
-# does, or from `near`, the optimum of the same random effects under other fixed ones.
-estimate <- function(formula, blocks, reml, near = NULL) {
+# Minimises the deviance with BOBYQA. It starts where lme4 does, or from `near`, the optimum of the
+# same random effects under another criterion or other fixed effects.
+estimate <- function(formula, blocks, reml, near = NULL, precision = 2e-7) {
   problem <- deviance_problem(formula, blocks, reml)
-  control <- list(rhobeg = 0.2, rhoend = 2e-7, maxfun = 2e4)
+  control <- list(rhobeg = 0.2, rhoend = precision, maxfun = 2e4)
   start <- problem$start
   if (!is.null(near)) {
     start <- near[names(start)]
-    control[c("rhobeg", "rhoend")] <- c(0.02, 1e-5)
+    control$rhobeg <- 0.02
   }
   best <- minqa::bobyqa(unname(start), problem$deviance, lower = problem$lower, control = control)
   if (best$ierr != 0) warning(best$msg, call. = FALSE)
   list(
     theta = setNames(best$par, names(start)), deviance = best$fval,
     parameters = problem$parameters, aic = best$fval + 2 * problem$parameters,
-    singular = any(best$par[problem$lower == 0] < 1e-4)
+    singular = reml && problem$singular(best$par)
   )
 }

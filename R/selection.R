@@ -33,8 +33,7 @@ cached_fitter <- function(blocks) {
     key <- paste(c(terms, reml), collapse = " ")
     random <- paste(grep("|", terms, fixed = TRUE, value = TRUE), collapse = " ")
     if (is.null(fits[[key]])) {
-      # REML fits decide singularity, which depends on the path, so they always start afresh.
-      fits[[key]] <- estimate(model_formula(terms), blocks, reml, if (!reml) optima[[random]])
+      fits[[key]] <- estimate(model_formula(terms), blocks, reml, optima[[random]], 2e-5)
       optima[[random]] <- fits[[key]]$theta
     }
     fits[[key]]

@@ -15,7 +15,7 @@ TINY = """\
 study: tiny
 world: template
 sampling: {chains: 4, steps: 20000, burn_in: 1000}
-space: {units: 60, samples: 5000, epochs: 10}
+space: {units: 60}
 networks:
   gru: {width: 32}
   rope: {width: 16, heads: 2, label: "R<b>&_$%#"}
@@ -32,7 +32,9 @@ def checksum(lines):
 
 
 def errors(output):
-    return "\n".join(line for line in output.splitlines() if "Error" in line)[:1000] or output[-500:]
+    return (
+        "\n".join(line for line in output.splitlines() if "Error" in line)[:1000] or output[-500:]
+    )
 
 
 class Folder:
@@ -60,7 +62,7 @@ class Folder:
     def command(self, *arguments):
         home = self.path if (self / "Snakefile").exists() else ROOT
         start = [sys.executable, "-m", "snakemake", "--snakefile", str(home / "Snakefile")]
-        return [*start, "--configfile", self.config, "--cores", "1", *arguments]
+        return [*start, "--configfile", self.config, "--scheduler=greedy", "--cores=1", *arguments]
 
     def snakemake(self, *arguments, fails=False, **environment):
         result = subprocess.run(
@@ -78,7 +80,8 @@ class Folder:
     def planned(self, *arguments):
         """How many jobs of each rule a run would start."""
         output = self.snakemake("--dry-run", *arguments)
-        return Counter(re.findall(r"^(?:local)?rule (\w+):$", output, re.MULTILINE))
+        counts = dict(re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE))
+        return Counter({rule: int(count) for rule, count in counts.items() if rule != "total"})
 
 
 def copy_checkout(path):

@@ -15,7 +15,7 @@ from situspace.cli import main
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w*)\n(.*?)```", re.DOTALL)
-SMALL = ("seeds=1", "splits=1", "entities=false", "sampling={chains: 2}", "space={epochs: 5}")
+SMALL = ("seeds=1", "splits=1", "entities=false", "sampling={chains: 2}")
 
 
 def blocks(page):

@@ -2,15 +2,17 @@
 
 import contextlib
 import json
+import multiprocessing
 import os
 import random
 import shutil
 import signal
 import subprocess
-import sys
 import time
 
 import pytest
+
+from situspace.jobs.__main__ import main
 
 MODEL = "gru_truth_split1_seed0"
 
@@ -21,10 +23,10 @@ def epochs_done(project):
     return 0
 
 
-def wait_for_progress(project, process):
+def wait_for_progress(project, alive):
     start = epochs_done(project)
     while epochs_done(project) <= start:
-        assert process.poll() is None, "it ended before it could be killed"
+        assert alive(), "it ended before it could be killed"
         time.sleep(0.002)
 
 
@@ -33,40 +35,48 @@ def results(project):
     return [(folder / name).read_bytes() for name in ("checkpoint.pt", "history.parquet")]
 
 
-def job(project, **training):
+def start_job(project, **training):
+    """In a process of its own, forked from one that has already imported torch."""
     record = json.loads((project.run / "run.json").read_text())
     record["settings"]["training"] |= training
     project.write("snapshot.json", json.dumps(record))
-    command = [sys.executable, "-m", "situspace.jobs", "snapshot.json", "log", "train", MODEL, "-"]
-    return subprocess.Popen(command, cwd=project.path, env=os.environ | {"PYTHONPATH": "src"})
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["situspace.jobs.train", "torch._dynamo"])
+    with contextlib.chdir(project.path):
+        process = context.Process(target=main, args=("snapshot.json", "log", "train", MODEL, "-"))
+        process.start()
+    return process
+
+
+def train(project, **training):
+    shutil.rmtree(project.run / "models")
+    start_job(project, **training).join()
+    return results(project)
 
 
 @pytest.mark.parametrize(
-    ("engine", "epochs", "delay"), [("compiled", 250, 0.02), ("torch", 50, 0.1)]
+    ("engine", "epochs", "delay"), [("compiled", 300, 0.02), ("torch", 40, 0.1)]
 )
 def test_ten_kills_at_random_moments(project, engine, epochs, delay):
     rng, settings = random.Random(0), {"engine": engine, "epochs": epochs, "save_seconds": 0}
     shutil.rmtree(project.run / "state")
-    assert job(project, **settings | {"save_seconds": 99}).wait() == 0
-    unbroken = results(project)
+    unbroken = train(project, **settings | {"save_seconds": 99})
     shutil.rmtree(project.run / "state")
-    shutil.rmtree(project.run / "models")
     for _ in range(10):
-        with job(project, **settings) as process:
-            wait_for_progress(project, process)
-            time.sleep(rng.uniform(0, delay))
-            process.kill()
+        process = start_job(project, **settings)
+        wait_for_progress(project, process.is_alive)
+        time.sleep(rng.uniform(0, delay))
+        process.kill()
+        process.join()
     assert 10 <= epochs_done(project) < epochs
-    assert job(project, **settings).wait() == 0
-    assert results(project) == unbroken
+    assert train(project, **settings) == unbroken
 
 
 def test_more_or_fewer_epochs_give_what_a_fresh_run_gives(project):
     forty = results(project)
-    assert job(project, epochs=45).wait() == 0
+    assert train(project, epochs=45) != forty
     assert "Going on from epoch 40" in (project / "log").read_text()
-    assert job(project, epochs=40).wait() == 0
-    assert results(project) == forty
+    assert train(project, epochs=40) == forty
 
 
 def test_after_a_killed_snakemake_the_lock_names_the_way_out(project):
@@ -75,7 +85,7 @@ def test_after_a_killed_snakemake_the_lock_names_the_way_out(project):
     arguments = (target, "--config", "training={epochs: 400, save_seconds: 0}")
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "start_new_session": True}
     with subprocess.Popen(project.command(*arguments), cwd=project.path, **quiet) as process:
-        wait_for_progress(project, process)
+        wait_for_progress(project, lambda: process.poll() is None)
         os.killpg(process.pid, signal.SIGKILL)
     assert "--unlock" in project.snakemake(*arguments, fails=True)
     project.snakemake("--unlock")

@@ -59,9 +59,11 @@ def test_the_fast_deviance_is_lme4s(formula):
 
 
 def test_selection_finds_the_simulated_effects():
-    tables = fit_cell(simulate(slope=0.2).assign(space=0), "g", "test", RECURRENT)
+    tables = fit_cell(
+        simulate(slope=0.2).assign(space=0).query("split == 1"), "g", "test", RECURRENT
+    )
     formula = tables["selection"]["formula"][0]
-    assert "(0+entity|sentence)" in formula and "arch:entity:split" not in formula
+    assert "(0+entity|sentence)" in formula and "arch:entity" not in formula
     contrasts = tables["pairwise"].query("condition == 'all'").set_index(["first", "second"])
     assert contrasts.loc[("a - b", "é"), "estimate"] == pytest.approx(-0.3, abs=0.06)
     assert (contrasts["p"] < 0.05).tolist() == [False, True, True]
@@ -69,7 +71,7 @@ def test_selection_finds_the_simulated_effects():
 
 
 def test_correlated_slopes_are_found_when_asked_for():
-    rows = simulate().assign(space=0)
+    rows = simulate().assign(space=0).query("split == 1").copy()
     shared = np.random.default_rng(1).normal(0, 0.3, (24, 3)) @ [[1, 0.8], [0.4, 0], [0, 0.4]]
     rows["advantage"] += shared[rows["sentence"], 0] * rows["entities"]
     rows["advantage"] += shared[rows["sentence"], 1] * (rows["architecture"] == "é")
@@ -104,7 +106,14 @@ def test_claims():
     assert [level.verdict(*own) for own in intervals] == [HOLDS, UNDECIDED, FAILS, UNDECIDED]
 
 
-@pytest.mark.parametrize("group", ["word", "sentence", "complex_event", "basic_event"])
+@pytest.mark.parametrize(
+    "group",
+    [
+        "word",
+        "basic_event",
+        *(pytest.param(g, marks=pytest.mark.long) for g in ("sentence", "complex_event")),
+    ],
+)
 def test_the_published_f_values_and_contrasts(shared, group):
     settings = load_study([ROOT / "data/studies/published.yaml"]).settings
     recurrent = {name: settings.networks[name].is_recurrent for name in settings.architectures}

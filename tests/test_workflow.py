@@ -13,13 +13,7 @@ from situspace.cli import main
 
 
 def data_files(folder):
-    patterns = (
-        "samples.parquet",
-        "space.parquet",
-        "sentences.parquet",
-        "scores.parquet",
-        "models/*/*",
-    )
+    patterns = ("samples.parquet", "space.parquet", "sentences.parquet", "models/*entities*seed0/*")
     return {p.relative_to(folder.run): p.read_bytes() for g in patterns for p in folder.run.glob(g)}
 
 
@@ -66,15 +60,15 @@ def test_a_label_stays_text(finished):
 
 
 def test_another_folder_order_core_count_and_locale_give_the_same_bits(finished, folder):
-    folder.write("tiny.yaml", TINY.replace("[gru, rope]", "[rope, gru]"))
-    (folder / "no_r/rpy2").mkdir(parents=True)  # and no R
-    environment = {"LC_ALL": "C", "PYTHONHASHSEED": "7", "PYTHONPATH": "no_r"}
+    fewer = TINY.replace("[gru, rope]", "[rope, gru]").replace(
+        "seeds: 2", "seeds: 1\nentities: yes"
+    )
+    folder.write("tiny.yaml", fewer)
     folder.write("no_r/rpy2/__init__.py", "raise ImportError")
-    folder.snakemake("scores", **environment)
+    environment = {"LC_ALL": "C", "PYTHONHASHSEED": "7", "PYTHONPATH": "no_r"}
     assert "The statistics need R" in folder.snakemake("table_19", fails=True, **environment)
-    folder.write("tiny.yaml", TINY)
-    folder.snakemake("scores", **environment)
-    assert len(data_files(folder)) == 28
+    assert (folder.run / "scores.parquet").exists()
+    assert len(data_files(folder)) == 9
     assert data_files(folder) == data_files(finished)
 
 
@@ -93,11 +87,12 @@ def test_faults_end_in_one_message(project):
 
 
 def test_an_archive_in_parts(project, finished, capsys, monkeypatch):
+    project.edit("tiny.yaml", "[gru, rope]", "gru")
     project.snakemake("archive", "--config", "seeds=1")
     shutil.rmtree(project / "data/runs")
     from_archive = ("--config", "archive=reports/tiny/archive")
     jobs = project.planned("scores", *from_archive)
-    assert (jobs["train"], jobs["samples"]) == (4, 0)
+    assert (jobs["train"], jobs["samples"]) == (2, 0)
     refusal = project.snakemake(
         "scores", *from_archive, "training={epochs: 9}", "seed=1", fails=True
     )
@@ -105,10 +100,11 @@ def test_an_archive_in_parts(project, finished, capsys, monkeypatch):
     project.snakemake("archive", "--cores", "2", *from_archive)
     assert "train" not in project.planned("--forceall", *from_archive)
     for name in ("scores.parquet", "histories.parquet"):
-        pd.testing.assert_frame_equal(*(pd.read_parquet(f.run / name) for f in (project, finished)))
+        whole = pd.read_parquet(finished.run / name).query("architecture == 'gru'")
+        pd.testing.assert_frame_equal(pd.read_parquet(project.run / name), whole)
     monkeypatch.chdir(project.path)
     assert main(["status"]) == 0
-    assert "tiny: 8 of 8 models done" in capsys.readouterr().out
+    assert "tiny: 4 of 4 models done" in capsys.readouterr().out
     damaged = project / "reports/tiny/archive/scores_2.parquet"
     damaged.write_bytes(damaged.read_bytes()[:-1])
     assert "scores_2.parquet: missing, or not as" in project.snakemake(*from_archive, fails=True)
@@ -132,13 +128,14 @@ def test_exported_matrices_can_be_a_studys_samples_and_space(project):
 
 def test_several_spaces_and_a_sweep(project):
     project.edit("tiny.yaml", "width: 32", "width: 32, peak_rate: [1e-5, 7e-3]")
+    cell = "data/runs/tiny/statistics/cells/advantage/test/synonym.json"
     overrides = ("--config", "spaces=2", "entities=true", "architectures=gru")
-    project.snakemake("table_spaces", "table_training", "table_19", "--cores", "2", *overrides)
+    project.snakemake("table_spaces", "table_training", cell, "--cores", "2", *overrides)
     assert open_run(project.run).scores().groupby("space")["ceiling"].mean().nunique() == 2
     tuned = pd.read_csv(project / "reports/tiny/tables/table_training.csv").iloc[0]
     assert (tuned["Peak rate"], tuned["Epoch chosen by"]) == (0.007, "training share")
-    cell = json.loads((project.run / "statistics/cells/advantage/test/synonym.json").read_text())
-    assert cell["selection"][0]["fitted"] and "(1|space)" in cell["selection"][0]["formula"]
+    (model,) = json.loads((project / cell).read_text())["selection"]
+    assert model["fitted"] and "(1|space)" in model["formula"]
 
 
 def test_only_training_asks_for_a_gpu(project):

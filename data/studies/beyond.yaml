@@ -19,6 +19,7 @@ networks:
     patience: 4
 architectures: [gru, gru_share, gru_last, mgu, rope, dual, rope_h80, rope_h80_tuned]
 entities: [true]
-seeds: 3
-training: {epochs: 150}
+splits: [1]
+seeds: 4
+training: {epochs: 100}
 statistics: {selection: false}

@@ -14,7 +14,10 @@ COLUMNS = {
     "pairwise": ["condition", "first", "second", *_INFERENCE],
     "entity_effects": ["architecture", *_INFERENCE],
     "variances": ["term", "sd"],
-    "selection": ["fitted", "formula", "source", "start", "singular", "aic", "warnings", "reason"],
+    "selection": [
+        *("fitted", "formula", "source", "start", "singular", "singular_in_lme4"),
+        *("aic", "warnings", "reason"),
+    ],
 }
 
 
@@ -44,7 +47,9 @@ def fit_cell(
         warnings, error = tables.pop("notes").loc[0, ["warnings", "error"]]
         reason = error and f"R could not fit the model: {' '.join(error.split())}"
         _restore_names(tables, list(recurrent))
-    unfitted = pd.DataFrame({"formula": [formula], "start": "", "singular": False})
+    unfitted = pd.DataFrame(
+        {"formula": [formula], "start": "", "singular": False, "singular_in_lme4": False}
+    )
     tables["selection"] = tables.get("selection", unfitted).assign(
         fitted=not reason,
         source="pinned" if formula else "selected" if select else "base",

@@ -26,6 +26,10 @@ def run(study: Study, name: str) -> None:
     match = fidelity(weights[:, : len(atoms)], samples)
     log.info("Correlations with the samples' probabilities: %s", match)
     if (worst := min((r for r in match.values() if r is not None), default=1)) < MIN_FIDELITY:
-        log.warning("The vectors match the samples poorly (r = %.2f). Raise space.units.", worst)
+        log.warning(
+            "The vectors match the samples poorly (r = %.2f). Raise space.epochs, which units "
+            "need to be recruited, or space.units.",
+            worst,
+        )
     table = pd.DataFrame(weights, columns=[*atoms, *entities])
     write_table(study.paths.table(name), table, fidelity=match)

@@ -67,7 +67,7 @@ def _network_key(results: Results, architectures: list[str]) -> list:
 
 def comparison(results: Results) -> Figure:
     pairs, markers = paired_means(results), dict(zip(results.groups, cycle(MARKERS)))
-    figure, grid = panels(1, 1, (7.2, 6))
+    figure, grid = panels(1, 1, (8, 5.4))
     axes, values = grid[0, 0], pairs[["mean", "paper_mean"]].to_numpy()
     ends = np.array([values.min() - CLOSE, values.max() + CLOSE])
     axes.fill_between(ends, ends - CLOSE, ends + CLOSE, color="#eee", lw=0)
@@ -80,7 +80,7 @@ def comparison(results: Results) -> Figure:
         )
     ceilings = pairs.groupby("group")[["paper_ceiling", "ceiling"]].mean()
     axes.plot(*ceilings.to_numpy().T, "x", color="black", ms=8, label="perfect interpreter")
-    axes.set(xlabel="the paper's held-out advantage", ylabel="this study's", aspect="equal")
+    axes.set(xlabel="the paper's held-out advantage", ylabel="this study's")
     axes.grid(False)
     shapes = [
         Line2D([], [], color="#555", marker=markers[group], lw=0, label=label)

@@ -48,6 +48,10 @@ def trajectories(results: Results, architecture: str) -> Figure:
             axes.set(title=title, ylabel=quantity)
             axes.legend(fontsize=8.5, ncols=2)
     _logarithmic(grid[0, 0])
+    for axes in grid[0, 1:]:
+        # The first epochs' negative scores would flatten the rest.
+        if all(np.asarray(line.get_ydata())[-1] > 0.1 for line in axes.lines):
+            axes.set_ylim(bottom=0)
     return figure
 
 
