@@ -46,7 +46,7 @@ def test_the_contracts_files_and_columns(finished):
 
 def test_the_networks_learn_and_table_1_shows_it(finished):
     scores = open_run(finished.run).scores().query("phase == 'test' and group == 'synonym'")
-    assert scores.groupby("architecture")["advantage"].mean().min() > 1
+    assert scores.groupby("architecture")["advantage"].mean().min() > scores["ceiling"].mean() / 2
     table = pd.read_csv(finished / "reports/tiny/tables/table_01.csv")
     expected = scores.query("architecture == 'gru' and not entities")["advantage"].mean()
     assert table.loc[0, "Synonym"] == pytest.approx(expected, rel=1e-12)

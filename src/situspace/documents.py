@@ -143,7 +143,8 @@ def parse_yaml(name: str, text: str) -> Document:
         data = None if root is None else _convert(root, (), document)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise SituspaceError(f"{name}:{line}: not valid YAML: {error.problem}") from None
+        hint = "; indent with spaces, not tabs" if "'\\t'" in str(error.problem) else ""
+        raise SituspaceError(f"{name}:{line}: not valid YAML: {error.problem}{hint}") from None
     except (yaml.YAMLError, RecursionError) as error:
         raise SituspaceError(f"{name}: not valid YAML: {str(error).splitlines()[0]}") from None
     if not isinstance(data, dict | None):

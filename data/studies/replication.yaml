@@ -1,0 +1,5 @@
+# The paper's study, from the archive of our own run. More seeds train only the missing models;
+# the target `archive` then adds them.
+study: replication
+archive: reports/replication/archive
+seeds: 1
