@@ -3,6 +3,7 @@ study: logic
 world: frank2009_logic
 splits: all
 architectures: [gru, rope]
+entities: [false]
 seeds: 2
 training: {epochs: 50}
 statistics: {selection: false}
