@@ -7,9 +7,10 @@ import threading
 import time
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import yaml
+from snakemake.exceptions import WorkflowError
 
 from situspace.digests import digest
 from situspace.errors import SituspaceError
@@ -49,7 +50,7 @@ def plan_study(workflow: Any) -> Plan:
     return plan
 
 
-def stop(message: str) -> Any:
+def stop(message: str) -> NoReturn:
     """Ends Snakemake with the message alone: any exception would be shown with a traceback."""
     print(f"Error: {message}", file=sys.stderr, flush=True)
     os._exit(1)
@@ -71,7 +72,7 @@ def start_run(plan: Plan, cores: int | None) -> None:
             run / "config.yaml", yaml.safe_dump(settings, sort_keys=False, allow_unicode=True)
         )
     except SituspaceError as error:
-        stop(str(error))
+        raise WorkflowError(str(error)) from None  # not `stop`: the folder must be unlocked
     os.environ[_SNAPSHOT_VARIABLE] = str(plan.snapshot)
     available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     if cores and available and cores > available:
