@@ -31,6 +31,12 @@ class Claim(Schema):
     below: float | None = None
     paper: float | None = None
 
+    @property
+    def architectures(self) -> set[str]:
+        return {
+            name for part in (self.where, *self.plus, *self.minus) for name in part.architecture
+        }
+
     def verdict(self, lower: float, upper: float) -> str:
         low = -np.inf if self.above is None else self.above
         high = np.inf if self.below is None else self.below

@@ -36,9 +36,12 @@ def findings(results: Results) -> Table:
         if values is None:
             continue
         row: dict[str, Any] = {"Source": claim.source} if claim.source else {}
-        row |= {"Claim": text, "Claimed": _range(claim)}
+        named = claim.architectures
+        present = [results.settings.label(a) for a in results.settings.architectures if a in named]
+        partial = len(present) < len(named)
+        row |= {"Claim": text + partial * f" ({', '.join(present)} only)", "Claimed": _range(claim)}
         if any(other.paper is not None for other in claims.values()):
-            row["Paper's"] = claim.paper
+            row["Paper's"] = None if partial else claim.paper
         lower, upper = interval(values)
         estimate = {"Ours": values.mean(), "Lower": lower, "Upper": upper}
         rows.append(row | estimate | {"Verdict": claim.verdict(lower, upper)})
