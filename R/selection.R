@@ -108,6 +108,9 @@ select_terms <- function(data, blocks, alpha, correlate) {
   regular <- function(terms) !fit(c(fixed, base, terms), TRUE)$singular
   kept <- eliminate(fit, c(fixed, base), start, alpha, identity, regular)
   random <- if (correlate) correlate_slopes(fit, fixed, c(base, kept), alpha) else c(base, kept)
-  fixed <- eliminate(fit, random, fixed, alpha, highest_interactions, function(terms) TRUE)
+  # A gap model is fitted for its interactions, so it keeps them all, as the authors' does.
+  if (nlevels(data$phase) == 1) {
+    fixed <- eliminate(fit, random, fixed, alpha, highest_interactions, function(terms) TRUE)
+  }
   list(terms = c(fixed, random), start = paste(c(base, start), collapse = " + "))
 }

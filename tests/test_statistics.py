@@ -139,3 +139,12 @@ def test_the_published_f_values_and_contrasts(shared, group):
     np.testing.assert_allclose(
         tables["entity_effects"]["estimate"][-len(effects) :], -effects, atol=0.001
     )
+
+
+@pytest.mark.long
+def test_free_selection_gives_the_published_gap_model(shared):
+    scores = pd.read_parquet(shared / "published/scores.parquet")
+    recurrent = {name: name in ("srn", "gru", "lstm") for name in scores["architecture"].unique()}
+    published = pd.read_csv(shared / "published/statistics/results_gap_word_group_anova.csv")
+    anova = fit_cell(scores, "word", "gap", recurrent)["anova"]
+    np.testing.assert_allclose(anova["F"], published["F value"], rtol=0.01)

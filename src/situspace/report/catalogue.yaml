@@ -3,7 +3,7 @@
 # names tables of the run, and fitted cells as response:phase. `requires` names a condition there.
 
 table_findings:
-  title: Findings
+  title: Claims and verdicts
   caption: >-
     Each claim is a contrast of mean scores, with a 95% interval over seeds. It holds if the
     interval lies wholly in the claimed range, and does not if it lies wholly outside.
