@@ -22,6 +22,7 @@ dependencies:
   - r-emmeans=2.0.4
   - rpy2=3.6.8
   - pytest=9.1.1
+  - pytest-xdist
   - ruff=0.16.9
   - mypy=1.20.0
   - pip

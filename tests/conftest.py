@@ -8,6 +8,8 @@ from situspace.world.files import read_world_files
 from situspace.world.pool import enumerate_pool
 from situspace.world.solver import Solver
 
+torch.set_num_threads(1)  # the workers have a core each
+
 OPT_IN = {
     "slurm": "starts a one-node SLURM cluster; needs root, slurm-wlm and munge",
     "install": "builds and installs the package; needs a package index",
@@ -23,6 +25,14 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     for name, reason in OPT_IN.items():
         config.addinivalue_line("markers", f"{name}: {reason}")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a slow fixture go to one worker."""
+    for item in items:
+        for fixture in {"finished", "run", "clone"}.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(fixture))
 
 
 def pytest_runtest_setup(item):

@@ -98,7 +98,6 @@ def test_every_network_learns(task, name, entities):
 @pytest.mark.long
 @pytest.mark.parametrize("name", ["gru", "rope"])
 def test_engines_differ_no_more_than_seeds(task, name):
-    torch.set_num_threads(1)
     ours, theirs = (
         np.log(
             [
