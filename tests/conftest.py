@@ -1,4 +1,5 @@
 import pytest
+import torch
 
 from helpers import SHARED, Folder, copy_checkout
 from situspace.language.competitors import select_evaluation
