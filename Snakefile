@@ -7,7 +7,11 @@ from pathlib import Path
 if (source := Path(workflow.basedir) / "src").is_dir():
     sys.path.insert(0, str(source))
 
-from situspace.workflow.launch import plan_study, start_run
+from situspace.startup import collect_rarely, without_scipy_stats
+
+collect_rarely()
+with without_scipy_stats():
+    from situspace.workflow.launch import plan_study, start_run
 
 # Reads workflow_config.yaml, --configfile and --config, and stops at once if they have faults.
 plan = plan_study(workflow)

@@ -68,7 +68,7 @@ class Folder:
         result = subprocess.run(
             self.command(*arguments),
             cwd=self.path,
-            env=os.environ | {"PYTHONPATH": ""} | environment,
+            env=os.environ | {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""} | environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",

@@ -136,9 +136,9 @@ def test_the_published_f_values_and_contrasts(shared, group):
         own = ours.loc[(condition, *row.contrast.lower().replace("attn_", "").split(" - "))]
         assert (own["estimate"], own["p"]) == pytest.approx((row.estimate, row.p), abs=0.001)
     effects = published("entity_effect")["estimate"]
-    np.testing.assert_allclose(
-        tables["entity_effects"]["estimate"][-len(effects) :], -effects, atol=0.001
-    )
+    # Without an interaction we give one effect, which the authors repeat for each architecture.
+    own = tables["entity_effects"]["estimate"].to_numpy()[-len(effects) :]
+    assert np.abs(own + effects.to_numpy()).max() < 0.001
 
 
 @pytest.mark.long

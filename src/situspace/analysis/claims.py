@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 from pydantic import RootModel
-from scipy import stats
+from scipy import special
 
 from situspace.documents import ListOf, Schema
 
@@ -68,7 +68,7 @@ def contrast_by_seed(scores: pd.DataFrame, claim: Claim) -> pd.Series | None:
 def interval(values: pd.Series) -> tuple[float, float]:
     if len(values) < 2:
         return np.nan, np.nan
-    margin = stats.t.ppf(0.975, len(values) - 1) * values.sem()
+    margin = special.stdtrit(len(values) - 1, 0.975) * values.sem()
     return values.mean() - margin, values.mean() + margin
 
 

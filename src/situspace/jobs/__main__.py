@@ -7,10 +7,13 @@ from importlib import import_module
 from pathlib import Path
 
 from situspace.errors import SituspaceError
-from situspace.study.study import Study
+from situspace.startup import collect_rarely
 
 
 def main(snapshot: str, log_file: str, job: str, *arguments: str) -> int:
+    collect_rarely()
+    from situspace.study.study import Study
+
     log, console = logging.getLogger("situspace"), logging.StreamHandler()
     console.setLevel(logging.WARNING)
     log.setLevel(logging.INFO)

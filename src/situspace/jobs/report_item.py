@@ -23,8 +23,7 @@ def run(study: Study, name: str) -> None:
     else:
         from situspace.report.style import save_figure  # tables do without matplotlib
 
-        for suffix in ("pdf", "png"):
-            save_figure(made, Path(f"{stem}.{suffix}"))
+        save_figure(made, Path(f"{stem}.pdf"), Path(f"{stem}.png"))
 
 
 def _write_table(study: Study, item: Item, table: Table, stem: Path) -> None:

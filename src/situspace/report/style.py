@@ -53,8 +53,13 @@ def legend(figure: Figure, handles: list) -> None:
     figure.legend(handles=handles, loc="outside lower center", ncols=-(-len(handles) // lines))
 
 
-def save_figure(figure: Figure, path: Path) -> None:
-    kind = path.suffix[1:].lower()
-    undated = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(kind)
-    with atomic(path) as scratch:
-        figure.savefig(scratch, format=kind, dpi=130, metadata=undated)
+def save_figure(figure: Figure, *paths: Path) -> None:
+    # Laid out once: savefig would do it again, and draw twice, for each file.
+    if layout := figure.get_layout_engine():
+        layout.execute(figure)
+        figure.set_layout_engine(None)
+    for path in paths:
+        kind = path.suffix[1:].lower()
+        undated = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(kind)
+        with atomic(path) as scratch:
+            figure.savefig(scratch, format=kind, dpi=130, metadata=undated)
