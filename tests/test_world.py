@@ -133,6 +133,8 @@ def test_block_moves_reach_the_papers_distribution(paper):
 
 @pytest.mark.long
 def test_a_world_of_114_atoms_mixes(folder):
+    # Without chess or a winner each person has 20 states. Of those 20**8 situations, the ones with
+    # no lone player already number over 10**10.
     persons = "charlie, heidi, sophia, p_4, p_5, p_6, p_7, p_8"
     folder.write("big/world.yaml", f"extends: frank2009\nsorts: {{person: [{persons}]}}")
     world = build_world(read_world_files("big"))
