@@ -2,4 +2,4 @@
 # the target `archive` then adds them.
 study: replication
 archive: reports/replication/archive
-seeds: 2
+seeds: 4
