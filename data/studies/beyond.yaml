@@ -20,6 +20,6 @@ networks:
 architectures: [gru, gru_share, gru_last, mgu, rope, dual, rope_h80, rope_h80_tuned]
 entities: [true]
 splits: [1]
-seeds: 4
+seeds: 10
 training: {epochs: 100}
 statistics: {selection: false}
