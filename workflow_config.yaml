@@ -47,6 +47,7 @@ networks:
 
 architectures: [srn, gru, lstm, abspe, rope, abspe_h80, rope_h80] # picked from the catalogue
 entities: [false, true] # whether the targets include entity vectors
+entity_targets: roles # how those are composed: roles, as the authors do, or atoms
 splits: [1, 2] # or `all`: every split of the world
 seeds: 5 # models in each cell, numbered from 0
 
@@ -72,4 +73,5 @@ statistics:
   formulas: {} # pins, by phase and group: {test: {word: "arch + entity + (1|sentence)"}}
 
 release: null # a clone of the authors' repository: use its vectors and checkpoints
+from_release: all # or vectors: train our own models in the authors' space
 archive: null # an archive to start from: only the models that it lacks are trained

@@ -5,7 +5,7 @@ rule corpus:
     output:
         table("corpus"),
     params:
-        recipe=plan.recipe("corpus", plan.recipes.corpus),
+        recipe=plan.recipe("corpus", plan.recipes.corpus, plan.recipes.language.world.file.pooled_roles),
     log:
         LOGS / "corpus.log",
     group:

@@ -1,6 +1,6 @@
 MODEL = plan.paths.model("{model}")
 
-if plan.release:
+if plan.settings.uses_released_models:
     for architecture in plan.settings.architectures:
 
         rule:

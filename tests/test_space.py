@@ -41,10 +41,10 @@ def test_connectives_are_classical_on_crisp_vectors(paper):
         np.testing.assert_array_equal(space.vector(form), evaluate(form, paper.columns))
 
 
-def test_the_entity_half_multiplies_each_mention_and_ignores_negation():
+def test_the_rule_by_atoms_multiplies_each_mention_and_ignores_negation():
     space = Space(pd.DataFrame({"on(aa)": [0.5], "by(aa,bb)": [0.4], "aa": [0.9], "bb": [0.2]}))
     form = conjunction(["on(aa)", negation("by(aa,bb)")])
-    np.testing.assert_allclose(space.target(form, entities=True), [0.5 * 0.6, 0.9 * 0.9 * 0.2])
+    np.testing.assert_allclose(space.entity_vector(form), [0.9 * 0.9 * 0.2])
 
 
 def test_comprehension_by_hand():

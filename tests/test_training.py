@@ -74,7 +74,7 @@ def task(paper):
     space = Space(pd.DataFrame(paper.world.columns(situations) | entities))
     sentences = paper.sentences[paper.sentences["consistent"]]
     vocabulary = vocabulary_of(sentences["sentence"])
-    return sentences, {e: make_examples(sentences, vocabulary, space, e) for e in (False, True)}
+    return sentences, [make_examples(sentences, vocabulary, space, e) for e in (None, "roles")]
 
 
 def train(task, name, epochs, entities=False, engine="compiled", seed=0, validation="held_out"):

@@ -2,7 +2,7 @@
 study: spaces
 architectures: [gru, rope]
 splits: [1]
-seeds: 5
-spaces: 5
-training: {epochs: 100}
+seeds: 10
+spaces: 10
+training: {epochs: 300}
 statistics: {selection: false}

@@ -114,6 +114,8 @@ soft:
 
 # The grammar fills these roles, through features of the same names in capitals.
 roles: [agent, patient, theme, location, manner]
+# In the entity targets, each of these is one factor, however many entities may fill it.
+pooled_roles: [agent, patient]
 
 # What each type of event asserts. An atom is left out when a role of its is absent or of another sort.
 events:

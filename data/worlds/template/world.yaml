@@ -33,6 +33,8 @@ soft:
 
 # The grammar fills these roles, through features of the same names in capitals.
 roles: [agent, action, place]
+# In the entity targets, each of these is one factor, however many entities may fill it.
+pooled_roles: [agent]
 
 # What each type of event asserts. An atom is left out when a role of its is absent.
 events:

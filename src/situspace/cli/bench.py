@@ -72,7 +72,7 @@ def bench(architectures: list[str], steps: int) -> None:
     space = Space(
         pd.DataFrame(np.random.default_rng(0).random((units, len(columns))), columns=columns)
     )
-    examples = make_examples(sentences, vocabulary, space, entities=False)
+    examples = make_examples(sentences, vocabulary, space, entities=None)
     division, size = divide(sentences, settings.splits[0], 0, 0), settings.training.batch_size
     in_epoch, rate, rows = -(-len(division.training) // size), _matrix_rate(), {}
     counter = load_kernels().operations_done

@@ -8,6 +8,7 @@ import pandas as pd
 
 from situspace.space.vectors import Space
 from situspace.storage import atomic
+from situspace.training.data import make_targets
 from situspace.world.formulas import from_smtlib, to_text
 
 
@@ -16,16 +17,23 @@ def _quoted(text: str) -> str:
 
 
 def write_mesh_set(
-    path: Path, sentences: pd.DataFrame, vocabulary: Sequence[str], space: Space, entities: bool
+    path: Path,
+    sentences: pd.DataFrame,
+    vocabulary: Sequence[str],
+    space: Space,
+    entities: str | None,
 ) -> None:
     """Words are one-hot, and every word has the whole sentence's target."""
     one_hot = np.eye(len(vocabulary), dtype=int)
     inputs = {word: " ".join(map(str, row)) for word, row in zip(vocabulary, one_hot, strict=True)}
+    targets, rows = make_targets(sentences, space, entities)
     with atomic(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
-        file.write(f"Dimensions {len(vocabulary)} {space.units * (1 + entities)}\n")
-        for sentence, text in zip(sentences["sentence"], sentences["formula"], strict=True):
+        file.write(f"Dimensions {len(vocabulary)} {targets.shape[1]}\n")
+        for sentence, text, row in zip(
+            sentences["sentence"], sentences["formula"], rows, strict=True
+        ):
             form = from_smtlib(text)
-            target = " ".join(f"{value:.6f}" for value in space.target(form, entities))
+            target = " ".join(f"{value:.6f}" for value in targets[row])
             file.write(f"\nBeginItem\nName {_quoted(sentence)}\nMeta {_quoted(to_text(form))}\n")
             file.writelines(f"Input {inputs[word]} Target {target}\n" for word in sentence.split())
             file.write("EndItem\n")

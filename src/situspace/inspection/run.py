@@ -80,8 +80,9 @@ class Run:
             folder / f"split{split}_train.set": training,
             folder / f"split{split}_test.set": usable[held_out],
         }
+        rule = self._study.settings.entity_targets if entities else None
         for path, sentences in sets.items():
-            write_mesh_set(path, sentences, vocabulary, Space(vectors), entities)
+            write_mesh_set(path, sentences, vocabulary, Space(vectors), rule)
         return [*matrices, folder / "words.txt", *sets]
 
 

@@ -10,16 +10,18 @@ from situspace.errors import SituspaceError
 from situspace.storage import atomic, read_json, read_table, write_json, write_table
 from situspace.study.archive import MANIFEST, MODEL_KEYS, Archive
 from situspace.study.progress import read_progress
+from situspace.study.release import Release
 from situspace.study.settings import Model
 from situspace.study.study import Study
 
 
 def run(study: Study) -> None:
     settings, paths, folder = study.settings, study.paths, study.paths.archive
-    if settings.release:
+    if settings.uses_released_models:
         raise SituspaceError("a study of the authors' release has no results of its own to archive")
     old = Archive(folder) if (folder / MANIFEST).exists() else None
-    spaces = [paths.space(index) for index in settings.used_spaces]
+    # The authors' vectors are theirs to distribute.
+    spaces = [] if settings.release else [paths.space(index) for index in settings.used_spaces]
     if old:
         _require_same_study(old, study, spaces)
     known = old.models if old else {}
@@ -42,6 +44,7 @@ def run(study: Study) -> None:
     manifest = _snapshot(study, old) | {
         "versions": read_json(paths.run / "run.json")["versions"],
         "checksums": checksums,
+        "release_vectors": Release(settings).vectors_checksum if settings.release else None,
         "models": {str(model): facts for model, facts in sorted(models.items())},
     }
     write_json(folder / MANIFEST, manifest)
@@ -68,7 +71,7 @@ def _facts(study: Study, model: Model) -> dict[str, Any]:
 
 def _snapshot(study: Study, old: Archive | None) -> dict[str, Any]:
     """Without this machine's paths, and with the networks that only earlier parts had."""
-    settings = study.settings.model_dump() | {"archive": None}
+    settings = study.settings.model_dump() | {"archive": None, "release": None}
     if old:
         settings["networks"] = old.study.settings.model_dump()["networks"] | settings["networks"]
     layers = {

@@ -18,7 +18,7 @@ from situspace.world.signature import Signature
 
 def run(study: Study, name: str) -> None:
     settings, path = study.settings, study.paths.table(name)
-    if settings.archive:
+    if settings.archive and not settings.release:
         with atomic(path) as scratch:
             scratch.write_bytes(Archive(settings.archive).path(path.name).read_bytes())
         return

@@ -41,7 +41,7 @@ def run(study: Study, name: str, recipe: str) -> None:
         model,
         with_width(network, len(vocabulary), space.units),
         len(vocabulary),
-        make_examples(sentences, vocabulary, space, model.entities),
+        make_examples(sentences, vocabulary, space, settings.entity_rule_of(model)),
         divide(sentences, model.split, share, derive_seed(settings.seed, "share", *model[2:])),
         digest([file_checksum(path) for path in inputs], training_fingerprint(network)),
         recipe,
@@ -93,6 +93,7 @@ class _Job:
         )
         # Without the epochs, so that a longer study goes on from a shorter one.
         own = settings.training_of(self.model.architecture) | {"epochs": None, "peak_rate": rate}
+        own["entity_targets"] = settings.entity_rule_of(self.model)
         identity = digest(own, cell, self.sources, engine.name, training.device)
         steps = -(-len(self.division.training) // training.batch_size)
         warmup = network.warmup_epochs * steps

@@ -30,10 +30,15 @@ def build_corpus(language: Language, design: Design, solver: Solver) -> pd.DataF
         times = (r.times for r in design.repeat.values() if r.matches(words, event, signature))
         return max(times, default=1)
 
+    events = {r.event for r in readings.values() if not r.compositional}
+    entity_forms = {event: to_smtlib(language.semantics.entity_form(event)) for event in events}
     corpus = pd.DataFrame(
         {
             "sentence": list(readings),
             "formula": [to_smtlib(r.formula) for r in readings.values()],
+            "entity_form": [
+                None if r.compositional else entity_forms[r.event] for r in readings.values()
+            ],
             "event": [r.event.type for r in readings.values()],
             "consistent": [solver.satisfiable(r.formula) for r in readings.values()],
             "repeats": [repeats(sentence, r.event) for sentence, r in readings.items()],

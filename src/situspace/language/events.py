@@ -7,7 +7,7 @@ from math import prod
 
 from situspace.errors import raise_all, suggestion
 from situspace.limits import MAX_DISJUNCTS
-from situspace.world.formulas import Formula, atom_name, conjunction, disjunction
+from situspace.world.formulas import Compound, Formula, atom_name, conjunction, disjunction
 from situspace.world.grounding import FormulaError, application, check_arity, parse_formula
 from situspace.world.model import World
 
@@ -103,3 +103,16 @@ class EventSemantics:
                     )
             disjuncts.append(conjunction(atom for atom, _ in asserted))
         return disjunction(disjuncts) if disjuncts else None
+
+    def entity_form(self, event: Event) -> Formula:
+        """Who and what the event is about, as a formula whose leaves are entities.
+
+        It is a disjunction with a conjunction for each choice of entities. A pooled role adds no
+        choices: it is one conjunct, the disjunction of its entities.
+        """
+        pooled, denotations = self._world.file.pooled_roles, self._world.signature.denotations
+        pools = [disjunction(denotations[value]) for role, value in event.roles if role in pooled]
+        chosen = Event(event.type, tuple(pair for pair in event.roles if pair[0] not in pooled))
+        # Not `conjunction`, which would merge the factors of two roles with one filler.
+        products = (Compound("and", (*pools, *own.values())) for own in self.choices(chosen))
+        return Compound("or", tuple(products))

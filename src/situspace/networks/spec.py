@@ -8,6 +8,7 @@ from situspace.documents import ListOf, MapOf, Schema
 
 Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Validation = Annotated[Literal["held_out", "training_share", "last_epoch"], Lower]
+EntityRule = Annotated[Literal["roles", "atoms"], Lower]
 Family = Literal["srn", "gru", "mgu", "lstm", "attention", "dual", "custom"]
 RECURRENT = ("srn", "gru", "mgu", "lstm")
 
@@ -64,6 +65,7 @@ class NetworkSpec(Structure):
     warmup_epochs: int = Field(1, ge=0)
     patience: int = Field(2, ge=1)
     validation: Validation | None = None
+    entity_targets: EntityRule | None = None
     label: str | None = None
     recurrent: bool | None = None
     follow_up: bool = False

@@ -19,12 +19,8 @@ class Space:
         return self._compose(formula, False)
 
     def entity_vector(self, formula: Formula) -> np.ndarray:
-        """Composed likewise from the product of each atom's arguments. Negation leaves it as is."""
+        """By atoms: likewise, from the product of each atom's arguments, ignoring negation."""
         return self._compose(formula, True)
-
-    def target(self, formula: Formula, entities: bool) -> np.ndarray:
-        truth = self.vector(formula)
-        return np.concatenate([truth, self.entity_vector(formula)]) if entities else truth
 
     def _compose(self, formula: Formula, entities: bool) -> np.ndarray:
         if (formula, entities) not in self._known:

@@ -10,6 +10,7 @@ from situspace.digests import file_checksum
 from situspace.errors import SituspaceError, raise_all
 from situspace.storage import read_json, read_table, reading
 from situspace.study.recipes import Recipes
+from situspace.study.release import Release
 from situspace.study.settings import Model
 from situspace.study.study import Study
 
@@ -31,6 +32,7 @@ class Archive:
         record = read_json(manifest)
         with reading(manifest):
             self.checksums: dict[str, str] = record["checksums"]
+            self.vectors: str | None = record.get("release_vectors")
             self.models: dict[Model, dict[str, Any]] = {
                 Model.parse(name): facts for name, facts in record["models"].items()
             }
@@ -64,6 +66,16 @@ class Archive:
             yield "its space comes from other soft constraints, `seed`, `sampling` or `space`"
         if any(old.space_of(model) != new.space_of(model) for model in self.models):
             yield f"`spaces` is {old.spaces} there and {new.spaces} here"
+        for model in (model for model in new.models if model in self.models):
+            if theirs.entity_targets(model) != ours.entity_targets(model):
+                there_rule, here_rule = old.entity_rule_of(model), new.entity_rule_of(model)
+                yield (
+                    "its world has other `pooled_roles`"
+                    if there_rule == here_rule
+                    else f"`entity_targets` is {there_rule} there and {here_rule} here"
+                )
+        if self.vectors != (Release(new).vectors_checksum if new.release else None):
+            yield "its vectors and this study's are not both from the same `release`"
         archived = {model.architecture for model in self.models}
         for name in (name for name in new.networks if name in archived):
             there, here = old.training_of(name), new.training_of(name)

@@ -1,5 +1,6 @@
 """Lays a study's config files over the defaults, and lists every fault before any job starts."""
 
+import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
@@ -13,11 +14,14 @@ from situspace.language.design import Design
 from situspace.language.load import load_language
 from situspace.language.sentences import Language
 from situspace.resources import ROOT
+from situspace.study.archive import Archive
 from situspace.study.paths import Paths
+from situspace.study.release import HOW_TO_GET
 from situspace.study.settings import Settings
 from situspace.study.study import Study
 from situspace.world.files import read_world_files
 
+log = logging.getLogger(__name__)
 DEFAULTS = "workflow_config.yaml"
 
 
@@ -91,7 +95,24 @@ def load_study(files: Sequence[Path] = (), overrides: Mapping[str, Any] | None =
     raise_all(faults)
     settings = Settings.model_validate(data)
     raise_all([*_conflicts(document, settings), *_module_faults(document, settings, language)])
+    _follow_archive(document, settings)
     return Study(settings, world_files, Paths.of(settings.study))
+
+
+def _follow_archive(document: Document, settings: Settings) -> None:
+    """A study that leaves `entity_targets` at its default takes its archive's rule."""
+    source = document.places["entity_targets",].rpartition(":")[0]
+    if not settings.archive or settings.entity_targets != "roles" or Path(source).name != DEFAULTS:
+        return
+    archive = Archive(settings.archive)
+    rule = archive.study.settings.entity_targets
+    if rule != settings.entity_targets and any(model.entities for model in archive.models):
+        settings.entity_targets = rule
+        log.warning(
+            "Note: following %s, this study has `entity_targets: %s`. The paper's rule is `roles`.",
+            archive.folder,
+            rule,
+        )
 
 
 def _against_world(document: Document, design: Design) -> Iterator[str]:
@@ -110,14 +131,12 @@ def _against_world(document: Document, design: Design) -> Iterator[str]:
 
 
 def _conflicts(document: Document, settings: Settings) -> Iterator[str]:
-    sources = {
-        ("release",): settings.release,
-        ("archive",): settings.archive,
-        ("space", "source"): settings.space.source,
-    }
-    given = [key for key, value in sources.items() if value]
-    if settings.release and len(given) > 1:
-        yield f"{document.place(*given[1])}: cannot be combined with `release`"
+    if settings.release and settings.space.source:
+        yield f"{document.place('space', 'source')}: cannot be combined with `release`"
+    if settings.uses_released_models and settings.archive:
+        yield f"{document.place('archive')}: cannot be combined with the models of `release`"
+    if settings.from_release == "vectors" and not settings.release:
+        yield f"{document.place('from_release')}: `release` names no clone. {HOW_TO_GET}"
     if settings.spaces > 1 and (settings.release or settings.space.source):
         yield f"{document.place('spaces')}: must be 1 when the vectors come from elsewhere"
     for section, path in (("sampling", settings.sampling.source), ("space", settings.space.source)):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from situspace.digests import digest, file_checksum
 from situspace.language.load import load_language
+from situspace.study.settings import Model
 from situspace.study.study import Study
 from situspace.world.formulas import to_smtlib
 
@@ -51,6 +52,10 @@ class Recipes:
             held_out,
             self.design.model_dump()["repeat"],
         )
+
+    def entity_targets(self, model: Model) -> tuple[str | None, list[str]]:
+        rule = self._settings.entity_rule_of(model)
+        return rule, sorted(self._world.file.pooled_roles) if rule == "roles" else []
 
     @cached_property
     def competitors(self) -> str:

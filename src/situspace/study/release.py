@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from situspace.digests import digest, file_checksum
 from situspace.errors import SituspaceError
 from situspace.storage import reading
 from situspace.study.settings import Model, Settings
@@ -31,6 +32,10 @@ class Release:
         with reading(self.index):
             entries = json.loads(self.index.read_text(encoding="utf-8"))["checkpoints"]
             self._entries = {(*(e[key] for key in keys), e["model_index"]): e for e in entries}
+
+    @property
+    def vectors_checksum(self) -> str:
+        return digest([file_checksum(path) for path in (self.atom_vectors, self.entity_vectors)])
 
     def entry(self, model: Model) -> dict[str, Any]:
         network = self._settings.networks[model.architecture]

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 
 from situspace.analysis.pinned import check_formula
 from situspace.documents import ListOf, MapOf, Schema
-from situspace.networks.spec import Lower, NetworkSpec, Validation
+from situspace.networks.spec import EntityRule, Lower, NetworkSpec, Validation
 
 
 def _distinct(values: list[Any]) -> list[Any]:
@@ -116,11 +116,13 @@ class Settings(Schema):
         min_length=1
     )
     entities: Annotated[ListOf[bool], AfterValidator(_distinct)] = Field(min_length=1)
+    entity_targets: EntityRule = "atoms"  # what stored settings without this key were trained on
     splits: Annotated[ListOf[Count], AfterValidator(_distinct)] = Field(min_length=1)
     seeds: int = Field(ge=1, le=1000)
     training: Training
     statistics: Statistics = Statistics()
     release: OptionalPath = None
+    from_release: Annotated[Literal["all", "vectors"], Lower] = "all"
     archive: OptionalPath = None
 
     @field_validator("networks")
@@ -151,6 +153,14 @@ class Settings(Schema):
     def label(self, architecture: str) -> str:
         return self.networks[architecture].label or architecture
 
+    @property
+    def uses_released_models(self) -> bool:
+        return bool(self.release) and self.from_release == "all"
+
+    def entity_rule_of(self, model: Model) -> str | None:
+        rule = self.networks[model.architecture].entity_targets or self.entity_targets
+        return rule if model.entities else None
+
     def validation_of(self, architecture: str) -> str:
         """A sweep of rates must not look at held-out sentences."""
         network = self.networks[architecture]
@@ -161,7 +171,7 @@ class Settings(Schema):
     def training_of(self, architecture: str) -> dict[str, Any]:
         """The settings that decide an architecture's weights, apart from the engine."""
         network = self.networks[architecture].model_dump(
-            exclude={"label", "recurrent", "follow_up", "validation"}
+            exclude={"label", "recurrent", "follow_up", "validation", "entity_targets"}
         )
         shared = self.training.model_dump(
             include={"epochs", "batch_size", "minimum_rate", "weight_decay", "clip_norm"}

@@ -43,11 +43,29 @@ class Examples:
         return comprehension_score(self._priors[self.meanings[rows]], posteriors)
 
 
+def make_targets(
+    sentences: pd.DataFrame, space: Space, entities: str | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct targets, and each sentence's row of them. `entities` names their rule."""
+    by_roles = sentences["entity_form"].fillna("") if entities == "roles" else [""] * len(sentences)
+    rows, forms = pd.factorize(pd.Series(zip(sentences["formula"], by_roles, strict=True)))
+
+    def target(form: str, entity_form: str) -> np.ndarray:
+        halves = [space.vector(from_smtlib(form))]
+        if entity_form:
+            halves.append(space.vector(from_smtlib(entity_form)))
+        elif entities:
+            halves.append(space.entity_vector(from_smtlib(form)))
+        return np.concatenate(halves)
+
+    return np.array([target(*pair) for pair in forms]), rows
+
+
 def make_examples(
-    sentences: pd.DataFrame, vocabulary: Sequence[str], space: Space, entities: bool
+    sentences: pd.DataFrame, vocabulary: Sequence[str], space: Space, entities: str | None
 ) -> Examples:
-    meanings, forms = pd.factorize(sentences["formula"])
-    targets = np.array([space.target(from_smtlib(form), entities) for form in forms], np.float32)
+    exact, meanings = make_targets(sentences, space, entities)
+    targets = exact.astype(np.float32)
     targets[targets < np.finfo(np.float32).tiny] = 0  # denormals are slow
     tokens, lengths = encode(sentences["sentence"].tolist(), vocabulary)
     return Examples(tokens, lengths, meanings.astype(np.int32), targets, space.units)

@@ -33,7 +33,7 @@ class Plan:
     def check(self) -> None:
         if self.archive:
             self.archive.require_fit(self.study)
-        if self.release:
+        if self.release and self.settings.uses_released_models:
             self.release.require_models()
 
     @property
@@ -54,12 +54,12 @@ class Plan:
     @property
     def given_spaces(self) -> list[str]:
         """The names of the spaces that are not trained here."""
-        if self.archive:
+        if self.archive and not self.release:
             return [path.stem for path in self.spaces if path.name in self.archive.checksums]
         return ["space"] if self.release or self.settings.space.source else []
 
     def given_space_recipe(self, wildcards: Wildcards) -> str:
-        if self.archive:
+        if self.archive and not self.release:
             return self.archive.checksums[f"{wildcards.space}.parquet"]
         files = [self.release.atom_vectors, self.release.entity_vectors] if self.release else []
         return self.recipe("given_space", self.recipes.space, [*map(file_checksum, files)])
@@ -80,6 +80,7 @@ class Plan:
         settings = self.settings
         return digest(
             settings.training_of(model.architecture),
+            self.recipes.entity_targets(model),
             (settings.training.engine, settings.training.device),
             training_fingerprint(settings.networks[model.architecture]),
             (self.recipes.space, self.recipes.corpus, settings.space_of(model)),
@@ -87,7 +88,8 @@ class Plan:
 
     @cached_property
     def to_train(self) -> dict[str, str]:
-        return {} if self.release else {str(m): self.training_recipe(m) for m in self.own_models}
+        trained = [] if self.settings.uses_released_models else self.own_models
+        return {str(model): self.training_recipe(model) for model in trained}
 
     def release_recipe(self, architecture: str) -> str:
         assert self.release

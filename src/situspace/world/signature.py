@@ -66,6 +66,7 @@ class WorldFile(Schema):
     hard: MapOf[str | None] = {}
     soft: MapOf[Annotated[float, Field(gt=0)]] = {}
     roles: ListOf[Name] = []
+    pooled_roles: ListOf[str] = []
     events: MapOf[EventType] = {}
     max_words: int | None = Field(None, ge=1)
 
@@ -143,6 +144,7 @@ def build_signature(file: WorldFile, document: Document) -> Signature:
         for role in file.roles
         if role in sort_of
     )
+    known(file.pooled_roles, "role", dict.fromkeys(file.roles), "pooled_roles")
     raise_all(faults)
 
     count = sum(math.prod(len(denotations[s]) for s in sorts) for sorts in file.predicates.values())
