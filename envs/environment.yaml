@@ -16,6 +16,9 @@ dependencies:
   - jinja2=3.1.6
   - pydantic=2.14.1
   - pyyaml=6.0.3
+  - charset-normalizer
+  - pylatexenc
+  - threadpoolctl
   - r-base=4.5.3
   - r-lme4=2.0_6
   - r-lmertest=3.2_1
@@ -23,6 +26,7 @@ dependencies:
   - rpy2=3.6.8
   - pytest=9.1.1
   - pytest-xdist
+  - hypothesis
   - ruff=0.16.9
   - mypy=1.20.0
   - pip
