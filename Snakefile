@@ -4,21 +4,23 @@ import sys
 from pathlib import Path
 
 # A checkout runs without being installed.
-if (source := Path(workflow.basedir) / "src").is_dir():
+if (source := Path(str(workflow.current_basedir)) / "src").is_dir():
     sys.path.insert(0, str(source))
 
-from situspace.startup import collect_rarely, without_scipy_stats
+from situspace.startup import collect_rarely, import_nltk_quickly
 
 collect_rarely()
-with without_scipy_stats():
-    from situspace.workflow.launch import plan_study, start_run
+import_nltk_quickly()
 
-# Reads workflow_config.yaml, --configfile and --config, and stops at once if they have faults.
-plan = plan_study(workflow)
+from situspace.workflow.launch import Launch
+
+# Reads the settings, stops at once if they have faults, and finds what is out of date.
+launch = Launch(workflow, config)
+plan = launch.plan
 
 
 onstart:
-    start_run(plan, workflow.resource_settings.cores if workflow.local_exec else None)
+    launch.start()
 
 
 include: "rules/common.smk"
@@ -33,13 +35,13 @@ include: "rules/report.smk"
 
 rule all:
     input:
-        rules.page.output,
-        rules.statistics.output,
-        rules.shortfall_statistics.output,
-        contents.everything,
+        PAGE,
+        statistics_files("advantage"),
+        statistics_files("shortfall"),
+        [launch.target(item.name) for item in launch.report.available],
     default_target: True
 
 
 onsuccess:
-    if Path(rules.page.output[0]).exists():
-        print(f"The report is {rules.page.output[0]}", file=sys.stderr)
+    if PAGE.exists():
+        print(f"The report is {PAGE}", file=sys.stderr)

@@ -25,7 +25,7 @@ spaces: 1 # competitive layers; the models of seed n use number n mod spaces
 # The catalogue. docs/networks.md lists every key, and shows how to add a module of your own.
 networks:
   srn: {label: SRN, family: srn, width: 178, peak_rate: 1e-2, warmup_epochs: 1, patience: 2}
-  gru: {label: GRU, family: gru, width: 90, peak_rate: 7e-3, warmup_epochs: 1, patience: 2}
+  gru: &gru {label: GRU, family: gru, width: 90, peak_rate: 7e-3, warmup_epochs: 1, patience: 2}
   lstm: {label: LSTM, family: lstm, width: 80, peak_rate: 7e-3, warmup_epochs: 1, patience: 2}
   abspe: &attention
     label: AbsPE
@@ -44,14 +44,24 @@ networks:
   # The paper's future work.
   mgu: {label: MGU, family: mgu, parameters: 66000, peak_rate: 7e-3, warmup_epochs: 1, patience: 2}
   dual: {<<: *attention, label: Dual, family: dual, positions: rotary, feed_forward: 176}
+  # Variants for data/studies/beyond.yaml.
+  gru_share: {<<: *gru, label: GRU share, validation: training_share}
+  gru_last: {<<: *gru, label: GRU last, validation: last_epoch}
+  rope_h80_tuned:
+    <<: *attention
+    label: RoPE H80 tuned
+    positions: rotary
+    width: 80
+    peak_rate: [1e-3, 2e-3, 4e-3, 8e-3, 1.6e-2]
 
 architectures: [srn, gru, lstm, abspe, rope, abspe_h80, rope_h80] # picked from the catalogue
 entities: [false, true] # whether the targets include entity vectors
 entity_targets: roles # how those are composed: roles, as the authors do, or atoms
+objectives: [] # further things to teach, such as atoms beside roles
 splits: [1, 2] # or `all`: every split of the world
 seeds: 5 # models in each cell, numbered from 0
 
-training:
+training: # each key but jobs_per_gpu can also be set for one network
   epochs: 750
   batch_size: 64
   engine: auto # compiled, torch, or auto: compiled wherever it applies
@@ -75,3 +85,4 @@ statistics:
 release: null # a clone of the authors' repository: use its vectors and checkpoints
 from_release: all # or vectors: train our own models in the authors' space
 archive: null # an archive to start from: only the models that it lacks are trained
+retrain: false # true trains again the models that other code than the present trained

@@ -44,7 +44,7 @@ pairwise_table <- function(grid, by) {
   do.call(rbind, c(list(within(NULL)), lapply(by, within)))
 }
 
-# With minus without entities: overall, then by architecture if the model has that interaction.
+# With minus without entities, and so for any further objective: overall, then by architecture if the model has that interaction.
 entity_table <- function(grid, by_architecture) {
   effect <- function(by) pairs(emmeans::emmeans(grid, "entity", by = by), reverse = TRUE)
   overall <- cbind(contrast_table(effect(NULL), "none"), arch = "all")
@@ -54,7 +54,36 @@ entity_table <- function(grid, by_architecture) {
   rbind(overall, contrast_table(effect("arch"), "mvt", by = NULL))
 }
 
+# Stops with the one kind of error that is a finding about the data, and not a fault.
+require_support <- function(data, formula) {
+  unsupported <- function(...) stop(errorCondition(paste0(...), class = "unsupported"))
+  constant <- setdiff(all.vars(formula)[-1], varies(data, names(data)))
+  if (length(constant)) {
+    unsupported("its formula has `", constant[1], "`, which takes one value in this study")
+  }
+  for (bar in lme4::lFormula(formula, data, control = unchecked())$reTrms$flist) {
+    if (nlevels(bar) >= nrow(data)) unsupported("a random effect has a level for every score")
+  }
+}
+
+# Each random term as the formula has it, with the standard deviation of each of its columns.
+variance_table <- function(model) {
+  bars <- reformulas::findbars(formula(model))
+  columns <- lme4::getME(model, "cnms")
+  covariances <- lme4::VarCorr(model)
+  rows <- lapply(bars, function(bar) {
+    own <- colnames(model.matrix(as.formula(call("~", bar[[2]])), model.frame(model)))
+    index <- which(names(columns) == deparse1(bar[[3]]) & vapply(columns, identical, NA, own))[1]
+    data.frame(
+      term = gsub(" ", "", paste0("(", deparse1(bar), ")")), column = own,
+      sd = unname(attr(covariances[[index]], "stddev"))
+    )
+  })
+  do.call(rbind, c(rows, list(data.frame(term = "Residual", column = "", sd = sigma(model)))))
+}
+
 analyse <- function(data, pinned, select, correlate, alpha) {
+  require_support(data, model_formula(if (nzchar(pinned)) pinned else base_random_effects(data)))
   blocks <- design_blocks(data)
   chosen <- if (nzchar(pinned)) {
     list(terms = pinned, start = "")
@@ -69,10 +98,7 @@ analyse <- function(data, pinned, select, correlate, alpha) {
     formula = paste(chosen$terms, collapse = " + "), start = chosen$start,
     singular = optimum$singular, singular_in_lme4 = lme4::isSingular(model), aic = AIC(model)
   ))
-  components <- as.data.frame(lme4::VarCorr(model))
-  components <- components[is.na(components$var1) | components$var1 == "(Intercept)", ]
-  components <- components[is.na(components$var2), ]
-  results$variances <- data.frame(term = components$grp, sd = components$sdcor)
+  results$variances <- variance_table(model)
   effects <- attr(terms(model), "term.labels")
   if (length(effects) == 0) {
     return(results)
@@ -88,7 +114,8 @@ analyse <- function(data, pinned, select, correlate, alpha) {
 }
 
 # The entry point. `pinned` is a formula's right-hand side, or "" to choose one. Returns a list of
-# data frames; `notes` holds R's warnings, and its error if the fit failed.
+# data frames; `notes` holds R's warnings, the reason why the data cannot support the model if they
+# cannot, and any other error.
 analyse_cell <- function(data, pinned, select, correlate, alpha, seed) {
   old <- options(contrasts = c("contr.sum", "contr.poly"))
   on.exit(options(old))
@@ -101,17 +128,21 @@ analyse_cell <- function(data, pinned, select, correlate, alpha, seed) {
       invokeRestart(restart)
     }
   }
-  error <- ""
+  error <- reason <- ""
   results <- tryCatch(
     withCallingHandlers(
       analyse(as_factors(data), pinned, select, correlate, alpha),
       warning = record("muffleWarning"), message = record("muffleMessage")
     ),
+    unsupported = function(condition) {
+      reason <<- conditionMessage(condition)
+      list()
+    },
     error = function(condition) {
       error <<- conditionMessage(condition)
       list()
     }
   )
-  results$notes <- data.frame(warnings = paste(unique(warnings), collapse = "; "), error = error)
+  results$notes <- data.frame(warnings = paste(unique(warnings), collapse = "; "), reason, error)
   results
 }

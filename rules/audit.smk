@@ -1,31 +1,37 @@
 rule leakage:
     input:
-        table("corpus"),
+        corpus=source(table("corpus")),
+        started=STARTED,
     output:
-        table("leakage"),
+        leakage=table("leakage"),
     params:
-        recipe=plan.recipe("leakage", plan.settings.splits),
+        job=job("leakage"),
     log:
         LOGS / "leakage.log",
     resources:
         mem_mb=sizes.growing(2000),
         runtime=sizes.growing(15),
     shell:
-        "{JOB} {log:q} leakage"
+        "{params.job} --log {log:q} --corpus {input.corpus:q} --leakage {output.leakage:q}"
 
 
 rule floors:
     input:
-        plan.spaces,
-        EVALUATED,
+        spaces=source(plan.spaces),
+        sentences=source(table("sentences")),
+        competitors=source(table("competitors")),
+        started=STARTED,
     output:
-        table("floors"),
+        floors=table("floors"),
     params:
-        recipe=plan.recipe("floors", plan.settings.splits),
+        job=job("floors"),
     log:
         LOGS / "floors.log",
     resources:
         mem_mb=sizes.growing(2000),
         runtime=sizes.growing(15),
     shell:
-        "{JOB} {log:q} floors"
+        "{params.job} --log {log:q}"
+        " --spaces {input.spaces:q} --sentences {input.sentences:q}"
+        " --competitors {input.competitors:q}"
+        " --floors {output.floors:q}"

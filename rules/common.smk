@@ -1,25 +1,46 @@
-# Every job is `{JOB} LOG MODULE ARGUMENTS`, which calls run() in src/situspace/jobs/MODULE.py.
-# Source and config files are never inputs. A rule's `recipe` is a digest of the code and settings
-# that decide its result, so a comment reruns nothing, and a change in an imported module does.
+# `job("train {model}")` names a step, and calls run() in src/situspace/workflow/jobs/train.py.
+# Each output is stamped with its identity, and a job runs again when the stamp is not the one that
+# the settings call for. So source and config files are never inputs, and `source` marks inputs
+# whose times do not count.
 
 import re
 
+from situspace.analysis.mixed_models import COLUMNS, PHASES
 from situspace.workflow import sizes
 
-JOB = plan.command
+job, source, table = launch.job, launch.source, plan.paths.table
 RUN, REPORT = plan.paths.run, plan.paths.report
 LOGS = RUN / "logs"
-table = plan.paths.table
+PAGE = REPORT / "index.html"
+STARTED = ancient(plan.paths.config)
 
 
 def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
-wildcard_constraints:
-    model=r"[^/]+_(?:truth|entities)_split\d+_seed\d+",
-    space=r"space(?:_\d+)?",
+def space_of(wildcards):
+    return plan.paths.space(plan.trials[wildcards.model].space_index)
 
 
-if sizes.gpu_request(plan) and workflow.local_exec and "gpu_jobs" not in workflow.global_resources:
-    workflow.register_resource("gpu_jobs", plan.settings.training.jobs_per_gpu)
+def shelf_of(wildcards):
+    return str(plan.paths.store / plan.trials[wildcards.model].identity)
+
+
+def reported(kind, suffix):
+    """An item's files, with one of them marked for `snakemake --report`."""
+    details = {
+        "caption": "caption.rst",
+        "category": f"{kind.title()}s",
+        "labels": lambda wildcards: {"item": wildcards.item, "title": launch.report.items[wildcards.item].title},
+    }
+    files = launch.report.files(kind, "{item}")
+    return [report(str(path), **details) if path.suffix == suffix else path for path in files]
+
+
+def statistics_files(response):
+    return [plan.paths.statistics(name, response) for name in COLUMNS]
+
+
+if sizes.gpu_request(plan):
+    launch.limit_gpu_jobs()

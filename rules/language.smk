@@ -1,11 +1,12 @@
 # Training reads the corpus alone, so a change to the competitors retrains nothing.
 rule corpus:
     input:
-        rules.constraints.output,
+        constraints=ancient(plan.paths.constraints),
+        started=STARTED,
     output:
-        table("corpus"),
+        corpus=table("corpus"),
     params:
-        recipe=plan.recipe("corpus", plan.recipes.corpus, plan.recipes.language.world.file.pooled_roles),
+        job=job("corpus"),
     log:
         LOGS / "corpus.log",
     group:
@@ -14,17 +15,18 @@ rule corpus:
         mem_mb=sizes.growing(2000),
         runtime=sizes.growing(10),
     shell:
-        "{JOB} {log:q} corpus"
+        "{params.job} --log {log:q} --corpus {output.corpus:q}"
 
 
 rule competitors:
     input:
-        table("corpus"),
+        corpus=source(table("corpus")),
+        started=STARTED,
     output:
-        table("sentences"),
-        table("competitors"),
+        sentences=table("sentences"),
+        competitors=table("competitors"),
     params:
-        recipe=plan.recipe("competitors", plan.recipes.competitors),
+        job=job("competitors"),
     log:
         LOGS / "competitors.log",
     priority: 2  # its faults should show before hours of training
@@ -34,7 +36,6 @@ rule competitors:
         mem_mb=sizes.growing(2000),
         runtime=sizes.growing(10),
     shell:
-        "{JOB} {log:q} competitors"
-
-
-EVALUATED = rules.competitors.output
+        "{params.job} --log {log:q}"
+        " --corpus {input.corpus:q}"
+        " --sentences {output.sentences:q} --competitors {output.competitors:q}"

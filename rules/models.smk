@@ -7,105 +7,156 @@ if plan.settings.uses_released_models:
             name:
                 "released_" + re.sub(r"\W", "_", architecture)
             input:
-                table("space"),
-                EVALUATED,
+                space=source(table("space")),
+                sentences=source(table("sentences")),
+                competitors=source(table("competitors")),
+                started=STARTED,
             output:
-                plan.model_files("checkpoint.pt", architecture),
-                plan.model_files("history.parquet", architecture),
-                plan.model_files("scores.parquet", architecture),
+                checkpoints=plan.model_files("checkpoint.pt", architecture),
+                histories=plan.model_files("history.parquet", architecture),
+                scores=plan.model_files("scores.parquet", architecture),
             params:
-                recipe=plan.release_recipe(architecture),
-                architecture=architecture,
+                job=job(f"released_models {architecture}"),
             log:
                 LOGS / f"released_{architecture}.log",
             resources:
                 mem_mb=sizes.growing(2000),
                 runtime=sizes.growing(10),
             shell:
-                "{JOB} {log:q} released_models {params.architecture:q}"
+                "{params.job} --log {log:q}"
+                " --space {input.space:q} --sentences {input.sentences:q}"
+                " --competitors {input.competitors:q}"
+                " --checkpoints {output.checkpoints:q} --histories {output.histories:q}"
+                " --scores {output.scores:q}"
 
-else:
 
-    rule train:
-        input:
-            table("corpus"),
-            plan.space_of,
-        output:
-            MODEL / "checkpoint.pt",
-            MODEL / "history.parquet",
-        params:
-            recipe=plan.of_model(plan.training_recipe),
-        log:
-            LOGS / "train" / "{model}.log",
-        wildcard_constraints:
-            model=one_of(plan.to_train),
-        threads: 1
-        resources:
-            mem_mb=sizes.training_memory(plan),
-            runtime=sizes.training_minutes(plan),
-            **sizes.gpu_request(plan),
-        shell:
-            "{JOB} {log:q} train {wildcards.model:q} {params.recipe}"
+# Only its own identity decides whether a model is trained, and not that an input was made again.
+rule train:
+    input:
+        corpus=ancient(table("corpus")),
+        space=ancient(space_of),
+        started=STARTED,
+    output:
+        checkpoint=MODEL / "checkpoint.pt",
+        history=MODEL / "history.parquet",
+    params:
+        job=job("train {model}"),
+    log:
+        LOGS / "train" / "{model}.log",
+    benchmark:
+        str(RUN / "benchmarks" / "{model}.tsv")
+    wildcard_constraints:
+        model=one_of(set(plan.to_train) - set(launch.shelved)),
+    threads: 1
+    resources:
+        mem_mb=sizes.training_memory(plan),
+        runtime=sizes.training_minutes(plan),
+        **sizes.gpu_request(plan),
+    shell:
+        "{params.job} --log {log:q}"
+        " --corpus {input.corpus:q} --space {input.space:q}"
+        " --checkpoint {output.checkpoint:q} --history {output.history:q}"
 
-    rule score:
-        input:
-            MODEL / "checkpoint.pt",
-            plan.space_of,
-            EVALUATED,
-        output:
-            MODEL / "scores.parquet",
-        params:
-            recipe=plan.recipe("score"),
-        log:
-            LOGS / "score" / "{model}.log",
-        priority: 1
-        group:
-            "score"
-        resources:
-            mem_mb=sizes.growing(1000),
-            runtime=sizes.growing(5),
-        shell:
-            "{JOB} {log:q} score {wildcards.model:q}"
+
+# For a model that this run has trained before.
+rule restore:
+    input:
+        started=STARTED,
+    output:
+        checkpoint=MODEL / "checkpoint.pt",
+        history=MODEL / "history.parquet",
+    params:
+        check=launch.check("train {model}"),
+        shelf=shelf_of,
+    log:
+        LOGS / "restore" / "{model}.log",
+    wildcard_constraints:
+        model=one_of(launch.shelved),
+    localrule: True
+    shell:
+        "cp {params.shelf:q}/checkpoint.pt {output.checkpoint:q} 2> {log:q} &&"
+        " cp {params.shelf:q}/history.parquet {output.history:q} 2> {log:q}"
+
+
+rule score:
+    input:
+        checkpoint=source(MODEL / "checkpoint.pt"),
+        history=source(MODEL / "history.parquet"),
+        space=source(space_of),
+        sentences=source(table("sentences")),
+        competitors=source(table("competitors")),
+        started=STARTED,
+    output:
+        scores=MODEL / "scores.parquet",
+    params:
+        job=job("score {model}"),
+    log:
+        LOGS / "score" / "{model}.log",
+    wildcard_constraints:
+        model=one_of(plan.to_train),
+    priority: 1
+    group:
+        "score"
+    resources:
+        mem_mb=sizes.growing(1000),
+        runtime=sizes.growing(5),
+    shell:
+        "{params.job} --log {log:q}"
+        " --checkpoint {input.checkpoint:q} --history {input.history:q}"
+        " --space {input.space:q} --sentences {input.sentences:q}"
+        " --competitors {input.competitors:q}"
+        " --scores {output.scores:q}"
 
 
 rule scores:
     input:
-        plan.model_files("scores.parquet"),
-        plan.spaces,
-        EVALUATED,
+        own=source(plan.model_files("scores.parquet")),
+        spaces=source(plan.spaces),
+        sentences=source(table("sentences")),
+        competitors=source(table("competitors")),
+        started=STARTED,
     output:
-        table("scores"),
+        scores=table("scores"),
     params:
-        recipe=plan.gather_recipe,
+        job=job("gather_scores"),
     log:
         LOGS / "scores.log",
     localrule: True
     shell:
-        "{JOB} {log:q} gather scores"
+        "{params.job} --log {log:q}"
+        " --own {input.own:q} --spaces {input.spaces:q} --sentences {input.sentences:q}"
+        " --competitors {input.competitors:q}"
+        " --scores {output.scores:q}"
 
 
 rule histories:
     input:
-        plan.model_files("history.parquet"),
+        own=source(plan.model_files("history.parquet")),
+        started=STARTED,
     output:
-        table("histories"),
+        histories=table("histories"),
     params:
-        recipe=plan.gather_recipe,
+        job=job("gather_histories"),
     log:
         LOGS / "histories.log",
     localrule: True
     shell:
-        "{JOB} {log:q} gather histories"
+        "{params.job} --log {log:q} --own {input.own:q} --histories {output.histories:q}"
 
 
 # The archive is no output, because Snakemake would delete it before adding to it.
 rule archive:
     input:
-        table("scores"),
-        table("histories"),
-        plan.spaces,
+        scores=table("scores"),
+        histories=table("histories"),
+        spaces=plan.spaces,
+        started=STARTED,
+    params:
+        job=job("archive"),
     log:
         LOGS / "archive.log",
     localrule: True
     shell:
-        "{JOB} {log:q} archive"
+        "{params.job} --log {log:q}"
+        " --scores {input.scores:q} --histories {input.histories:q}"
+        " --spaces {input.spaces:q}"

@@ -1,67 +1,78 @@
-from situspace.workflow.report_plan import ReportPlan
-
-contents = ReportPlan(plan)
-
-
 rule make_table:
     input:
-        contents.needs,
+        needs=source(lambda wildcards: launch.needs(wildcards.item)),
+        started=STARTED,
     output:
-        contents.files("table", "{item}"),
+        files=reported("table", ".csv"),
+        part=plan.paths.page_part("{item}"),
     params:
-        recipe=contents.recipe,
+        job=job("report_item {item}"),
+        caption=lambda wildcards: launch.report.items[wildcards.item].caption,
     log:
         LOGS / "report" / "{item}.log",
     wildcard_constraints:
-        item=one_of(name for name in contents.items if name.startswith("table")),
+        item=one_of(launch.report.names("table")),
     localrule: True
     shell:
-        "{JOB} {log:q} report_item {wildcards.item:q}"
+        "{params.job} --log {log:q}"
+        " --needs {input.needs:q}"
+        " --files {output.files:q} --part {output.part:q}"
 
 
 rule make_figure:
     input:
-        contents.needs,
+        needs=source(lambda wildcards: launch.needs(wildcards.item)),
+        started=STARTED,
     output:
-        contents.files("figure", "{item}"),
+        files=reported("figure", ".png"),
+        part=plan.paths.page_part("{item}"),
     params:
-        recipe=contents.recipe,
+        job=job("report_item {item}"),
+        caption=lambda wildcards: launch.report.items[wildcards.item].caption,
     log:
         LOGS / "report" / "{item}.log",
     wildcard_constraints:
-        item=one_of(name for name in contents.items if name.startswith("figure")),
+        item=one_of(launch.report.names("figure")),
     localrule: True
     shell:
-        "{JOB} {log:q} report_item {wildcards.item:q}"
+        "{params.job} --log {log:q}"
+        " --needs {input.needs:q}"
+        " --files {output.files:q} --part {output.part:q}"
 
 
 rule page:
     input:
-        [path for item in contents.available for path in contents.files(item.kind, item.name)],
+        parts=source(launch.report.parts),
+        images=source(launch.report.images),
+        histories=source(table("histories")),
+        started=STARTED,
     output:
-        REPORT / "index.html",
+        page=PAGE,
+        part=plan.paths.page_part("index"),
     params:
-        recipe=contents.page_recipe,
+        job=job("page"),
     log:
         LOGS / "report" / "page.log",
     localrule: True
     shell:
-        "{JOB} {log:q} page"
+        "{params.job} --log {log:q}"
+        " --parts {input.parts:q} --images {input.images:q} --histories {input.histories:q}"
+        " --page {output.page:q} --part {output.part:q}"
 
 
 # table_01, figure_25 and so on
-for name in contents.items:
+for name in launch.report.items:
 
     rule:
         name:
             re.sub(r"\W", "_", name)
         input:
-            lambda wildcards, name=name: contents.target(name),
+            lambda wildcards, name=name: launch.target(name),
 
 
 rule targets:
     params:
-        listing=lambda wildcards: contents.listing,
+        listing=lambda wildcards: launch.report.listing,
     localrule: True
     shell:
         "printf '%s\\n' {params.listing:q}"

@@ -1,33 +1,35 @@
 rule space:
     input:
-        table("samples"),
+        samples=ancient(table("samples")),
+        started=STARTED,
     output:
-        table("{space}"),
+        space=table("{space}"),
     params:
-        recipe=plan.recipe("space", plan.recipes.space),
+        job=job("space {space}"),
     log:
         LOGS / "{space}.log",
+    wildcard_constraints:
+        space=one_of(set(plan.identities.spaces) - set(plan.given_spaces)),
     group:
         "prepare"
     resources:
         mem_mb=sizes.sampling_memory(plan),
         runtime=sizes.growing(10),
     shell:
-        "{JOB} {log:q} space {wildcards.space}"
+        "{params.job} --log {log:q} --samples {input.samples:q} --space {output.space:q}"
 
 
 rule given_space:
+    input:
+        started=STARTED,
     output:
-        table("{space}"),
+        space=table("{space}"),
     params:
-        recipe=plan.given_space_recipe,
+        job=job("given_space {space}"),
     log:
         LOGS / "{space}.log",
     wildcard_constraints:
         space=one_of(plan.given_spaces),
     localrule: True
     shell:
-        "{JOB} {log:q} given_space {wildcards.space}"
-
-
-ruleorder: given_space > space
+        "{params.job} --log {log:q} --space {output.space:q}"

@@ -1,65 +1,78 @@
-from situspace.analysis.mixed_models import COLUMNS, PHASES
-
-
-wildcard_constraints:
-    group=one_of(plan.groups),
-    phase=one_of(PHASES),
-
-
 rule cell:
     input:
-        table("scores"),
+        scores=source(table("scores")),
+        started=STARTED,
     output:
-        plan.paths.cell("advantage", "{group}", "{phase}"),
+        cell=plan.paths.cell("advantage", "{group}", "{phase}"),
     params:
-        recipe=plan.cell_recipe,
-        response="advantage",
+        job=job("cell advantage {phase} {group}"),
     log:
         LOGS / "statistics" / "advantage_{group}_{phase}.log",
+    wildcard_constraints:
+        group=one_of(plan.groups),
+        phase=one_of(PHASES),
     group:
         "statistics"
     resources:
         mem_mb=sizes.growing(3000),
         runtime=sizes.cell_minutes(plan),
     shell:
-        "{JOB} {log:q} cell {params.response} {wildcards.group:q} {wildcards.phase}"
+        "{params.job} --log {log:q} --scores {input.scores:q} --cell {output.cell:q}"
 
 
-use rule cell as shortfall_cell with:
+rule shortfall_cell:
     input:
-        table("scores"),
-        rules.cell.output,
+        scores=source(table("scores")),
+        like=source(plan.paths.cell("advantage", "{group}", "{phase}")),
+        started=STARTED,
     output:
-        plan.paths.cell("shortfall", "{group}", "{phase}"),
+        cell=plan.paths.cell("shortfall", "{group}", "{phase}"),
     params:
-        recipe=plan.cell_recipe,
-        response="shortfall",
+        job=job("cell shortfall {phase} {group}"),
     log:
         LOGS / "statistics" / "shortfall_{group}_{phase}.log",
+    wildcard_constraints:
+        group=one_of(plan.groups),
+        phase=one_of(PHASES),
+    group:
+        "statistics"
+    resources:
+        mem_mb=sizes.growing(3000),
+        runtime=sizes.cell_minutes(plan),
+    shell:
+        "{params.job} --log {log:q}"
+        " --scores {input.scores:q} --like {input.like:q}"
+        " --cell {output.cell:q}"
 
 
 rule statistics:
     input:
-        plan.cell_files("advantage"),
+        cells=source(plan.cell_files("advantage")),
+        started=STARTED,
     output:
-        [plan.paths.statistics(name) for name in COLUMNS],
+        tables=statistics_files("advantage"),
+        versions=plan.paths.r_versions,
     params:
-        recipe=plan.recipe("statistics"),
-        arguments=["advantage", *plan.groups],
+        job=job("statistics advantage"),
     log:
         LOGS / "statistics" / "advantage.log",
     localrule: True
     shell:
-        "{JOB} {log:q} statistics {params.arguments:q}"
+        "{params.job} --log {log:q}"
+        " --cells {input.cells:q}"
+        " --tables {output.tables:q} --versions {output.versions:q}"
 
 
-use rule statistics as shortfall_statistics with:
+rule shortfall_statistics:
     input:
-        plan.cell_files("shortfall"),
+        cells=source(plan.cell_files("shortfall")),
+        started=STARTED,
     output:
-        [plan.paths.statistics(name, "shortfall") for name in COLUMNS],
+        tables=statistics_files("shortfall"),
     params:
-        recipe=plan.recipe("statistics"),
-        arguments=["shortfall", *plan.groups],
+        job=job("statistics shortfall"),
     log:
         LOGS / "statistics" / "shortfall.log",
+    localrule: True
+    shell:
+        "{params.job} --log {log:q} --cells {input.cells:q} --tables {output.tables:q}"

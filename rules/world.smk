@@ -1,8 +1,23 @@
-rule constraints:
+# Before all else: records the settings, and clears away the results of other settings.
+rule start:
     output:
-        RUN / "world" / "constraints.smt2",
+        config=plan.paths.config,
     params:
-        recipe=plan.recipe("constraints", plan.recipes.constraints),
+        job=job("start"),
+    log:
+        LOGS / "start.log",
+    localrule: True
+    shell:
+        "{params.job} --log {log:q} --config {output.config:q}"
+
+
+rule constraints:
+    input:
+        started=STARTED,
+    output:
+        constraints=plan.paths.constraints,
+    params:
+        job=job("constraints"),
     log:
         LOGS / "constraints.log",
     group:
@@ -11,18 +26,19 @@ rule constraints:
         mem_mb=sizes.growing(1000),
         runtime=sizes.growing(5),
     shell:
-        "{JOB} {log:q} constraints"
+        "{params.job} --log {log:q} --constraints {output.constraints:q}"
 
 
 rule samples:
     input:
-        rules.constraints.output,
+        constraints=ancient(plan.paths.constraints),
+        started=STARTED,
     output:
         situations=table("situations"),
         samples=table("samples"),
         diagnostics=table("diagnostics"),
     params:
-        recipe=plan.recipe("samples", plan.recipes.samples),
+        job=job("samples"),
     log:
         LOGS / "samples.log",
     group:
@@ -31,4 +47,6 @@ rule samples:
         mem_mb=sizes.sampling_memory(plan),
         runtime=sizes.growing(20),
     shell:
-        "{JOB} {log:q} samples"
+        "{params.job} --log {log:q}"
+        " --situations {output.situations:q} --samples {output.samples:q}"
+        " --diagnostics {output.diagnostics:q}"

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 import torch
 
+from situspace.experiment.examples import Examples
 from situspace.networks.build import build_network, count_parameters, with_width
 from situspace.networks.spec import Structure
 from situspace.training.compiled_engine import CompiledEngine, aligned
 from situspace.training.compiler import load_kernels
-from situspace.training.data import Examples
 from situspace.training.engine import Optimisation
 from situspace.training.torch_engine import TorchEngine
 

@@ -8,13 +8,13 @@ import pytest
 import torch
 
 from situspace import SituspaceError
+from situspace.experiment.examples import make_examples, vocabulary_of
 from situspace.networks.build import build_network
 from situspace.networks.spec import Structure
 from situspace.space.vectors import Space
 from situspace.training import choice
 from situspace.training.checkpoint import Checkpoint, load_checkpoint, save_checkpoint
 from situspace.training.compiler import CompilerError
-from situspace.training.data import make_examples, vocabulary_of
 from situspace.training.engine import Optimisation
 from situspace.training.loop import Trainer, divide
 from situspace.training.schedule import Schedule

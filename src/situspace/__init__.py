@@ -7,7 +7,10 @@ if TYPE_CHECKING:
     from situspace.errors import SituspaceError
     from situspace.inspection.check import WorldCheck
     from situspace.inspection.microworld import Entailment, Meaning, Microworld, open_world
+    from situspace.inspection.model import TrainedModel
     from situspace.inspection.run import Run, open_run
+    from situspace.inspection.study import Study, open_study
+    from situspace.training.trial import Trial
 
 __all__ = [
     "Entailment",
@@ -15,13 +18,21 @@ __all__ = [
     "Microworld",
     "Run",
     "SituspaceError",
+    "Study",
+    "TrainedModel",
+    "Trial",
     "WorldCheck",
     "open_run",
+    "open_study",
     "open_world",
 ]
 _HOMES = {
     "SituspaceError": "errors",
     "WorldCheck": "inspection.check",
+    "Study": "inspection.study",
+    "open_study": "inspection.study",
+    "TrainedModel": "inspection.model",
+    "Trial": "training.trial",
     "Run": "inspection.run",
     "open_run": "inspection.run",
 }

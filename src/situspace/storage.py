@@ -13,8 +13,12 @@ import pyarrow.parquet as pq
 
 from situspace.errors import SituspaceError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _METADATA_KEY = b"situspace"
+
+
+class NewerFormatError(SituspaceError):
+    """The file is sound, and must not be replaced by a program that cannot read it."""
 
 
 @contextmanager
@@ -76,7 +80,7 @@ def reading(path: Path) -> Iterator[None]:
 
 def check_version(path: Path, record: dict[str, Any]) -> dict[str, Any]:
     if record["format_version"] > FORMAT_VERSION:
-        raise SituspaceError(
+        raise NewerFormatError(
             f"{path}: format version {record['format_version']} is newer than this situspace "
             f"reads ({FORMAT_VERSION}); upgrade situspace"
         )

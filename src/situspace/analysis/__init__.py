@@ -1,1 +1,1 @@
-"""Scores, and the statistics on them."""
+"""What is concluded from the scores: mixed models, claims, floors and leakage."""

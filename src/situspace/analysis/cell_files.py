@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from situspace.analysis.mixed_models import COLUMNS
-from situspace.storage import read_json, reading, write_json
+from situspace.storage import read_json, reading
 
 
-def write_cell(path: Path, tables: dict[str, pd.DataFrame], versions: dict[str, str]) -> None:
-    content = {name: table.to_dict("records") for name, table in tables.items()}
-    write_json(path, {"versions": versions, **content})
+def cell_content(tables: dict[str, pd.DataFrame], versions: dict[str, str]) -> dict[str, Any]:
+    return {"versions": versions} | {name: own.to_dict("records") for name, own in tables.items()}
 
 
 def read_cells(paths: Iterable[Path], name: str) -> pd.DataFrame:

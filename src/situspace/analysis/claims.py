@@ -1,11 +1,11 @@
 """Claims as contrasts of mean scores, with an interval over seeds and a verdict."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import RootModel
+from pydantic import Field, RootModel, model_validator
 from scipy import special
 
 from situspace.documents import ListOf, Schema
@@ -16,6 +16,7 @@ HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided at this size"
 class Selection(Schema):
     architecture: ListOf[str] = []
     entities: ListOf[bool] = []
+    objective: ListOf[str] = []
     group: ListOf[str] = []
     modifiers: ListOf[str] = []
     phase: ListOf[str] = []
@@ -25,11 +26,19 @@ class Claim(Schema):
     source: str = ""
     response: Literal["advantage", "shortfall", "described", "competing"] = "advantage"
     where: Selection = Selection()
-    plus: ListOf[Selection]
+    plus: ListOf[Selection] = Field(min_length=1)
     minus: ListOf[Selection] = []
     above: float | None = None
     below: float | None = None
     paper: float | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.above is None and self.below is None:
+            raise ValueError("give `above`, `below` or both: without a bound, a claim always holds")
+        if self.above is not None and self.below is not None and self.above >= self.below:
+            raise ValueError(f"nothing is above {self.above:g} and below {self.below:g}")
+        return self
 
     @property
     def architectures(self) -> set[str]:
@@ -57,10 +66,13 @@ def contrast_by_seed(scores: pd.DataFrame, claim: Claim) -> pd.Series | None:
             wanted = {"phase": ["test"]}
             for part in (claim.where, selection):
                 wanted |= part.model_dump(exclude_defaults=True)
+            if "entities" in wanted:  # the paper's two objectives, and no further one
+                paper = ["entities" if own else "truth" for own in wanted.pop("entities")]
+                wanted.setdefault("objective", paper)
             rows = scores[np.all([scores[key].isin(wanted[key]) for key in wanted], axis=0)]
             if rows.empty:
                 return None
-            cells = rows.groupby(["seed", "architecture", "entities", "split", "group"])
+            cells = rows.groupby(["seed", "architecture", "objective", "split", "group"])
             total += sign * cells[claim.response].mean().groupby("seed").mean()
     return total
 
@@ -70,6 +82,16 @@ def interval(values: pd.Series) -> tuple[float, float]:
         return np.nan, np.nan
     margin = special.stdtrit(len(values) - 1, 0.975) * values.sem()
     return values.mean() - margin, values.mean() + margin
+
+
+def difference_interval(
+    difference: pd.Series, *samples: tuple[pd.Series, int]
+) -> tuple[pd.Series, pd.Series]:
+    """Welch's 95% interval, from each independent sample's standard deviation and size."""
+    variance = sum(sd**2 / size for sd, size in samples)
+    df = variance**2 / sum((sd**2 / size) ** 2 / (size - 1) for sd, size in samples)
+    margin = special.stdtrit(df, 0.975) * np.sqrt(variance)
+    return difference - margin, difference + margin
 
 
 def general_claims(groups: Mapping[str, str], recurrent: Mapping[str, bool]) -> dict[str, Claim]:

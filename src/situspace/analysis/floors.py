@@ -1,4 +1,4 @@
-"""A bag-of-words interpreter: what can be had without word order or a hidden layer."""
+"""What can be had without reading at all, and without word order or a hidden layer."""
 
 from collections.abc import Sequence
 
@@ -6,11 +6,30 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, special
 
+from situspace.experiment.evaluation import Evaluation
+from situspace.experiment.examples import encode, vocabulary_of
 from situspace.space.vectors import Space
-from situspace.training.data import encode, vocabulary_of
 from situspace.world.formulas import from_smtlib
 
 ITERATIONS = 200
+
+
+def score_floors(
+    sentences: pd.DataFrame, competitors: pd.DataFrame, spaces: list[Space], splits: list[int]
+) -> pd.DataFrame:
+    parts = []
+    for index, space in enumerate(spaces):
+        evaluation = Evaluation(sentences, competitors, space)
+        for split in splits:
+            interpreters = {
+                "constant_prior": np.ones_like(evaluation.targets),
+                "bag_of_words": bag_of_words(sentences, split, space, evaluation.sentences),
+            }
+            parts += [
+                evaluation.score(outputs, split).assign(interpreter=name, space=index, split=split)
+                for name, outputs in interpreters.items()
+            ]
+    return pd.concat(parts)
 
 
 def bag_of_words(

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from situspace.analysis.r_bridge import call_r
+from situspace.errors import SituspaceError
 
 PHASES = ("test", "train", "gap")
 PHASES_OF = {"advantage": PHASES, "shortfall": ("test", "train")}
@@ -12,8 +13,8 @@ _INFERENCE = ["estimate", "se", "df", "lower", "upper", "t", "p"]
 COLUMNS = {
     "anova": ["effect", "F", "num_df", "den_df", "p"],
     "pairwise": ["condition", "first", "second", *_INFERENCE],
-    "entity_effects": ["architecture", *_INFERENCE],
-    "variances": ["term", "sd"],
+    "entity_effects": ["architecture", "contrast", *_INFERENCE],
+    "variances": ["term", "column", "sd"],
     "selection": [
         *("fitted", "formula", "source", "start", "singular", "singular_in_lme4"),
         *("aic", "warnings", "reason"),
@@ -36,7 +37,8 @@ def fit_cell(
 ) -> dict[str, pd.DataFrame]:
     """The tables named in COLUMNS. `recurrent` lists the architectures, in the order to report.
 
-    A cell that cannot be fitted has empty tables, and the reason in `selection`.
+    A cell whose data cannot support its model has empty tables, and the reason in `selection`.
+    Any other failure is an error.
     """
     rows = scores[(scores["group"] == group) & ((scores["phase"] == phase) | (phase == "gap"))]
     tables: dict[str, pd.DataFrame] = {}
@@ -44,8 +46,9 @@ def fit_cell(
     if not reason:
         data = _r_frame(rows, recurrent, response)
         tables = call_r("analyse_cell", data, formula, select, correlate, alpha, seed % 2**31)
-        warnings, error = tables.pop("notes").loc[0, ["warnings", "error"]]
-        reason = error and f"R could not fit the model: {' '.join(error.split())}"
+        warnings, reason, error = tables.pop("notes").loc[0, ["warnings", "reason", "error"]]
+        if error:
+            raise SituspaceError(f"R failed on {group} ({phase}): {' '.join(error.split())}")
         _restore_names(tables, list(recurrent))
     unfitted = pd.DataFrame(
         {"formula": [formula], "start": "", "singular": False, "singular_in_lme4": False}
@@ -82,13 +85,15 @@ def _r_frame(rows: pd.DataFrame, recurrent: Mapping[str, bool], response: str) -
     """Users' names become codes, which R's contrast labels cannot garble."""
     position = {name: index for index, name in enumerate(recurrent)}
     rows = rows.assign(arch=rows["architecture"].map(position))
-    model = ["arch", "entities", "split", "seed"]
+    ranks = {"truth": 0, "entities": 1}
+    rows = rows.assign(rank=rows["objective"].map(ranks).fillna(len(ranks)))
+    model = ["arch", "rank", "objective", "split", "seed"]
     rows = rows.sort_values([*model, "sentence"]).reset_index(drop=True)
     return pd.DataFrame(
         {
             "response": rows[response].astype(float),
             "arch": "a" + rows["arch"].astype(str),
-            "entity": rows["entities"].map({False: "truth", True: "entities"}),
+            "entity": rows["objective"],
             "is_recurrent": rows["architecture"].map(recurrent).astype(int),
             "split": rows["split"],
             "phase": rows["phase"],

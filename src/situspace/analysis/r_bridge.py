@@ -25,6 +25,12 @@ def start_r() -> Any:
     own_r = Path(sys.prefix) / "lib" / "R"
     if own_r.is_dir():
         os.environ["R_HOME"] = str(own_r)
+        # Personal libraries may be built for another R, and would come before the environment's.
+        os.environ.pop("R_LIBS", None)
+        os.environ |= dict.fromkeys(("R_LIBS_USER", "R_LIBS_SITE"), str(own_r / "library"))
+        os.environ["R_ENVIRON_USER"] = os.devnull
+    os.environ["R_PROFILE_USER"] = os.devnull  # its options would change the fits
+    os.environ.pop("R_DEFAULT_PACKAGES", None)
     os.environ.setdefault("RPY2_CFFI_MODE", "ABI")
     os.environ["LANGUAGE"] = "en"  # R's warnings are stored with the results
     try:
@@ -36,6 +42,8 @@ def start_r() -> Any:
     missing = [p for p in PACKAGES if not robjects.r["system.file"](package=p)[0]]
     if missing:
         raise SituspaceError(f"The statistics need R's {', '.join(missing)}. {_HOW_TO_INSTALL}")
+    for package in PACKAGES:
+        robjects.r["loadNamespace"](package)
     for source in sorted((ROOT / "R").glob("*.R")):
         robjects.r(source.read_text(encoding="utf-8"))
     return robjects

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from situspace.errors import SituspaceError
+from situspace.startup import import_nltk_quickly
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -26,6 +27,11 @@ def _parser() -> argparse.ArgumentParser:
     command("run", "folders.run", "Run the workflow here. All arguments go to Snakemake.")
     status = command("status", "runs.status", "Show how far training has come.")
     status.add_argument("study", nargs="?", help="default: every study that has been started")
+    clean = command(
+        "clean", "runs.clean", "List what the last settings of a study have no use for."
+    )
+    clean.add_argument("study", nargs="?", help="default: every study that has been started")
+    clean.add_argument("--remove", action="store_true", help="delete it")
     command(
         "new-world", "folders.new_world", "Write a small world and a study of it.", name="of both"
     )
@@ -78,6 +84,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     passed_on = {"action": "folders.run", "arguments": arguments[1:]}
     options = passed_on if arguments[0] == "run" else vars(_parser().parse_args(arguments))
     module, function = str(options.pop("action")).split(".")
+    if module != "folders" and function != "status":
+        import_nltk_quickly()
     try:
         getattr(import_module(f"situspace.cli.{module}"), function)(**options)
         sys.stdout.flush()

@@ -10,6 +10,9 @@ import pandas as pd
 import torch
 
 from situspace.errors import SituspaceError
+from situspace.experiment.examples import make_examples, vocabulary_of
+from situspace.experiment.objectives import OBJECTIVES
+from situspace.experiment.splits import partition
 from situspace.language.corpus import build_corpus
 from situspace.language.load import load_language
 from situspace.networks.build import build_network, with_width
@@ -18,9 +21,8 @@ from situspace.study.config import load_study
 from situspace.study.progress import duration
 from situspace.training.choice import make_engine
 from situspace.training.compiler import load_kernels
-from situspace.training.data import make_examples, vocabulary_of
 from situspace.training.engine import Engine, Optimisation
-from situspace.training.loop import Trainer, divide
+from situspace.training.loop import Trainer
 from situspace.training.schedule import Schedule
 from situspace.training.state import State
 from situspace.world.solver import Solver
@@ -72,8 +74,8 @@ def bench(architectures: list[str], steps: int) -> None:
     space = Space(
         pd.DataFrame(np.random.default_rng(0).random((units, len(columns))), columns=columns)
     )
-    examples = make_examples(sentences, vocabulary, space, entities=None)
-    division, size = divide(sentences, settings.splits[0], 0, 0), settings.training.batch_size
+    examples = make_examples(sentences, vocabulary, space, OBJECTIVES["truth"])
+    division, size = partition(sentences, settings.splits[0], 0, 0), settings.training.batch_size
     in_epoch, rate, rows = -(-len(division.training) // size), _matrix_rate(), {}
     counter = load_kernels().operations_done
     counter.restype = ctypes.c_double

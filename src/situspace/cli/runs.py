@@ -1,13 +1,12 @@
-"""`status`, `trace` and `export`."""
+"""`status`, `clean`, `trace` and `export`."""
 
 import re
 from pathlib import Path
 
 from situspace.errors import SituspaceError
-from situspace.storage import read_json
 from situspace.study.paths import RUNS, Paths
 from situspace.study.progress import describe_progress
-from situspace.study.study import open_study, started_studies
+from situspace.study.study import last_run, started_studies
 
 
 def _started() -> list[str]:
@@ -18,8 +17,35 @@ def _started() -> list[str]:
 
 def status(study: str | None) -> None:
     for name in [study] if study else _started():
-        opened = open_study(name)
-        print(describe_progress(opened, read_json(opened.paths.run / "run.json")["to_train"]))
+        opened, record = last_run(name)
+        print(describe_progress(opened, record["to_train"]))
+
+
+def clean(study: str | None, remove: bool) -> None:
+    from situspace.study import tidying
+
+    found: list[tuple[Path, str]] = []
+    for name in [study] if study else _started():
+        opened, record = last_run(name)
+        if record["format_version"] == 1:
+            print(f"{name}: left as it is; run it once, so that its files get their identities")
+        else:
+            found += tidying.leftovers(opened.paths, record)
+    if remove and found and any(Path(".snakemake/locks").glob("*")):
+        raise SituspaceError("a workflow is running here, or was killed: wait, or use --unlock")
+    size = sum(f.stat().st_size for path, _ in found for f in (path, *path.rglob("*")))
+    for path, kind in found:
+        print(f"{path}: {kind}")
+        if remove:
+            tidying.remove(path)
+    if not found:
+        print("Everything is current.")
+    else:
+        print(
+            f"Removed {size / 1e6:.1f} MB."
+            if remove
+            else f"--remove would free {size / 1e6:.1f} MB."
+        )
 
 
 def trace(model: str, words: list[str], study: str | None, atoms: int, plot: str | None) -> None:
@@ -39,7 +65,7 @@ def trace(model: str, words: list[str], study: str | None, atoms: int, plot: str
     shown = table[[*MEASURES, *most_changed(table, max(atoms, 1))]]
     print(shown.to_string(index=False, float_format="{:z.2f}".format, na_rep=""))
     name = re.sub(r"[^\w-]", "_", "_".join(table["word"]))[:100]
-    path = Path(plot or open_study(study).paths.report / "traces" / f"{model}{name}.png")
+    path = Path(plot or last_run(study)[0].paths.report / "traces" / f"{model}{name}.png")
     save_figure(plot_trace(table, max(atoms, 1)), path)
     print(f"Plot: {path}")
 
@@ -48,5 +74,5 @@ def export(study: str | None, folder: str | None, split: int, entities: bool) ->
     from situspace.inspection.run import open_run
 
     study = study or _started()[-1]
-    target = folder or open_study(study).paths.report / "export"
+    target = folder or last_run(study)[0].paths.report / "export"
     print(*open_run(study).export(target, split, entities), sep="\n")

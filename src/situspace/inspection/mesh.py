@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from situspace.experiment.objectives.objective import Objective
 from situspace.space.vectors import Space
 from situspace.storage import atomic
-from situspace.training.data import make_targets
 from situspace.world.formulas import from_smtlib, to_text
 
 
@@ -21,12 +21,12 @@ def write_mesh_set(
     sentences: pd.DataFrame,
     vocabulary: Sequence[str],
     space: Space,
-    entities: str | None,
+    objective: Objective,
 ) -> None:
     """Words are one-hot, and every word has the whole sentence's target."""
     one_hot = np.eye(len(vocabulary), dtype=int)
     inputs = {word: " ".join(map(str, row)) for word, row in zip(vocabulary, one_hot, strict=True)}
-    targets, rows = make_targets(sentences, space, entities)
+    targets, rows = objective.targets(sentences, space)
     with atomic(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
         file.write(f"Dimensions {len(vocabulary)} {targets.shape[1]}\n")
         for sentence, text, row in zip(

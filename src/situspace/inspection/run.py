@@ -2,37 +2,67 @@
 
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from situspace.digests import file_checksum
 from situspace.errors import SituspaceError, suggestion
+from situspace.experiment.examples import vocabulary_of
+from situspace.experiment.objectives import OBJECTIVES
 from situspace.inspection.mesh import write_mesh_set
 from situspace.inspection.microworld import Microworld
 from situspace.language.load import load_language
 from situspace.space.matrices import write_matrix
 from situspace.space.vectors import Space
 from situspace.storage import read_table, write_text
-from situspace.study.settings import Model
-from situspace.study.study import Study, open_study
-from situspace.training.data import vocabulary_of
+from situspace.store.stamps import Record, named_files, whole_result
+from situspace.study.identities import Identities
+from situspace.study.study import Study, last_run
+from situspace.study.version1 import Version1Run
+from situspace.training.trial import ModelKey
+
+if TYPE_CHECKING:
+    from situspace.training.checkpoint import Checkpoint
 
 
 class Run:
     """Made by `open_run`."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, record: Record) -> None:
         self._study, self._paths = study, study.paths
+        self._old = Version1Run(study.paths, record) if record["format_version"] == 1 else None
+        self._identities = {
+            self._paths.run / name: result["identity"]
+            for result in record.get("results", {}).values()
+            for name in result["files"]
+        }
+        for name, trial in record.get("trials", {}).items():  # archived ones too
+            self._identities.setdefault(self._paths.trained(name)[0], trial["identity"])
+
+    def _is_current(self, path: Path) -> bool:
+        if self._old:
+            return self._old.is_current(path)
+        stamp = whole_result([path], self._identities.get(path, ""))
+        inputs = named_files(path, stamp, "inputs") if stamp else {}
+        return bool(stamp) and all(file_checksum(p) == c for p, c in inputs.items() if p.is_file())
 
     def _read(self, path: Path) -> pd.DataFrame:
         if not path.exists():
             raise SituspaceError(f"{path}: not computed yet; run the study's target `scores`")
-        return read_table(path)
+        table = read_table(path)
+        if not self._is_current(path):
+            raise SituspaceError(
+                f"{path}: not made with the settings in {self._paths.config}; run the study's "
+                "target `scores` again"
+            )
+        return table
 
     @property
     def models(self) -> list[str]:
-        """Those that have a checkpoint."""
+        """Those that have a checkpoint of the settings in force."""
         models = map(str, self._study.settings.models)
-        return [name for name in models if (self._paths.model(name) / "checkpoint.pt").exists()]
+        return [name for name in models if self._is_current(self._paths.trained(name)[0])]
 
     @cached_property
     def world(self) -> Microworld:
@@ -42,23 +72,30 @@ class Run:
     def scores(self) -> pd.DataFrame:
         return self._read(self._paths.table("scores"))
 
+    def _checkpoint(self, model: str) -> "Checkpoint":
+        from situspace.training.checkpoint import load_checkpoint  # needs torch
+
+        if model not in (models := self.models):
+            hint = suggestion(model, models) or "; it has no checkpoints of the settings in force"
+            raise SituspaceError(f"{self._paths.run}: no trained model '{model}'{hint}")
+        key, (history, checkpoint) = ModelKey.parse(model), self._paths.trained(model)
+        module = self._study.settings.networks[key.architecture].module
+        trial = module and not self._old and Identities(self._study).trial(key)
+        if trial and trial.identity != self._identities[history]:
+            raise SituspaceError(
+                f"{module}: changed since {model} was trained; run the study again"
+            )
+        return load_checkpoint(checkpoint, [module])
+
     def trace(self, model: str, sentence: str) -> pd.DataFrame:
         """A row for the start and for each word: word, surprisal, entropy, described (the score of
         the whole sentence's form so far), and the probability of each atom."""
-        from situspace.inspection.trace import trace_sentence  # these need torch
-        from situspace.training.checkpoint import load_checkpoint
+        from situspace.inspection.trace import trace_sentence  # needs torch
 
-        if model not in self.models:
-            hint = suggestion(model, self.models) or "; it has no checkpoints"
-            raise SituspaceError(f"{self._paths.run}: no trained model '{model}'{hint}")
-        settings, (language, _) = self._study.settings, load_language(self._study.files)
+        checkpoint, (language, _) = self._checkpoint(model), load_language(self._study.files)
         sentence, reading = language.interpret(sentence)
-        parsed = Model.parse(model)
-        module = settings.networks[parsed.architecture].module
-        checkpoint = load_checkpoint(self._paths.model(model) / "checkpoint.pt", [module])
-        if unknown := set(sentence.split()) - set(checkpoint.vocabulary):
-            raise SituspaceError(f"{model} was trained without the word '{min(unknown)}': rerun it")
-        space = Space(self._read(self._paths.space(settings.space_of(parsed))))
+        index = self._study.settings.space_of(ModelKey.parse(model))
+        space = Space(self._read(self._paths.space(index)))
         return trace_sentence(checkpoint, space, language.world.atoms, sentence, reading.formula)
 
     def export(self, folder: str | Path, split: int = 1, entities: bool = False) -> list[Path]:
@@ -68,7 +105,7 @@ class Run:
             raise SituspaceError(f"the world has no split {split}")
         atoms, vectors = self.world.atoms, self._read(self._paths.space(0))
         matrices = {folder / "vectors.txt": vectors if entities else vectors[atoms]}
-        if self._paths.table("samples").exists():  # not where the vectors came from elsewhere
+        if self._is_current(self._paths.table("samples")):  # not if the vectors were given
             matrices[folder / "samples.txt"] = self._read(self._paths.table("samples"))[atoms]
         for path, table in matrices.items():
             write_matrix(path, table)
@@ -80,12 +117,12 @@ class Run:
             folder / f"split{split}_train.set": training,
             folder / f"split{split}_test.set": usable[held_out],
         }
-        rule = self._study.settings.entity_targets if entities else None
+        objective = OBJECTIVES[self._study.settings.entity_targets if entities else "truth"]
         for path, sentences in sets.items():
-            write_mesh_set(path, sentences, vocabulary, Space(vectors), rule)
+            write_mesh_set(path, sentences, vocabulary, Space(vectors), objective)
         return [*matrices, folder / "words.txt", *sets]
 
 
 def open_run(study: str | Path) -> Run:
     """A study by its name, or by its folder under data/runs/."""
-    return Run(open_study(study))
+    return Run(*last_run(study))

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from situspace.networks.recurrent import at_last_word, uniform_embedding, uniform_linear
+from situspace.networks.network import Network, uniform_embedding, uniform_linear
 
 PROJECTION_GAIN = 1 / math.sqrt(2)
 
@@ -77,7 +77,7 @@ class Layer(nn.Module):
         return x + self.dropout(self.contract(hidden))
 
 
-class Transformer(nn.Module):
+class Transformer(Network):
     def __init__(self, layers: list[Layer], words: int, outputs: int, width: int, rotary: bool):
         super().__init__()
         self.rotary = rotary
@@ -86,11 +86,11 @@ class Transformer(nn.Module):
         self.norm = nn.LayerNorm(width)
         self.output = uniform_linear(width, outputs)
 
-    def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+    def states(self, tokens: Tensor, lengths: Tensor) -> Tensor:
         x = self.embedding(tokens)  # sentences × words × width
         if not self.rotary:
             x = x + waves(*x.shape[1:]).to(x)
         padding = torch.arange(tokens.shape[1], device=tokens.device) >= lengths[:, None]
         for layer in self.layers:
             x = layer(x, padding)
-        return self.output(self.norm(at_last_word(x, lengths))).sigmoid()
+        return x

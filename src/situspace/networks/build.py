@@ -5,13 +5,15 @@ Every network maps `tokens` (sentences × words, padded with the index after the
 """
 
 from bisect import bisect_left
+from contextlib import suppress
+from functools import cache
 
 import torch
 from torch import nn
 
 from situspace.errors import SituspaceError
 from situspace.networks.attention import Layer, SelfAttention, Transformer
-from situspace.networks.custom import build_custom, users_code
+from situspace.networks.custom import build_custom
 from situspace.networks.dual import DualAttention
 from situspace.networks.gru import GruCell
 from situspace.networks.lstm import LstmCell
@@ -23,6 +25,7 @@ from situspace.networks.srn import SrnCell
 CELLS = {"srn": SrnCell, "gru": GruCell, "mgu": MguCell, "lstm": LstmCell}
 ATTENTIONS = {"attention": SelfAttention, "dual": DualAttention}
 MAX_WIDTH = 4096
+_LONGEST_GAP = 96  # between widths that a module accepts
 
 
 def build_network(structure: Structure, words: int, outputs: int) -> nn.Module:
@@ -43,7 +46,8 @@ def build_network(structure: Structure, words: int, outputs: int) -> nn.Module:
 
 
 def count_parameters(structure: Structure, words: int, outputs: int) -> int:
-    with torch.device("meta"):
+    # A user's module may compute with its tensors as it is built, so those are real.
+    with torch.device("cpu" if structure.module else "meta"):
         return sum(p.numel() for p in build_network(structure, words, outputs).parameters())
 
 
@@ -60,24 +64,23 @@ def with_width(structure: Structure, words: int, units: int) -> Structure:
     def count(width: int) -> int:
         return count_parameters(at(width), words, units)
 
-    widths = range(structure.width_step, MAX_WIDTH + 1, structure.width_step)
-    above = bisect_left(widths, budget, key=count)
-    return at(min(widths[max(above - 1, 0) : above + 1], key=lambda w: abs(count(w) - budget)))
+    # A user's module may refuse some widths, such as those that its heads do not divide.
+    @cache
+    def accepted_from(width: int) -> tuple[int, int] | None:
+        for own in range(width, min(width + _LONGEST_GAP, MAX_WIDTH + 1), structure.width_step):
+            with suppress(SituspaceError):
+                return own, count(own)
+        return None
 
+    def reaches(width: int) -> bool:
+        return (accepted_from(width) or (width, budget))[1] >= budget
 
-def check_custom(structure: Structure, words: int, outputs: int) -> None:
-    """Tries a user's module on two sentences, so that its faults show before any long work."""
-    assert structure.module
-    with users_code(structure.module):
-        network = build_network(with_width(structure, words, outputs), words, outputs)
-        result = network(torch.tensor([[0, 0, 0], [0, words, words]]), torch.tensor([3, 1]))
-        if result.shape != (2, outputs):
-            raise SituspaceError(
-                f"{structure.module}: forward(tokens, lengths) should return sentences × outputs, "
-                f"here (2, {outputs}), not {tuple(result.shape)}"
-            )
-        if not ((result >= 0) & (result <= 1)).all():
-            raise SituspaceError(
-                f"{structure.module}: outputs must lie in [0, 1]: end in a sigmoid"
-            )
-        result.sum().backward()
+    top = 8  # doubled, so that no network far over the budget is ever built
+    while top < MAX_WIDTH and not reaches(top * structure.width_step):
+        top *= 2
+    step = structure.width_step
+    widths = range(step, min(top * step, MAX_WIDTH) + 1, step)
+    above = bisect_left(widths, True, key=reaches)
+    near = [own for w in widths[max(above - 1, 0) : above + 1] if (own := accepted_from(w))]
+    # With no width accepted, building the network gives the module's own message.
+    return at(min(near, key=lambda own: abs(own[1] - budget))[0] if near else _LONGEST_GAP)

@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import os
 import sys
 import traceback
 from collections.abc import Iterator
@@ -12,43 +13,43 @@ from typing import Any
 
 from situspace.documents import parse_scalar
 from situspace.errors import SituspaceError, suggestion
+from situspace.fingerprints import contents
+from situspace.networks.module_files import code_files, import_roots
 from situspace.networks.spec import Structure
 
 
-def source_file(reference: str) -> Path:
-    location, _, name = reference.rpartition(":")
-    if not (location and name):
-        raise SituspaceError(f"module '{reference}' should look like my_network.py:MyNetwork")
-    if location.endswith(".py"):
-        origin: str | None = location
-    else:
-        with users_code(reference):
-            origin = getattr(importlib.util.find_spec(location), "origin", None)
-    if origin is None or not Path(origin).is_file():
-        raise SituspaceError(f"{location}: no such file or module")
-    return Path(origin)
-
-
 @contextmanager
-def users_code(reference: str) -> Iterator[None]:
-    """Reports a failure in the user's code as one line, with its place in their file."""
+def users_code(reference: str | None) -> Iterator[None]:
+    """Reports a failure in the user's code as one line, with its place in their files."""
     try:
         yield
-    except SituspaceError:
-        raise
-    except Exception as error:
-        location = reference.rpartition(":")[0]
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [f":{frame.lineno}" for frame in frames if frame.filename.endswith(location)]
-        place = location + "".join(lines[-1:])
+    except (Exception, SystemExit) as error:
+        if reference is None or isinstance(error, SituspaceError):
+            raise
+        files = code_files(reference)
+        places = [
+            f"{os.path.relpath(frame.filename)}:{frame.lineno}"
+            for frame in traceback.extract_tb(error.__traceback__)
+            if Path(frame.filename).resolve() in files
+        ]
+        place = places[-1] if places else os.path.relpath(files[0])
         raise SituspaceError(f"{place}: {type(error).__name__}: {error}") from None
 
 
 @cache
-def _load(reference: str, path: Path) -> Any:
+def _load(reference: str, files: tuple[tuple[Path, str], ...]) -> Any:
+    """`files` has digests, so that a notebook gets the module as it now is."""
     location, _, name = reference.rpartition(":")
+    paths = [str(path) for path, _ in files]
+    for key, loaded in list(sys.modules.items()):
+        if vars(loaded).get("__file__") in paths if hasattr(loaded, "__dict__") else False:
+            del sys.modules[key]
+    sys.path[:0] = [str(root) for root in import_roots(reference) if str(root) not in sys.path]
+    importlib.invalidate_caches()
     if location.endswith(".py"):
-        spec = importlib.util.spec_from_file_location(f"situspace_custom_{path.stem}", path)
+        spec = importlib.util.spec_from_file_location(
+            f"situspace_custom_{Path(location).stem}", paths[0]
+        )
         assert spec and spec.loader
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)
@@ -56,13 +57,17 @@ def _load(reference: str, path: Path) -> Any:
         module = importlib.import_module(location)
     if not hasattr(module, name):
         classes = [key for key, value in vars(module).items() if isinstance(value, type)]
-        raise SituspaceError(f"{path}: no class '{name}'{suggestion(name, classes)}")
+        raise SituspaceError(f"{location}: no class '{name}'{suggestion(name, classes)}")
     return getattr(module, name)
+
+
+def load_class(reference: str) -> Any:
+    with users_code(reference):
+        return _load(reference, tuple((path, contents(path)) for path in code_files(reference)))
 
 
 def build_custom(structure: Structure, words: int, outputs: int) -> Any:
     assert structure.module
-    options = {name: parse_scalar(value) for name, value in structure.options.items()}
+    network, options = load_class(structure.module), parse_scalar(structure.options)
     with users_code(structure.module):
-        network = _load(structure.module, source_file(structure.module).resolve())
         return network(words=words, outputs=outputs, width=structure.width, **options)

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from situspace.networks.recurrent import uniform_linear
+from situspace.networks.network import uniform_linear
 
 
 class GruCell(nn.Module):

@@ -1,14 +1,12 @@
-"""An entry of the `networks` catalogue. Importing this needs no torch."""
+"""What a network is. Importing this needs no torch."""
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from situspace.documents import ListOf, MapOf, Schema
+from situspace.documents import MapOf, Schema
+from situspace.values import Lower
 
-Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-Validation = Annotated[Literal["held_out", "training_share", "last_epoch"], Lower]
-EntityRule = Annotated[Literal["roles", "atoms"], Lower]
 Family = Literal["srn", "gru", "mgu", "lstm", "attention", "dual", "custom"]
 RECURRENT = ("srn", "gru", "mgu", "lstm")
 
@@ -58,18 +56,3 @@ class Structure(Schema):
 
     def structure(self) -> "Structure":
         return Structure(**self.model_dump(include=set(Structure.model_fields)))
-
-
-class NetworkSpec(Structure):
-    peak_rate: ListOf[Annotated[float, Field(gt=0, le=10)]] = Field([5e-3], min_length=1)
-    warmup_epochs: int = Field(1, ge=0)
-    patience: int = Field(2, ge=1)
-    validation: Validation | None = None
-    entity_targets: EntityRule | None = None
-    label: str | None = None
-    recurrent: bool | None = None
-    follow_up: bool = False
-
-    @property
-    def is_recurrent(self) -> bool:
-        return self.family in RECURRENT if self.recurrent is None else self.recurrent

@@ -61,9 +61,10 @@ def spaces(results: Results) -> Table:
         measures = {
             m.title(): own.groupby("space")[m].mean() for m in ("ceiling", "advantage", "shortfall")
         }
-        if len(results.conditions) == 2:
+        if results.compares_entities:
             without, with_ = (
-                select(own, entities=e).groupby("space")["advantage"].mean() for e in (False, True)
+                select(own, objective=c).groupby("space")["advantage"].mean()
+                for c in ("truth", "entities")
             )
             measures["Entity effect"] = with_ - without
         for name, means in measures.items():
@@ -84,7 +85,7 @@ def training(results: Results) -> Table:
                 "Peak rate": ", ".join(
                     f"{r:g} ({n})" if len(rates) > 1 else f"{r:g}" for r, n in rates.items()
                 ),
-                "Epoch chosen by": settings.validation_of(name).replace("_", " "),
+                "Epoch chosen by": settings.regime_of(name).validation.replace("_", " "),
                 "Chosen epoch": float(best["epoch"].median()),
                 "Final training MSE": float(last["train_loss"].median()),
                 "Held-out described score": float(

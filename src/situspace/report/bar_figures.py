@@ -6,17 +6,23 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from situspace.report.results import CONDITIONS, MODEL, Results, modifier_order, select
+from situspace.report.results import MODEL, Results, modifier_order, select
 from situspace.report.style import colour, legend, panels
 
 _RESPONSES = ("described", "competing")
 _CLUSTER = 0.84
-Series = tuple[pd.DataFrame, str, bool]  # rows, colour, hatched
+_STRIPES = "/////"
+Series = tuple[pd.DataFrame, str, str]  # rows, colour, hatching
 
 
-def _look(shade: str, hatched: bool) -> dict:
+def _look(shade: str, hatched: str) -> dict:
     face = "white" if hatched else shade
-    return {"facecolor": face, "edgecolor": shade, "hatch": "/////" * hatched, "linewidth": 0.8}
+    return {"facecolor": face, "edgecolor": shade, "hatch": hatched, "linewidth": 0.8}
+
+
+def _hatch(results: Results, condition: str) -> str:
+    further = ("....", "xxxx", "----", "oo")[list(results.conditions).index(condition) % 4]
+    return {"truth": _STRIPES, "entities": ""}.get(condition, further)
 
 
 def _bars(
@@ -40,14 +46,14 @@ def _bars(
     axes.set_xticks(range(len(ticks)), list(ticks.values()))
 
 
-def _key(styles: dict[str, bool], shade: str = "#666") -> list:
+def _key(styles: dict[str, str], shade: str = "#666") -> list:
     patches = [Patch(label=text, **_look(shade, hatched)) for text, hatched in styles.items()]
     return [*patches, Line2D([], [], color="black", lw=1.6, label="perfect interpreter")]
 
 
 def _entity_key(results: Results) -> list:
     return _key(
-        {f"{CONDITIONS[entities]} entities": not entities for entities in results.conditions}
+        {results.phrase(condition): _hatch(results, condition) for condition in results.conditions}
     )
 
 
@@ -55,11 +61,11 @@ def _entity_series(results: Results, architecture: str, **wanted: str) -> list[S
     shade = colour(results.settings, architecture)
     return [
         (
-            results.scores(architecture=architecture, entities=entities, **wanted),
+            results.scores(architecture=architecture, objective=condition, **wanted),
             shade,
-            not entities,
+            _hatch(results, condition),
         )
-        for entities in results.conditions
+        for condition in results.conditions
     ]
 
 
@@ -99,18 +105,18 @@ def by_modifier(results: Results, architectures: list[str]) -> Figure:
 def gap(results: Results, architecture: str) -> Figure:
     figure, grid = panels(len(results.conditions), 2, (4.4, 2.6), sharey="col")
     shade = colour(results.settings, architecture)
-    for row, entities in zip(grid, results.conditions, strict=True):
+    for row, condition in zip(grid, results.conditions, strict=True):
         series = [
             (
-                results.scores(phase, architecture=architecture, entities=entities),
+                results.scores(phase, architecture=architecture, objective=condition),
                 shade,
-                phase == "test",
+                _STRIPES * (phase == "test"),
             )
             for phase in ("train", "test")
         ]
         for axes, response in zip(row, _RESPONSES, strict=True):
             _bars(axes, series, "group", results.groups, response)
-            title = f"{results.settings.label(architecture)} {CONDITIONS[entities]} entities"
+            title = f"{results.settings.label(architecture)} {results.phrase(condition)}"
             axes.set(title=title, ylabel=f"{response} score")
-    legend(figure, _key({"training sentences": False, "held-out sentences": True}, shade))
+    legend(figure, _key({"training sentences": "", "held-out sentences": _STRIPES}, shade))
     return figure

@@ -8,7 +8,6 @@ from typing import Any
 
 import yaml
 
-from situspace.study.references import reference_file
 from situspace.study.settings import Settings
 from situspace.study.study import Study
 
@@ -54,11 +53,15 @@ def _lists(settings: Settings, groups: list[str]) -> dict[str, list[str]]:
 def _unmet(study: Study, lists: dict[str, list[str]]) -> dict[str, str]:
     """The conditions that the study does not meet, each with what to tell the user."""
     settings, present = study.settings, study.settings.architectures
-    comparable = reference_file(study, "cell_means.csv") and set(present) & set(PAPER_ARCHITECTURES)
+    comparable = "cell_means.csv" in study.references and set(present) & set(PAPER_ARCHITECTURES)
+    paper = {"truth", "entities"} & set(settings.conditions)
     conditions: dict[str, tuple[object, str]] = {
-        "reference": (comparable, "there are no published figures for its world and networks"),
+        "reference": (
+            comparable and paper,
+            "there are no published figures for its world and networks",
+        ),
         "architectures": (present[1:], "it compares architectures, and the study has one"),
-        "conditions": (settings.entities[1:], "it needs both entity conditions"),
+        "conditions": (len(paper) == 2, "it needs both entity conditions"),
         "spaces": (settings.used_spaces[1:], "it needs `spaces` of 2 or more"),
         "groups": (lists["$other_groups"], "the world has one test group, which Table 11 shows"),
         "follow_ups": (lists["$follow_ups"], "it shows follow-up networks, such as rope_h80"),

@@ -55,7 +55,7 @@ table_03:
   title: Networks
   caption: Parameters are counted without and with entity outputs.
   maker: setup_tables.networks
-  needs: corpus
+  needs: corpus space
 table_04:
   title: Learning rates
   caption: Each network's schedule.
@@ -186,7 +186,9 @@ table_formulas:
   needs: advantage:test advantage:train advantage:gap
 table_comparison:
   title: Cell means beside the paper's
-  caption: Held-out advantage, by model first. SD is over seeds, each averaged over the splits.
+  caption: >-
+    Held-out advantage, by model first. SD is over seeds, each averaged over the splits.
+    The difference is ours minus the paper's, with Welch's 95% interval over seeds.
   maker: finding_tables.comparison
   needs: scores
   requires: reference

@@ -1,25 +1,19 @@
 """Verdicts on claims, and this study's cell means beside the paper's."""
 
+import io
 from typing import Any
 
 import pandas as pd
 
-from situspace.analysis.claims import Claim, Claims, contrast_by_seed, general_claims, interval
-from situspace.documents import parse_yaml, read_text
-from situspace.report.results import CONDITIONS, MODEL, Results
+from situspace.analysis.claims import Claim, contrast_by_seed, difference_interval, interval
+from situspace.report.results import MODEL, Results
 from situspace.report.score_tables import size_note
 from situspace.report.table import Table
-from situspace.study.references import reference_file
+from situspace.study.claims import claims_of
 
 CLOSE = 0.1
-
-
-def _claims(results: Results) -> dict[str, Claim]:
-    if path := reference_file(results.study, "claims.yaml"):
-        return parse_yaml(str(path), read_text(path)).validate(Claims).root
-    settings = results.settings
-    recurrent = {name: settings.networks[name].is_recurrent for name in settings.architectures}
-    return general_claims(results.groups, recurrent)
+PAPER_SEEDS = 5
+_CELL = ["group", "architecture", "objective"]
 
 
 def _range(claim: Claim) -> str:
@@ -30,7 +24,7 @@ def _range(claim: Claim) -> str:
 
 
 def findings(results: Results) -> Table:
-    claims, rows = _claims(results), []
+    claims, rows = claims_of(results.study, results.groups), []
     for text, claim in claims.items():
         values = contrast_by_seed(results.table("scores"), claim)
         if values is None:
@@ -50,7 +44,7 @@ def findings(results: Results) -> Table:
 
 def cell_means(scores: pd.DataFrame) -> pd.DataFrame:
     """Held-out means, by model first, with their spread over seeds and their ceiling."""
-    cell, held_out = ["group", "architecture", "entities"], scores[scores["phase"] == "test"]
+    cell, held_out = _CELL, scores[scores["phase"] == "test"]
     models = held_out.groupby(["group", *MODEL], sort=False)[["advantage", "ceiling"]].mean()
     seeds = models.groupby([*cell, "seed"], sort=False).mean().groupby(cell, sort=False)
     summary = seeds.agg(
@@ -60,10 +54,13 @@ def cell_means(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def paired_means(results: Results) -> pd.DataFrame:
-    paper = pd.read_csv(reference_file(results.study, "cell_means.csv"))
-    return paper.merge(
-        cell_means(results.table("scores")), on=["group", "architecture", "entities"]
-    )
+    paper = pd.read_csv(io.StringIO(results.study.references["cell_means.csv"][1]))
+    paper["objective"] = paper["entities"].map({False: "truth", True: "entities"})
+    pairs = paper.merge(cell_means(results.table("scores")), on=_CELL)
+    difference = pairs["mean"] - pairs["paper_mean"]
+    samples = (pairs["sd"], results.settings.seeds), (pairs["paper_sd"], PAPER_SEEDS)
+    lower, upper = difference_interval(difference, *samples)
+    return pairs.assign(difference=difference, lower=lower, upper=upper)
 
 
 def comparison(results: Results) -> Table:
@@ -72,21 +69,30 @@ def comparison(results: Results) -> Table:
         {
             "Group": results.groups[row.group],
             "Architecture": results.settings.label(row.architecture),
-            "Entities": CONDITIONS[row.entities],
+            "Entities": results.conditions[row.objective],
             "Ours": row.mean,
             "Our SD": row.sd,
             "Paper's": row.paper_mean,
             "Paper's SD": row.paper_sd,
-            "Difference": row.mean - row.paper_mean,
+            "Difference": row.difference,
+            "Lower": row.lower,
+            "Upper": row.upper,
             "Our ceiling": row.ceiling,
             "Paper's ceiling": row.paper_ceiling,
         }
         for row in pairs.itertuples()
     ]
-    difference = pairs["mean"] - pairs["paper_mean"]
+    difference, apart = pairs["difference"], (pairs["lower"] > 0) | (pairs["upper"] < 0)
     corrected = difference - (pairs["ceiling"] - pairs["paper_ceiling"])
     note = (
         f"{(difference.abs() <= CLOSE).sum()} of {len(pairs)} means are within {CLOSE} of the "
-        f"paper's; measured from each space's own ceiling, {(corrected.abs() <= CLOSE).sum()} are."
+        f"paper's; measured from each space's own ceiling, {(corrected.abs() <= CLOSE).sum()} are. "
+        f"The interval leaves out 0 for {apart.sum()}."
     )
-    return Table(rows, 3, {"Difference": "+.3f"}, ".3f", [note, *size_note(results)])
+    return Table(
+        rows,
+        3,
+        dict.fromkeys(("Difference", "Lower", "Upper"), "+.3f"),
+        ".3f",
+        [note, *size_note(results)],
+    )

@@ -9,7 +9,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from situspace.report.finding_tables import CLOSE, paired_means
-from situspace.report.results import CONDITIONS, Results, select
+from situspace.report.results import Results, select
 from situspace.report.style import MARKERS, colour, legend, panels
 
 
@@ -44,14 +44,14 @@ def advantages(results: Results, phase: str) -> Figure:
     figure, grid = panels(
         len(results.conditions), len(results.groups), (3, 2.5), sharex=True, sharey="col"
     )
-    for row, entities in zip(grid, results.conditions, strict=True):
+    for row, condition in zip(grid, results.conditions, strict=True):
         for axes, (group, label) in zip(row, results.groups.items(), strict=True):
             for name in settings.architectures:
-                own = results.scores(phase, group=group, entities=entities, architecture=name)
+                own = results.scores(phase, group=group, objective=condition, architecture=name)
                 axes.hist(
                     own["advantage"], bins, histtype="step", color=colour(settings, name), lw=1.3
                 )
-            axes.set_title(f"{label}, {CONDITIONS[entities]} entities")
+            axes.set_title(f"{label}, {results.phrase(condition)}")
         row[0].set_ylabel("observations")
     lowest = results.scores(phase)["advantage"].to_numpy().min(initial=0)
     for axes in grid[-1]:

@@ -1,20 +1,25 @@
 """A run's results, read when a table or figure first asks for them."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from situspace.analysis.cell_files import read_cells
+from situspace.errors import SituspaceError
+from situspace.experiment.objectives import OBJECTIVES
 from situspace.storage import read_table
 from situspace.study.study import Study
+from situspace.training.trial import MODEL_KEYS
 
 if TYPE_CHECKING:
     from situspace.language.design import Design
     from situspace.language.sentences import Language
 
-MODEL = ["architecture", "entities", "split", "seed"]
-CONDITIONS = {False: "without", True: "with"}
+MODEL = MODEL_KEYS
+_PAPER = {"truth": "without", "entities": "with"}
 
 
 def modifier_order(values: pd.Series) -> list[str]:
@@ -26,25 +31,39 @@ def mean_of(rows: pd.DataFrame, response: str, by_model: bool) -> float:
 
 
 class Results:
-    def __init__(self, study: Study) -> None:
-        self.study, self.settings = study, study.settings
-        self.conditions = sorted(self.settings.entities)
+    """`files` are those that the item declares in `needs`; it can read no others."""
+
+    def __init__(self, study: Study, files: Sequence[Path]) -> None:
+        self.study, self.settings, self._files = study, study.settings, set(files)
+        # Each objective with its name in a cell of a table.
+        self.conditions = {
+            c: _PAPER.get(c) or OBJECTIVES[c].label for c in self.settings.conditions
+        }
+        self.compares_entities = _PAPER.keys() <= self.conditions.keys()
         # The plan has checked this file, and reading it plainly spares the import of NLTK.
         groups = study.files.document("tests.yaml").data["groups"]
         self.groups: dict[str, str] = {k: g.get("label") or k for k, g in groups.items() if g}
         self._tables: dict[str, pd.DataFrame] = {}
 
+    def phrase(self, condition: str) -> str:
+        return self.conditions[condition] + " entities" * (condition in _PAPER)
+
+    def _declared(self, path: Path) -> Path:
+        if path not in self._files:
+            raise SituspaceError(f"{path} is not among this item's `needs` in catalogue.yaml")
+        return path
+
     def table(self, name: str) -> pd.DataFrame:
         if name not in self._tables:
-            self._tables[name] = read_table(self.study.paths.table(name))
+            self._tables[name] = read_table(self._declared(self.study.paths.table(name)))
         return self._tables[name]
 
     def scores(self, phase: str | None = "test", **wanted: Any) -> pd.DataFrame:
         return select(self.table("scores"), **wanted, **({"phase": phase} if phase else {}))
 
     def fitted(self, name: str, phases: list[str], response: str = "advantage") -> pd.DataFrame:
-        paths = self.study.paths
-        return read_cells((paths.cell(response, g, p) for p in phases for g in self.groups), name)
+        cells = (self.study.paths.cell(response, g, p) for p in phases for g in self.groups)
+        return read_cells(map(self._declared, cells), name)
 
     def competitor_counts(self, split: int) -> pd.DataFrame:
         """The evaluated sentences, with their `phase` in this split and their `count`."""

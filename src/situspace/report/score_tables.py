@@ -4,26 +4,23 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from situspace.report.results import CONDITIONS, MODEL, Results, mean_of, modifier_order, select
+from situspace.report.results import MODEL, Results, mean_of, modifier_order, select
 from situspace.report.table import Table
+from situspace.report.wording import size_of
 
 
 def _cells(results: Results, architectures: list[str]) -> Iterator[tuple[dict, pd.DataFrame]]:
     for architecture in architectures:
-        for entities in results.conditions:
+        for condition in results.conditions:
             key = {
                 "Architecture": results.settings.label(architecture),
-                "Entities": CONDITIONS[entities],
+                "Entities": results.conditions[condition],
             }
-            yield key, results.scores(architecture=architecture, entities=entities)
+            yield key, results.scores(architecture=architecture, objective=condition)
 
 
 def size_note(results: Results) -> list[str]:
-    settings = results.settings
-    return [
-        f"Each architecture and entity condition has {settings.seeds} seed(s) × "
-        f"{len(settings.splits)} split(s), trained for {settings.training.epochs} epochs."
-    ]
+    return [size_of(results.settings)]
 
 
 def by_group(
@@ -71,11 +68,11 @@ def descriptives(results: Results, phase: str) -> Table:
     for group, label in results.groups.items():
         for architecture in results.settings.architectures:
             own = results.scores(phase, group=group, architecture=architecture)
-            sides = {CONDITIONS[e]: select(own, entities=e) for e in results.conditions}
+            sides = {text: select(own, objective=c) for c, text in results.conditions.items()}
             row: dict = {"Group": label, "Architecture": results.settings.label(architecture)}
             for level in ("Sentences", "Models"):
                 means = {c: mean_of(s, "advantage", level == "Models") for c, s in sides.items()}
-                if len(means) == 2:
+                if results.compares_entities:
                     means["Δ"] = means["with"] - means["without"]
                 row |= {f"{level} {condition}": mean for condition, mean in means.items()}
             errors = {

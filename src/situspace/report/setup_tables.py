@@ -4,16 +4,19 @@ from typing import Any
 
 import pandas as pd
 
+from situspace.experiment.examples import vocabulary_of
 from situspace.report.results import Results, select
 from situspace.report.table import Table
-from situspace.training.data import vocabulary_of
 
 
 def networks(results: Results) -> Table:
     from situspace.networks.build import count_parameters, with_width  # torch is slow to import
 
     settings, rows = results.settings, []
-    words, units = len(vocabulary_of(results.table("corpus")["sentence"])), settings.space.units
+    words, units = (
+        len(vocabulary_of(results.table("corpus")["sentence"])),
+        len(results.table("space")),
+    )
     for name in settings.architectures:
         network = with_width(settings.networks[name], words, units)
         width = network.width or 0
@@ -47,21 +50,25 @@ def schedules(results: Results) -> Table:
         }
         for name in settings.architectures
     ]
-    return Table(
-        rows, keys=1, notes=[f"The rate never falls below {settings.training.minimum_rate}."]
-    )
+    lowest = min(settings.regime_of(name).minimum_rate for name in settings.architectures)
+    return Table(rows, keys=1, notes=[f"The rate never falls below {lowest}."])
 
 
 def training(results: Results) -> Table:
-    settings, own = results.settings, results.settings.training
+    settings = results.settings
+    regimes = [settings.regime_of(name) for name in settings.architectures]
+
+    def shared(key: str) -> object:
+        values = list(dict.fromkeys(getattr(regime, key) for regime in regimes))
+        return ", ".join(map(str, values)) if values[1:] else values[0]
+
     follow_ups = sum(settings.networks[model.architecture].follow_up for model in settings.models)
-    criteria = dict.fromkeys(map(settings.validation_of, settings.architectures))
     values = {
-        "Batch size": own.batch_size,
-        "Epochs": own.epochs,
-        "Weight decay": own.weight_decay,
-        "Gradient norm": own.clip_norm,
-        "Epoch chosen by": ", ".join(criteria).replace("_", " "),
+        "Batch size": shared("batch_size"),
+        "Epochs": shared("epochs"),
+        "Weight decay": shared("weight_decay"),
+        "Gradient norm": shared("clip_norm"),
+        "Epoch chosen by": str(shared("validation")).replace("_", " "),
         "Seeds": settings.seeds,
         "Splits": len(settings.splits),
         "Main models": len(settings.models) - follow_ups,

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from situspace.report.results import CONDITIONS, Results, select
+from situspace.report.results import Results, select
 from situspace.report.table import Table
 
 _BOTH = ["test", "train"]
@@ -94,9 +94,9 @@ def within_family(results: Results) -> Table:
 def by_condition(results: Results) -> Table:
     group, networks = list(results.groups)[-1], results.settings.networks
     contrasts = select(results.fitted("pairwise", ["test"]), group=group)
-    names = {"truth": "without", "entities": "with"}
-    if len(results.conditions) == 1:
-        names = {"all": CONDITIONS[results.conditions[0]]}
+    names = results.conditions
+    if len(names) == 1:
+        names = {"all": next(iter(names.values()))}
     rows: dict[str, dict] = {}
     for row in select(contrasts, condition=list(names)).itertuples():
         if networks[row.first].is_recurrent or networks[row.second].is_recurrent:
@@ -115,7 +115,7 @@ def entity_tests(results: Results) -> Table:
 
 
 def entity_effects(results: Results) -> Table:
-    effects, rows = results.fitted("entity_effects", _BOTH), []
+    effects, rows = select(results.fitted("entity_effects", _BOTH), contrast="entities - truth"), []
     for phase in effects["phase"].unique():
         for name in results.settings.architectures:
             row: dict[str, Any] = {

@@ -3,12 +3,9 @@
 import csv
 import io
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
-
-from situspace.documents import read_text
 
 EMPTY = "–"
 _SLACK = 1e-5
@@ -60,13 +57,13 @@ def agrees(ours: Any, printed: str) -> bool:
     return bool(abs(ours - float(printed)) <= half_unit + _SLACK)
 
 
-def beside_paper(table: Table, reference: Path) -> dict[str, Any]:
+def beside_paper(table: Table, reference: str) -> dict[str, Any]:
     """`paper` has, for each cell, the paper's value and whether ours agrees, or None.
 
     `only_ours` marks rows that the paper lacks, and `only_paper` names rows that we lack.
     """
     columns = table.columns
-    lines = list(csv.DictReader(io.StringIO(read_text(reference))))
+    lines = list(csv.DictReader(io.StringIO(reference)))
     keys = list(lines[0])[: table.keys]
     printed = {tuple(line[key] for key in keys): line for line in lines}
     found = [printed.pop(tuple(str(row.get(key)) for key in keys), {}) for row in table.rows]

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
-from situspace.report.results import CONDITIONS, MODEL, Results, select
+from situspace.report.results import MODEL, Results, select
 from situspace.report.style import LINES, colour, panels
 
 
@@ -40,9 +40,9 @@ def trajectories(results: Results, architecture: str) -> Figure:
         "described score": {"train_score": "training", "validation_score": "validation"},
         "held-out described score": {f"held_out_{g}": label for g, label in results.groups.items()},
     }
-    for row, entities in zip(grid, results.conditions, strict=True):
-        history = select(results.table("histories"), architecture=architecture, entities=entities)
-        title = f"{results.settings.label(architecture)} {CONDITIONS[entities]} entities"
+    for row, condition in zip(grid, results.conditions, strict=True):
+        history = select(results.table("histories"), architecture=architecture, objective=condition)
+        title = f"{results.settings.label(architecture)} {results.phrase(condition)}"
         for axes, (quantity, columns) in zip(row, contents.items(), strict=True):
             _curves(axes, history, columns, colour(results.settings, architecture))
             axes.set(title=title, ylabel=quantity)
@@ -65,10 +65,10 @@ def _by_configuration(results: Results, ylabel: str) -> tuple[Figure, Iterator]:
     figure.supylabel(ylabel, fontsize=10)
     cells = []
     for index, name in enumerate(architectures):
-        for offset, entities in enumerate(results.conditions):
+        for offset, condition in enumerate(results.conditions):
             axes = grid[index // across * count + offset, index % across]
-            axes.set_title(f"{settings.label(name)} {CONDITIONS[entities]} entities")
-            history = select(results.table("histories"), architecture=name, entities=entities)
+            axes.set_title(f"{settings.label(name)} {results.phrase(condition)}")
+            history = select(results.table("histories"), architecture=name, objective=condition)
             cells.append((axes, history, colour(settings, name)))
     for axes in grid.flat:
         axes.set_visible(bool(axes.get_title()))

@@ -1,1 +1,1 @@
-"""A study's settings, its files, and its other sources of results."""
+"""A study: from its settings to the trials to run, and the identity of each result."""

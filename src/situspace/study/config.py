@@ -12,14 +12,14 @@ from situspace.documents import Document, as_list, parse_yaml, read_text
 from situspace.errors import SituspaceError, raise_all, suggestion
 from situspace.language.design import Design
 from situspace.language.load import load_language
-from situspace.language.sentences import Language
 from situspace.resources import ROOT
-from situspace.study.archive import Archive
+from situspace.study.archives import entity_rule
+from situspace.study.claims import claim_faults
 from situspace.study.paths import Paths
 from situspace.study.release import HOW_TO_GET
 from situspace.study.settings import Settings
 from situspace.study.study import Study
-from situspace.world.files import read_world_files
+from situspace.world.files import find_world, read_world_files
 
 log = logging.getLogger(__name__)
 DEFAULTS = "workflow_config.yaml"
@@ -58,7 +58,9 @@ def read_config(files: Sequence[Path], overrides: Mapping[str, Any]) -> Document
 def _nulls(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {str(key): _nulls(item) for key, item in value.items()}
-    return None if value in ("null", "~") else value
+    if isinstance(value, list | tuple):
+        return [_nulls(item) for item in value]
+    return str(value) if isinstance(value, Path) else None if value in ("null", "~") else value
 
 
 def _keys(value: Any) -> Iterator[tuple[str | int, ...]]:
@@ -76,7 +78,7 @@ def load_study(files: Sequence[Path] = (), overrides: Mapping[str, Any] | None =
         faults.append(f"{document.place('world')}: {error}")
     else:
         try:
-            language, design = load_language(world_files)
+            _, design = load_language(world_files)
         except SituspaceError as error:
             faults.append(str(error))
         else:
@@ -94,24 +96,37 @@ def load_study(files: Sequence[Path] = (), overrides: Mapping[str, Any] | None =
     ]
     raise_all(faults)
     settings = Settings.model_validate(data)
-    raise_all([*_conflicts(document, settings), *_module_faults(document, settings, language)])
-    _follow_archive(document, settings)
-    return Study(settings, world_files, Paths.of(settings.study))
+    raise_all(_conflicts(document, settings))
+    _follow_stored_rule(document, settings)
+    study = Study(settings, world_files, Paths.of(settings.study), _references(settings.world))
+    if settings.uses_released_models and "release_words.txt" not in study.references:
+        raise SituspaceError(f"release: its models are not of the world '{settings.world}'")
+    raise_all(claim_faults(study, {name: g.modifiers for name, g in design.groups.items()}))
+    raise_all(_module_faults(document, study))
+    return study
 
 
-def _follow_archive(document: Document, settings: Settings) -> None:
-    """A study that leaves `entity_targets` at its default takes its archive's rule."""
+def _references(world: str) -> dict[str, tuple[str, str]]:
+    files = sorted((find_world(world) / "reference").glob("*"))
+    wanted = (path for path in files if path.suffix in (".csv", ".yaml", ".txt"))
+    return {path.name: (str(path), read_text(path)) for path in wanted}
+
+
+def _follow_stored_rule(document: Document, settings: Settings) -> None:
+    """A study that leaves `entity_targets` at its default takes the rule of what it starts from."""
     source = document.places["entity_targets",].rpartition(":")[0]
-    if not settings.archive or settings.entity_targets != "roles" or Path(source).name != DEFAULTS:
+    if settings.entity_targets != "roles" or Path(source).name != DEFAULTS:
         return
-    archive = Archive(settings.archive)
-    rule = archive.study.settings.entity_targets
-    if rule != settings.entity_targets and any(model.entities for model in archive.models):
-        settings.entity_targets = rule
+    if settings.archive:
+        rule, origin = entity_rule(settings.archive), settings.archive
+    else:  # the config.yaml of a run of format version 1
+        stored = settings.format_version == 1 and not settings.release
+        rule, origin = "atoms" if stored else None, document.place("format_version")
+    if rule == "atoms" and (True in settings.entities or "entities" in settings.objectives):
+        settings.entity_targets = "atoms"
         log.warning(
-            "Note: following %s, this study has `entity_targets: %s`. The paper's rule is `roles`.",
-            archive.folder,
-            rule,
+            "Note: following %s, this study has `entity_targets: atoms`; the paper's is `roles`.",
+            origin,
         )
 
 
@@ -131,6 +146,17 @@ def _against_world(document: Document, design: Design) -> Iterator[str]:
 
 
 def _conflicts(document: Document, settings: Settings) -> Iterator[str]:
+    if not settings.conditions:
+        yield f"{document.place('entities')}: is empty, and so is `objectives`"
+    labels = [settings.label(name) for name in settings.architectures]
+    for name, label in zip(settings.architectures, labels, strict=True):
+        place, regime = document.place("networks", name), settings.regime_of(name)
+        if (first := settings.architectures[labels.index(label)]) != name:
+            yield f"{place}: tables could not tell it from {first}: both have the label '{label}'"
+        if regime.engine == "compiled" and settings.networks[name].module:
+            yield f"{place}: a module has no compiled step: set `engine` to auto"
+        elif regime.engine == "compiled" and regime.device != "cpu":
+            yield f"{place}: the compiled engine runs on the CPU only: set `engine` to auto"
     if settings.release and settings.space.source:
         yield f"{document.place('space', 'source')}: cannot be combined with `release`"
     if settings.uses_released_models and settings.archive:
@@ -144,17 +170,11 @@ def _conflicts(document: Document, settings: Settings) -> Iterator[str]:
             yield f"{document.place(section, 'source')}: no such file: {path}"
 
 
-def _module_faults(document: Document, settings: Settings, language: Language) -> Iterator[str]:
+def _module_faults(document: Document, study: Study) -> Iterator[str]:
     """These checks need torch, which is slow to import, so most studies skip them."""
-    for name in settings.architectures:
-        if settings.networks[name].module:
-            from situspace.networks.build import check_custom
+    settings = study.settings
+    if own := [name for name in settings.architectures if settings.networks[name].module]:
+        from situspace.study.modules import module_faults
 
-            place = document.place("networks", name, "module")
-            if settings.training.engine == "compiled":
-                yield f"{place}: it has no compiled step: set training.engine to auto"
-            try:
-                words = len(language.grammar.words)
-                check_custom(settings.networks[name], words, settings.space.units)
-            except SituspaceError as error:
-                yield f"{place}: {error}"
+        for name, cause in module_faults(study, own):
+            yield f"{document.place('networks', name, 'module')}: {cause}"

@@ -7,6 +7,10 @@ RUNS = Path("data/runs")
 REPORTS = Path("reports")
 
 
+def space_name(index: int) -> str:
+    return f"space_{index}" if index else "space"
+
+
 @dataclass(frozen=True)
 class Paths:
     run: Path
@@ -20,10 +24,13 @@ class Paths:
         return self.run / f"{name}.parquet"
 
     def space(self, index: int) -> Path:
-        return self.table(f"space_{index}" if index else "space")
+        return self.table(space_name(index))
 
     def model(self, model: object) -> Path:
         return self.run / "models" / str(model)
+
+    def trained(self, model: object) -> list[Path]:
+        return [self.model(model) / name for name in ("history.parquet", "checkpoint.pt")]
 
     def cell(self, response: str, group: str, phase: str) -> Path:
         return self.run / "statistics" / "cells" / response / phase / f"{group}.json"
@@ -41,9 +48,25 @@ class Paths:
         return self.run / "state"
 
     @property
+    def store(self) -> Path:
+        return self.run / "store"
+
+    @property
+    def config(self) -> Path:
+        return self.run / "config.yaml"
+
+    @property
+    def constraints(self) -> Path:
+        return self.run / "world" / "constraints.smt2"
+
+    @property
+    def r_versions(self) -> Path:
+        return self.run / "statistics" / "versions.json"
+
+    @property
     def archive(self) -> Path:
         return self.report / "archive"
 
-    def page_part(self, table: str) -> Path:
-        """A table as the page shows it."""
-        return self.run / "page" / f"{table}.json"
+    def page_part(self, item: str) -> Path:
+        """The stamp of an item's files, and a table as the page shows it."""
+        return self.run / "page" / f"{item}.json"

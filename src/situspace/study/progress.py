@@ -1,25 +1,26 @@
 """How far training has come. Each job keeps a small file, which any terminal can read."""
 
 import time
+from pathlib import Path
 from typing import Any
 
 from situspace.errors import SituspaceError
 from situspace.storage import read_json, write_json
 from situspace.study.paths import Paths
-from situspace.study.settings import Model
 from situspace.study.study import Study
+from situspace.training.state import State
+from situspace.training.trial import ModelKey, Trial
 
 _ACTIVE_SECONDS = 60
 
 
-def record_progress(
-    paths: Paths, model: Model, recipe: str, epochs: int, seconds: float, engine: str
-) -> None:
-    record = {"recipe": recipe, "epochs": epochs, "seconds": seconds, "engine": engine}
-    write_json(paths.progress(model), record | {"time": time.time()})
+def record_progress(folder: Path, trial: Trial, states: list[State], engine: str) -> None:
+    record = {"identity": trial.identity, "engine": engine, "time": time.time()}
+    record |= {"epochs": sum(s.epochs for s in states), "seconds": sum(s.seconds for s in states)}
+    write_json(folder / f"{trial}.json", record)
 
 
-def read_progress(paths: Paths, model: Model) -> dict[str, Any]:
+def read_progress(paths: Paths, model: ModelKey) -> dict[str, Any]:
     try:
         return read_json(paths.progress(model))
     except SituspaceError:  # not started; and a display is not worth stopping for
@@ -32,18 +33,21 @@ def duration(seconds: float) -> str:
 
 
 def describe_progress(study: Study, to_train: dict[str, str]) -> str:
-    """`to_train` has the recipe of each model that is not taken from an archive or the release."""
+    """`to_train` has the identity of each model that is neither archived nor released."""
     settings = study.settings
     done, wanted, running = {}, {}, []
     cost: dict[str, list[float]] = {}
-    for name, recipe in to_train.items():
-        model = Model.parse(name)
+    for name, identity in to_train.items():
+        model = ModelKey.parse(name)
         record = read_progress(study.paths, model)
-        record = record if record.get("recipe") == recipe else {}
-        rates = settings.networks[model.architecture].peak_rate
-        done[model], wanted[model] = record.get("epochs", 0), settings.training.epochs * len(rates)
-        if done[model]:
-            cost.setdefault(model.architecture, []).append(record["seconds"] / done[model])
+        record = record if identity == record.get("identity", record.get("recipe")) else {}
+        regime = settings.regime_of(model.architecture)
+        wanted[model] = regime.epochs * len(regime.peak_rate)
+        done[model] = (
+            wanted[model] if (study.paths.store / identity).is_dir() else record.get("epochs", 0)
+        )
+        if record.get("epochs"):
+            cost.setdefault(model.architecture, []).append(record["seconds"] / record["epochs"])
         if (
             record
             and done[model] < wanted[model]

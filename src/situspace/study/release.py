@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 from typing import Any
 
-from situspace.digests import digest, file_checksum
 from situspace.errors import SituspaceError
 from situspace.storage import reading
-from situspace.study.settings import Model, Settings
+from situspace.study.settings import Settings
+from situspace.training.trial import ModelKey
 
 URL = "https://github.com/abrsvn/neural_model_theoretic_interpretation_ACL_2026"
 HOW_TO_GET = f"Get one with `git clone {URL} release`, and add `--config release=release`."
@@ -25,34 +25,33 @@ class Release:
         self._settings = settings
         self.folder = Path(settings.release or "").expanduser()
         self.index = self.folder / "metadata" / "checkpoints.json"
-        self.atom_vectors = self.folder / "weights" / "competitive_150_props.npz"
-        self.entity_vectors = self.folder / "weights" / "competitive_150_entities.npz"
-        self._require([self.index, self.atom_vectors, self.entity_vectors])
+        self.vector_files = [
+            self.folder / "weights" / f"competitive_150_{kind}.npz"
+            for kind in ("props", "entities")
+        ]
+        self._require([self.index, *self.vector_files])
         keys = ("model_type", "hidden_dim", "n_layers", "concat_entity_vector", "split")
         with reading(self.index):
             entries = json.loads(self.index.read_text(encoding="utf-8"))["checkpoints"]
             self._entries = {(*(e[key] for key in keys), e["model_index"]): e for e in entries}
 
-    @property
-    def vectors_checksum(self) -> str:
-        return digest([file_checksum(path) for path in (self.atom_vectors, self.entity_vectors)])
-
-    def entry(self, model: Model) -> dict[str, Any]:
+    def entry(self, model: ModelKey) -> dict[str, Any]:
         network = self._settings.networks[model.architecture]
         kind = _MODEL_TYPES.get((network.family, network.positions))
-        key = (kind, network.width, network.layers, model.entities, model.split, model.seed)
+        entities = {"truth": False, "roles": True}.get(self._settings.objective_of(model.objective))
+        key = (kind, network.width, network.layers, entities, model.split, model.seed)
         entry = self._entries.get(key)
         if entry is None or (network.attends and entry["n_heads"] != network.heads):
             raise SituspaceError(
                 f"{self.index}: the release has no model {model}; it holds the paper's seven "
-                "networks with five seeds"
+                "networks with five seeds, and entity targets by roles"
             )
         return entry
 
-    def checkpoint(self, model: Model) -> Path:
+    def checkpoint(self, model: ModelKey) -> Path:
         return self.folder / self.entry(model)["destination_path"]
 
-    def log(self, model: Model) -> Path:
+    def log(self, model: ModelKey) -> Path:
         entry = self.entry(model)
         name = entry["file_name"].removesuffix("_best_model.pt") + ".json"
         return self.folder / "training_trajectories" / entry["experiment_id"] / name

@@ -1,13 +1,20 @@
 """The shape of a study's settings. Their defaults and meanings are in workflow_config.yaml."""
 
 import re
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from situspace.analysis.pinned import check_formula
 from situspace.documents import ListOf, MapOf, Schema
-from situspace.networks.spec import EntityRule, Lower, NetworkSpec, Validation
+from situspace.errors import suggestion
+from situspace.experiment.objectives import OBJECTIVES
+from situspace.networks.spec import RECURRENT, Structure
+from situspace.space.settings import SpaceSettings
+from situspace.storage import FORMAT_VERSION
+from situspace.training.trial import ModelKey, Regime
+from situspace.values import Count, Lower, NotNegative, OptionalPath, Positive
+from situspace.world.sampling_settings import Sampling
 
 
 def _distinct(values: list[Any]) -> list[Any]:
@@ -17,64 +24,75 @@ def _distinct(values: list[Any]) -> list[Any]:
     return values
 
 
-def _unset(value: object) -> object:
-    return None if str(value).lower() in ("", "none", "null", "~", "false") else value
-
-
 def _folder_name(name: str) -> str:
     if not re.fullmatch(r"\w([\w .+-]*[\w+-])?", name):
         raise ValueError(f"'{name}' must be one folder's name: letters, digits, space, _ . + or -")
     return name
 
 
-Count = Annotated[int, Field(ge=1)]
-OptionalPath = Annotated[str | None, BeforeValidator(_unset)]
+def _objective(name: str) -> str:
+    if name not in (known := [*OBJECTIVES, "entities"]):
+        raise ValueError(f"unknown objective '{name}'{suggestion(name, known)}")
+    return name
 
 
-class Sampling(Schema):
-    chains: Count
-    steps: Count
-    burn_in: int = Field(ge=0)
-    thin: Count
-    fixed_atoms: ListOf[Annotated[int, Field(ge=0)]] = Field(min_length=1, max_length=2)
-    method: Annotated[Literal["auto", "pool", "blocks"], Lower] = "auto"
-    pool_limit: Count = 1_000_000
-    source: OptionalPath = None
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.burn_in >= self.steps:
-            raise ValueError(f"burn_in ({self.burn_in}) must be less than steps ({self.steps})")
-        if self.fixed_atoms[0] > self.fixed_atoms[-1]:
-            raise ValueError(f"fixed_atoms {self.fixed_atoms} should be [fewest, most]")
-        return self
+def _one_rule(value: object) -> object:
+    if isinstance(value, list):
+        raise ValueError("takes one rule; to compare the two, set `objectives: [atoms]`")
+    return value
 
 
-class SpaceSettings(Schema):
-    units: int = Field(ge=2)
-    samples: Count
-    epochs: Count
-    source: OptionalPath = None
+Distinct = AfterValidator(_distinct)
+Engine = Annotated[Literal["auto", "compiled", "torch"], Lower]
+Device = Annotated[str, Lower, Field(pattern=r"^(cpu|cuda(:\d+)?)$")]
+Validation = Annotated[Literal["held_out", "training_share", "last_epoch"], Lower]
+Share = Annotated[float, Field(gt=0, le=0.5)]
 
 
 class Training(Schema):
     epochs: Count
     batch_size: Count
-    engine: Annotated[Literal["auto", "compiled", "torch"], Lower]
-    device: Annotated[str, Lower, Field(pattern=r"^(cpu|cuda(:\d+)?)$")]
+    engine: Engine
+    device: Device
     jobs_per_gpu: Count = 4
-    minimum_rate: float = Field(1e-4, gt=0)
-    weight_decay: float = Field(1e-5, ge=0)
-    clip_norm: float = Field(3.0, gt=0)
+    minimum_rate: Positive = 1e-4
+    weight_decay: NotNegative = 1e-5
+    clip_norm: Positive = 3.0
     validation: Validation = "held_out"
-    validation_share: float = Field(0.1, gt=0, le=0.5)
-    save_seconds: float = Field(5, ge=0)
+    validation_share: Share = 0.1
+    save_seconds: NotNegative = 5
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.engine == "compiled" and self.device != "cpu":
             raise ValueError("the compiled engine runs on the CPU only: set engine to auto")
         return self
+
+
+class NetworkSpec(Structure):
+    """An entry of the catalogue."""
+
+    peak_rate: ListOf[Annotated[float, Field(gt=0, le=10)]] = Field([5e-3], min_length=1)
+    warmup_epochs: int = Field(1, ge=0)
+    patience: Count = 2
+    label: str | None = None
+    recurrent: bool | None = None
+    follow_up: bool = False
+    # Each of these overrides the key of `training`.
+    epochs: Count | None = None
+    batch_size: Count | None = None
+    engine: Engine | None = None
+    device: Device | None = None
+    minimum_rate: Positive | None = None
+    weight_decay: NotNegative | None = None
+    clip_norm: Positive | None = None
+    validation: Validation | None = None
+    validation_share: Share | None = None
+    save_seconds: NotNegative | None = None
+
+    @property
+    def is_recurrent(self) -> bool:
+        return self.family in RECURRENT if self.recurrent is None else self.recurrent
 
 
 Formulas = MapOf[Annotated[str, AfterValidator(check_formula)] | None]
@@ -87,24 +105,8 @@ class Statistics(Schema):
     formulas: MapOf[Formulas] = {}
 
 
-class Model(NamedTuple):
-    architecture: str
-    entities: bool
-    split: int
-    seed: int
-
-    def __str__(self) -> str:
-        targets = "entities" if self.entities else "truth"
-        return f"{self.architecture}_{targets}_split{self.split}_seed{self.seed}"
-
-    @classmethod
-    def parse(cls, name: str) -> "Model":
-        architecture, targets, split, seed = name.rsplit("_", 3)
-        return cls(architecture, targets == "entities", int(split[5:]), int(seed[4:]))
-
-
 class Settings(Schema):
-    format_version: int = Field(1, ge=1, le=1)
+    format_version: int = Field(FORMAT_VERSION, ge=1, le=FORMAT_VERSION)
     study: Annotated[str, AfterValidator(_folder_name)]
     world: str
     seed: int = Field(ge=0)
@@ -112,18 +114,21 @@ class Settings(Schema):
     space: SpaceSettings
     spaces: Count = 1
     networks: MapOf[NetworkSpec]
-    architectures: Annotated[ListOf[Annotated[str, Lower]], AfterValidator(_distinct)] = Field(
-        min_length=1
+    architectures: Annotated[ListOf[Annotated[str, Lower]], Distinct] = Field(min_length=1)
+    entities: Annotated[ListOf[bool], Distinct]
+    # Stored settings that lack this key are from before there was a choice.
+    entity_targets: Annotated[Literal["roles", "atoms"], Lower, BeforeValidator(_one_rule)] = (
+        "atoms"
     )
-    entities: Annotated[ListOf[bool], AfterValidator(_distinct)] = Field(min_length=1)
-    entity_targets: EntityRule = "atoms"  # what stored settings without this key were trained on
-    splits: Annotated[ListOf[Count], AfterValidator(_distinct)] = Field(min_length=1)
+    objectives: Annotated[ListOf[Annotated[str, Lower, AfterValidator(_objective)]], Distinct] = []
+    splits: Annotated[ListOf[Count], Distinct] = Field(min_length=1)
     seeds: int = Field(ge=1, le=1000)
     training: Training
     statistics: Statistics = Statistics()
     release: OptionalPath = None
     from_release: Annotated[Literal["all", "vectors"], Lower] = "all"
     archive: OptionalPath = None
+    retrain: bool = False
 
     @field_validator("networks")
     @classmethod
@@ -134,11 +139,22 @@ class Settings(Schema):
         return networks
 
     @property
-    def models(self) -> list[Model]:
+    def conditions(self) -> list[str]:
+        """The objectives, as models are named after them."""
+        paper = ["entities" if entities else "truth" for entities in sorted(self.entities)]
+        further = ["entities" if name == self.entity_targets else name for name in self.objectives]
+        ranked = sorted([*paper, *further], key=lambda name: (name != "truth", name != "entities"))
+        return list(dict.fromkeys(ranked))
+
+    def objective_of(self, condition: str) -> str:
+        return self.entity_targets if condition == "entities" else condition
+
+    @property
+    def models(self) -> list[ModelKey]:
         return [
-            Model(architecture, entities, split, seed)
+            ModelKey(architecture, condition, split, seed)
             for architecture in self.architectures
-            for entities in sorted(self.entities)
+            for condition in self.conditions
             for split in sorted(self.splits)
             for seed in range(self.seeds)
         ]
@@ -147,35 +163,26 @@ class Settings(Schema):
     def used_spaces(self) -> range:
         return range(min(self.spaces, self.seeds))
 
-    def space_of(self, model: Model) -> int:
+    @property
+    def uses_released_models(self) -> bool:
+        return bool(self.release) and self.from_release == "all"
+
+    def space_of(self, model: ModelKey) -> int:
         return model.seed % self.spaces
 
     def label(self, architecture: str) -> str:
         return self.networks[architecture].label or architecture
 
-    @property
-    def uses_released_models(self) -> bool:
-        return bool(self.release) and self.from_release == "all"
-
-    def entity_rule_of(self, model: Model) -> str | None:
-        rule = self.networks[model.architecture].entity_targets or self.entity_targets
-        return rule if model.entities else None
-
-    def validation_of(self, architecture: str) -> str:
-        """A sweep of rates must not look at held-out sentences."""
-        network = self.networks[architecture]
-        if len(network.peak_rate) > 1:
-            return "training_share"
-        return network.validation or self.training.validation
-
     def training_of(self, architecture: str) -> dict[str, Any]:
-        """The settings that decide an architecture's weights, apart from the engine."""
-        network = self.networks[architecture].model_dump(
-            exclude={"label", "recurrent", "follow_up", "validation", "entity_targets"}
+        """`training`, with the network's own keys laid over it."""
+        return self.training.model_dump() | self.networks[architecture].model_dump(
+            exclude_none=True
         )
-        shared = self.training.model_dump(
-            include={"epochs", "batch_size", "minimum_rate", "weight_decay", "clip_norm"}
-        )
-        validation = self.validation_of(architecture)
-        share = self.training.validation_share if validation == "training_share" else 0
-        return network | shared | {"validation": validation, "share": share, "seed": self.seed}
+
+    def regime_of(self, architecture: str) -> Regime:
+        own = self.training_of(architecture)
+        if len(own["peak_rate"]) > 1:  # a sweep must not look at held-out sentences
+            own["validation"] = "training_share"
+        if own["validation"] != "training_share":
+            own["validation_share"] = 0
+        return Regime(**{key: own[key] for key in Regime.model_fields})

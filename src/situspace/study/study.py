@@ -3,7 +3,7 @@
 So a file edited during a run changes nothing until the next run.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,17 +19,19 @@ class Study:
     settings: Settings
     files: WorldFiles
     paths: Paths
+    # What the world's `reference/` folder says about a paper: each file's path and text, by name.
+    references: dict[str, tuple[str, str]] = field(default_factory=dict)
 
     def snapshot(self) -> dict[str, Any]:
-        return {"settings": self.settings.model_dump(), "world_files": self.files.layers}
+        files = {"world_files": self.files.layers, "references": self.references}
+        return {"settings": self.settings.model_dump(), **files}
 
     @classmethod
-    def from_snapshot(cls, path: Path) -> "Study":
-        record = read_json(path)
-        with reading(path):
-            settings = Settings.model_validate(record["settings"])
-            layers = {k: [(p, text) for p, text in v] for k, v in record["world_files"].items()}
-        return cls(settings, WorldFiles(layers), Paths.of(settings.study))
+    def from_snapshot(cls, record: dict[str, Any]) -> "Study":
+        settings = Settings.model_validate(record["settings"])
+        layers = {k: [(p, text) for p, text in v] for k, v in record["world_files"].items()}
+        references = {k: (p, text) for k, (p, text) in record.get("references", {}).items()}
+        return cls(settings, WorldFiles(layers), Paths.of(settings.study), references)
 
 
 def started_studies() -> list[str]:
@@ -37,12 +39,14 @@ def started_studies() -> list[str]:
     return [path.parent.name for path in records]
 
 
-def open_study(name: str | Path) -> Study:
-    """The study as it was last run, by its name or its folder under data/runs/."""
+def last_run(name: str | Path) -> tuple[Study, dict[str, Any]]:
+    """The study as it was last run, and its run.json. `name` may also be the run's folder."""
     for folder in (RUNS / name, Path(name)):
-        if (folder / "run.json").is_file():
-            study = Study.from_snapshot(folder / "run.json")
-            return Study(study.settings, study.files, Paths(folder, study.paths.report))
+        if (path := folder / "run.json").is_file():
+            record = read_json(path)
+            with reading(path):
+                study = Study.from_snapshot(record)
+            return replace(study, paths=Paths(folder, study.paths.report)), record
     raise SituspaceError(
         f"no study '{name}' has been run under {RUNS}/{suggestion(str(name), started_studies())}"
     )

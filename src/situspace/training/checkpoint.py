@@ -3,7 +3,8 @@
 import hashlib
 import io
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,10 +15,25 @@ from torch import Tensor, nn
 
 from situspace.digests import digest
 from situspace.errors import SituspaceError
+from situspace.experiment.examples import encode
 from situspace.networks.build import build_network
+from situspace.networks.custom import users_code
 from situspace.networks.spec import Structure
 from situspace.storage import FORMAT_VERSION, atomic, check_version, reading
-from situspace.training.data import encode
+
+
+@contextmanager
+def plain_torch() -> Iterator[None]:
+    """One thread and torch's defaults, whatever the caller has set, which is then put back."""
+    threads, dtype = torch.get_num_threads(), torch.get_default_dtype()
+    torch.set_num_threads(1)
+    torch.set_default_dtype(torch.float32)
+    try:
+        with torch.random.fork_rng(devices=[]), torch.enable_grad():
+            yield
+    finally:
+        torch.set_num_threads(threads)
+        torch.set_default_dtype(dtype)
 
 
 @dataclass(frozen=True)
@@ -33,13 +49,13 @@ class Checkpoint:
         network.load_state_dict(self.weights)
         return network.eval()
 
-    @torch.no_grad()
     def interpret(self, sentences: Sequence[str]) -> np.ndarray:
         """The network's outputs, a row for each sentence."""
-        network = self.network()
         tokens, lengths = (torch.from_numpy(a).long() for a in encode(sentences, self.vocabulary))
         batches = zip(tokens.split(512), lengths.split(512), strict=True)
-        return torch.cat([network(*batch) for batch in batches]).double().numpy()
+        with plain_torch(), torch.no_grad(), users_code(self.structure.module):
+            network = self.network()
+            return torch.cat([network(*batch) for batch in batches]).double().numpy()
 
 
 def _checksum(record: dict[str, Any], weights: Mapping[str, Tensor]) -> str:
@@ -47,9 +63,10 @@ def _checksum(record: dict[str, Any], weights: Mapping[str, Tensor]) -> str:
     return digest(record, parts)
 
 
-def save_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
+def save_checkpoint(path: Path, checkpoint: Checkpoint, identity: str) -> None:
     record = {
         "format_version": FORMAT_VERSION,
+        "identity": identity,
         "structure": checkpoint.structure.model_dump(),
         "vocabulary": checkpoint.vocabulary,
         "outputs": checkpoint.outputs,

@@ -5,10 +5,10 @@ import logging
 from torch import nn
 
 from situspace.errors import SituspaceError
+from situspace.experiment.examples import Examples
 from situspace.networks.spec import Structure
 from situspace.training.compiled_engine import CompiledEngine
 from situspace.training.compiler import CompilerError
-from situspace.training.data import Examples
 from situspace.training.engine import Engine, Optimisation
 from situspace.training.layouts import FAMILIES
 from situspace.training.torch_engine import TorchEngine

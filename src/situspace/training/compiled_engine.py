@@ -5,11 +5,11 @@ import ctypes
 import numpy as np
 from torch import nn
 
+from situspace.experiment.examples import Examples
 from situspace.networks.attention import waves
 from situspace.networks.dual import REACH
 from situspace.networks.spec import Structure
 from situspace.training.compiler import load_kernels
-from situspace.training.data import Examples
 from situspace.training.engine import Arrays, Optimisation
 from situspace.training.layouts import FAMILIES, PADDING, layout, pad
 

@@ -5,42 +5,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from situspace.digests import derive_seed
 from situspace.errors import SituspaceError
-from situspace.training.data import Examples
+from situspace.experiment.examples import Examples
+from situspace.experiment.splits import Partition
 from situspace.training.engine import Engine
 from situspace.training.state import State
-
-
-@dataclass(frozen=True)
-class Division:
-    """Rows of the examples, by their use."""
-
-    training: np.ndarray  # with repeats
-    held_out: dict[str, np.ndarray]  # by group
-    share: np.ndarray  # taken out of training to choose the epoch; often empty
-
-
-def divide(sentences: pd.DataFrame, split: int, share: float, seed: int) -> Division:
-    groups = sentences[f"held_out_{split}"]
-    seen = np.flatnonzero(groups.isna())
-    count = max(round(share * len(seen)), 1) if share else 0
-    aside = np.sort(np.random.default_rng(seed).choice(seen, min(count, len(seen)), replace=False))
-    seen = np.setdiff1d(seen, aside)
-    return Division(
-        np.repeat(seen, sentences["repeats"].to_numpy()[seen]),
-        {group: np.flatnonzero(groups == group) for group in sorted(groups.dropna().unique())},
-        aside,
-    )
 
 
 @dataclass(frozen=True)
 class Trainer:
     engine: Engine
     examples: Examples
-    division: Division
+    partition: Partition
     batch_size: int
     validation: str
     seed: int
@@ -63,7 +41,7 @@ class Trainer:
     def _epoch(self, state: State) -> None:
         epoch = state.epochs + 1
         rng = np.random.default_rng(derive_seed(self.seed, epoch))
-        rows = rng.permutation(self.division.training)
+        rows = rng.permutation(self.partition.training)
         sums = self._train(rows, state)
         loss = float(sums[:, 0].mean(dtype=float))
         if not np.isfinite(loss):
@@ -98,10 +76,10 @@ class Trainer:
         return float(sums[:, 0].mean(dtype=float)), float(self.examples.scores(rows, sums).mean())
 
     def _validate(self) -> dict[str, float]:
-        groups = self.division.held_out
+        groups = self.partition.held_out
         losses, scores = zip(*map(self._measure, groups.values()), strict=True)
         if self.validation == "training_share":
-            loss, score = self._measure(self.division.share)
+            loss, score = self._measure(self.partition.share)
         else:  # as in the paper, each group counts once
             sizes = [len(rows) for rows in groups.values()]
             loss, score = float(np.average(losses, weights=sizes)), float(np.mean(scores))

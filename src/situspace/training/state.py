@@ -25,6 +25,7 @@ class State:
     best_epoch: int = 0
     best_score: float = -np.inf
     seconds: float = 0.0
+    code: list[str] = field(default_factory=list)  # digests of the source that trained it
     weights: Arrays = field(default_factory=dict)
     moments: Arrays = field(default_factory=dict)
     best_weights: Arrays = field(default_factory=dict)
@@ -32,6 +33,18 @@ class State:
     @property
     def epochs(self) -> int:
         return len(self.history)
+
+
+class StateKeeper:
+    """Where training starts from, and what becomes of its state. This one keeps nothing."""
+
+    save_seconds = float("inf")
+
+    def start(self, schedule: Schedule, engine: str) -> State:
+        return State("", schedule)
+
+    def save(self, state: State) -> None:
+        pass
 
 
 def save_state(path: Path, state: State) -> None:

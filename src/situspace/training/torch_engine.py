@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from situspace.digests import derive_seed
 from situspace.errors import SituspaceError
-from situspace.training.data import Examples
+from situspace.experiment.examples import Examples
 from situspace.training.engine import Arrays, Optimisation
 
 EVALUATION_BATCH = 256

@@ -1,1 +1,1 @@
-"""What the Snakefile needs: the plan of a study, fingerprints and progress."""
+"""Snakemake's side: the steps of a study, which of them are current, and their jobs."""

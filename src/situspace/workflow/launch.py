@@ -1,53 +1,49 @@
-"""Joins a study to a running Snakemake: reads the config, and starts and records the run."""
+"""Joins a study to a running Snakemake. All that leans on Snakemake's insides is in this file."""
 
 import os
-import platform
+import shlex
 import sys
 import threading
 import time
-from importlib import metadata
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
-import yaml
-from snakemake.exceptions import WorkflowError
+from snakemake.io import ancient
 
 from situspace.digests import digest
 from situspace.errors import SituspaceError
-from situspace.storage import FORMAT_VERSION, write_json, write_text
+from situspace.resources import PACKAGE
+from situspace.storage import read_json
 from situspace.study.config import load_study
 from situspace.study.progress import describe_progress
+from situspace.study.provenance import other_code_notes
 from situspace.study.study import Study
+from situspace.workflow import server
+from situspace.workflow.arguments import command_line_config
+from situspace.workflow.orders import is_in_force, run_record, write_orders
 from situspace.workflow.plan import Plan
+from situspace.workflow.report_plan import ReportPlan
+from situspace.workflow.steps import Freshness
+from situspace.workflow.stock import Stock
 
-_SNAPSHOT_VARIABLE = "SITUSPACE_SNAPSHOT"
-_PACKAGES = (
-    "snakemake",
-    "torch",
-    "numpy",
-    "scipy",
-    "pandas",
-    "pyarrow",
-    "numba",
-    "nltk",
-    "z3-solver",
-)
+Wildcards = Any
 _PROGRESS_SECONDS = 30
-
-
-def plan_study(workflow: Any) -> Plan:
-    try:
-        # A cluster job reads the Snakefile again, perhaps after the user has edited the config.
-        if not workflow.is_main_process and _SNAPSHOT_VARIABLE in os.environ:
-            return Plan(Study.from_snapshot(Path(os.environ[_SNAPSHOT_VARIABLE])))
-        plan = Plan(load_study(workflow.overwrite_configfiles, workflow.config_settings.config))
-        plan.check()
-    except SituspaceError as error:
-        stop(str(error))
-    if workflow.dag_settings is not None:
-        # Outputs are written atomically and training resumes, so a rerun is always right.
-        workflow.dag_settings.force_incomplete = True
-    return plan
+_ENVIRONMENT = {
+    # Jobs run this copy of the package, installed or not.
+    "PYTHONPATH": os.pathsep.join(
+        filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")])
+    ),
+    "PYTHONUTF8": "1",
+    "MPLBACKEND": "agg",  # a notebook names a backend of its own
+}
+_THREAD_LIMITS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
 
 
 def stop(message: str) -> NoReturn:
@@ -56,33 +52,133 @@ def stop(message: str) -> NoReturn:
     os._exit(1)
 
 
-def versions() -> dict[str, str]:
-    return {"python": platform.python_version()} | {p: metadata.version(p) for p in _PACKAGES}
-
-
-def start_run(plan: Plan, cores: int | None) -> None:
-    study, run = plan.study, plan.paths.run
-    inputs = {path: digest(text) for layers in study.files.layers.values() for path, text in layers}
-    record = {"versions": versions(), "input_checksums": inputs, "to_train": plan.to_train}
-    settings = study.settings.model_dump() | {"format_version": FORMAT_VERSION}
+@contextmanager
+def _stopping() -> Iterator[None]:
     try:
-        write_json(plan.snapshot, study.snapshot())
-        write_json(run / "run.json", study.snapshot() | record)
-        write_text(
-            run / "config.yaml", yaml.safe_dump(settings, sort_keys=False, allow_unicode=True)
+        yield
+    except (SituspaceError, OSError) as error:
+        stop(str(error))
+
+
+class Launch:
+    def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
+        self._workflow, self._dag = workflow, workflow.dag_settings
+        self._is_module = not workflow.modifier.is_main_snakefile()
+        # A variable and not an argument, so that a job's command stays the same from run to run.
+        self._variable = "SITUSPACE_ORDERS"
+        if self._is_module:
+            self._variable += "_" + digest(str(config.get("study"))).upper()
+        self._forced = list(map(str, self._dag.forcerun)) if self._dag else []
+        if self._dag and self._dag.forcetargets:
+            self._forced += map(str, self._dag.targets)
+        self._forced += ["train"] if self._dag and self._dag.forceall else []
+        self._freshness: Freshness | None = None
+        with _stopping():
+            # A cluster job reads the Snakefile again, perhaps after the user has edited the config.
+            if not workflow.is_main_process and self._variable in os.environ:
+                os.environ.pop(server.VARIABLE, None)  # its work belongs on its own node
+                orders = read_json(Path(os.environ[self._variable]))
+                self._lay_out(Plan(Study.from_snapshot(orders["study"])))
+                self.shelved: list[str] = orders["shelved"]
+            else:
+                self._decide(self._read_study(config))
+
+    def _read_study(self, config: Mapping[str, Any]) -> Study:
+        if not self._is_module:
+            settings = self._workflow.config_settings
+            return load_study(
+                *command_line_config(self._workflow.overwrite_configfiles, settings.config)
+            )
+        if self._workflow.modifier.path_modifier.prefix:
+            raise SituspaceError("a `prefix` cannot move this module's files; `study` names them")
+        return load_study([], config)
+
+    def _lay_out(self, plan: Plan) -> None:
+        self.plan, self.report = plan, ReportPlan(plan)
+
+    def _decide(self, study: Study) -> None:
+        self._lay_out(plan := Plan(study))
+        plan.check()
+        self._steps = plan.steps | self.report.steps
+        self._freshness = Freshness(self._steps.values())
+        stock, record = Stock(plan, self._freshness), run_record(plan, self._steps)
+        afresh = any(name.endswith("train") or "/models/" in name for name in self._forced)
+        self.shelved = [] if afresh else stock.shelved
+        self._in_force = is_in_force(plan, record)
+        orders = write_orders(plan, self._steps, record, shelved=self.shelved, afresh=afresh)
+        os.environ[self._variable] = str(orders)
+        for note in other_code_notes(stock.code.values(), plan.training_code):
+            print(f"Note: {note}", file=sys.stderr)
+        if self._dag and not self._is_module:
+            # As --rerun-incomplete: outputs are written atomically, and training resumes.
+            self._dag.force_incomplete = True
+            # The stamps decide, and not what .snakemake/ remembers.
+            self._dag.rerun_triggers = frozenset()
+
+    def source(self, files: Any) -> Any:
+        """Marks inputs so that their times do not count. What the user forces still propagates."""
+        return files if self._forced else ancient(files)
+
+    def needs(self, name: str) -> list[Path]:
+        with _stopping():
+            return self.report.needs(name)
+
+    def target(self, name: str) -> list[Path]:
+        with _stopping():
+            return self.report.target(name)
+
+    def check(self, template: str) -> Callable[[Wildcards], str]:
+        """A rule's parameter: the name of the step, as `template` and the wildcards give it.
+
+        Snakemake asks for it as it adds the job to its graph. If the step's files are outdated, the
+        job is then forced, as by --forcerun but without becoming a target.
+        """
+
+        def step(wildcards: Wildcards) -> str:
+            self._force_if_outdated(name := template.format(**wildcards))
+            return name
+
+        return step
+
+    def job(self, template: str) -> Callable[[Wildcards], str]:
+        """As `check`, but gives the start of the step's command."""
+        variables = " ".join(f"{key}={shlex.quote(value)}" for key, value in _ENVIRONMENT.items())
+        python = shlex.join([sys.executable, "-m", "situspace.workflow.jobs"])
+        start = f'{variables} {python} "${self._variable}"'
+        return lambda wildcards: f"{start} {shlex.join(self.check(template)(wildcards).split())}"
+
+    def _force_if_outdated(self, name: str) -> None:
+        if self._freshness is None or self._workflow.dag is None:
+            return
+        if name == "start":
+            outputs = [] if self._in_force else [self.plan.paths.config]
+        elif step := self._steps.get(name):
+            with _stopping():
+                outputs = [] if self._freshness.is_current(step) else step.outputs
+        else:
+            return
+        if any(path.exists() for path in outputs) or (outputs and self.plan.settings.retrain):
+            self._workflow.dag.forcefiles.update(map(str, outputs))
+
+    def limit_gpu_jobs(self) -> None:
+        """On this machine only: a cluster's scheduler hands out its own GPUs."""
+        if self._workflow.local_exec and "gpu_jobs" not in self._workflow.global_resources:
+            self._workflow.register_resource("gpu_jobs", self.plan.settings.training.jobs_per_gpu)
+
+    def start(self) -> None:
+        self._server = server.start_server(_ENVIRONMENT | dict.fromkeys(_THREAD_LIMITS, "1"))
+        cores = self._workflow.resource_settings.cores if self._workflow.local_exec else None
+        available = (
+            len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         )
-    except SituspaceError as error:
-        raise WorkflowError(str(error)) from None  # not `stop`: the folder must be unlocked
-    os.environ[_SNAPSHOT_VARIABLE] = str(plan.snapshot)
-    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    if cores and available and cores > available:
-        print(f"Note: --cores {cores} on {available} cores is no faster.", file=sys.stderr)
-    threading.Thread(target=_show_progress, args=(plan,), daemon=True).start()
+        if cores and available and cores > available:
+            print(f"Note: --cores {cores} on {available} cores is no faster.", file=sys.stderr)
+        threading.Thread(target=self._report_progress, daemon=True).start()
 
-
-def _show_progress(plan: Plan) -> None:
-    shown = describe_progress(plan.study, plan.to_train)
-    while True:
-        time.sleep(_PROGRESS_SECONDS)
-        if (text := describe_progress(plan.study, plan.to_train)) != shown:
-            print(shown := text, file=sys.stderr, flush=True)
+    def _report_progress(self) -> None:
+        to_train = {name: trial.identity for name, trial in self.plan.to_train.items()}
+        shown = describe_progress(self.plan.study, to_train)
+        while True:
+            time.sleep(_PROGRESS_SECONDS)
+            if (text := describe_progress(self.plan.study, to_train)) != shown:
+                print(shown := text, file=sys.stderr, flush=True)

@@ -1,117 +1,238 @@
-"""A checked study, and the answers that the rules need from it."""
+"""A checked study as steps, each named by its job and its rule's wildcards."""
 
-import os
-import shlex
-import sys
-from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from situspace.analysis.mixed_models import PHASES_OF
-from situspace.digests import digest, file_checksum
-from situspace.resources import PACKAGE
-from situspace.study.archive import Archive
-from situspace.study.recipes import Recipes
+from situspace.analysis.mixed_models import COLUMNS, PHASES_OF
+from situspace.digests import derive_seed, digest, file_checksum
+from situspace.experiment.measures import MEASURES
+from situspace.fingerprints import fingerprint
+from situspace.study.archives import open_archive, require_fit
+from situspace.study.identities import Identities
 from situspace.study.release import Release
-from situspace.study.settings import Model
 from situspace.study.study import Study
-from situspace.workflow.fingerprints import fingerprint, training_fingerprint
+from situspace.training.trial import Trial
+from situspace.workflow.steps import Step
 
-Wildcards = Any
+Steps = dict[str, Step]
 
 
 class Plan:
     def __init__(self, study: Study) -> None:
         self.study, self.settings, self.paths = study, study.settings, study.paths
-        self.recipes = Recipes(study)
-        self.groups = list(self.recipes.design.groups)
-        self.archive = Archive(self.settings.archive) if self.settings.archive else None
+        self.identities = Identities(study)
+        self.groups = list(self.identities.design.groups)
+        self.archive = open_archive(self.settings.archive) if self.settings.archive else None
         self.release = Release(self.settings) if self.settings.release else None
-        self.snapshot = self.paths.run / "snapshots" / f"{digest(study.snapshot())}.json"
+        self.trials = self.identities.trials
+        self.training_code = fingerprint("training.fit")
 
     def check(self) -> None:
         if self.archive:
-            self.archive.require_fit(self.study)
+            require_fit(self.archive, self.identities)
         if self.release and self.settings.uses_released_models:
             self.release.require_models()
-
-    @property
-    def command(self) -> str:
-        """The start of every job's command. Jobs run this copy of the package, installed or not."""
-        search = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
-        job = shlex.join([sys.executable, "-m", "situspace.jobs", str(self.snapshot)])
-        return f"PYTHONPATH={shlex.quote(search)} PYTHONUTF8=1 {job}"
-
-    def recipe(self, job: str, *settings: object) -> str:
-        """A rule's parameter: when it changes, Snakemake reruns the job."""
-        return digest(fingerprint(f"jobs.{job}"), *settings)
 
     @property
     def spaces(self) -> list[Path]:
         return [self.paths.space(index) for index in self.settings.used_spaces]
 
-    @property
+    @cached_property
     def given_spaces(self) -> list[str]:
-        """The names of the spaces that are not trained here."""
-        if self.archive and not self.release:
-            return [path.stem for path in self.spaces if path.name in self.archive.checksums]
-        return ["space"] if self.release or self.settings.space.source else []
+        """The names of the spaces that are not made from samples here."""
+        if self.release or self.settings.space.source:
+            return ["space"]
+        return [name for name in self.identities.spaces if self._archived_space(name)]
 
-    def given_space_recipe(self, wildcards: Wildcards) -> str:
-        if self.archive and not self.release:
-            return self.archive.checksums[f"{wildcards.space}.parquet"]
-        files = [self.release.atom_vectors, self.release.entity_vectors] if self.release else []
-        return self.recipe("given_space", self.recipes.space, [*map(file_checksum, files)])
-
-    def space_of(self, wildcards: Wildcards) -> Path:
-        return self.paths.space(self.settings.space_of(Model.parse(wildcards.model)))
+    def _archived_space(self, name: str) -> Path | None:
+        archive = self.archive
+        return archive.folder / f"{name}.parquet" if archive and archive.has_space(name) else None
 
     @cached_property
-    def own_models(self) -> list[Model]:
+    def archived(self) -> list[str]:
+        facts = self.archive.models if self.archive else {}
+        return [
+            name
+            for name in self.trials
+            if name in facts
+            and (not self.settings.retrain or facts[name]["code"] == self.training_code)
+        ]
+
+    @cached_property
+    def own_trials(self) -> dict[str, Trial]:
         """Those with a folder in this run."""
-        return [m for m in self.settings.models if not (self.archive and m in self.archive.models)]
+        archived = set(self.archived)
+        return {name: trial for name, trial in self.trials.items() if name not in archived}
+
+    @property
+    def to_train(self) -> dict[str, Trial]:
+        return {} if self.settings.uses_released_models else self.own_trials
 
     def model_files(self, name: str, architecture: str | None = None) -> list[Path]:
-        models = (m for m in self.own_models if architecture in (None, m.architecture))
-        return [self.paths.model(model) / name for model in models]
-
-    def training_recipe(self, model: Model) -> str:
-        settings = self.settings
-        return digest(
-            settings.training_of(model.architecture),
-            self.recipes.entity_targets(model),
-            (settings.training.engine, settings.training.device),
-            training_fingerprint(settings.networks[model.architecture]),
-            (self.recipes.space, self.recipes.corpus, settings.space_of(model)),
-        )
-
-    @cached_property
-    def to_train(self) -> dict[str, str]:
-        trained = [] if self.settings.uses_released_models else self.own_models
-        return {str(model): self.training_recipe(model) for model in trained}
-
-    def release_recipe(self, architecture: str) -> str:
-        assert self.release
-        structure = self.settings.networks[architecture].structure().model_dump()
-        return self.recipe("released_models", structure, file_checksum(self.release.index))
-
-    @property
-    def gather_recipe(self) -> str:
-        archived = self.archive and self.archive.checksums
-        return self.recipe("gather", self.settings.models, self.settings.spaces, archived)
-
-    def cell_recipe(self, wildcards: Wildcards) -> str:
-        settings, statistics = self.settings, self.settings.statistics
-        return self.recipe(
-            "cell",
-            statistics.formulas.get(wildcards.phase, {}).get(wildcards.group),
-            (statistics.model_dump(exclude={"formulas"}), settings.seed),
-            [(name, settings.networks[name].is_recurrent) for name in settings.architectures],
-        )
+        trials = (t for t in self.own_trials.values() if architecture in (None, t.key.architecture))
+        return [self.paths.model(trial) / name for trial in trials]
 
     def cell_files(self, response: str) -> list[Path]:
         return [self.paths.cell(response, g, p) for p in PHASES_OF[response] for g in self.groups]
 
-    def of_model(self, function: Callable[[Model], Any]) -> Callable[[Wildcards], Any]:
-        return lambda wildcards: function(Model.parse(wildcards.model))
+    @cached_property
+    def steps(self) -> Steps:
+        models = self._released() if self.settings.uses_released_models else self._trained()
+        steps = self._world() | self._spaces() | models
+        steps |= self._gathered(digest({name: step.identity for name, step in models.items()}))
+        return steps | self._statistics(steps["gather_scores"].identity)
+
+    def _contents(self, *paths: str | Path | None) -> dict[str, str]:
+        return {str(path): self.identities.files[str(path)] for path in paths if path}
+
+    def _world(self) -> Steps:
+        table, known, sampling = self.paths.table, self.identities, self.settings.sampling
+        names = list(known.world.hard)
+        steps = [
+            Step("constraints", [self.paths.constraints], digest(known.constraints, names)),
+            Step(
+                "samples",
+                [table("samples"), table("situations"), table("diagnostics")],
+                known.samples,
+                {"sampling": sampling, "seed": self.settings.seed},
+                files=self._contents(sampling.source),
+            ),
+            Step("corpus", [table("corpus")], known.corpus),
+            Step("competitors", [table("sentences"), table("competitors")], known.sentences),
+        ]
+        return {step.job: step for step in steps}
+
+    def _spaces(self) -> Steps:
+        settings, steps = self.settings, {}
+        for name, identity in self.identities.spaces.items():
+            outputs, archived = [self.paths.table(name)], self._archived_space(name)
+            if name in self.given_spaces:
+                steps[f"given_space {name}"] = Step(
+                    "given_space",
+                    outputs,
+                    identity,
+                    {
+                        "settings": settings.space,
+                        "archived": archived,
+                        "released": self.release.vector_files if self.release else [],
+                    },
+                    code=file_checksum(archived)[:16] if archived else "",
+                    files=self._contents(settings.space.source),
+                )
+            else:
+                arguments = {
+                    "settings": settings.space,
+                    "seed": derive_seed(settings.seed, name),
+                    "shelf": self.paths.store,
+                }
+                steps[f"space {name}"] = Step("space", outputs, identity, arguments, lasting=True)
+        return steps
+
+    def _scored(self, model: str) -> str:
+        versions = {name: measure.version for name, measure in MEASURES.items()}
+        return digest(model, self.identities.sentences, versions)
+
+    def _trained(self) -> Steps:
+        steps = {}
+        for name, trial in self.to_train.items():
+            architecture, identity = trial.key.architecture, trial.identity
+            files = self._contents(*self.identities.module_files(architecture))
+            steps[f"train {name}"] = Step(
+                "train",
+                self.paths.trained(name),
+                identity,
+                {
+                    "trial": trial,
+                    "shelf": self.paths.store,
+                    "state": self.paths.state,
+                    "save_seconds": self.settings.training_of(architecture)["save_seconds"],
+                    "own_code_only": self.settings.retrain,
+                },
+                code=self.training_code,
+                lasting=True,
+                files=files,
+            )
+            steps[f"score {name}"] = Step(
+                "score",
+                [self.paths.model(name) / "scores.parquet"],
+                digest(name, self._scored(identity)),
+                {"trial": trial},
+                files=files,
+            )
+        return steps
+
+    def _released(self) -> Steps:
+        assert self.release
+        steps = {}
+        for architecture in self.settings.architectures:
+            trials = [t for t in self.trials.values() if t.key.architecture == architecture]
+            sources = [
+                (
+                    self.release.checkpoint(t.key),
+                    self.release.entry(t.key)["sha256"],
+                    self.release.log(t.key),
+                )
+                for t in trials
+            ]
+            words = self.study.references.get("release_words.txt", ("", ""))[1].split()
+            weights = [(checksum, file_checksum(log)) for _, checksum, log in sources]
+            names = ("history.parquet", "checkpoint.pt", "scores.parquet")
+            steps[f"released_models {architecture}"] = Step(
+                "released_models",
+                [path for name in names for path in self.model_files(name, architecture)],
+                self._scored(digest([t.identity for t in trials], weights, words)),
+                {"trials": trials, "sources": sources, "words": words},
+            )
+        return steps
+
+    def _gathered(self, own_models: str) -> Steps:
+        table, known, splits = self.paths.table, self.identities, self.settings.splits
+        archive = self.archive if self.archived else None
+        models = digest(list(self.trials), own_models, archive and archive.checksums)
+        spaces = [self.settings.spaces, known.spaces]
+        arguments = {
+            "trials": list(self.trials.values()),
+            "archive": archive and archive.folder,
+            "archived": self.archived,
+        }
+        steps = [
+            Step(
+                "gather_scores", [table("scores")], digest(self._scored(models), spaces), arguments
+            ),
+            Step("gather_histories", [table("histories")], models, arguments),
+            Step("leakage", [table("leakage")], digest(known.corpus, splits), {"splits": splits}),
+            Step(
+                "floors",
+                [table("floors")],
+                digest(known.sentences, spaces, splits),
+                {"splits": splits},
+            ),
+        ]
+        return {step.job: step for step in steps}
+
+    def _statistics(self, scores: str) -> Steps:
+        settings, statistics, steps = self.settings, self.settings.statistics, {}
+        recurrent = {name: settings.networks[name].is_recurrent for name in settings.architectures}
+        for response, phases in PHASES_OF.items():
+            cells = []
+            for phase, group in ((phase, group) for phase in phases for group in self.groups):
+                arguments = {
+                    "response": response,
+                    "group": group,
+                    "phase": phase,
+                    "recurrent": list(recurrent.items()),
+                    "formula": statistics.formulas.get(phase, {}).get(group) or "",
+                    "select": statistics.selection,
+                    "correlate": statistics.correlate_slopes,
+                    "alpha": statistics.alpha,
+                    "seed": derive_seed(settings.seed, "statistics", group, phase),
+                }
+                cells.append(identity := digest(scores, arguments))
+                output = self.paths.cell(response, group, phase)
+                steps[f"cell {response} {phase} {group}"] = Step(
+                    "cell", [output], identity, arguments
+                )
+            outputs = [self.paths.statistics(name, response) for name in COLUMNS]
+            outputs += [self.paths.r_versions] * (response == "advantage")
+            steps[f"statistics {response}"] = Step("statistics", outputs, digest(cells))
+        return steps

@@ -1,15 +1,16 @@
-"""What the report's rules need: each item's inputs, outputs and recipe."""
+"""The report's steps: each item's inputs, outputs and identity."""
 
 from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
 
 from situspace.digests import digest, file_checksum
+from situspace.errors import SituspaceError
+from situspace.fingerprints import fingerprint
 from situspace.report.catalogue import Item, catalogue
 from situspace.resources import PACKAGE
-from situspace.study.references import reference_file
-from situspace.workflow.fingerprints import fingerprint
-from situspace.workflow.launch import stop
-from situspace.workflow.plan import Plan, Wildcards
+from situspace.workflow.plan import Plan, Steps
+from situspace.workflow.steps import Step
 
 _SUFFIXES = {"table": ("csv", "md", "tex"), "figure": ("pdf", "png")}
 _OTHER_TARGETS = {
@@ -25,62 +26,85 @@ class ReportPlan:
         self._plan, self._paths = plan, plan.paths
         self.items = catalogue(plan.study, plan.groups)
         self.available = [item for item in self.items.values() if not item.lacking]
-        settings = plan.settings
-        shown = settings.model_dump(include={"architectures", "entities", "splits", "seeds"})
-        self._shared = digest(
-            shown,
-            (list(settings.networks), settings.statistics.alpha, settings.space.units),
-            [settings.networks[name].model_dump() for name in settings.architectures],
-            [settings.training_of(name) for name in settings.architectures],
-            (plan.recipes.competitors, plan.recipes.design.labels),
-        )
+
+    def names(self, kind: str) -> list[str]:
+        return [name for name, item in self.items.items() if item.kind == kind]
 
     def files(self, kind: str, name: str) -> list[Path]:
-        files = [self._paths.report / f"{kind}s" / f"{name}.{end}" for end in _SUFFIXES[kind]]
-        return [*files, self._paths.page_part(name)] if kind == "table" else files
+        return [self._paths.report / f"{kind}s" / f"{name}.{end}" for end in _SUFFIXES[kind]]
 
-    def _item(self, name: str) -> Item:
-        item = self.items[name]
+    def needs(self, name: str) -> list[Path]:
+        item, paths = self.items[name], []
         if item.lacking:
-            stop(f"the study '{self._plan.settings.study}' has no {name}: {item.lacking}.")
-        return item
-
-    def _needs(self, name: str) -> list[Path]:
-        paths = []
-        for need in self._item(name).needs.split():
+            raise SituspaceError(
+                f"the study '{self._plan.settings.study}' has no {name}: {item.lacking}."
+            )
+        for need in item.needs.split():
             response, _, phase = need.partition(":")
             cells = [self._paths.cell(response, group, phase) for group in self._plan.groups]
             paths += cells if phase else [self._paths.table(need)]
         return paths
 
-    def needs(self, wildcards: Wildcards) -> list[Path]:
-        return self._needs(wildcards.item)
+    def outputs(self, item: Item) -> list[Path]:
+        return [self._paths.page_part(item.name), *self.files(item.kind, item.name)]
 
     def target(self, name: str) -> list[Path]:
-        """With its inputs, so that a table kept in git is computed anew, not taken on trust."""
-        return [*self.files(self.items[name].kind, name), *self._needs(name)]
+        return [*self.needs(name), *self.outputs(self.items[name])]
 
     @property
-    def everything(self) -> list[Path]:
-        return [path for item in self.available for path in self.target(item.name)]
-
-    def recipe(self, wildcards: Wildcards) -> str:
-        item = self._item(wildcards.item)
-        names = (f"{item.name}.csv", "claims.yaml", "cell_means.csv")
-        references = [reference_file(self._plan.study, name) for name in names]
-        return self._plan.recipe(
-            "report_item",
-            fingerprint(f"report.{item.maker.split('.')[0]}"),
-            asdict(item),
-            self._shared,
-            [file_checksum(path) for path in references if path],
-        )
+    def parts(self) -> list[Path]:
+        return [self._paths.page_part(item.name) for item in self.available]
 
     @property
-    def page_recipe(self) -> str:
-        items = [asdict(item) for item in self.items.values()]
+    def images(self) -> list[Path]:
+        return [self.outputs(item)[-1] for item in self.available if item.kind == "figure"]
+
+    @cached_property
+    def _shown(self) -> str:
+        """An item may show any setting, but for those that only say how or where to work."""
+        settings, known = self._plan.settings, self._plan.identities
+        hidden = {"world", "networks", "training", "release", "archive", "retrain"}
+        shown = settings.model_dump(exclude=hidden)
+        networks = [
+            (settings.networks[name].model_dump(), settings.regime_of(name).model_dump())
+            for name in settings.architectures
+        ]
+        order = list(settings.networks)  # which decides the colours
+        colours = [order.index(name) for name in settings.architectures]
+        return digest(shown, networks, colours, known.sentences, known.design.labels)
+
+    @cached_property
+    def steps(self) -> Steps:
+        plan, steps = self._plan, {}
+        made = {path: step.identity for step in plan.steps.values() for path in step.outputs}
+        modules = {
+            str(p) for a in plan.settings.architectures for p in plan.identities.module_files(a)
+        }
+        files = {path: plan.identities.files[path] for path in sorted(modules)}
+        job = fingerprint("workflow.jobs.report_item")
+        for item in self.available:
+            names = (f"{item.name}.csv", "claims.yaml", "cell_means.csv")
+            references = [plan.study.references.get(name, ("", ""))[1] for name in names]
+            inputs = [made[path] for path in self.needs(item.name)]
+            steps[f"report_item {item.name}"] = Step(
+                "report_item",
+                self.outputs(item),
+                digest(asdict(item), self._shown, inputs, references, list(files.values())),
+                {"item": item},
+                code=digest(job, fingerprint(f"report.{item.maker.split('.')[0]}")),
+            )
+        items = list(self.items.values())
         template = file_checksum(PACKAGE / "report" / "page.html.j2")
-        return self._plan.recipe("page", template, self._shared, items, self._plan.settings.world)
+        steps["page"] = Step(
+            "page",
+            [self._paths.page_part("index"), self._paths.report / "index.html"],
+            digest(
+                [s.identity for s in steps.values()], [*map(asdict, items)], plan.settings.world
+            ),
+            {"items": items, "training_code": plan.training_code},
+            code=digest(fingerprint("workflow.jobs.page"), template, plan.training_code),
+        )
+        return steps
 
     @property
     def listing(self) -> str:

@@ -143,7 +143,7 @@ Width 80 does not materially help attention:
   minus: {architecture: *attention}
   below: 0.05
 
-# These need the networks of data/studies/beyond.yaml.
+# data/studies/beyond.yaml has the networks for these.
 Choosing the epoch on held-out sentences gains little over the last epoch:
   source: Selection
   plus: {architecture: gru}

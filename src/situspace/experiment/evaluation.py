@@ -1,0 +1,70 @@
+"""The evaluated sentences in one space, and the scores of any interpreter on them."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from situspace.errors import SituspaceError
+from situspace.experiment.measures import MEASURES
+from situspace.experiment.measures.measure import Answers
+from situspace.space.vectors import Space
+from situspace.world.formulas import from_smtlib
+
+
+class Evaluation:
+    def __init__(self, sentences: pd.DataFrame, competitors: pd.DataFrame, space: Space) -> None:
+        self._table = sentences[sentences["group"].notna()].reset_index(drop=True)
+        self.sentences: list[str] = self._table["sentence"].tolist()
+        self.targets = np.array([space.vector(from_smtlib(f)) for f in self._table["formula"]])
+        self._rivals = np.array([space.vector(atom) for atom in competitors["competitor"]])
+        self._rival_of = pd.Index(self.sentences).get_indexer(competitors["sentence"])
+
+    def measure(self, outputs: np.ndarray) -> pd.DataFrame:
+        """`outputs` has a row for each sentence. What follows the truth conditions is ignored."""
+        states = outputs[:, : self.targets.shape[1]]
+        answers = Answers(states, self.targets, self._rivals, self._rival_of)
+        columns = {"sentence": np.array(self.sentences)}
+        for measure in MEASURES.values():
+            if taken := measure.take(answers):
+                columns |= dict(zip(measure.columns, taken, strict=True))
+        return pd.DataFrame(columns)
+
+    @cached_property
+    def _ideal(self) -> pd.DataFrame:
+        """The perfect interpreter, which outputs the target itself."""
+        own, probability = self.measure(self.targets), self.targets.mean(axis=1)
+        return pd.DataFrame(
+            {
+                "ceiling_described": own["described"],
+                "ceiling_competing": own["competing"],
+                "ceiling": own["described"] - own["competing"],
+                "probability": probability,
+                "unstable": np.minimum(probability, 1 - probability) < 1 / self.targets.shape[1],
+            }
+        )
+
+    def complete(self, measured: pd.DataFrame, split: int) -> pd.DataFrame:
+        """Adds what follows from the sentence, the space and the split.
+
+        advantage = described − competing, and shortfall = ceiling − advantage.
+        """
+        if measured["sentence"].tolist() != self.sentences or "described" not in measured:
+            raise SituspaceError("the models were scored otherwise than this study scores them")
+        facts = pd.DataFrame(
+            {
+                "group": self._table["group"],
+                "phase": np.where(self._table[f"held_out_{split}"].notna(), "test", "train"),
+                "sentence": self.sentences,
+                "modifiers": self._table["modifiers"],
+                "described": measured["described"],
+                "competing": measured["competing"],
+                "advantage": measured["described"] - measured["competing"],
+            }
+        )
+        shortfall = (self._ideal["ceiling"] - facts["advantage"]).rename("shortfall")
+        others = measured.drop(columns=["sentence", "described", "competing"])
+        return pd.concat([facts, self._ideal, shortfall, others], axis=1)
+
+    def score(self, outputs: np.ndarray, split: int) -> pd.DataFrame:
+        return self.complete(self.measure(outputs), split)

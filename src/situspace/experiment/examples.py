@@ -1,0 +1,59 @@
+"""Sentences as the engines take them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from situspace.errors import SituspaceError, suggestion
+from situspace.experiment.objectives.objective import Objective
+from situspace.space.vectors import Space, comprehension_score
+
+
+def vocabulary_of(sentences: Sequence[str]) -> list[str]:
+    return sorted({word for sentence in sentences for word in sentence.split()})
+
+
+def encode(sentences: Sequence[str], vocabulary: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Tokens, padded with the index after the vocabulary's last, and lengths."""
+    index = {word: position for position, word in enumerate(vocabulary)}
+    if unknown := {word for sentence in sentences for word in sentence.split()} - index.keys():
+        word = min(unknown)
+        raise SituspaceError(f"the network has no word '{word}'{suggestion(word, vocabulary)}")
+    if not all(sentence.split() for sentence in sentences):
+        raise SituspaceError("a sentence is empty")
+    coded = [[index[word] for word in sentence.split()] for sentence in sentences]
+    lengths = np.array([len(words) for words in coded], np.int32)
+    tokens = np.full((len(coded), lengths.max()), len(vocabulary), np.int32)
+    tokens[np.arange(tokens.shape[1]) < lengths[:, None]] = [w for words in coded for w in words]
+    return tokens, lengths
+
+
+@dataclass(frozen=True)
+class Examples:
+    tokens: np.ndarray  # sentences × words
+    lengths: np.ndarray
+    meanings: np.ndarray  # each sentence's row of `targets`
+    targets: np.ndarray  # distinct forms × outputs
+    units: int  # the first outputs, which are the truth conditions
+
+    @cached_property
+    def _priors(self) -> np.ndarray:
+        return self.targets[:, : self.units].mean(axis=1, dtype=float)
+
+    def scores(self, rows: np.ndarray, sums: np.ndarray) -> np.ndarray:
+        """Comprehension scores, from an engine's Σ a·z and Σ z."""
+        posteriors = sums[:, 1] / np.maximum(sums[:, 2].astype(float), 1e-300)
+        return comprehension_score(self._priors[self.meanings[rows]], posteriors)
+
+
+def make_examples(
+    sentences: pd.DataFrame, vocabulary: Sequence[str], space: Space, objective: Objective
+) -> Examples:
+    exact, meanings = objective.targets(sentences, space)
+    targets = exact.astype(np.float32)
+    targets[targets < np.finfo(np.float32).tiny] = 0  # denormals are slow
+    tokens, lengths = encode(sentences["sentence"].tolist(), vocabulary)
+    return Examples(tokens, lengths, meanings.astype(np.int32), targets, space.units)

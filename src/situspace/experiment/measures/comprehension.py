@@ -1,0 +1,15 @@
+"""How far an output raises belief in the sentence, and in its competitors on average."""
+
+import numpy as np
+
+from situspace.experiment.measures.measure import Answers, Measure
+from situspace.space.vectors import comprehension
+
+
+def _take(answers: Answers) -> tuple[np.ndarray, np.ndarray]:
+    each = comprehension(answers.rivals, answers.states[answers.rival_of])
+    competing = np.bincount(answers.rival_of, each) / np.bincount(answers.rival_of)
+    return comprehension(answers.targets, answers.states), competing
+
+
+COMPREHENSION = Measure(1, ("described", "competing"), _take)

@@ -1,0 +1,23 @@
+"""The truth conditions, followed by a vector of the entities that the sentence is about."""
+
+import numpy as np
+
+from situspace.experiment.objectives.objective import Objective
+from situspace.experiment.objectives.truth import truth_vector
+from situspace.space.vectors import Space
+from situspace.world.formulas import from_smtlib
+
+
+def _by_atoms(space: Space, formula: str) -> np.ndarray:
+    return np.concatenate([truth_vector(space, formula), space.entity_vector(from_smtlib(formula))])
+
+
+def _by_roles(space: Space, formula: str, entity_form: str) -> np.ndarray:
+    """1 − ∏ over choices of (1 − ∏ over roles of the filler's vector). A λ-term has no roles."""
+    if not entity_form:
+        return _by_atoms(space, formula)
+    return np.concatenate([truth_vector(space, formula), space.vector(from_smtlib(entity_form))])
+
+
+BY_ROLES = Objective("entities by roles", 1, _by_roles, ("formula", "entity_form"), entities=True)
+BY_ATOMS = Objective("entities by atoms", 1, _by_atoms, entities=True)

@@ -1,0 +1,14 @@
+"""The truth conditions alone."""
+
+import numpy as np
+
+from situspace.experiment.objectives.objective import Objective
+from situspace.space.vectors import Space
+from situspace.world.formulas import from_smtlib
+
+
+def truth_vector(space: Space, formula: str) -> np.ndarray:
+    return space.vector(from_smtlib(formula))
+
+
+TRUTH = Objective("without entities", 1, truth_vector)

@@ -1,0 +1,96 @@
+"""A study in memory: the workflow's own steps, without Snakemake or a run folder."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from situspace.digests import derive_seed
+from situspace.errors import SituspaceError, suggestion
+from situspace.experiment.evaluation import Evaluation
+from situspace.inspection.model import TrainedModel
+from situspace.language.tables import checked_corpus, checked_evaluation
+from situspace.space.build import competitive_space
+from situspace.space.given import given_samples, given_vectors
+from situspace.space.vectors import Space
+from situspace.storage import read_table
+from situspace.study import study as plain
+from situspace.study.archives import open_archive, require_fit
+from situspace.study.config import load_study
+from situspace.study.identities import Identities
+from situspace.study.paths import space_name
+from situspace.study.release import Release
+from situspace.training.fit import fit
+from situspace.training.trial import Trial
+from situspace.world.sampling import draw_samples
+from situspace.world.solver import Solver
+
+
+class Study:
+    """Made by `open_study`. Each stage is computed when it is first needed."""
+
+    def __init__(self, study: plain.Study) -> None:
+        self._study, self._settings = study, study.settings
+        self._identities, self._vectors = Identities(study), dict[int, pd.DataFrame]()
+        Solver(self._identities.world).require_consistent()
+        self._archive = open_archive(self._settings.archive) if self._settings.archive else None
+        if self._archive:
+            require_fit(self._archive, self._identities)
+
+    @property
+    def trials(self) -> list[Trial]:
+        """One for each model of the study. `str(trial)` is the model's name."""
+        return list(self._identities.trials.values())
+
+    @cached_property
+    def _corpus(self) -> pd.DataFrame:
+        return checked_corpus(self._study.files)
+
+    @cached_property
+    def _evaluated(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        return checked_evaluation(self._study.files, self._corpus)
+
+    @cached_property
+    def _samples(self) -> pd.DataFrame:
+        world, sampling = self._identities.world, self._settings.sampling
+        given = given_samples(world, sampling)
+        return draw_samples(world, sampling, self._settings.seed, given).samples
+
+    def sentences(self) -> pd.DataFrame:
+        """As in sentences.parquet."""
+        return self._evaluated[0].copy()
+
+    def vectors(self, space: int = 0) -> pd.DataFrame:
+        """As in space.parquet."""
+        if space not in self._vectors:
+            self._vectors[space] = self._make_vectors(space_name(space))
+        return self._vectors[space].copy()
+
+    def _make_vectors(self, name: str) -> pd.DataFrame:
+        settings, world = self._settings, self._identities.world
+        if self._archive and self._archive.has_space(name):
+            return read_table(self._archive.path(f"{name}.parquet"))
+        if settings.release or settings.space.source:
+            released = Release(settings).vector_files if settings.release else []
+            return given_vectors(world, settings.space, released)
+        seed = derive_seed(settings.seed, name)
+        return competitive_space(world, self._samples, settings.space, seed)[0]
+
+    def train(self, trial: Trial | str) -> TrainedModel:
+        """The same weights, bit for bit, as the workflow gives on this machine."""
+        known = self._identities.trials
+        if str(trial) not in known:
+            raise SituspaceError(f"the study has no model '{trial}'{suggestion(str(trial), known)}")
+        own = Identities(self._study).trial(known[str(trial)].key)  # its files as they now are
+        if own != known[str(trial)] or (isinstance(trial, Trial) and trial != own):
+            raise SituspaceError(f"{trial} is of other settings or files; open the study again")
+        space = Space(self.vectors(own.space_index))
+        evaluation = Evaluation(*self._evaluated, space)
+        fitted = fit(own, self._corpus, space)
+        return TrainedModel(own, fitted.checkpoint, fitted.history, evaluation)
+
+
+def open_study(*files: str | Path, **settings: Any) -> Study:
+    """The study that `snakemake --configfile FILES --config SETTINGS` would run."""
+    return Study(load_study([Path(file) for file in files], settings))

@@ -1,1 +1,0 @@
-"""What each rule runs: read the inputs, call the library, write the outputs."""

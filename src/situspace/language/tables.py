@@ -1,0 +1,44 @@
+"""From a world's files to the tables that a study needs, refusing those that it cannot use."""
+
+import logging
+
+import pandas as pd
+
+from situspace.errors import SituspaceError, raise_all
+from situspace.language.competitors import select_evaluation
+from situspace.language.corpus import build_corpus, split_faults
+from situspace.language.load import load_language
+from situspace.world.files import WorldFiles
+from situspace.world.solver import Solver
+
+log = logging.getLogger(__name__)
+
+
+def checked_corpus(files: WorldFiles) -> pd.DataFrame:
+    language, design = load_language(files)
+    corpus = build_corpus(language, design, Solver(language.world))
+    raise_all(split_faults(corpus, design, files.document("tests.yaml")))
+    if ambiguous := [sentence for sentence, found in language.readings.items() if found[1:]]:
+        log.warning(
+            '%d ambiguous sentences, such as "%s", get their first reading.',
+            len(ambiguous),
+            ambiguous[0],
+        )
+    log.info("%d sentences, %d consistent", len(corpus), corpus["consistent"].sum())
+    return corpus
+
+
+def checked_evaluation(
+    files: WorldFiles, corpus: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The corpus with each evaluated sentence's group, and those sentences' competitors."""
+    language, design = load_language(files)
+    sentences, competitors = select_evaluation(corpus, language, design, Solver(language.world))
+    tests = files.document("tests.yaml")
+    cause = "no consistent sentence of it has a competitor, an atom that the sentence rules out"
+    if competitors.empty:
+        raise SituspaceError(f"{tests.place('groups')}: nothing to evaluate in any group: {cause}")
+    for group in design.groups:
+        if not (sentences["group"] == group).any():
+            log.warning("%s: the group is empty: %s.", tests.place("groups", group), cause)
+    return sentences, competitors

@@ -1,0 +1,90 @@
+"""Tries a user's module as a study will use it, so that its faults show before any job."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+
+from situspace.errors import SituspaceError
+from situspace.networks.build import build_network
+from situspace.networks.custom import users_code
+from situspace.networks.spec import Structure
+
+_TOLERANCE = 1e-4
+
+
+def check_module(
+    structure: Structure, words: int, outputs: int, tokens: Tensor, lengths: Tensor, lone: bool
+) -> None:
+    """`tokens` are real sentences, from the shortest to the longest. `lone` says that the last
+    batch of an epoch will hold a single one."""
+
+    def build(seed: int) -> nn.Module:
+        torch.manual_seed(seed)
+        return build_network(structure, words, outputs)
+
+    def require(holds: object, cause: str) -> None:
+        if not holds:
+            raise SituspaceError(f"{structure.module}: {cause}")
+
+    def agree(a: Tensor, b: Tensor) -> bool:
+        return torch.allclose(a, b, rtol=0, atol=_TOLERANCE)
+
+    shortest = tokens[:1, : lengths[0]], lengths[:1]
+    with users_code(structure.module):
+        network = build(0)
+        _check_step(network, tokens, lengths, outputs, require)
+        if lone:
+            _check_lone_batch(structure, network, shortest)
+        with torch.no_grad():
+            expected = network.eval()(tokens, lengths)
+            require(
+                agree(network(tokens, lengths), expected),
+                "it answers differently each time in evaluation: make dropout and noise depend on "
+                "`self.training`",
+            )
+            loaded = build(1)
+            loaded.load_state_dict(network.state_dict())
+            require(
+                agree(loaded.eval()(tokens, lengths), expected),
+                "saved and loaded, it answers differently: keep each tensor that is no parameter "
+                "with `register_buffer`, and layers in an `nn.ModuleList`",
+            )
+            require(
+                agree(loaded(*shortest), expected[:1]),
+                "a sentence gets another answer alone than in a padded batch: leave out the "
+                "positions from `lengths` on, and keep sentences apart in evaluation",
+            )
+
+
+def _check_step(
+    network: nn.Module,
+    tokens: Tensor,
+    lengths: Tensor,
+    outputs: int,
+    require: Callable[[object, str], None],
+) -> None:
+    result, shape = network(tokens, lengths), (len(tokens), outputs)
+    given = tuple(result.shape) if isinstance(result, Tensor) else type(result).__name__
+    require(
+        given == shape,
+        f"forward(tokens, lengths) should return sentences × outputs, here {shape}, not {given}",
+    )
+    require(((result >= 0) & (result <= 1)).all(), "outputs must lie in [0, 1]: end in a sigmoid")
+    require(isinstance(network, nn.Module), "it should be a torch.nn.Module")
+    # A real step, so that layers which start at zero hide nothing from the later checks.
+    result.square().mean().backward()
+    torch.optim.Adam(network.parameters(), 0.01).step()
+
+
+def _check_lone_batch(
+    structure: Structure, network: nn.Module, batch: tuple[Tensor, Tensor]
+) -> None:
+    try:
+        with users_code(structure.module):
+            network(*batch)
+    except SituspaceError as error:
+        raise SituspaceError(
+            f"{error}. An epoch's last batch has one sentence: choose another `batch_size`, or a "
+            "layer that allows this, such as LayerNorm for BatchNorm"
+        ) from None

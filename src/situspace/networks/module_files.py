@@ -1,0 +1,80 @@
+"""The files that decide what a user's module does. Importing this needs no torch."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from situspace.errors import SituspaceError
+from situspace.fingerprints import read_python
+from situspace.networks.spec import Structure
+
+
+def _located(name: str, roots: list[Path]) -> Iterator[Path]:
+    """The files that importing `name` runs: each package's on the way, and then its own."""
+    parts = name.split(".")
+    for root in roots:
+        stems = (root.joinpath(*parts[:end]) for end in range(1, len(parts) + 1))
+        candidates = (p for s in stems for p in (s / "__init__.py", s.parent / f"{s.name}.py"))
+        if found := [path.resolve() for path in candidates if path.is_file()]:
+            yield from found
+            return
+
+
+def source_file(reference: str) -> Path:
+    location, _, name = reference.rpartition(":")
+    if not (location and name):
+        raise SituspaceError(f"module '{reference}' should look like my_network.py:MyNetwork")
+    path = Path(location)
+    if path.suffix != ".py":
+        found = list(_located(location, [Path(), *map(Path, sys.path)]))
+        own = location.rpartition(".")[2]
+        path = next((p for p in found[::-1] if own in (p.stem, p.parent.name)), Path())
+    if not path.is_file():
+        raise SituspaceError(f"{location}: no such file or module")
+    return path.resolve()
+
+
+def import_roots(reference: str) -> list[Path]:
+    """Where a module's own imports are looked for first: beside it, and in the working folder."""
+    location = reference.rpartition(":")[0]
+    return [source_file(reference).parent] * location.endswith(".py") + [Path.cwd()]
+
+
+def code_files(reference: str) -> list[Path]:
+    """The module's file, and the local files that it imports, however indirectly."""
+    installed = [Path(sys.prefix).resolve(), Path(sys.base_prefix).resolve()]
+    everywhere = [*import_roots(reference), *(Path(entry).resolve() for entry in sys.path)]
+    local = [root for root in everywhere if not any(map(root.is_relative_to, installed))]
+    location, files = reference.rpartition(":")[0], [source_file(reference)]
+    package = None if location.endswith(".py") else location.split(".")[0]
+    for path in files:
+        try:
+            names = read_python(path.read_bytes())[1]
+        except SyntaxError as error:
+            raise SituspaceError(f"{path}:{error.lineno}: SyntaxError: {error.msg}") from None
+        for name in sorted({*names, location} if package else names):
+            plain, top = name.lstrip("."), name.split(".")[0]
+            if dots := len(name) - len(plain):
+                roots = list(path.parents)[dots - 1 : dots]
+            else:
+                roots = [] if top == "situspace" else everywhere if top == package else local
+            files += [found for found in _located(plain, roots) if found not in files]
+    return files
+
+
+def module_files(structure: Structure) -> list[Path]:
+    """Its code, and the files that its `options` name, alone or as a folder."""
+    if not structure.module:
+        return []
+    return [*code_files(structure.module), *_named_files(structure.options)]
+
+
+def _named_files(value: object) -> Iterator[Path]:
+    if isinstance(value, dict | list):
+        for item in [value[key] for key in sorted(value)] if isinstance(value, dict) else value:
+            yield from _named_files(item)
+    elif isinstance(value, str) and 0 < len(value) < 256:
+        path = Path(value).expanduser()
+        # Not a folder that the run itself writes into.
+        inside = path.is_dir() and not Path("data/runs").resolve().is_relative_to(path.resolve())
+        yield from (p for p in (sorted(path.rglob("*")) if inside else [path]) if p.is_file())

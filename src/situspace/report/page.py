@@ -1,0 +1,40 @@
+"""Every table and figure on one page that needs no other file."""
+
+import base64
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from situspace.report.catalogue import Item
+from situspace.report.wording import size_of
+from situspace.study.settings import Settings
+
+
+def render_page(
+    settings: Settings,
+    items: list[Item],
+    tables: Mapping[str, dict[str, Any]],
+    images: Mapping[str, bytes],
+    warnings: list[str],
+) -> str:
+    shown = [item for item in items if not item.lacking]
+    first = [item for item in shown if item.first]
+    sections = {
+        "Findings": first,
+        "Tables": [item for item in shown if item.kind == "table" and item not in first],
+        "Figures": [item for item in shown if item.kind == "figure" and item not in first],
+    }
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    template = Path(__file__).with_suffix(".html.j2").read_text(encoding="utf-8")
+    return environment.from_string(template).render(
+        settings=settings,
+        size=size_of(settings),
+        warnings=warnings,
+        sections=sections,
+        tables=tables,
+        images={name: base64.b64encode(image).decode() for name, image in images.items()},
+        compared=any("paper" in table for table in tables.values()),
+        left_out=[item for item in items if item.lacking and item.heading],
+    )

@@ -1,0 +1,19 @@
+"""Phrases that several items share."""
+
+from situspace.study.settings import Settings
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def size_of(settings: Settings) -> str:
+    epochs = sorted({settings.regime_of(name).epochs for name in settings.architectures})
+    length = f"{epochs[0]:,} to " * (len(epochs) > 1) + counted(epochs[-1], "epoch")
+    by_atoms = settings.entity_targets == "atoms" and "entities" in settings.conditions
+    return (
+        f"Each network and objective has {counted(settings.seeds, 'seed')} on "
+        f"{counted(len(settings.splits), 'split')}, trained for {length}."
+        + " Entity targets are composed by atoms, and not by roles as the paper's are."
+        * by_atoms
+    )

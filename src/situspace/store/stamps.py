@@ -1,0 +1,82 @@
+"""What made a result, written into the result's own file.
+
+Parquet, JSON and SMT-LIB files hold their stamp. A file that cannot, such as a CSV, is *attached*
+to one that does, by its checksum.
+"""
+
+import json
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from situspace import storage
+from situspace.digests import file_checksum
+from situspace.errors import SituspaceError
+
+Record = dict[str, Any]
+_SMT_COMMENT = "; stamp "
+
+
+@dataclass(frozen=True)
+class Stamp:
+    identity: str  # a digest of the settings, the inputs' identities and the components' versions
+    code: str  # a digest of the source that ran
+    inputs: tuple[Path, ...] = ()
+
+    def _record(self, path: Path, attached: Iterable[Path]) -> Record:
+        def checksums(files: Iterable[Path]) -> dict[str, str]:
+            return {os.path.relpath(file, path.parent): file_checksum(file) for file in files}
+
+        files = {"inputs": checksums(self.inputs), "attached": checksums(attached)}
+        return {"identity": self.identity, "code": self.code, **files}
+
+    def write_table(
+        self, path: Path, frame: pd.DataFrame, attached: Iterable[Path] = (), **metadata: Any
+    ) -> None:
+        storage.write_table(path, frame, **self._record(path, attached), **metadata)
+
+    def write_json(self, path: Path, content: Record, attached: Iterable[Path] = ()) -> None:
+        storage.write_json(path, self._record(path, attached) | content)
+
+    def write_smtlib(self, path: Path, text: str) -> None:
+        storage.write_text(path, f"{text}{_SMT_COMMENT}{json.dumps(self._record(path, ()))}\n")
+
+
+def holds_stamp(path: Path) -> bool:
+    return path.suffix in (".parquet", ".json", ".smt2")
+
+
+def read_stamp(path: Path) -> Record:
+    """Empty if the file is missing or damaged, or is from before stamps."""
+    try:
+        if path.suffix == ".smt2":
+            with storage.reading(path):
+                record = json.loads(path.read_text(encoding="utf-8").rpartition(_SMT_COMMENT)[2])
+        else:
+            record = (storage.read_json if path.suffix == ".json" else storage.read_metadata)(path)
+    except storage.NewerFormatError:
+        raise
+    except SituspaceError:
+        return {}
+    return record if "identity" in record else {}
+
+
+def named_files(path: Path, record: Record, kind: str) -> dict[Path, str]:
+    """The stamp's `inputs` or `attached` files, each with the checksum that it had."""
+    return {Path(os.path.normpath(path.parent / name)): own for name, own in record[kind].items()}
+
+
+def whole_result(files: Sequence[Path], identity: str) -> Record:
+    """The first file's stamp, if these files are one undamaged result of this identity."""
+    records = {path: read_stamp(path) for path in files if holds_stamp(path)}
+    if any(record.get("identity") != identity for record in records.values()):
+        return {}
+    for path, record in records.items():
+        for file, checksum in named_files(path, record, "attached").items():
+            if not file.is_file() or file_checksum(file) != checksum:
+                return {}
+    return next(iter(records.values()))

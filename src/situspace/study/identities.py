@@ -1,0 +1,140 @@
+"""The identity of each stage's result: a digest of what decides it, and of nothing else.
+
+Comments, layout, names and paths are no part of one. Stored models are found by these digests, so
+tests/test_golden.py pins them.
+"""
+
+from functools import cached_property
+from pathlib import Path
+
+from situspace.digests import digest, file_checksum
+from situspace.experiment.objectives import OBJECTIVES
+from situspace.fingerprints import contents
+from situspace.language.design import Pattern
+from situspace.language.load import load_language
+from situspace.networks.module_files import module_files
+from situspace.study.paths import space_name
+from situspace.study.release import Release
+from situspace.study.study import Study
+from situspace.training.trial import ModelKey, Trial
+from situspace.versions import VERSIONS
+from situspace.world.formulas import to_smtlib
+
+
+def _patterns(patterns: list[Pattern]) -> list[dict]:
+    return [pattern.model_dump(exclude_defaults=True) for pattern in patterns]
+
+
+class Identities:
+    def __init__(self, study: Study) -> None:
+        self._settings = study.settings
+        self.language, self.design = load_language(study.files)
+        self.world = self.language.world
+        self.files: dict[str, str] = {}  # the contents of each file that has been asked about
+        self._modules: dict[str, list[Path]] = {}
+
+    def _version(self, component: str) -> int:
+        return OBJECTIVES[component].version if component in OBJECTIVES else VERSIONS[component]
+
+    def _contents(self, path: str | Path) -> str:
+        if str(path) not in self.files:
+            self.files[str(path)] = contents(path)
+        return self.files[str(path)]
+
+    @cached_property
+    def constraints(self) -> str:
+        clauses = sorted(map(to_smtlib, self.world.clauses))
+        return digest(self.world.atoms, self.world.signature.entities, clauses)
+
+    @cached_property
+    def samples(self) -> str:
+        soft = sorted((to_smtlib(condition), factor) for condition, factor in self.world.soft)
+        sampling = self._settings.sampling
+        own = sampling.model_dump(exclude_defaults=True)
+        own |= {"source": sampling.source and self._contents(sampling.source)}
+        return digest(self.constraints, soft, own, self._settings.seed, self._version("sampling"))
+
+    @cached_property
+    def release_vectors(self) -> list[str]:
+        files = Release(self._settings).vector_files if self._settings.release else ()
+        return [file_checksum(path) for path in files]
+
+    def space(self, index: int) -> str:
+        space = self._settings.space
+        own = space.model_dump(exclude_defaults=True)
+        if self.release_vectors:
+            return digest(self.constraints, self.release_vectors)
+        if space.source:
+            return digest(self.constraints, self._contents(space.source), own.get("names"))
+        return digest(self.samples, own, index, self._version("competitive"))
+
+    @cached_property
+    def spaces(self) -> dict[str, str]:
+        return {space_name(index): self.space(index) for index in self._settings.used_spaces}
+
+    @cached_property
+    def _meanings(self) -> str:
+        keys = {"sorts", "sets", "facts", "roles", "events", "max_words"}
+        meaning = self.world.file.model_dump(include=keys, exclude_defaults=True)
+        rules = [repr((rule.left, rule.right)) for rule in self.language.grammar.rules]
+        return digest(self.constraints, meaning, rules, self._version("language"))
+
+    def _task(self, split: int, objective: str) -> str:
+        """Of what one model is shown. Other splits, and groups without this one, do not count."""
+        held_out = [
+            (name, _patterns(patterns))
+            for name, group in self.design.groups.items()
+            if (patterns := group.hold_out.get(str(split)))
+        ]
+        by_roles = "entity_form" in OBJECTIVES[objective].columns
+        pooled = sorted(self.world.file.pooled_roles) if by_roles else []
+        return digest(self._meanings, held_out, _patterns([*self.design.repeat.values()]), pooled)
+
+    @cached_property
+    def corpus(self) -> str:
+        return digest([(split, self._task(split, "roles")) for split in self.design.splits])
+
+    @cached_property
+    def evaluation(self) -> str:
+        """Of which sentences are scored, and against what."""
+        groups = [(name, _patterns(group.evaluated)) for name, group in self.design.groups.items()]
+        rules = self.design.model_dump(include={"opposites", "competitors"}, exclude_defaults=True)
+        return digest(self._meanings, groups, rules, self._version("competitors"))
+
+    @cached_property
+    def sentences(self) -> str:
+        modifiers = [group.modifiers for group in self.design.groups.values()]
+        return digest(self.corpus, self.evaluation, modifiers)
+
+    def module_files(self, architecture: str) -> list[Path]:
+        if architecture not in self._modules:
+            self._modules[architecture] = module_files(self._settings.networks[architecture])
+        return self._modules[architecture]
+
+    def _module_digests(self, architecture: str) -> list[str] | None:
+        return [self._contents(path) for path in self.module_files(architecture)]
+
+    def trial(self, model: ModelKey) -> Trial:
+        settings = self._settings
+        structure = settings.networks[model.architecture].structure()
+        objective, index = settings.objective_of(model.objective), settings.space_of(model)
+        return Trial(
+            key=model,
+            structure=structure,
+            regime=settings.regime_of(model.architecture),
+            objective=objective,
+            study_seed=settings.seed,
+            task=self._task(model.split, objective),
+            space=self.space(index),
+            space_index=index,
+            versions={
+                "training": self._version("training"),
+                "network": self._version(structure.family),
+                "objective": self._version(objective),
+            },
+            module_files=self._module_digests(model.architecture),
+        )
+
+    @cached_property
+    def trials(self) -> dict[str, Trial]:
+        return {str(model): self.trial(model) for model in self._settings.models}

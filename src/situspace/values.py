@@ -1,0 +1,16 @@
+"""Kinds of value that settings take, as people type them."""
+
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+
+def _unset(value: object) -> object:
+    return None if str(value).lower() in ("", "none", "null", "~", "false") else value
+
+
+Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+Count = Annotated[int, Field(ge=1)]
+Positive = Annotated[float, Field(gt=0)]
+NotNegative = Annotated[float, Field(ge=0)]
+OptionalPath = Annotated[str | None, BeforeValidator(_unset)]

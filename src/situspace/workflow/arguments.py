@@ -1,0 +1,40 @@
+"""The settings on Snakemake's command line, as they were typed.
+
+Snakemake keeps only the last --config and the last --configfile, and reads `007` as the number 7.
+"""
+
+import argparse
+import sys
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from situspace.documents import merge, parse_yaml
+
+
+def command_line_config(
+    files: Sequence[Path], config: Mapping[str, Any], words: Sequence[str] | None = None
+) -> tuple[list[Path], dict[str, Any]]:
+    """`files` and `config` are Snakemake's reading, which also covers profiles."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", default=[])
+    parser.add_argument("--config", "-C", nargs="*", action="extend", default=[])
+    typed = parser.parse_known_args(sys.argv[1:] if words is None else words)[0]
+    named = [Path(name).absolute() for name in typed.configfile]
+    # Under Snakemake's Python API, the command line is another program's.
+    if not (files and named and named[-1].resolve() == Path(files[-1]).resolve()):
+        named = list(files)
+    pairs = [word.split("=", 1) for word in typed.config if "=" in word]
+    if not (pairs and pairs[-1][0].split(".")[0] in config):
+        return named, dict(config)
+    return named, reduce(merge, (_setting(key, value) for key, value in pairs), {})
+
+
+def _setting(key: str, text: str) -> dict[str, Any]:
+    """Only a value in brackets is YAML, so a path or a name needs no quotes."""
+    bracketed = text.lstrip().startswith(("[", "{"))
+    value: Any = (
+        parse_yaml(f"--config {key}", f"value: {text}").data["value"] if bracketed else text
+    )
+    return reduce(lambda inner, name: {name: inner}, key.split(".")[::-1], value)

@@ -1,0 +1,12 @@
+import sys
+
+from situspace.workflow.server import delegate
+
+if __name__ == "__main__":
+    # Training has a process of its own, so that Snakemake's benchmark measures it.
+    status = None if sys.argv[2] == "train" else delegate(sys.argv[1:])
+    if status is None:
+        from situspace.workflow.runner import main
+
+        status = main(*sys.argv[1:])
+    sys.exit(status)

@@ -1,0 +1,11 @@
+"""Generates the sentences, with their forms and what each split holds out."""
+
+from pathlib import Path
+
+from situspace.language.tables import checked_corpus
+from situspace.store.stamps import Stamp
+from situspace.world.files import WorldFiles
+
+
+def run(world: WorldFiles, corpus: Path, stamp: Stamp) -> None:
+    stamp.write_table(corpus, checked_corpus(world))

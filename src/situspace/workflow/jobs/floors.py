@@ -1,0 +1,22 @@
+"""Scores the interpreters that set the floors, in each space and split."""
+
+from pathlib import Path
+
+from situspace.analysis.floors import score_floors
+from situspace.space.vectors import Space
+from situspace.storage import read_table
+from situspace.store.stamps import Stamp
+
+
+def run(
+    splits: list[int],
+    spaces: list[Path],
+    sentences: Path,
+    competitors: Path,
+    floors: Path,
+    stamp: Stamp,
+) -> None:
+    opened = [Space(read_table(path)) for path in spaces]
+    stamp.write_table(
+        floors, score_floors(read_table(sentences), read_table(competitors), opened, splits)
+    )

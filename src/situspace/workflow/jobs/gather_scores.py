@@ -1,0 +1,42 @@
+"""Joins all models' scores, whether they were trained here or archived."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from situspace.experiment.evaluation import Evaluation
+from situspace.space.vectors import Space
+from situspace.storage import read_table
+from situspace.store.stamps import Stamp
+from situspace.study.archives import open_archive
+from situspace.training.material import Material
+from situspace.training.trial import ModelKey, Trial
+
+
+def run(
+    trials: list[Trial],
+    archive: Path | None,
+    archived: list[str],
+    own: list[Path],
+    spaces: list[Path],
+    sentences: Path,
+    competitors: Path,
+    scores: Path,
+    stamp: Stamp,
+) -> None:
+    parts = {path.parent.name: read_table(path) for path in own}
+    if archive:
+        source, table, rivals = (
+            open_archive(archive),
+            read_table(sentences),
+            read_table(competitors),
+        )
+        vectors, material = [read_table(path) for path in spaces], Material(table)
+        evaluations = [Evaluation(table, rivals, Space(own)) for own in vectors]
+        measured = source.rows("scores", [ModelKey.parse(name) for name in archived])
+        for trial in (trial for trial in trials if trial.key in measured):
+            if checksum := source.models[str(trial)].get("material"):
+                material.require(trial, vectors[trial.space_index], checksum, "unset `archive`")
+            rows = evaluations[trial.space_index].complete(measured[trial.key], trial.key.split)
+            parts[str(trial)] = trial.labelled(rows)
+    stamp.write_table(scores, pd.concat(parts[str(t)].assign(space=t.space_index) for t in trials))

@@ -1,0 +1,34 @@
+"""Converts and scores the authors' checkpoints of one architecture, and converts their logs."""
+
+from pathlib import Path
+
+from situspace.experiment.evaluation import Evaluation
+from situspace.space.vectors import Space
+from situspace.storage import read_table
+from situspace.store.stamps import Stamp
+from situspace.training.checkpoint import save_checkpoint
+from situspace.training.released import released_model
+from situspace.training.trial import Trial
+
+
+def run(
+    trials: list[Trial],
+    sources: list[tuple[Path, str, Path]],
+    words: list[str],
+    space: Path,
+    sentences: Path,
+    competitors: Path,
+    checkpoints: list[Path],
+    histories: list[Path],
+    scores: list[Path],
+    stamp: Stamp,
+) -> None:
+    evaluation = Evaluation(
+        read_table(sentences), read_table(competitors), Space(read_table(space))
+    )
+    for index, trial in enumerate(trials):
+        checkpoint, history = released_model(trial.structure, words, *sources[index])
+        save_checkpoint(checkpoints[index], checkpoint, stamp.identity)
+        stamp.write_table(histories[index], history, [checkpoints[index]])
+        table = evaluation.score(checkpoint.interpret(evaluation.sentences), trial.key.split)
+        stamp.write_table(scores[index], trial.labelled(table))

@@ -1,0 +1,21 @@
+"""Makes one table or figure of the catalogue."""
+
+from importlib import import_module
+from pathlib import Path
+
+from situspace.report.catalogue import Item
+from situspace.report.items import write_item
+from situspace.report.results import Results
+from situspace.store.stamps import Stamp
+from situspace.study.study import Study
+
+
+def preload(name: str, *_: str) -> None:
+    if name.startswith("figure"):
+        import_module("situspace.report.style")
+
+
+def run(
+    study: Study, item: Item, needs: list[Path], files: list[Path], part: Path, stamp: Stamp
+) -> None:
+    stamp.write_json(part, write_item(item, Results(study, needs), files), files)

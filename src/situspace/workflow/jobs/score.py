@@ -1,0 +1,30 @@
+"""Scores one trained model."""
+
+from pathlib import Path
+
+from situspace.experiment.evaluation import Evaluation
+from situspace.space.vectors import Space
+from situspace.storage import read_metadata, read_table
+from situspace.store.stamps import Stamp
+from situspace.training.checkpoint import load_checkpoint
+from situspace.training.material import Material
+from situspace.training.trial import Trial
+
+
+def run(
+    trial: Trial,
+    checkpoint: Path,
+    history: Path,
+    space: Path,
+    sentences: Path,
+    competitors: Path,
+    scores: Path,
+    stamp: Stamp,
+) -> None:
+    table, vectors = read_table(sentences), read_table(space)
+    Material(table).require(
+        trial, vectors, read_metadata(history)["material"], "repeat the command"
+    )
+    evaluation = Evaluation(table, read_table(competitors), Space(vectors))
+    outputs = load_checkpoint(checkpoint, [trial.structure.module]).interpret(evaluation.sentences)
+    stamp.write_table(scores, trial.labelled(evaluation.score(outputs, trial.key.split)))

@@ -1,0 +1,27 @@
+"""Trains one competitive layer on the samples, unless the shelf has it."""
+
+from pathlib import Path
+
+from situspace.space.build import competitive_space
+from situspace.space.settings import SpaceSettings
+from situspace.storage import read_table
+from situspace.store.shelf import Shelf
+from situspace.store.stamps import Stamp
+from situspace.world.files import WorldFiles
+from situspace.world.model import build_world
+
+
+def run(
+    world: WorldFiles,
+    settings: SpaceSettings,
+    seed: int,
+    samples: Path,
+    space: Path,
+    shelf: Path,
+    stamp: Stamp,
+) -> None:
+    if not Shelf(shelf).find(stamp.identity, [space]):
+        vectors, match = competitive_space(build_world(world), read_table(samples), settings, seed)
+        with Shelf(shelf).adding(stamp.identity) as folder:
+            stamp.write_table(folder / space.name, vectors, fidelity=match)
+    Shelf(shelf).fetch(stamp.identity, [space])

@@ -1,0 +1,17 @@
+"""Puts a study in force: records its settings, and clears away the results of other settings."""
+
+from pathlib import Path
+
+import yaml
+
+from situspace.storage import FORMAT_VERSION, write_json, write_text
+from situspace.store.stamps import Record
+from situspace.study.study import Study
+from situspace.study.tidying import clear_for
+
+
+def run(study: Study, record: Record, config: Path) -> None:
+    clear_for(study, record)
+    write_json(study.paths.run / "run.json", study.snapshot() | record)
+    settings = study.settings.model_dump() | {"format_version": FORMAT_VERSION}
+    write_text(config, yaml.safe_dump(settings, sort_keys=False, allow_unicode=True))

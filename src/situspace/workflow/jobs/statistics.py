@@ -1,0 +1,15 @@
+"""Joins the fitted cells into one table of each kind, and records R's versions."""
+
+from pathlib import Path
+
+from situspace.analysis.cell_files import read_cells
+from situspace.analysis.mixed_models import COLUMNS
+from situspace.storage import read_json
+from situspace.store.stamps import Stamp
+
+
+def run(cells: list[Path], tables: list[Path], stamp: Stamp, versions: Path | None = None) -> None:
+    for name, path in zip(COLUMNS, tables, strict=True):
+        stamp.write_table(path, read_cells(cells, name))
+    if versions:
+        stamp.write_json(versions, read_json(cells[0])["versions"])

@@ -1,0 +1,27 @@
+"""The section `sampling` of a study's settings."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from situspace.documents import ListOf, Schema
+from situspace.values import Count, Lower, OptionalPath
+
+
+class Sampling(Schema):
+    chains: Count
+    steps: Count
+    burn_in: int = Field(ge=0)
+    thin: Count
+    fixed_atoms: ListOf[Annotated[int, Field(ge=0)]] = Field(min_length=1, max_length=2)
+    method: Annotated[Literal["auto", "pool", "blocks"], Lower] = "auto"
+    pool_limit: Count = 1_000_000
+    source: OptionalPath = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.burn_in >= self.steps:
+            raise ValueError(f"burn_in ({self.burn_in}) must be less than steps ({self.steps})")
+        if self.fixed_atoms[0] > self.fixed_atoms[-1]:
+            raise ValueError(f"fixed_atoms {self.fixed_atoms} should be [fewest, most]")
+        return self
