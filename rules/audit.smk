@@ -1,7 +1,7 @@
 rule leakage:
     input:
         corpus=source(table("corpus")),
-        started=STARTED,
+        started=started("leakage"),
     output:
         leakage=table("leakage"),
     params:
@@ -20,7 +20,7 @@ rule floors:
         spaces=source(plan.spaces),
         sentences=source(table("sentences")),
         competitors=source(table("competitors")),
-        started=STARTED,
+        started=started("floors"),
     output:
         floors=table("floors"),
     params:

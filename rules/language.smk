@@ -2,7 +2,7 @@
 rule corpus:
     input:
         constraints=ancient(plan.paths.constraints),
-        started=STARTED,
+        started=started("corpus"),
     output:
         corpus=table("corpus"),
     params:
@@ -21,7 +21,7 @@ rule corpus:
 rule competitors:
     input:
         corpus=source(table("corpus")),
-        started=STARTED,
+        started=started("competitors"),
     output:
         sentences=table("sentences"),
         competitors=table("competitors"),

@@ -10,7 +10,7 @@ if plan.settings.uses_released_models:
                 space=source(table("space")),
                 sentences=source(table("sentences")),
                 competitors=source(table("competitors")),
-                started=STARTED,
+                started=started(f"released_models {architecture}"),
             output:
                 checkpoints=plan.model_files("checkpoint.pt", architecture),
                 histories=plan.model_files("history.parquet", architecture),
@@ -35,7 +35,7 @@ rule train:
     input:
         corpus=ancient(table("corpus")),
         space=ancient(space_of),
-        started=STARTED,
+        started=started("train {model}"),
     output:
         checkpoint=MODEL / "checkpoint.pt",
         history=MODEL / "history.parquet",
@@ -61,12 +61,11 @@ rule train:
 # For a model that this run has trained before.
 rule restore:
     input:
-        started=STARTED,
+        started=started("train {model}"),
     output:
         checkpoint=MODEL / "checkpoint.pt",
         history=MODEL / "history.parquet",
     params:
-        check=launch.check("train {model}"),
         shelf=shelf_of,
     log:
         LOGS / "restore" / "{model}.log",
@@ -85,7 +84,7 @@ rule score:
         space=source(space_of),
         sentences=source(table("sentences")),
         competitors=source(table("competitors")),
-        started=STARTED,
+        started=started("score {model}"),
     output:
         scores=MODEL / "scores.parquet",
     params:
@@ -114,7 +113,7 @@ rule scores:
         spaces=source(plan.spaces),
         sentences=source(table("sentences")),
         competitors=source(table("competitors")),
-        started=STARTED,
+        started=started("gather_scores"),
     output:
         scores=table("scores"),
     params:
@@ -132,7 +131,7 @@ rule scores:
 rule histories:
     input:
         own=source(plan.model_files("history.parquet")),
-        started=STARTED,
+        started=started("gather_histories"),
     output:
         histories=table("histories"),
     params:
@@ -150,7 +149,7 @@ rule archive:
         scores=table("scores"),
         histories=table("histories"),
         spaces=plan.spaces,
-        started=STARTED,
+        started=started("archive"),
     params:
         job=job("archive"),
     log:

@@ -1,7 +1,7 @@
 rule make_table:
     input:
         needs=source(lambda wildcards: launch.needs(wildcards.item)),
-        started=STARTED,
+        started=started("report_item {item}"),
     output:
         files=reported("table", ".csv"),
         part=plan.paths.page_part("{item}"),
@@ -22,7 +22,7 @@ rule make_table:
 rule make_figure:
     input:
         needs=source(lambda wildcards: launch.needs(wildcards.item)),
-        started=STARTED,
+        started=started("report_item {item}"),
     output:
         files=reported("figure", ".png"),
         part=plan.paths.page_part("{item}"),
@@ -45,7 +45,7 @@ rule page:
         parts=source(launch.report.parts),
         images=source(launch.report.images),
         histories=source(table("histories")),
-        started=STARTED,
+        started=started("page"),
     output:
         page=PAGE,
         part=plan.paths.page_part("index"),

@@ -1,7 +1,7 @@
 rule space:
     input:
         samples=ancient(table("samples")),
-        started=STARTED,
+        started=started("space {space}"),
     output:
         space=table("{space}"),
     params:
@@ -21,7 +21,7 @@ rule space:
 
 rule given_space:
     input:
-        started=STARTED,
+        started=started("given_space {space}"),
     output:
         space=table("{space}"),
     params:

@@ -1,7 +1,7 @@
 rule cell:
     input:
         scores=source(table("scores")),
-        started=STARTED,
+        started=started("cell advantage {phase} {group}"),
     output:
         cell=plan.paths.cell("advantage", "{group}", "{phase}"),
     params:
@@ -24,7 +24,7 @@ rule shortfall_cell:
     input:
         scores=source(table("scores")),
         like=source(plan.paths.cell("advantage", "{group}", "{phase}")),
-        started=STARTED,
+        started=started("cell shortfall {phase} {group}"),
     output:
         cell=plan.paths.cell("shortfall", "{group}", "{phase}"),
     params:
@@ -48,7 +48,7 @@ rule shortfall_cell:
 rule statistics:
     input:
         cells=source(plan.cell_files("advantage")),
-        started=STARTED,
+        started=started("statistics advantage"),
     output:
         tables=statistics_files("advantage"),
         versions=plan.paths.r_versions,
@@ -66,7 +66,7 @@ rule statistics:
 rule shortfall_statistics:
     input:
         cells=source(plan.cell_files("shortfall")),
-        started=STARTED,
+        started=started("statistics shortfall"),
     output:
         tables=statistics_files("shortfall"),
     params:

@@ -13,7 +13,7 @@ rule start:
 
 rule constraints:
     input:
-        started=STARTED,
+        started=started("constraints"),
     output:
         constraints=plan.paths.constraints,
     params:
@@ -32,7 +32,7 @@ rule constraints:
 rule samples:
     input:
         constraints=ancient(plan.paths.constraints),
-        started=STARTED,
+        started=started("samples"),
     output:
         situations=table("situations"),
         samples=table("samples"),

@@ -1,7 +1,9 @@
+import shutil
+
 import pytest
 import torch
 
-from helpers import SHARED, Folder, copy_checkout
+from helpers import CASES, SHARED, Folder, copy_checkout
 from situspace.language.competitors import select_evaluation
 from situspace.language.corpus import build_corpus
 from situspace.language.load import load_language
@@ -86,3 +88,10 @@ def folder(tmp_path, monkeypatch):
     """An empty working directory."""
     monkeypatch.chdir(tmp_path)
     return Folder(tmp_path)
+
+
+@pytest.fixture
+def small(folder):
+    """A working directory with a study of two models that train in an instant, not yet run."""
+    shutil.copytree(CASES / "workflow", folder.path, dirs_exist_ok=True)
+    return folder

@@ -9,7 +9,10 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import pandas as pd
+
 ROOT = Path(__file__).resolve().parents[1]
+CASES = ROOT / "tests" / "cases"
 SHARED = Path(os.environ.get("SITUSPACE_SHARED", ROOT.parent / "shared"))
 TINY = """\
 study: tiny
@@ -25,6 +28,11 @@ seeds: 2
 training: {epochs: 40, batch_size: 16}
 statistics: {selection: false}
 """
+
+
+def job_counts(output):
+    counts = dict(re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE))
+    return Counter({rule: int(count) for rule, count in counts.items() if rule != "total"})
 
 
 def checksum(lines):
@@ -79,9 +87,14 @@ class Folder:
 
     def planned(self, *arguments):
         """How many jobs of each rule a run would start."""
-        output = self.snakemake("--dry-run", *arguments)
-        counts = dict(re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE))
-        return Counter({rule: int(count) for rule, count in counts.items() if rule != "total"})
+        return job_counts(self.snakemake("--dry-run", *arguments))
+
+    def table(self, name):
+        return pd.read_parquet(self.run / f"{name}.parquet")
+
+    def trained(self):
+        """Changes whenever a model is trained, even to the same weights."""
+        return {path: path.stat().st_mtime_ns for path in self.run.glob("store/*/checkpoint.pt")}
 
 
 def copy_checkout(path):

@@ -65,6 +65,7 @@ def test_all_faults_are_listed_at_once(folder):
         ("statistics: {formulas: {test: {word: 'system(1) + (1|sentence)'}}}", "unknown term"),
         ("statistics: {formulas: {test: {word: 'arch(1) + (1|sentence)'}}}", "should be a sum"),
         ("statistics: {formulas: {test: {wrod: '(1|sentence)'}}}", "did you mean 'word'"),
+        ("networks: {srn: {label: GRU}}", "could not tell it from srn"),
         ("seeds: [1", r"yaml:\d: not valid YAML"),
     ],
 )

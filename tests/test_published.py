@@ -1,16 +1,18 @@
 """From the authors' checkpoints to their scores and the paper's tables."""
 
-import contextlib
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from helpers import ROOT, Folder
-from situspace.jobs import report_item
+from situspace.experiment.objectives import OBJECTIVES
+from situspace.report.catalogue import catalogue
 from situspace.report.finding_tables import cell_means
-from situspace.study.study import open_study
+from situspace.report.items import write_item
+from situspace.report.results import Results
+from situspace.space.vectors import Space
+from situspace.study.study import last_run
+from situspace.training.checkpoint import load_checkpoint
 
 
 @pytest.fixture(scope="module")
@@ -42,10 +44,50 @@ def test_the_ceilings(run):
     assert round((scores["shortfall"] < 0).mean(), 3) == 0.084
 
 
+def targets(run, objective):
+    """Of the sentences that split 1 trains on."""
+    sentences = pd.read_parquet(run / "sentences.parquet").query("consistent")
+    seen = sentences[sentences["held_out_1"].isna()]
+    distinct, rows = OBJECTIVES[objective].targets(
+        seen, Space(pd.read_parquet(run / "space.parquet"))
+    )
+    return seen["sentence"].tolist(), distinct[rows]
+
+
+@pytest.mark.parametrize("name", ["srn", "gru", "lstm", "abspe", "rope", "abspe_h80", "rope_h80"])
+def test_the_authors_networks_fit_both_halves_of_our_targets(run, name):
+    (sentences, by_roles), (_, by_atoms) = targets(run, "roles"), targets(run, "atoms")
+    for seed in range(5 if name == "gru" else 1):
+        checkpoint = load_checkpoint(
+            run / f"models/{name}_entities_split1_seed{seed}/checkpoint.pt"
+        )
+        outputs = checkpoint.interpret(sentences)
+        truth, entities = (half.mean() for half in np.hsplit((outputs - by_roles) ** 2, 2))
+        assert truth / 4 < entities < truth < 5e-4
+        assert entities < 3e-5 or name != "gru"
+        assert ((outputs - by_atoms)[:, 150:] ** 2).mean() > 10 * entities
+
+
+def test_the_entity_halfs_means(run):
+    sentences = pd.read_parquet(run / "sentences.parquet").query("consistent")
+    space = Space(pd.read_parquet(run / "space.parquet"))
+    distinct, rows = OBJECTIVES["roles"].targets(sentences, space)
+    means = pd.Series(distinct[:, 150:].mean(axis=1)[rows], sentences["sentence"])
+    expected = {
+        "charlie plays chess": 0.1844,
+        "someone plays chess": 0.1844,
+        "girl plays with toy outside": 0.4724,
+        "sophia plays well": 0.7905,
+        "sophia beats charlie": 1,
+    }
+    assert means[list(expected)].round(4).to_dict() == expected
+    assert round(means.mean(), 4) == 0.3043
+
+
 def make(run, name):
-    with contextlib.chdir(run.parents[2]):
-        report_item.run(open_study("published"), name)
-    return json.loads((run / f"page/{name}.json").read_text())
+    study = last_run(run)[0]
+    results = Results(study, list(run.glob("*.parquet")))
+    return write_item(catalogue(study, list(results.groups))[name], results, [run / f"{name}.csv"])
 
 
 @pytest.mark.parametrize("number", [1, 2, 3, 4, 5, 6, 9, 10, *range(11, 19)])
@@ -68,5 +110,5 @@ def test_the_reference_figures_are_the_published_ones(run):
     for measure in ("mean", "sd", "ceiling"):
         np.testing.assert_allclose(both[measure], both[f"paper_{measure}"], atol=1e-4)
     make(run, "table_findings")
-    findings = pd.read_csv(run.parents[2] / "reports/published/tables/table_findings.csv")
+    findings = pd.read_csv(run / "table_findings.csv")
     np.testing.assert_allclose(findings["Ours"], findings["Paper's"], atol=6e-4)

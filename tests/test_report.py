@@ -3,6 +3,7 @@
 import json
 
 from situspace.jobs import cell, page, report_item
+
 from situspace.report.catalogue import catalogue
 from situspace.storage import read_table, write_table
 from situspace.study.study import Study, open_study

@@ -12,7 +12,10 @@ import time
 
 import pytest
 
-from situspace.jobs.__main__ import main
+from situspace.study.config import load_study
+from situspace.workflow.orders import run_record, write_orders
+from situspace.workflow.plan import Plan
+from situspace.workflow.runner import main
 
 MODEL = "gru_truth_split1_seed0"
 
@@ -37,13 +40,18 @@ def results(project):
 
 def start_job(project, **training):
     """In a process of its own, forked from one that has already imported torch."""
-    record = json.loads((project.run / "run.json").read_text())
-    record["settings"]["training"] |= training
-    project.write("snapshot.json", json.dumps(record))
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["situspace.jobs.train", "torch._dynamo"])
+    context.set_forkserver_preload(["situspace.workflow.jobs.train", "torch._dynamo"])
+    paths = {"log": project / "log", "corpus": "corpus.parquet", "space": "space.parquet"}
+    paths |= {"checkpoint": f"models/{MODEL}/checkpoint.pt"}
+    paths |= {"history": f"models/{MODEL}/history.parquet"}
+    options = [
+        word for key, path in paths.items() for word in (f"--{key}", str(project.run / path))
+    ]
     with contextlib.chdir(project.path):
-        process = context.Process(target=main, args=("snapshot.json", "log", "train", MODEL, "-"))
+        plan = Plan(load_study([project / "tiny.yaml"], {"training": training}))
+        orders = write_orders(plan, plan.steps, run_record(plan, plan.steps), afresh=True)
+        process = context.Process(target=main, args=(str(orders), "train", MODEL, *options))
         process.start()
     return process
 

@@ -9,6 +9,8 @@ import torch
 
 from situspace import SituspaceError
 from situspace.experiment.examples import make_examples, vocabulary_of
+from situspace.experiment.objectives import OBJECTIVES
+from situspace.experiment.splits import partition
 from situspace.networks.build import build_network
 from situspace.networks.spec import Structure
 from situspace.space.vectors import Space
@@ -16,7 +18,7 @@ from situspace.training import choice
 from situspace.training.checkpoint import Checkpoint, load_checkpoint, save_checkpoint
 from situspace.training.compiler import CompilerError
 from situspace.training.engine import Optimisation
-from situspace.training.loop import Trainer, divide
+from situspace.training.loop import Trainer
 from situspace.training.schedule import Schedule
 from situspace.training.state import State, load_state, save_state
 from situspace.world.pool import exact_distribution
@@ -74,17 +76,18 @@ def task(paper):
     space = Space(pd.DataFrame(paper.world.columns(situations) | entities))
     sentences = paper.sentences[paper.sentences["consistent"]]
     vocabulary = vocabulary_of(sentences["sentence"])
-    return sentences, [make_examples(sentences, vocabulary, space, e) for e in (None, "roles")]
+    objectives = OBJECTIVES["truth"], OBJECTIVES["roles"]
+    return sentences, [make_examples(sentences, vocabulary, space, own) for own in objectives]
 
 
 def train(task, name, epochs, entities=False, engine="compiled", seed=0, validation="held_out"):
     examples, structure = task[1][entities], Structure(**ALL[name])
-    division = divide(task[0], 1, 0.1 * (validation == "training_share"), 0)
+    rows = partition(task[0], 1, 0.1 * (validation == "training_share"), 0)
     torch.manual_seed(seed)
     network = build_network(structure, 40, examples.targets.shape[1])
     made = choice.make_engine(engine, "cpu", network, structure, examples, Optimisation(), seed)
     state = State("test", Schedule(5e-3, 1e-4, 117, 117, 2))
-    Trainer(made, examples, division, 64, validation, seed).run(state, epochs, lambda _: None, 99)
+    Trainer(made, examples, rows, 64, validation, seed).run(state, epochs, lambda _: None, 99)
     return state
 
 
@@ -114,10 +117,10 @@ def test_engines_differ_no_more_than_seeds(task, name):
 
 
 def test_validation_choices(task):
-    division = divide(task[0], 1, 0.1, 0)
-    parts = [set(division.training), set(division.share), *map(set, division.held_out.values())]
+    rows = partition(task[0], 1, 0.1, 0)
+    parts = [set(rows.training), set(rows.share), *map(set, rows.held_out.values())]
     assert sum(map(len, parts)) == len(set().union(*parts)) == 9119
-    assert len(division.share) == 628
+    assert len(rows.share) == 628
     paper, last, share = (
         train(task, "odd_gru", 4, validation=way)
         for way in ("held_out", "last_epoch", "training_share")
@@ -148,7 +151,8 @@ def test_damaged_or_foreign_files_are_named(task, tmp_path):
     state, path, model = train(task, "odd_gru", 1), tmp_path / "state.npz", tmp_path / "model.pt"
     save_state(path, state)
     weights = {name: torch.tensor(array) for name, array in state.weights.items()}
-    save_checkpoint(model, Checkpoint(Structure(**ALL["odd_gru"]), ["w"] * 40, 150, 1, weights))
+    checkpoint = Checkpoint(Structure(**ALL["odd_gru"]), ["w"] * 40, 150, 1, weights)
+    save_checkpoint(model, checkpoint, "test")
     assert load_state(path, "test").history == state.history
     assert load_checkpoint(model).interpret(["w w"]).shape == (1, 150)
     with pytest.raises(SituspaceError, match="other settings"):

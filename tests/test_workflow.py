@@ -142,7 +142,7 @@ def test_only_training_asks_for_a_gpu(project):
     output = project.snakemake("scores", "-n", "--config", "training={device: cuda}")
     asking = [job.split(":")[0] for job in output.split("\nrule ") if "gpu_jobs=1" in job]
     assert asking == ["train"] * 8
-    project.write("src/situspace/jobs/train.py", "def run(*_): raise SystemExit(1)")
+    project.write("src/situspace/workflow/jobs/train.py", "def run(): raise SystemExit(1)")
     command = project.command(
         "scores", "--cores", "8", "--config", "training={device: cuda, jobs_per_gpu: 3}"
     )

@@ -25,7 +25,7 @@ from situspace.workflow.arguments import command_line_config
 from situspace.workflow.orders import is_in_force, run_record, write_orders
 from situspace.workflow.plan import Plan
 from situspace.workflow.report_plan import ReportPlan
-from situspace.workflow.steps import Freshness
+from situspace.workflow.steps import Freshness, Step
 from situspace.workflow.stock import Stock
 
 Wildcards = Any
@@ -127,38 +127,43 @@ class Launch:
         with _stopping():
             return self.report.target(name)
 
-    def check(self, template: str) -> Callable[[Wildcards], str]:
-        """A rule's parameter: the name of the step, as `template` and the wildcards give it.
-
-        Snakemake asks for it as it adds the job to its graph. If the step's files are outdated, the
-        job is then forced, as by --forcerun but without becoming a target.
-        """
-
-        def step(wildcards: Wildcards) -> str:
-            self._force_if_outdated(name := template.format(**wildcards))
-            return name
-
-        return step
-
     def job(self, template: str) -> Callable[[Wildcards], str]:
-        """As `check`, but gives the start of the step's command."""
+        """The start of the command of the step that `template` and the wildcards name."""
         variables = " ".join(f"{key}={shlex.quote(value)}" for key, value in _ENVIRONMENT.items())
         python = shlex.join([sys.executable, "-m", "situspace.workflow.jobs"])
         start = f'{variables} {python} "${self._variable}"'
-        return lambda wildcards: f"{start} {shlex.join(self.check(template)(wildcards).split())}"
+        return lambda wildcards: f"{start} {shlex.join(template.format(**wildcards).split())}"
 
-    def _force_if_outdated(self, name: str) -> None:
-        if self._freshness is None or self._workflow.dag is None:
-            return
-        if name == "start":
-            outputs = [] if self._in_force else [self.plan.paths.config]
-        elif step := self._steps.get(name):
+    def started(self, template: str) -> Callable[[Wildcards], Any]:
+        """The input by which a step runs exactly when it is due: the output of the rule `start`.
+
+        Snakemake asks for it as it adds the job to its graph. For a step that is due, `start` is
+        forced, and takes the step along; for any other the input is ancient. Forcing the step itself
+        would not do, for Snakemake ignores that below a job that runs.
+        """
+
+        def config(wildcards: Wildcards) -> Any:
+            path, step = str(self.plan.paths.config), template.format(**wildcards)
+            if self._freshness is None or self._workflow.dag is None:
+                return ancient(path)
             with _stopping():
-                outputs = [] if self._freshness.is_current(step) else step.outputs
-        else:
-            return
-        if any(path.exists() for path in outputs) or (outputs and self.plan.settings.retrain):
-            self._workflow.dag.forcefiles.update(map(str, outputs))
+                due = step not in self._steps or self._is_due(self._steps[step], self._freshness)
+            if due or not self._in_force:
+                self._workflow.dag.forcefiles.add(path)
+            return path if due else ancient(path)
+
+        return config
+
+    def _is_due(self, step: Step, freshness: Freshness) -> bool:
+        """A model that was deleted to save room is made again only if something needs it."""
+        if freshness.is_current(step):
+            return False
+        asked = {Path(target).absolute() for target in self._dag.targets}
+        if any(path.exists() or path.absolute() in asked for path in step.outputs):
+            return True
+        is_model = step.outputs[0].is_relative_to(self.plan.paths.run / "models")
+        covered = freshness.is_current(self._steps["gather_scores"])
+        return not (is_model and covered) or self.plan.settings.retrain
 
     def limit_gpu_jobs(self) -> None:
         """On this machine only: a cluster's scheduler hands out its own GPUs."""

@@ -79,6 +79,7 @@ def _serve(listener: socket.socket) -> None:
 
 def _fork(connection: socket.socket, streams: list[int], arguments: list[str]) -> None:
     import threading
+    import warnings
     from contextlib import suppress
 
     from situspace.workflow.runner import main
@@ -86,8 +87,10 @@ def _fork(connection: socket.socket, streams: list[int], arguments: list[str]) -
     with suppress(ChildProcessError):
         while os.waitpid(-1, os.WNOHANG)[0]:  # those that have ended
             pass
-    if os.fork():
-        return
+    # The other threads are R's timer, which holds no lock, and jemalloc's, which is safe to fork.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        if os.fork():
+            return
 
     def end_with_the_client() -> None:
         connection.recv(1)

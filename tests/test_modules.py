@@ -1,0 +1,85 @@
+"""A user's module is checked as it will be used, and all its files count."""
+
+import shutil
+
+import pytest
+
+from helpers import CASES
+from situspace import SituspaceError, open_study
+
+MODEL = "mine_truth_split1_seed0"
+BAG = """\
+import torch
+from torch import nn
+
+class Net(nn.Module):
+    def __init__(self, words, outputs, width, **_):
+        super().__init__()
+        self.words = nn.EmbeddingBag(words + 1, width, mode="sum", padding_idx=words)
+        self.output = nn.Linear(width, outputs)
+
+    def forward(self, tokens, lengths):
+        return self.output(self.words(tokens)).sigmoid()
+"""
+
+
+def open_case(folder, name):
+    shutil.copytree(CASES / "modules" / name, folder.path, dirs_exist_ok=True)
+    return open_study("study.yaml", networks={"mine": {"module": "net.py:Net"}})
+
+
+def open_own(**entry):
+    networks = {"mine": {"module": "net.py:Net", "width": 4, **entry}}
+    return open_study("tiny.yaml", networks=networks, architectures="mine")
+
+
+def test_a_tensor_that_is_not_saved(folder):
+    with pytest.raises(SituspaceError, match=r"net\.py:Net: .*register_buffer"):
+        open_case(folder, "unsaved-random-tensor")
+
+
+def test_a_last_batch_of_one_sentence(folder):
+    with pytest.raises(SituspaceError, match=r"net\.py:12: ValueError.*another `batch_size`"):
+        open_case(folder, "batchnorm-lone-sentence")
+
+
+def test_a_budget_gives_the_nearest_width_that_the_module_accepts(folder):
+    weights = open_case(folder, "budget-with-heads").train(MODEL).weights
+    words, width = weights["embedding.weight"].shape
+    counts = {w: words * w + 6 * w * w + 10 * w + 150 * (w + 1) for w in range(4, 200, 4)}
+    assert sum(own.size for own in weights.values()) == counts[width]
+    assert width == min(counts, key=lambda w: abs(counts[w] - 20_000))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (", padding_idx=words", "", "another answer alone than in a padded batch"),
+        ("self.words(tokens)", "torch.dropout(self.words(tokens), 0.5, True)", "each time"),
+        (".sigmoid()", "", r"must lie in \[0, 1\]"),
+        ("self.words(tokens)", "self.words(tokens) / missing", r"net\.py:11: NameError"),
+        ("import torch\n", "import torch(\n", r"net\.py:1: SyntaxError"),
+    ],
+)
+def test_a_fault_is_the_files_own(small, old, new, message):
+    small.write("net.py", BAG.replace(old, new))
+    with pytest.raises(SituspaceError, match=message):
+        open_own()
+
+
+def test_the_identity_covers_imported_and_named_files_but_no_comments(small):
+    small.write("net.py", "from parts import bag\nNet = bag.Net")
+    small.write("parts/__init__.py", "")
+    small.write("parts/bag.py", BAG)
+    small.write("vectors.txt", "1 2")
+
+    def identity():
+        return open_own(options={"table": "vectors.txt"}).trials[0].identity
+
+    first = identity()
+    small.edit("parts/bag.py", "import torch", "# A note\nimport torch")
+    assert identity() == first
+    small.edit("parts/bag.py", '"sum"', '"mean"')
+    second = identity()
+    small.write("vectors.txt", "1 3")
+    assert len({first, second, identity()}) == 3

@@ -1,0 +1,127 @@
+"""Results are never stale, never lost, and never needlessly redone."""
+
+import json
+import shutil
+
+import pandas as pd
+import pytest
+import torch
+
+from situspace import SituspaceError, open_run, open_study
+from situspace.cli import main
+
+MODEL = "gru_truth_split1_seed0"
+
+
+def bag(width, fault="none"):
+    network = f"{{module: 'bag.py:Bag', width: {width}, options: {{fault: {fault}}}}}"
+    return "--config", f"networks={{bag: {network}}}", "architectures=bag", "seeds=1"
+
+
+def test_without_snakemakes_memory_a_changed_setting_still_counts(small):
+    small.snakemake("scores", "table_01")
+    three = small.table("scores")
+    shutil.rmtree(small / ".snakemake")
+    small.snakemake("scores", "--config", "training={epochs: 20}")
+    assert len(small.table(f"models/{MODEL}/history")) == 20
+    assert not small.table("scores").equals(three)
+    assert not (small / "reports/tiny/tables/table_01.csv").exists()
+    before = small.trained()
+    small.snakemake("scores")
+    assert small.trained() == before
+    assert small.table("scores").equals(three)
+
+
+def test_a_failed_retraining_fails_again_and_loses_nothing(small, capsys):
+    small.snakemake("scores", *bag(8))
+    scores, before = small.table("scores"), small.trained()
+    for _ in range(2):
+        output = small.snakemake("scores", "--keep-going", *bag(16, "raise"), fails=True)
+        assert "bag.py:17: RuntimeError: out of memory" in output
+        with pytest.raises(SituspaceError, match="not computed yet"):
+            open_run("tiny").scores()
+    assert "bag.py:19: SystemExit" in small.snakemake("scores", *bag(16, "exit"), fails=True)
+    assert main(["clean"]) == 0
+    assert "a model of other settings" in capsys.readouterr().out
+    small.snakemake("scores", *bag(8))
+    assert small.trained() == before
+    assert small.table("scores").equals(scores)
+
+
+def test_clean_removes_only_what_is_not_current(small, capsys):
+    small.snakemake("scores", "--config", "networks={gru: {width: 5}}", "seeds=1")
+    small.snakemake("scores", "--config", "seeds=1")
+    assert len(small.trained()) == 2
+    assert main(["clean", "--remove"]) == main(["clean"]) == 0
+    assert capsys.readouterr().out.endswith("Everything is current.\n")
+    assert len(small.trained()) == 1
+    assert small.planned("scores", "--config", "seeds=1") == {}
+
+
+def test_models_that_were_deleted_to_save_room_are_not_missed(project):
+    for name in ("models", "store", "state"):
+        shutil.rmtree(project.run / name)
+    (project / "reports/tiny/tables/table_01.csv").unlink()
+    assert set(project.planned("table_01")) == {"start", "make_table", "table_01"}
+    target = f"data/runs/tiny/models/{MODEL}/checkpoint.pt"
+    assert project.planned(target, "--config", "statistics={alpha: 0.01}")["train"] == 1
+
+
+def test_the_api_refuses_a_file_of_other_settings(project):
+    shutil.copy(project.run / "histories.parquet", project.run / "scores.parquet")
+    with pytest.raises(SituspaceError, match=r"scores\.parquet: not made with the settings in"):
+        open_run(project.run).scores()
+    assert project.planned("scores") == {"start": 1, "scores": 1}
+
+
+def test_a_notebook_gets_the_workflows_bits(finished, folder):
+    study, name = open_study(finished / "tiny.yaml"), "rope_entities_split1_seed1"
+    torch.set_default_dtype(torch.float64)  # as a notebook may have it
+    try:
+        model = study.train(name)
+        scores = model.scores()
+    finally:
+        torch.set_default_dtype(torch.float32)
+    saved = torch.load(finished.run / f"models/{name}/checkpoint.pt")["weights"]
+    assert {k: w.tobytes() for k, w in model.weights.items()} == {
+        k: w.numpy().tobytes() for k, w in saved.items()
+    }
+    rows = finished.table("scores").query("architecture == 'rope' and entities and seed == 1")
+    pd.testing.assert_frame_equal(scores, rows.reset_index(drop=True), check_exact=True)
+    assert list(folder.path.iterdir()) == []
+
+
+def test_the_checkpoint_has_the_best_epochs_weights(small):
+    def train(**training):
+        rate = {"gru": {"peak_rate": 0.5}}  # so high that a later epoch is worse
+        return open_study("tiny.yaml", networks=rate, training=training).train(MODEL)
+
+    model = train(epochs=12)
+    ((best, score),) = model.history.query("best")[["epoch", "validation_score"]].to_numpy()
+    assert best < 12 and score == model.history["validation_score"].max()
+    stopped = train(epochs=int(best), validation="last_epoch")
+    assert all((stopped.weights[name] == own).all() for name, own in model.weights.items())
+
+
+def test_each_model_is_scored_in_its_own_space(small):
+    small.snakemake("scores", "--config", "spaces=2")
+    scores = small.table("scores").query("sentence == 'ann sings'")
+    assert scores["space"].tolist() == [0, 1]
+    expected = [small.table(name)["does(ann,singing)"].mean() for name in ("space", "space_1")]
+    assert expected[0] != expected[1]
+    assert scores["probability"].tolist() == pytest.approx(expected)
+
+
+def test_an_archive_keeps_each_models_identity(small):
+    small.snakemake("archive", "--config", "seeds=1")
+    manifest = small / "reports/tiny/archive/manifest.json"
+    first = json.loads(manifest.read_text())["models"][MODEL]
+    longer = "--config", "seeds=1", "training={epochs: 5}"
+    assert "`epochs` is 3 there and 5 here" in small.snakemake("archive", *longer, fails=True)
+    small.snakemake("archive", *longer, "architectures=srn")
+    models = json.loads(manifest.read_text())["models"]
+    assert models[MODEL] == first
+    assert [own["trial"]["epochs"] for own in models.values()] == [3, 5]
+    both = "archive=reports/tiny/archive", "architectures=[gru, srn]"
+    assert "is 3 there and 5 here, for gru" in small.snakemake(*longer, *both, fails=True)
+    assert "train" not in small.planned("scores", *longer, *both, "networks={gru: {epochs: 3}}")
