@@ -16,11 +16,13 @@ sampling:
   source: null # a dfs-tools matrix to use as the samples
 
 space:
-  units: 150 # of the competitive layer: the length of a situation vector
-  samples: 25000 # drawn from the samples to train it
-  epochs: 30
+  kind: competitive # the paper's fuzzy layer; or situations: each unit is one real situation
+  witnesses: none # of chosen situations: atoms or sentences then have no false entailments
+  units: 150 # the length of a situation vector
+  samples: 25000 # drawn from the samples to train the competitive layer
+  epochs: 30 # of that training
   source: null # a dispace matrix to use as the vectors
-spaces: 1 # competitive layers; the models of seed n use number n mod spaces
+spaces: 1 # how many; the models of seed n use number n mod spaces
 
 # The catalogue. docs/networks.md lists every key, and shows how to add a module of your own.
 networks:
@@ -44,6 +46,11 @@ networks:
   # The paper's future work.
   mgu: {label: MGU, family: mgu, parameters: 66000, peak_rate: 7e-3, warmup_epochs: 1, patience: 2}
   dual: {<<: *attention, label: Dual, family: dual, positions: rotary, feed_forward: 176}
+  # Venhuizen, Crocker & Brouwer (2019).
+  elman: {label: Elman, family: elman, width: 100, dropout: 0, peak_rate: 1e-2}
+  # Variants for data/studies/exact.yaml.
+  gru_ce: {<<: *gru, label: GRU CE, loss: cross_entropy, follow_up: true}
+  rope_ce: {<<: *attention, label: RoPE CE, positions: rotary, loss: cross_entropy, follow_up: true}
   # Variants for data/studies/beyond.yaml.
   gru_share: {<<: *gru, label: GRU share, validation: training_share}
   gru_last: {<<: *gru, label: GRU last, validation: last_epoch}
@@ -63,7 +70,11 @@ seeds: 5 # models in each cell, numbered from 0
 
 training: # each key but jobs_per_gpu can also be set for one network
   epochs: 750
-  batch_size: 64
+  batch_size: 64 # or `all`: one step an epoch
+  loss: mse # or cross_entropy
+  targets_at: last_word # or every_word, which makes attention causal
+  zero_error_radius: 0 # an output this close to its target counts as right
+  fraction: 1 # of the training sentences; networks that differ in it give a learning curve
   engine: auto # compiled, torch, or auto: compiled wherever it applies
   device: cpu # or cuda, with the torch engine
   jobs_per_gpu: 4 # the most training jobs that a local run puts on the GPU

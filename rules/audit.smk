@@ -1,6 +1,6 @@
 rule leakage:
     input:
-        corpus=source(table("corpus")),
+        corpus=ancient(table("corpus")),
         started=started("leakage"),
     output:
         leakage=table("leakage"),
@@ -17,9 +17,9 @@ rule leakage:
 
 rule floors:
     input:
-        spaces=source(plan.spaces),
-        sentences=source(table("sentences")),
-        competitors=source(table("competitors")),
+        spaces=ancient(plan.spaces),
+        sentences=ancient(table("sentences")),
+        competitors=ancient(table("competitors")),
         started=started("floors"),
     output:
         floors=table("floors"),

@@ -1,14 +1,14 @@
 # `job("train {model}")` names a step, and calls run() in src/situspace/workflow/jobs/train.py.
 # Each output is stamped with its identity, and a job runs again when the stamp is not the one that
-# the settings call for. So source and config files are never inputs, and `source` marks inputs
-# whose times do not count. The input `started` is what makes an outdated step run.
+# the settings call for. So source and config files are never inputs, and inputs are `ancient`:
+# their times do not count. The input `started` is what makes an outdated step run.
 
 import re
 
 from situspace.analysis.mixed_models import COLUMNS, PHASES
 from situspace.workflow import sizes
 
-job, source, started, table = launch.job, launch.source, launch.started, plan.paths.table
+job, started, table = launch.job, launch.started, plan.paths.table
 RUN, REPORT = plan.paths.run, plan.paths.report
 LOGS = RUN / "logs"
 PAGE = REPORT / "index.html"

@@ -20,7 +20,7 @@ rule corpus:
 
 rule competitors:
     input:
-        corpus=source(table("corpus")),
+        corpus=ancient(table("corpus")),
         started=started("competitors"),
     output:
         sentences=table("sentences"),

@@ -7,9 +7,9 @@ if plan.settings.uses_released_models:
             name:
                 "released_" + re.sub(r"\W", "_", architecture)
             input:
-                space=source(table("space")),
-                sentences=source(table("sentences")),
-                competitors=source(table("competitors")),
+                space=ancient(table("space")),
+                sentences=ancient(table("sentences")),
+                competitors=ancient(table("competitors")),
                 started=started(f"released_models {architecture}"),
             output:
                 checkpoints=plan.model_files("checkpoint.pt", architecture),
@@ -79,11 +79,11 @@ rule restore:
 
 rule score:
     input:
-        checkpoint=source(MODEL / "checkpoint.pt"),
-        history=source(MODEL / "history.parquet"),
-        space=source(space_of),
-        sentences=source(table("sentences")),
-        competitors=source(table("competitors")),
+        checkpoint=ancient(MODEL / "checkpoint.pt"),
+        history=ancient(MODEL / "history.parquet"),
+        space=ancient(space_of),
+        sentences=ancient(table("sentences")),
+        competitors=ancient(table("competitors")),
         started=started("score {model}"),
     output:
         scores=MODEL / "scores.parquet",
@@ -109,10 +109,10 @@ rule score:
 
 rule scores:
     input:
-        own=source(plan.model_files("scores.parquet")),
-        spaces=source(plan.spaces),
-        sentences=source(table("sentences")),
-        competitors=source(table("competitors")),
+        own=ancient(plan.model_files("scores.parquet")),
+        spaces=ancient(plan.spaces),
+        sentences=ancient(table("sentences")),
+        competitors=ancient(table("competitors")),
         started=started("gather_scores"),
     output:
         scores=table("scores"),
@@ -130,7 +130,7 @@ rule scores:
 
 rule histories:
     input:
-        own=source(plan.model_files("history.parquet")),
+        own=ancient(plan.model_files("history.parquet")),
         started=started("gather_histories"),
     output:
         histories=table("histories"),

@@ -1,6 +1,6 @@
 rule make_table:
     input:
-        needs=source(lambda wildcards: launch.needs(wildcards.item)),
+        needs=ancient(lambda wildcards: launch.needs(wildcards.item)),
         started=started("report_item {item}"),
     output:
         files=reported("table", ".csv"),
@@ -21,7 +21,7 @@ rule make_table:
 
 rule make_figure:
     input:
-        needs=source(lambda wildcards: launch.needs(wildcards.item)),
+        needs=ancient(lambda wildcards: launch.needs(wildcards.item)),
         started=started("report_item {item}"),
     output:
         files=reported("figure", ".png"),
@@ -42,9 +42,9 @@ rule make_figure:
 
 rule page:
     input:
-        parts=source(launch.report.parts),
-        images=source(launch.report.images),
-        histories=source(table("histories")),
+        parts=ancient(launch.report.parts),
+        images=ancient(launch.report.images),
+        histories=ancient(table("histories")),
         started=started("page"),
     output:
         page=PAGE,

@@ -1,6 +1,7 @@
 rule space:
     input:
         samples=ancient(table("samples")),
+        sentences=ancient([table("sentences")] if plan.settings.space.kind == "situations" else []),
         started=started("space {space}"),
     output:
         space=table("{space}"),
@@ -16,7 +17,9 @@ rule space:
         mem_mb=sizes.sampling_memory(plan),
         runtime=sizes.growing(10),
     shell:
-        "{params.job} --log {log:q} --samples {input.samples:q} --space {output.space:q}"
+        "{params.job} --log {log:q}"
+        " --samples {input.samples:q} --sentences {input.sentences:q}"
+        " --space {output.space:q}"
 
 
 rule given_space:

@@ -1,6 +1,6 @@
 rule cell:
     input:
-        scores=source(table("scores")),
+        scores=ancient(table("scores")),
         started=started("cell advantage {phase} {group}"),
     output:
         cell=plan.paths.cell("advantage", "{group}", "{phase}"),
@@ -22,8 +22,8 @@ rule cell:
 
 rule shortfall_cell:
     input:
-        scores=source(table("scores")),
-        like=source(plan.paths.cell("advantage", "{group}", "{phase}")),
+        scores=ancient(table("scores")),
+        like=ancient(plan.paths.cell("advantage", "{group}", "{phase}")),
         started=started("cell shortfall {phase} {group}"),
     output:
         cell=plan.paths.cell("shortfall", "{group}", "{phase}"),
@@ -47,7 +47,7 @@ rule shortfall_cell:
 
 rule statistics:
     input:
-        cells=source(plan.cell_files("advantage")),
+        cells=ancient(plan.cell_files("advantage")),
         started=started("statistics advantage"),
     output:
         tables=statistics_files("advantage"),
@@ -65,7 +65,7 @@ rule statistics:
 
 rule shortfall_statistics:
     input:
-        cells=source(plan.cell_files("shortfall")),
+        cells=ancient(plan.cell_files("shortfall")),
         started=started("statistics shortfall"),
     output:
         tables=statistics_files("shortfall"),

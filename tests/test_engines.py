@@ -15,7 +15,7 @@ from situspace.training.compiler import load_kernels
 from situspace.training.engine import Optimisation
 from situspace.training.torch_engine import TorchEngine
 
-WORDS = 40
+WORDS = [f"w{number}" for number in range(40)]
 PAPER = {
     "srn": {"family": "srn", "width": 178},
     "gru": {"family": "gru", "width": 90},
@@ -29,6 +29,7 @@ OTHERS = {
     "mgu": {"family": "mgu", "width": 108},
     "dual": {"family": "dual", "width": 48, "layers": 2, "positions": "rotary"},
     "odd_srn": {"family": "srn", "width": 7, "layers": 3},
+    "odd_elman": {"family": "elman", "width": 23, "layers": 2},
     "odd_gru": {"family": "gru", "width": 33, "layers": 2},
     "odd_mgu": {"family": "mgu", "width": 17, "layers": 2},
     "odd_lstm": {"family": "lstm", "width": 19, "layers": 2},
@@ -48,14 +49,16 @@ ALL = PAPER | OTHERS
 def random_examples(outputs, units, count=150, longest=11, seed=0):
     rng = np.random.default_rng(seed)
     lengths = rng.integers(1, longest + 1, count).astype(np.int32)
-    tokens = rng.integers(WORDS, size=(count, longest)).astype(np.int32)
-    tokens[np.arange(longest) >= lengths[:, None]] = WORDS
+    tokens = rng.integers(len(WORDS), size=(count, longest)).astype(np.int32)
+    tokens[np.arange(longest) >= lengths[:, None]] = len(WORDS)
     targets = rng.random((count, outputs), np.float32)
-    return Examples(tokens, lengths, rng.permutation(count).astype(np.int32), targets, units)
+    meanings, weights = rng.permutation(count).astype(np.int32), 0.5 + rng.random(count, np.float32)
+    return Examples(tokens, lengths, meanings, targets, units, weights, len(WORDS))
 
 
 def prepare(name, entities=False, dropout=0.0, **optimisation):
     structure = Structure(**ALL[name], dropout=dropout)
+    structure.causal = structure.attends and optimisation.get("every_word", False)
     units = 37 if name.startswith("odd") else 150
     examples = random_examples(units * (1 + entities), units)
     torch.manual_seed(1)
@@ -66,18 +69,35 @@ def prepare(name, entities=False, dropout=0.0, **optimisation):
     return network, examples, engine
 
 
-@pytest.mark.parametrize("entities", [False, True])
-@pytest.mark.parametrize("name", ALL)
-def test_loss_and_gradients_match_autograd(name, entities):
-    network, examples, engine = prepare(name, entities)
+VARIANTS = [
+    {"cross_entropy": True},
+    {"every_word": True},
+    {"every_word": True, "cross_entropy": True, "radius": 0.05},
+    {"radius": 0.05},
+]
+CASES = [(name, entities, {}) for name in ALL for entities in (False, True)]
+CASES += [(name, True, variant) for name in ALL if name.startswith("odd") for variant in VARIANTS]
+
+
+def defined_loss(network, examples, rows, cross_entropy=False, every_word=False, radius=0):
+    """From each prefix by itself, so that a network which looks ahead would differ."""
+    lengths = examples.lengths
+    pairs = [(r, n) for r in rows for n in range(1 if every_word else lengths[r], lengths[r] + 1)]
+    row, length = np.transpose(pairs)
+    z = network(torch.tensor(examples.tokens[row]).long(), torch.tensor(length).long())
+    a = torch.tensor(examples.targets[examples.meanings[row]]).double()
+    errors = -a * z.log() - (1 - a) * (1 - z).log() if cross_entropy else (z - a).square()
+    errors = torch.where((z - a).abs() < radius, 0, errors).mean(1)
+    return (errors * torch.tensor(examples.weights[row])).sum() / len(rows)
+
+
+@pytest.mark.parametrize(("name", "entities", "variant"), CASES, ids=str)
+def test_loss_and_gradients_match_autograd(name, entities, variant):
+    network, examples, engine = prepare(name, entities, **variant)
     network = network.double()
     one_word = np.flatnonzero(examples.lengths == 1)
     for rows in (np.arange(64), np.arange(64, 87), np.array([100]), one_word):
-        tokens, lengths = (
-            torch.tensor(a[rows]).long() for a in (examples.tokens, examples.lengths)
-        )
-        targets = torch.tensor(examples.targets[examples.meanings[rows]])
-        expected = (network(tokens, lengths) - targets).square().mean()
+        expected = defined_loss(network, examples, rows, **variant)
         network.zero_grad()
         expected.backward()
         loss, gradients = engine.gradient(rows)
@@ -87,10 +107,29 @@ def test_loss_and_gradients_match_autograd(name, entities):
             assert np.abs(gradients[key] - exact).max() <= 2e-5 * np.abs(exact).max() + 1e-10, key
 
 
-@pytest.mark.parametrize("entities", [False, True])
-@pytest.mark.parametrize("name", ALL)
-def test_weights_match_after_twenty_steps(name, entities):
-    settings = {"clip_norm": 0.05, "weight_decay": 0.1}  # so that both take effect
+@pytest.mark.parametrize("variant", VARIANTS, ids=str)
+def test_a_users_module_gets_the_same_loss_from_its_prefixes(variant):
+    class Bag(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.words = torch.nn.EmbeddingBag(41, 30, mode="sum", padding_idx=40)
+
+        def forward(self, tokens, lengths):
+            padded = tokens.masked_fill(torch.arange(tokens.shape[1]) >= lengths[:, None], 40)
+            assert torch.is_grad_enabled() or padded.equal(tokens)
+            return (self.words(padded) / 4).sigmoid()
+
+    network, examples, rows = Bag(), random_examples(30, 30), np.arange(40)
+    sums = TorchEngine(network, examples, Optimisation(**variant), 0).evaluate(rows)
+    expected = defined_loss(network, examples, rows, **variant).item()
+    assert sums[:, 0].mean() == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "entities", "variant"), [case for case in CASES if "radius" not in case[2]], ids=str
+)
+def test_weights_match_after_twenty_steps(name, entities, variant):
+    settings = {"clip_norm": 0.05, "weight_decay": 0.1, **variant}  # so that both take effect
     network, examples, engine = prepare(name, entities, **settings)
     start = engine.weights()
     reference = TorchEngine(copy.deepcopy(network), examples, Optimisation(**settings), seed=5)

@@ -76,6 +76,11 @@ def test_changes_to_r_and_to_a_figure_train_nothing(project):
     assert (early(jobs), jobs["cell"]) == ({}, 6)
 
 
+def test_forcing_a_rule_reruns_what_follows(project):
+    assert early(project.planned("--forcerun", "train")) == {"train": 8, "score": 8}
+    assert set(project.planned("table_01", "-R", "score")) >= {"score", "scores", "make_table"}
+
+
 def test_one_table_is_one_job(project):
     (project / "reports/tiny/tables/table_19.csv").unlink()
     assert project.planned("table_19") == {"start": 1, "make_table": 1, "table_19": 1}

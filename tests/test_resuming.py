@@ -50,7 +50,9 @@ def start_job(project, **training):
     ]
     with contextlib.chdir(project.path):
         plan = Plan(load_study([project / "tiny.yaml"], {"training": training}))
-        orders = write_orders(plan, plan.steps, run_record(plan, plan.steps), afresh=True)
+        orders = write_orders(
+            plan, plan.steps, run_record(plan, plan.steps), forced=[f"train {MODEL}"]
+        )
         process = context.Process(target=main, args=(str(orders), "train", MODEL, *options))
         process.start()
     return process

@@ -22,7 +22,7 @@ from situspace.training.loop import Trainer
 from situspace.training.schedule import Schedule
 from situspace.training.state import State, load_state, save_state
 from situspace.world.pool import exact_distribution
-from test_engines import ALL, PAPER, prepare
+from test_engines import ALL, PAPER, WORDS, prepare
 
 
 @pytest.mark.filterwarnings("ignore:Detected call of")
@@ -84,7 +84,7 @@ def train(task, name, epochs, entities=False, engine="compiled", seed=0, validat
     examples, structure = task[1][entities], Structure(**ALL[name])
     rows = partition(task[0], 1, 0.1 * (validation == "training_share"), 0)
     torch.manual_seed(seed)
-    network = build_network(structure, 40, examples.targets.shape[1])
+    network = build_network(structure, WORDS, examples.targets.shape[1])
     made = choice.make_engine(engine, "cpu", network, structure, examples, Optimisation(), seed)
     state = State("test", Schedule(5e-3, 1e-4, 117, 117, 2))
     Trainer(made, examples, rows, 64, validation, seed).run(state, epochs, lambda _: None, 99)

@@ -8,10 +8,12 @@ version part ways. Objectives and measures declare their own.
 VERSIONS = {
     "sampling": 1,
     "competitive": 1,
+    "situations": 1,
     "language": 1,
     "competitors": 1,
     "training": 1,
     "srn": 1,
+    "elman": 1,
     "gru": 1,
     "mgu": 1,
     "lstm": 1,

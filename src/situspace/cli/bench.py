@@ -75,13 +75,14 @@ def bench(architectures: list[str], steps: int) -> None:
         pd.DataFrame(np.random.default_rng(0).random((units, len(columns))), columns=columns)
     )
     examples = make_examples(sentences, vocabulary, space, OBJECTIVES["truth"])
-    division, size = partition(sentences, settings.splits[0], 0, 0), settings.training.batch_size
+    division = partition(sentences, settings.splits[0], 0, 0)
+    size = settings.regime_of(settings.architectures[0]).batch(len(division.training))
     in_epoch, rate, rows = -(-len(division.training) // size), _matrix_rate(), {}
     counter = load_kernels().operations_done
     counter.restype = ctypes.c_double
     for name in settings.architectures:
-        structure = with_width(settings.networks[name], len(vocabulary), units)
-        module = build_network(structure, len(vocabulary), units)
+        structure = with_width(settings.networks[name], vocabulary, units)
+        module = build_network(structure, vocabulary, units)
         make = partial(make_engine, device="cpu", network=module, structure=structure)
         plain, fast = (
             make(w, examples=examples, optimisation=Optimisation(size), seed=0)

@@ -38,6 +38,8 @@ class Examples:
     meanings: np.ndarray  # each sentence's row of `targets`
     targets: np.ndarray  # distinct forms × outputs
     units: int  # the first outputs, which are the truth conditions
+    weights: np.ndarray  # of each sentence's loss
+    padding: int  # the token that is no word
 
     @cached_property
     def _priors(self) -> np.ndarray:
@@ -50,10 +52,24 @@ class Examples:
 
 
 def make_examples(
-    sentences: pd.DataFrame, vocabulary: Sequence[str], space: Space, objective: Objective
+    sentences: pd.DataFrame,
+    vocabulary: Sequence[str],
+    space: Space,
+    objective: Objective,
+    every_word: bool = False,
 ) -> Examples:
+    """The weights make an epoch's loss a mean over the words with a target, by frequency."""
     exact, meanings = objective.targets(sentences, space)
     targets = exact.astype(np.float32)
     targets[targets < np.finfo(np.float32).tiny] = 0  # denormals are slow
     tokens, lengths = encode(sentences["sentence"].tolist(), vocabulary)
-    return Examples(tokens, lengths, meanings.astype(np.int32), targets, space.units)
+    repeats, frequency = sentences["repeats"].to_numpy(), frequencies(sentences).to_numpy()
+    words = (frequency * (lengths if every_word else 1)).sum()
+    weights = (frequency / repeats * (repeats.sum() / words)).astype(np.float32)
+    return Examples(
+        tokens, lengths, meanings.astype(np.int32), targets, space.units, weights, len(vocabulary)
+    )
+
+
+def frequencies(sentences: pd.DataFrame) -> pd.Series:
+    return sentences.get("frequency", sentences["repeats"])  # format version 1 had only repeats

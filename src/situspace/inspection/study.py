@@ -11,7 +11,7 @@ from situspace.errors import SituspaceError, suggestion
 from situspace.experiment.evaluation import Evaluation
 from situspace.inspection.model import TrainedModel
 from situspace.language.tables import checked_corpus, checked_evaluation
-from situspace.space.build import competitive_space
+from situspace.space.build import build_space
 from situspace.space.given import given_samples, given_vectors
 from situspace.space.vectors import Space
 from situspace.storage import read_table
@@ -75,7 +75,8 @@ class Study:
             released = Release(settings).vector_files if settings.release else []
             return given_vectors(world, settings.space, released)
         seed = derive_seed(settings.seed, name)
-        return competitive_space(world, self._samples, settings.space, seed)[0]
+        sentences = self._evaluated[0] if settings.space.kind == "situations" else None
+        return build_space(world, self._samples, sentences, settings.space, seed)[0]
 
     def train(self, trial: Trial | str) -> TrainedModel:
         """The same weights, bit for bit, as the workflow gives on this machine."""

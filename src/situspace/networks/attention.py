@@ -1,4 +1,4 @@
-"""A bidirectional pre-norm transformer encoder, with sinusoidal or rotary positions."""
+"""A pre-norm transformer encoder, with sinusoidal or rotary positions."""
 
 import math
 
@@ -53,13 +53,13 @@ class SelfAttention(nn.Module):
         self.merge = xavier_linear(width, width, PROJECTION_GAIN)
         self.dropout = nn.Dropout(dropout)
 
-    def weights(self, x: Tensor, padding: Tensor) -> Tensor:
+    def weights(self, x: Tensor, masked: Tensor) -> Tensor:
         q, k = split_heads(self.query(x), self.heads), split_heads(self.key(x), self.heads)
         scores = inner_products(rotate(q), rotate(k)) if self.rotary else inner_products(q, k)
-        return self.dropout(scores.masked_fill(padding[:, None, None], -math.inf).softmax(-1))
+        return self.dropout(scores.masked_fill(masked[:, None], -math.inf).softmax(-1))
 
-    def forward(self, x: Tensor, padding: Tensor) -> Tensor:
-        mixed = self.weights(x, padding) @ split_heads(self.value(x), self.heads)
+    def forward(self, x: Tensor, masked: Tensor) -> Tensor:
+        mixed = self.weights(x, masked) @ split_heads(self.value(x), self.heads)
         return self.merge(mixed.transpose(1, 2).flatten(2))
 
 
@@ -71,16 +71,18 @@ class Layer(nn.Module):
         self.expand, self.contract = xavier_linear(width, hidden), xavier_linear(hidden, width)
         self.dropout = nn.Dropout(dropout)
 
-    def forward(self, x: Tensor, padding: Tensor) -> Tensor:
-        x = x + self.dropout(self.attention(self.norm1(x), padding))
+    def forward(self, x: Tensor, masked: Tensor) -> Tensor:
+        x = x + self.dropout(self.attention(self.norm1(x), masked))
         hidden = self.dropout(functional.gelu(self.expand(self.norm2(x))))
         return x + self.dropout(self.contract(hidden))
 
 
 class Transformer(Network):
-    def __init__(self, layers: list[Layer], words: int, outputs: int, width: int, rotary: bool):
+    def __init__(
+        self, layers: list[Layer], words: int, outputs: int, width: int, rotary: bool, causal: bool
+    ) -> None:
         super().__init__()
-        self.rotary = rotary
+        self.rotary, self.causal = rotary, causal
         self.embedding = uniform_embedding(words, width)
         self.layers = nn.ModuleList(layers)
         self.norm = nn.LayerNorm(width)
@@ -90,7 +92,10 @@ class Transformer(Network):
         x = self.embedding(tokens)  # sentences × words × width
         if not self.rotary:
             x = x + waves(*x.shape[1:]).to(x)
-        padding = torch.arange(tokens.shape[1], device=tokens.device) >= lengths[:, None]
+        places = torch.arange(tokens.shape[1], device=tokens.device)
+        masked = places >= lengths[:, None, None]  # sentences × asking words × answering words
+        if self.causal:
+            masked = masked | (places > places[:, None])
         for layer in self.layers:
-            x = layer(x, padding)
+            x = layer(x, masked)
         return x

@@ -5,6 +5,7 @@ Every network maps `tokens` (sentences × words, padded with the index after the
 """
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 
@@ -15,6 +16,7 @@ from situspace.errors import SituspaceError
 from situspace.networks.attention import Layer, SelfAttention, Transformer
 from situspace.networks.custom import build_custom
 from situspace.networks.dual import DualAttention
+from situspace.networks.elman import Elman
 from situspace.networks.gru import GruCell
 from situspace.networks.lstm import LstmCell
 from situspace.networks.mgu import MguCell
@@ -28,9 +30,12 @@ MAX_WIDTH = 4096
 _LONGEST_GAP = 96  # between widths that a module accepts
 
 
-def build_network(structure: Structure, words: int, outputs: int) -> nn.Module:
+def build_network(structure: Structure, vocabulary: Sequence[str], outputs: int) -> nn.Module:
     width, dropout, depth = structure.width, structure.dropout, range(structure.layers)
     assert width, "call with_width first"
+    words = len(vocabulary)
+    if structure.family == "elman":
+        return Elman(structure.layers, words, outputs, width, dropout)
     if structure.family in CELLS:
         cells = [CELLS[structure.family](width) for _ in depth]
         return Recurrent(cells, words, outputs, width, dropout)
@@ -41,17 +46,17 @@ def build_network(structure: Structure, words: int, outputs: int) -> nn.Module:
             Layer(attention(width, structure.heads, rotary, dropout), width, hidden, dropout)
             for _ in depth
         ]
-        return Transformer(layers, words, outputs, width, rotary)
-    return build_custom(structure, words, outputs)
+        return Transformer(layers, words, outputs, width, rotary, structure.causal)
+    return build_custom(structure, vocabulary, outputs)
 
 
-def count_parameters(structure: Structure, words: int, outputs: int) -> int:
+def count_parameters(structure: Structure, vocabulary: Sequence[str], outputs: int) -> int:
     # A user's module may compute with its tensors as it is built, so those are real.
     with torch.device("cpu" if structure.module else "meta"):
-        return sum(p.numel() for p in build_network(structure, words, outputs).parameters())
+        return sum(p.numel() for p in build_network(structure, vocabulary, outputs).parameters())
 
 
-def with_width(structure: Structure, words: int, units: int) -> Structure:
+def with_width(structure: Structure, vocabulary: Sequence[str], units: int) -> Structure:
     """Turns a budget of `parameters` into the nearest width. As in the paper, the count is taken
     without entity outputs."""
     budget = structure.parameters
@@ -62,7 +67,7 @@ def with_width(structure: Structure, words: int, units: int) -> Structure:
         return structure.structure().model_copy(update={"width": width, "parameters": None})
 
     def count(width: int) -> int:
-        return count_parameters(at(width), words, units)
+        return count_parameters(at(width), vocabulary, units)
 
     # A user's module may refuse some widths, such as those that its heads do not divide.
     @cache

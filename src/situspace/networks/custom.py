@@ -2,10 +2,11 @@
 
 import importlib
 import importlib.util
+import inspect
 import os
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -66,8 +67,10 @@ def load_class(reference: str) -> Any:
         return _load(reference, tuple((path, contents(path)) for path in code_files(reference)))
 
 
-def build_custom(structure: Structure, words: int, outputs: int) -> Any:
+def build_custom(structure: Structure, vocabulary: Sequence[str], outputs: int) -> Any:
     assert structure.module
     network, options = load_class(structure.module), parse_scalar(structure.options)
     with users_code(structure.module):
-        return network(words=words, outputs=outputs, width=structure.width, **options)
+        if "vocabulary" in inspect.signature(network).parameters:
+            options = {"vocabulary": list(vocabulary), **options}
+        return network(words=len(vocabulary), outputs=outputs, width=structure.width, **options)

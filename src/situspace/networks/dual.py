@@ -25,8 +25,8 @@ class DualAttention(SelfAttention):
             projection(heads + 2 * REACH + 1, width // heads) for _ in range(heads // 2)
         )
 
-    def forward(self, x: Tensor, padding: Tensor) -> Tensor:
-        ordinary, relational = self.weights(x, padding).chunk(2, 1)
+    def forward(self, x: Tensor, masked: Tensor) -> Tensor:
+        ordinary, relational = self.weights(x, masked).chunk(2, 1)
         features = ordinary @ split_heads(self.value(x), self.heads // 2)
         relations = inner_products(
             split_heads(self.relation_query(x), self.heads),

@@ -14,14 +14,19 @@ _TOLERANCE = 1e-4
 
 
 def check_module(
-    structure: Structure, words: int, outputs: int, tokens: Tensor, lengths: Tensor, lone: bool
+    structure: Structure,
+    vocabulary: list[str],
+    outputs: int,
+    tokens: Tensor,
+    lengths: Tensor,
+    lone: bool,
 ) -> None:
     """`tokens` are real sentences, from the shortest to the longest. `lone` says that the last
     batch of an epoch will hold a single one."""
 
     def build(seed: int) -> nn.Module:
         torch.manual_seed(seed)
-        return build_network(structure, words, outputs)
+        return build_network(structure, vocabulary, outputs)
 
     def require(holds: object, cause: str) -> None:
         if not holds:

@@ -34,8 +34,8 @@ class Network(nn.Module):
         """sentences × words × width"""
         raise NotImplementedError
 
-    def read_out(self, states: Tensor) -> Tensor:
-        return self.output(self.norm(states)).sigmoid()
+    def logits(self, states: Tensor) -> Tensor:
+        return self.output(self.norm(states))
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
-        return self.read_out(at_last_word(self.states(tokens, lengths), lengths))
+        return self.logits(at_last_word(self.states(tokens, lengths), lengths)).sigmoid()

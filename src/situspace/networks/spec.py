@@ -7,8 +7,8 @@ from pydantic import Field, model_validator
 from situspace.documents import MapOf, Schema
 from situspace.values import Lower
 
-Family = Literal["srn", "gru", "mgu", "lstm", "attention", "dual", "custom"]
-RECURRENT = ("srn", "gru", "mgu", "lstm")
+Family = Literal["srn", "elman", "gru", "mgu", "lstm", "attention", "dual", "custom"]
+RECURRENT = ("srn", "elman", "gru", "mgu", "lstm")
 
 
 class Structure(Schema):
@@ -21,6 +21,7 @@ class Structure(Schema):
     heads: int = Field(4, ge=1)
     feed_forward: int | None = Field(None, ge=1, le=16384)
     positions: Annotated[Literal["absolute", "rotary"], Lower] = "absolute"
+    causal: bool = False  # a word attends to none that follows it
     dropout: float = Field(0.01, ge=0, lt=1)
     module: str | None = None
     options: MapOf[Any] = {}
@@ -43,6 +44,8 @@ class Structure(Schema):
             )
         if self.options and self.module is None:
             raise ValueError("`options` are for a `module` of your own")
+        if self.causal and not self.attends:
+            raise ValueError("`causal` is for the families attention and dual")
         if self.width is None and self.parameters is None:
             raise ValueError("give a `width`, or a number of `parameters` to match")
         if self.family == "dual" and self.heads % 2:

@@ -14,7 +14,7 @@ def networks(results: Results) -> Table:
 
     settings, rows = results.settings, []
     words, units = (
-        len(vocabulary_of(results.table("corpus")["sentence"])),
+        vocabulary_of(results.table("corpus")["sentence"]),
         len(results.table("space")),
     )
     for name in settings.architectures:

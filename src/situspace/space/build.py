@@ -6,17 +6,44 @@ import numpy as np
 import pandas as pd
 
 from situspace.space.competitive import entity_bits, fidelity, train_layer
+from situspace.space.selection import choose_situations
 from situspace.space.settings import SpaceSettings
+from situspace.world.formulas import Formula, from_smtlib
 from situspace.world.model import World
 
 log = logging.getLogger(__name__)
 MIN_FIDELITY = 0.95
 
 
+def build_space(
+    world: World,
+    samples: pd.DataFrame,
+    sentences: pd.DataFrame | None,
+    settings: SpaceSettings,
+    seed: int,
+) -> tuple[pd.DataFrame, dict[str, float | None]]:
+    """A row for each unit and a column for each atom and entity, and their match to the samples.
+
+    Only a space of situations needs `sentences`, and their `group` only for those witnesses.
+    """
+    if settings.kind == "competitive":
+        return competitive_space(world, samples, settings, seed)
+    assert sentences is not None
+    rows = samples[list(world.atoms)].to_numpy()
+    witnessed: list[Formula] = [] if settings.witnesses == "none" else list(world.atoms)
+    if settings.witnesses == "sentences":
+        witnessed += map(from_smtlib, sentences.dropna(subset="group")["formula"].unique())
+    meanings = list(map(from_smtlib, sentences.loc[sentences["consistent"], "formula"].unique()))
+    rng = np.random.default_rng(seed)
+    units = choose_situations(world, rows, settings.units, meanings, witnessed, rng)
+    entities = world.signature.entities
+    vectors = np.hstack([units, entity_bits(units, world.atoms, entities)]).astype(float)
+    return pd.DataFrame(vectors, columns=[*world.atoms, *entities]), fidelity(units, rows)
+
+
 def competitive_space(
     world: World, samples: pd.DataFrame, settings: SpaceSettings, seed: int
 ) -> tuple[pd.DataFrame, dict[str, float | None]]:
-    """A row for each unit and a column for each atom and entity, and their match to the samples."""
     atoms, entities = world.atoms, world.signature.entities
     rows, rng = samples[list(atoms)].to_numpy(), np.random.default_rng(seed)
     chosen = rows[rng.choice(len(rows), settings.samples, len(rows) < settings.samples)]

@@ -12,6 +12,7 @@ class Space:
     def __init__(self, table: pd.DataFrame) -> None:
         self.units = len(table)
         self._columns = {name: table[name].to_numpy(float) for name in table.columns}
+        self.binary = bool(np.isin(table.to_numpy(float), (0, 1)).all())
         self._known: dict[tuple[Formula, bool], np.ndarray] = {}
 
     def vector(self, formula: Formula) -> np.ndarray:

@@ -66,6 +66,10 @@ class Identities:
             return digest(self.constraints, self.release_vectors)
         if space.source:
             return digest(self.constraints, self._contents(space.source), own.get("names"))
+        if space.kind == "situations":
+            meanings = self.evaluation if space.witnesses == "sentences" else self._meanings
+            shape = space.units, space.witnesses, index
+            return digest(self.samples, meanings, shape, self._version("situations"))
         return digest(self.samples, own, index, self._version("competitive"))
 
     @cached_property
@@ -116,12 +120,12 @@ class Identities:
 
     def trial(self, model: ModelKey) -> Trial:
         settings = self._settings
-        structure = settings.networks[model.architecture].structure()
+        structure = settings.structure_of(model.architecture)
         objective, index = settings.objective_of(model.objective), settings.space_of(model)
         return Trial(
             key=model,
             structure=structure,
-            regime=settings.regime_of(model.architecture),
+            regime=settings.regime_of(model.architecture, model.split),
             objective=objective,
             study_seed=settings.seed,
             task=self._task(model.split, objective),

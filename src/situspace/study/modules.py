@@ -33,13 +33,14 @@ def module_faults(study: Study, architectures: list[str]) -> Iterator[tuple[str,
             load_class(settings.networks[name].module or "")
             trials = [identities.trial(m) for m in settings.models if m.architecture == name]
             lone = any(
-                (len(t.partition(sentences).training) - 1) % t.regime.batch_size == 0
+                (rows - 1) % t.regime.batch(rows) == 0
                 for t in trials
+                for rows in [len(t.partition(sentences).training)]
             )
             units = settings.space.units
             with plain_torch():
-                structure = with_width(trials[0].structure, len(vocabulary), units)
+                structure = with_width(trials[0].structure, vocabulary, units)
                 for entities in {OBJECTIVES[trial.objective].entities for trial in trials}:
-                    check_module(structure, len(vocabulary), units * (1 + entities), *batch, lone)
+                    check_module(structure, vocabulary, units * (1 + entities), *batch, lone)
         except SituspaceError as error:
             yield name, str(error)

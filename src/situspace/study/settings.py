@@ -3,7 +3,14 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    TypeAdapter,
+    field_validator,
+    model_validator,
+)
 
 from situspace.analysis.pinned import check_formula
 from situspace.documents import ListOf, MapOf, Schema
@@ -42,16 +49,30 @@ def _one_rule(value: object) -> object:
     return value
 
 
+def _batch_size(value: object) -> object:
+    if str(value).strip().lower() == "all":
+        return "all"
+    try:
+        return TypeAdapter(Count).validate_python(value)
+    except ValueError:
+        raise ValueError(f"should be a whole number from 1, or `all`, not {value!r}") from None
+
+
 Distinct = AfterValidator(_distinct)
 Engine = Annotated[Literal["auto", "compiled", "torch"], Lower]
 Device = Annotated[str, Lower, Field(pattern=r"^(cpu|cuda(:\d+)?)$")]
 Validation = Annotated[Literal["held_out", "training_share", "last_epoch"], Lower]
+BatchSize = Annotated[int | Literal["all"], BeforeValidator(_batch_size)]
+Loss = Annotated[Literal["mse", "cross_entropy"], Lower]
+TargetsAt = Annotated[Literal["last_word", "every_word"], Lower]
+Radius = Annotated[float, Field(ge=0, lt=0.5)]
+Fraction = Annotated[float, Field(gt=0, le=1)]
 Share = Annotated[float, Field(gt=0, le=0.5)]
 
 
 class Training(Schema):
     epochs: Count
-    batch_size: Count
+    batch_size: BatchSize
     engine: Engine
     device: Device
     jobs_per_gpu: Count = 4
@@ -61,6 +82,10 @@ class Training(Schema):
     validation: Validation = "held_out"
     validation_share: Share = 0.1
     save_seconds: NotNegative = 5
+    loss: Loss = "mse"
+    targets_at: TargetsAt = "last_word"
+    zero_error_radius: Radius = 0
+    fraction: Fraction = 1
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -80,7 +105,7 @@ class NetworkSpec(Structure):
     follow_up: bool = False
     # Each of these overrides the key of `training`.
     epochs: Count | None = None
-    batch_size: Count | None = None
+    batch_size: BatchSize | None = None
     engine: Engine | None = None
     device: Device | None = None
     minimum_rate: Positive | None = None
@@ -89,6 +114,10 @@ class NetworkSpec(Structure):
     validation: Validation | None = None
     validation_share: Share | None = None
     save_seconds: NotNegative | None = None
+    loss: Loss | None = None
+    targets_at: TargetsAt | None = None
+    zero_error_radius: Radius | None = None
+    fraction: Fraction | None = None
 
     @property
     def is_recurrent(self) -> bool:
@@ -121,7 +150,7 @@ class Settings(Schema):
         "atoms"
     )
     objectives: Annotated[ListOf[Annotated[str, Lower, AfterValidator(_objective)]], Distinct] = []
-    splits: Annotated[ListOf[Count], Distinct] = Field(min_length=1)
+    splits: Annotated[ListOf[Annotated[int, Field(ge=0)]], Distinct] = Field(min_length=1)
     seeds: int = Field(ge=1, le=1000)
     training: Training
     statistics: Statistics = Statistics()
@@ -160,6 +189,11 @@ class Settings(Schema):
         ]
 
     @property
+    def tested_splits(self) -> list[int]:
+        """Those that hold sentences out."""
+        return [split for split in self.splits if split]
+
+    @property
     def used_spaces(self) -> range:
         return range(min(self.spaces, self.seeds))
 
@@ -179,8 +213,17 @@ class Settings(Schema):
             exclude_none=True
         )
 
-    def regime_of(self, architecture: str) -> Regime:
+    def structure_of(self, architecture: str) -> Structure:
+        """Attention that is taught at every word must not see the words to come."""
+        structure = self.networks[architecture].structure()
+        if structure.attends and self.training_of(architecture)["targets_at"] == "every_word":
+            structure.causal = True
+        return structure
+
+    def regime_of(self, architecture: str, split: int | None = None) -> Regime:
         own = self.training_of(architecture)
+        if own["validation"] == "held_out" and not (self.tested_splits if split is None else split):
+            own["validation"] = "last_epoch"
         if len(own["peak_rate"]) > 1:  # a sweep must not look at held-out sentences
             own["validation"] = "training_share"
         if own["validation"] != "training_share":

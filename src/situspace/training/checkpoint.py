@@ -18,6 +18,7 @@ from situspace.errors import SituspaceError
 from situspace.experiment.examples import encode
 from situspace.networks.build import build_network
 from situspace.networks.custom import users_code
+from situspace.networks.network import at_last_word
 from situspace.networks.spec import Structure
 from situspace.storage import FORMAT_VERSION, atomic, check_version, reading
 
@@ -45,7 +46,7 @@ class Checkpoint:
     weights: Mapping[str, Tensor]
 
     def network(self) -> nn.Module:
-        network = build_network(self.structure, len(self.vocabulary), self.outputs)
+        network = build_network(self.structure, self.vocabulary, self.outputs)
         network.load_state_dict(self.weights)
         return network.eval()
 
@@ -56,6 +57,15 @@ class Checkpoint:
         with plain_torch(), torch.no_grad(), users_code(self.structure.module):
             network = self.network()
             return torch.cat([network(*batch) for batch in batches]).double().numpy()
+
+    def hidden_states(self, sentences: Sequence[str]) -> np.ndarray | None:
+        """The top layer's state at each last word; None for a module without `states`."""
+        tokens, lengths = (torch.from_numpy(a).long() for a in encode(sentences, self.vocabulary))
+        batches = zip(tokens.split(512), lengths.split(512), strict=True)
+        with plain_torch(), torch.no_grad(), users_code(self.structure.module):
+            if not callable(states := getattr(self.network(), "states", None)):
+                return None
+            return torch.cat([at_last_word(states(t, n), n) for t, n in batches]).double().numpy()
 
 
 def _checksum(record: dict[str, Any], weights: Mapping[str, Tensor]) -> str:

@@ -14,9 +14,13 @@ from situspace.training.engine import Arrays, Optimisation
 from situspace.training.layouts import FAMILIES, PADDING, layout, pad
 
 _EVALUATE, _GRADIENT, _TRAIN = range(3)
-_COUNTS = ("family", "width", "layers", "heads", "rotary", "reach", "outputs", "units", "longest")
+_COUNTS = (
+    *("family", "width", "layers", "heads", "rotary", "causal", "reach", "outputs", "units"),
+    *("longest", "cross_entropy", "every_word"),
+)
+_REALS = ("dropout", "clip_norm", "weight_decay", "radius")
 _ARRAYS = (
-    *("shapes", "tokens", "lengths", "meanings", "targets", "waves"),
+    *("shapes", "tokens", "lengths", "meanings", "targets", "loss_weights", "waves"),
     *("weights", "gradients", "first_moments", "second_moments"),
 )
 
@@ -24,7 +28,7 @@ _ARRAYS = (
 class _Settings(ctypes.Structure):
     _fields_ = (
         *((name, ctypes.c_int) for name in _COUNTS),
-        *((name, ctypes.c_float) for name in ("dropout", "clip_norm", "weight_decay")),
+        *((name, ctypes.c_float) for name in _REALS),
     )
 
 
@@ -65,14 +69,16 @@ class CompiledEngine:
         arrays = (
             *(np.ascontiguousarray(array, np.int32) for array in integers),
             aligned(pad(examples.targets, lanes, 0)),
+            aligned(examples.weights),
             aligned(pad(waves(longest, features).numpy(), lanes, 0)),
             *(aligned(np.zeros(size)) for _ in range(4)),
         )
         self._arrays = dict(zip(_ARRAYS, arrays, strict=True))
         settings = _Settings(
             *(FAMILIES.index(structure.family), width, structure.layers, structure.heads, rotary),
-            *(REACH, examples.targets.shape[1], examples.units, longest, structure.dropout),
-            *(optimisation.clip_norm, optimisation.weight_decay),
+            *(structure.causal, REACH, examples.targets.shape[1], examples.units, longest),
+            *(optimisation.cross_entropy, optimisation.every_word, structure.dropout),
+            *(optimisation.clip_norm, optimisation.weight_decay, optimisation.radius),
         )
         self._job = _Job(settings, *(array.ctypes.data for array in arrays), size)
         self._store("weights", initial)

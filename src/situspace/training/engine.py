@@ -13,10 +13,18 @@ class Optimisation:
     batch_size: int = 64
     clip_norm: float = 3.0
     weight_decay: float = 1e-5
+    cross_entropy: bool = False
+    every_word: bool = False
+    radius: float = 0
 
 
 class Engine(Protocol):
-    """`train` and `evaluate` return, for each row, its mean squared error, Σ a·z and Σ z."""
+    """`train` and `evaluate` return, for each row, its loss, and Σ a·z and Σ z at its last word.
+
+    A row's loss is its weight times the sum, over the words that have a target, of the mean over
+    the outputs of (z − a)², or of −a ln z − (1 − a) ln(1 − z). An output with |z − a| < radius
+    adds nothing. A batch's loss is the mean of its rows'.
+    """
 
     name: str
 

@@ -36,10 +36,11 @@ def fit(
     With a `keeper`, training goes on from a saved state, to the same bits as an unbroken run.
     """
     vocabulary, sentences = vocabulary_of(corpus["sentence"]), corpus[corpus["consistent"]]
-    examples = make_examples(sentences, vocabulary, space, OBJECTIVES[trial.objective])
+    every_word = trial.regime.targets_at == "every_word"
+    examples = make_examples(sentences, vocabulary, space, OBJECTIVES[trial.objective], every_word)
     with plain_torch():
-        structure = with_width(trial.structure, len(vocabulary), space.units)
-        course = _Course(trial, structure, len(vocabulary), examples, trial.partition(sentences))
+        structure = with_width(trial.structure, vocabulary, space.units)
+        course = _Course(trial, structure, vocabulary, examples, trial.partition(sentences))
         states = [course.train(rate, keeper or StateKeeper()) for rate in trial.regime.peak_rate]
     best = max(states, key=lambda state: state.best_score)
     weights = {name: torch.from_numpy(array) for name, array in best.best_weights.items()}
@@ -56,25 +57,31 @@ def fit(
 class _Course:
     trial: Trial
     structure: Structure
-    words: int
+    vocabulary: list[str]
     examples: Examples
     partition: Partition
 
     def train(self, rate: float, keeper: StateKeeper) -> State:
         regime, seed = self.trial.regime, self.trial.network_seed(self.structure)
         torch.manual_seed(seed)
-        network = build_network(self.structure, self.words, self.examples.targets.shape[1])
-        optimisation = Optimisation(regime.batch_size, regime.clip_norm, regime.weight_decay)
+        network = build_network(self.structure, self.vocabulary, self.examples.targets.shape[1])
+        batch = regime.batch(len(self.partition.training))
+        optimisation = Optimisation(
+            batch,
+            regime.clip_norm,
+            regime.weight_decay,
+            cross_entropy=regime.loss == "cross_entropy",
+            every_word=regime.targets_at == "every_word",
+            radius=regime.zero_error_radius,
+        )
         engine = make_engine(
             regime.engine, regime.device, network, self.structure, self.examples, optimisation, seed
         )
-        steps = -(-len(self.partition.training) // regime.batch_size)
+        steps = -(-len(self.partition.training) // batch)
         warmup = regime.warmup_epochs * steps
         schedule = Schedule(rate, regime.minimum_rate, warmup, steps, regime.patience)
         state = keeper.start(schedule, engine.name)
-        trainer = Trainer(
-            engine, self.examples, self.partition, regime.batch_size, regime.validation, seed
-        )
+        trainer = Trainer(engine, self.examples, self.partition, batch, regime.validation, seed)
         with users_code(self.structure.module):
             trainer.run(state, regime.epochs, keeper.save, keeper.save_seconds)
         return state

@@ -11,7 +11,7 @@ import numpy as np
 from situspace.networks.spec import Structure
 from situspace.training.engine import Arrays
 
-FAMILIES = ("srn", "gru", "mgu", "lstm", "attention", "dual")  # as in kernels/engine.cpp
+FAMILIES = ("srn", "elman", "gru", "mgu", "lstm", "attention", "dual")  # as in kernels/engine.cpp
 PADDING = -1
 _GATES = {
     "gru": ("reset", "update", "candidate"),
@@ -29,7 +29,7 @@ def layout(structure: Structure, places: Arrays, lanes: int) -> Iterator[np.ndar
     for layer in range(structure.layers):
         if structure.attends:
             yield from _transformer_layer(structure, places, f"layers.{layer}")
-        elif structure.family == "srn":
+        elif structure.family in ("srn", "elman"):
             yield from _affine(places, f"cells.{layer}.recurrent")
         else:
             yield from _gated_cell(structure, places, f"cells.{layer}", lanes)

@@ -47,15 +47,17 @@ class Trainer:
         if not np.isfinite(loss):
             raise SituspaceError(f"the loss is not finite in epoch {epoch}: lower `peak_rate`")
         state.schedule.after_epoch(loss)
+        scores = self.examples.scores(rows, sums)
         record = {
             "train_loss": loss,
-            "train_score": float(self.examples.scores(rows, sums).mean()),
+            "train_score": float(np.average(scores, weights=self.examples.weights[rows])),
             "learning_rate": float(state.schedule.rates(1)[0]),
             **self._validate(),
         }
         state.history.append(record)
-        if self.validation == "last_epoch" or record["validation_score"] > state.best_score:
-            state.best_epoch, state.best_score = epoch, record["validation_score"]
+        score = record.get("validation_score", record["train_score"])
+        if self.validation == "last_epoch" or score > state.best_score:
+            state.best_epoch, state.best_score = epoch, score
             state.best_weights = self.engine.weights()
 
     def _train(self, rows: np.ndarray, state: State) -> np.ndarray:
@@ -77,11 +79,13 @@ class Trainer:
 
     def _validate(self) -> dict[str, float]:
         groups = self.partition.held_out
-        losses, scores = zip(*map(self._measure, groups.values()), strict=True)
+        losses, scores = np.reshape([self._measure(rows) for rows in groups.values()], (-1, 2)).T
         if self.validation == "training_share":
             loss, score = self._measure(self.partition.share)
+        elif not groups:
+            return {}
         else:  # as in the paper, each group counts once
             sizes = [len(rows) for rows in groups.values()]
             loss, score = float(np.average(losses, weights=sizes)), float(np.mean(scores))
-        held_out = {f"held_out_{group}": own for group, own in zip(groups, scores, strict=True)}
+        held_out = {f"held_out_{g}": own for g, own in zip(groups, scores.tolist(), strict=True)}
         return {"validation_loss": loss, "validation_score": score, **held_out}

@@ -10,6 +10,7 @@ import pandas as pd
 
 from situspace.digests import digest
 from situspace.errors import SituspaceError
+from situspace.experiment.examples import frequencies
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.training.trial import Trial
 
@@ -18,6 +19,7 @@ class Material:
     def __init__(self, corpus: pd.DataFrame) -> None:
         self._corpus = corpus
         self._columns: dict[str, str] = {}
+        self._weighted = (frequencies(corpus) != corpus["repeats"]).any()
 
     def _column(self, name: str) -> str:
         if name not in self._columns:
@@ -25,8 +27,10 @@ class Material:
         return self._columns[name]
 
     def checksum(self, trial: Trial, vectors: pd.DataFrame) -> str:
-        columns = ["sentence", "consistent", "repeats", f"held_out_{trial.key.split}"]
+        columns = ["sentence", "consistent", "repeats"]
+        columns += [f"held_out_{trial.key.split}"] if trial.key.split else []
         columns += OBJECTIVES[trial.objective].columns
+        columns += ["frequency"] if self._weighted else []
         values = hashlib.sha256(vectors.to_numpy("<f8").tobytes()).hexdigest()
         return digest([self._column(name) for name in columns], list(vectors), values)
 

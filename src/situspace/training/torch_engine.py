@@ -5,10 +5,12 @@ import os
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from situspace.digests import derive_seed
 from situspace.errors import SituspaceError
 from situspace.experiment.examples import Examples
+from situspace.networks.network import Network
 from situspace.training.engine import Arrays, Optimisation
 
 EVALUATION_BATCH = 256
@@ -53,9 +55,44 @@ class TorchEngine:
             torch.from_numpy(array).to(self._device, torch.long)
             for array in (examples.tokens[rows, : lengths.max()], lengths, examples.meanings[rows])
         )
-        outputs, targets = self._network(tokens, counts), self._targets[meanings]
-        z, a = outputs.detach()[:, : examples.units], targets[:, : examples.units]
-        return torch.stack([(outputs - targets).square().mean(1), (a * z).sum(1), z.sum(1)], 1)
+        places = torch.arange(tokens.shape[1], device=self._device)
+        ends = (
+            places < counts[:, None]
+            if self._optimisation.every_word
+            else places == counts[:, None] - 1
+        )
+        sentence, place = ends.nonzero().unbind(1)  # of each word with a target
+        outputs, logits = self._outputs(tokens, counts, sentence, place)
+        targets = self._targets[meanings[sentence]]
+        errors = self._errors(outputs, logits, targets).mean(1)
+        losses = errors.new_zeros(ends.shape).masked_scatter(ends, errors).sum(1)
+        last = place == counts[sentence] - 1
+        z, a = outputs.detach()[last, : examples.units], targets[last, : examples.units]
+        weights = torch.from_numpy(examples.weights[rows]).to(self._device)
+        return torch.stack([weights * losses, (a * z).sum(1), z.sum(1)], 1)
+
+    def _outputs(
+        self, tokens: Tensor, counts: Tensor, sentence: Tensor, place: Tensor
+    ) -> tuple[Tensor, Tensor | None]:
+        """At these words; with their logits, if the network is ours."""
+        if isinstance(self._network, Network):
+            logits = self._network.logits(self._network.states(tokens, counts)[sentence, place])
+            return logits.sigmoid(), logits
+        # A user's module reads each prefix by itself, so it cannot look ahead.
+        later = torch.arange(tokens.shape[1], device=self._device) > place[:, None]
+        return self._network(
+            tokens[sentence].masked_fill(later, self._examples.padding), place + 1
+        ), None
+
+    def _errors(self, outputs: Tensor, logits: Tensor | None, targets: Tensor) -> Tensor:
+        if not self._optimisation.cross_entropy:
+            errors = (outputs - targets).square()
+        elif logits is None:
+            errors = functional.binary_cross_entropy(outputs, targets, reduction="none")
+        else:  # exact also where the sigmoid rounds to 1
+            errors = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
+        radius = self._optimisation.radius
+        return errors * ((outputs - targets).abs() >= radius) if radius else errors
 
     def train(self, rows: np.ndarray, rates: np.ndarray, steps_done: int) -> np.ndarray:
         torch.manual_seed(derive_seed(self._seed, steps_done))

@@ -1,6 +1,6 @@
 """A trial: all that decides one trained model, and nothing else. Importing this needs no torch."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
@@ -39,7 +39,7 @@ class Regime(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     epochs: int
-    batch_size: int
+    batch_size: int | Literal["all"]
     peak_rate: list[float]  # several are a sweep
     minimum_rate: float
     warmup_epochs: int
@@ -50,6 +50,14 @@ class Regime(BaseModel):
     validation_share: float  # 0 unless that share chooses the epoch
     engine: str
     device: str
+    loss: str = "mse"
+    targets_at: str = "last_word"
+    zero_error_radius: float = 0
+    fraction: float = 1
+
+    def batch(self, sentences: int) -> int:
+        """The size of a batch, in an epoch of so many sentences."""
+        return sentences if self.batch_size == "all" else self.batch_size
 
 
 class Trial(BaseModel):
@@ -100,13 +108,21 @@ class Trial(BaseModel):
 
     def network_seed(self, structure: Structure) -> int:
         """Variants of a network that differ only in their training start from the same weights."""
-        shape = structure.model_dump(exclude_defaults=True, exclude={"dropout", "module"})
+        shape = structure.model_dump(exclude_defaults=True, exclude={"dropout", "module", "causal"})
         cell = [self.objective != "truth", self.key.split, self.key.seed]
         return derive_seed(self.study_seed, "model", shape, cell)
 
     def partition(self, sentences: pd.DataFrame) -> Partition:
         seed = derive_seed(self.study_seed, "share", self.key.split, self.key.seed)
-        return partition(sentences, self.key.split, self.regime.validation_share, seed)
+        regime = self.regime
+        return partition(sentences, self.key.split, regime.validation_share, seed, regime.fraction)
+
+    def unused(self, corpus: pd.DataFrame) -> set[str]:
+        """The sentences that `fraction` leaves out of training."""
+        if self.regime.fraction == 1:
+            return set()
+        sentences = corpus[corpus["consistent"]]
+        return set(sentences["sentence"].iloc[self.partition(sentences).unused])
 
     def labelled(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The rows, after the columns that name this model."""

@@ -62,16 +62,12 @@ def _stopping() -> Iterator[None]:
 
 class Launch:
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
-        self._workflow, self._dag = workflow, workflow.dag_settings
+        self._workflow, self._begun = workflow, False
         self._is_module = not workflow.modifier.is_main_snakefile()
         # A variable and not an argument, so that a job's command stays the same from run to run.
         self._variable = "SITUSPACE_ORDERS"
         if self._is_module:
             self._variable += "_" + digest(str(config.get("study"))).upper()
-        self._forced = list(map(str, self._dag.forcerun)) if self._dag else []
-        if self._dag and self._dag.forcetargets:
-            self._forced += map(str, self._dag.targets)
-        self._forced += ["train"] if self._dag and self._dag.forceall else []
         self._freshness: Freshness | None = None
         with _stopping():
             # A cluster job reads the Snakefile again, perhaps after the user has edited the config.
@@ -101,23 +97,32 @@ class Launch:
         plan.check()
         self._steps = plan.steps | self.report.steps
         self._freshness = Freshness(self._steps.values())
-        stock, record = Stock(plan, self._freshness), run_record(plan, self._steps)
-        afresh = any(name.endswith("train") or "/models/" in name for name in self._forced)
-        self.shelved = [] if afresh else stock.shelved
-        self._in_force = is_in_force(plan, record)
-        orders = write_orders(plan, self._steps, record, shelved=self.shelved, afresh=afresh)
-        os.environ[self._variable] = str(orders)
+        stock, self._record = Stock(plan, self._freshness), run_record(plan, self._steps)
+        self.shelved, self._in_force = stock.shelved, is_in_force(plan, self._record)
         for note in other_code_notes(stock.code.values(), plan.training_code):
             print(f"Note: {note}", file=sys.stderr)
-        if self._dag and not self._is_module:
-            # As --rerun-incomplete: outputs are written atomically, and training resumes.
-            self._dag.force_incomplete = True
-            # The stamps decide, and not what .snakemake/ remembers.
-            self._dag.rerun_triggers = frozenset()
 
-    def source(self, files: Any) -> Any:
-        """Marks inputs so that their times do not count. What the user forces still propagates."""
-        return files if self._forced else ancient(files)
+    def _begin(self, freshness: Freshness) -> None:
+        """What must wait until Snakemake builds its graph: only then are its options known."""
+        if self._begun:
+            return
+        self._begun, dag = True, self._workflow.dag
+        forced = [
+            name
+            for name, step in self._steps.items()
+            if any(str(path) in dag.forcefiles for path in step.outputs)
+            or any(rule.is_producer(str(step.outputs[0])) for rule in dag.forcerules)
+        ]
+        for name in forced:
+            freshness.reject(self._steps[name])
+        decisions = {"shelved": self.shelved, "forced": forced}
+        orders = write_orders(self.plan, self._steps, self._record, **decisions)
+        os.environ[self._variable] = str(orders)
+        if not self._is_module:
+            # As --rerun-incomplete: outputs are written atomically, and training resumes.
+            self._workflow.dag_settings.force_incomplete = True
+            # The stamps decide, and not what .snakemake/ remembers.
+            self._workflow.dag_settings.rerun_triggers = frozenset()
 
     def needs(self, name: str) -> list[Path]:
         with _stopping():
@@ -132,14 +137,20 @@ class Launch:
         variables = " ".join(f"{key}={shlex.quote(value)}" for key, value in _ENVIRONMENT.items())
         python = shlex.join([sys.executable, "-m", "situspace.workflow.jobs"])
         start = f'{variables} {python} "${self._variable}"'
-        return lambda wildcards: f"{start} {shlex.join(template.format(**wildcards).split())}"
+
+        def command(wildcards: Wildcards) -> str:
+            if self._freshness is not None and self._workflow.dag is not None:
+                self._begin(self._freshness)
+            return f"{start} {shlex.join(template.format(**wildcards).split())}"
+
+        return command
 
     def started(self, template: str) -> Callable[[Wildcards], Any]:
         """The input by which a step runs exactly when it is due: the output of the rule `start`.
 
         Snakemake asks for it as it adds the job to its graph. For a step that is due, `start` is
-        forced, and takes the step along; for any other the input is ancient. Forcing the step itself
-        would not do, for Snakemake ignores that below a job that runs.
+        forced, and takes the step along; for any other the input is ancient. Forcing the step
+        itself would not do, for Snakemake ignores that below a job that runs.
         """
 
         def config(wildcards: Wildcards) -> Any:
@@ -147,6 +158,7 @@ class Launch:
             if self._freshness is None or self._workflow.dag is None:
                 return ancient(path)
             with _stopping():
+                self._begin(self._freshness)
                 due = step not in self._steps or self._is_due(self._steps[step], self._freshness)
             if due or not self._in_force:
                 self._workflow.dag.forcefiles.add(path)
@@ -158,7 +170,7 @@ class Launch:
         """A model that was deleted to save room is made again only if something needs it."""
         if freshness.is_current(step):
             return False
-        asked = {Path(target).absolute() for target in self._dag.targets}
+        asked = {Path(target).absolute() for target in self._workflow.dag_settings.targets}
         if any(path.exists() or path.absolute() in asked for path in step.outputs):
             return True
         is_model = step.outputs[0].is_relative_to(self.plan.paths.run / "models")

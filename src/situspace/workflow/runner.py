@@ -43,7 +43,7 @@ def _run(orders_file: Path, step: list[str], paths: dict[str, list[Path]]) -> No
     orders = read_json(orders_file)
     order, study = orders["steps"].get(" ".join(step)), Study.from_snapshot(orders["study"])
     given: dict[str, Any] = {"world": study.files, "study": study}
-    given |= {"record": orders["record"], "afresh": orders["afresh"]}
+    given |= {"record": orders["record"], "afresh": " ".join(step) in orders["forced"]}
     if order:
         for path, expected in order["files"].items():
             if contents(path) != expected:

@@ -34,10 +34,13 @@ class Freshness:
     def __init__(self, steps: Iterable[Step]) -> None:
         self._makers = {path: step for step in steps for path in step.outputs}
         self._known: dict[Path, bool] = {}
+        self._rejected: set[Path] = set()
         self._checksum = cache(file_checksum)
 
     def reject(self, step: Step) -> None:
-        self._known[step.outputs[0]] = False
+        """Counts the step as outdated, and with it all that was made from it."""
+        self._rejected.add(step.outputs[0])
+        self._known = {}
 
     def is_current(self, step: Step) -> bool:
         if step.outputs[0] not in self._known:
@@ -45,6 +48,8 @@ class Freshness:
         return self._known[step.outputs[0]]
 
     def _examine(self, step: Step) -> bool:
+        if step.outputs[0] in self._rejected:
+            return False
         stamp = whole_result(step.outputs, step.identity)
         if not stamp or not (step.lasting or stamp["code"] == step.source):
             return False

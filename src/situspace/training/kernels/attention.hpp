@@ -61,12 +61,12 @@ inline Tensor& distinct_inputs(Tape& tape, const Settings& settings, Tensor& emb
 
 inline Tensor& transformer(Tape& tape, const Settings& settings, Weights& weights,
                            const Batch& batch, Matrix waves, Tensor& (*attend)(Attending&)) {
-    const Slots all(batch, false), last(batch, true);
+    const Slots all(batch, false, settings.causal), last(batch, true, settings.causal);
     Rows row_of;
     Tensor* x = &distinct_inputs(tape, settings, weights.next(), batch, waves, row_of);
     for (int layer = 0; layer < settings.layers; layer++) {
-        // Only the last word's output is read, so in the top layer only that word asks.
-        const bool top = layer == settings.layers - 1;
+        // Where only the last word's output is read, in the top layer only that word asks.
+        const bool top = layer == settings.layers - 1 && !settings.every_word;
         Rows kept = top ? batch.last_tokens : row_of;
         if (top) for (int& row : kept) row = row_of[row];
         const Slots& queries = top ? last : all;

@@ -7,8 +7,9 @@
 
 // Mirrors _Settings in compiled_engine.py.
 struct Settings {
-    int family, width, layers, heads, rotary, reach, outputs, units, longest;
-    float dropout, clip_norm, weight_decay;
+    int family, width, layers, heads, rotary, causal, reach, outputs, units, longest;
+    int cross_entropy, every_word;
+    float dropout, clip_norm, weight_decay, radius;
 };
 
 // Hands out the weight matrices in the order of layouts.py.

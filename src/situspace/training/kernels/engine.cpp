@@ -17,14 +17,14 @@ struct FlushDenormals {
 struct FlushDenormals {};
 #endif
 
-enum Family { SRN, GRU, MGU, LSTM, ATTENTION, DUAL };  // as in layouts.py
+enum Family { SRN, ELMAN, GRU, MGU, LSTM, ATTENTION, DUAL };  // as in layouts.py
 enum Mode { EVALUATE, GRADIENT, TRAIN };
 
 // Mirrors _Job in compiled_engine.py. Python owns every array.
 struct Job {
     Settings settings;
     const int *shapes, *tokens, *lengths, *meanings;
-    float *targets, *waves, *weights, *gradients, *first_moments, *second_moments;
+    float *targets, *loss_weights, *waves, *weights, *gradients, *first_moments, *second_moments;
     int64_t size;
 };
 
@@ -33,7 +33,8 @@ static Tensor& encode(Tape& tape, const Job& job, Weights& weights, const Batch&
     const int features = s.rotary ? s.width / s.heads : s.width;
     const Matrix waves{job.waves, s.longest, features, padded(features)};
     switch (s.family) {
-        case SRN: return srn(tape, s, weights, batch);
+        case SRN:
+        case ELMAN: return srn(tape, s, weights, batch, s.family == ELMAN);
         case GRU: return gated_network(tape, s, weights, batch, gru_cell<2>);
         case MGU: return gated_network(tape, s, weights, batch, gru_cell<1>);
         case LSTM: return gated_network(tape, s, weights, batch, lstm_cell);
@@ -42,26 +43,39 @@ static Tensor& encode(Tape& tape, const Job& job, Weights& weights, const Batch&
     }
 }
 
-// z = σ(logits) against the target a. Writes each sentence's mean squared error, Σ a·z and Σ z
-// (the last two over the truth-conditional units), and the gradient of the batch's mean error.
+// z = σ(x) against the target a, as Engine in engine.py defines it. The gradient for x is
+// 2 (z - a) z (1 - z) for the squared error, and z - a for the cross-entropy, ln(1 + e^x) - a x.
 static void compare(Tape& tape, const Job& job, const Batch& batch, const int* rows, Tensor& logits,
                     float* sums) {
-    const int outputs = job.settings.outputs, count = batch.order.size();
-    const Matrix targets{job.targets, 0, outputs, padded(outputs)}, z = logits.value;
+    const Settings& settings = job.settings;
+    const int outputs = settings.outputs, count = batch.order.size();
+    const Matrix targets{job.targets, 0, outputs, padded(outputs)}, x = logits.value;
     const Matrix real = tape.matrix(2, outputs), d = tape.sole_gradient(logits);
-    each(real, [&](int r, int v) { real[r][v] = within(v, r ? job.settings.units : outputs); });
-    each(z, [=](int r, int v) { z[r][v] = sigmoid(z[r][v]); });
-    const float scale = 2.f / outputs / count;
+    const Matrix z = settings.cross_entropy ? d : x;
+    each(real, [&](int r, int v) { real[r][v] = within(v, r ? settings.units : outputs); });
+    each(z, [=](int r, int v) { z[r][v] = sigmoid(x[r][v]); });
+    const float radius = settings.radius;
     for (int s = 0; s < count; s++) {
-        const vec* a = targets[job.meanings[rows[batch.order[s]]]];
-        vec squares{}, overlap{}, mass{};
-        for (int v = 0; v < z.vectors(); v++) {
-            const vec out = z[s][v], error = (out - a[v]) * real[0][v], truth = out * real[1][v];
-            squares += error * error, overlap += truth * a[v], mass += truth;
-            d[s][v] = scale * error * out * (1.f - out);
+        const int row = rows[batch.order[s]], words = settings.every_word ? batch.lengths[s] : 1;
+        const float weight = job.loss_weights[row];
+        const float scale = (settings.cross_entropy ? 1.f : 2.f) / outputs / count * weight;
+        const vec* a = targets[job.meanings[row]];
+        vec loss{}, overlap{}, mass{};
+        for (int t = 0; t < words; t++) {
+            const int r = batch.starts[t] + s;
+            overlap = mass = vec{};
+            for (int v = 0; v < z.vectors(); v++) {
+                const vec out = z[r][v], off = out - a[v], truth = out * real[1][v];
+                const vec counts = larger(off, -off) < radius ? vec{} : real[0][v], error = off * counts;
+                overlap += truth * a[v], mass += truth;
+                if (settings.cross_entropy)
+                    loss += counts * (softplus(x[r][v]) - a[v] * x[r][v]), d[r][v] = scale * error;
+                else
+                    loss += error * error, d[r][v] = scale * error * out * (1.f - out);
+            }
         }
         float* own = sums + 3 * batch.order[s];
-        own[0] = total(squares) / outputs, own[1] = total(overlap), own[2] = total(mass);
+        own[0] = weight * (total(loss) / outputs), own[1] = total(overlap), own[2] = total(mass);
     }
 }
 

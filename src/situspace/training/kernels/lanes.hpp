@@ -15,12 +15,12 @@ struct Slots {
     Rows rows;  // for each slot and lane, a row of some matrix, or -1 where there is no word
 
     // All the words, with tokens as rows; or only the last words, with sentences as rows.
-    Slots(const Batch& batch, bool last_only) {
+    Slots(const Batch& batch, bool last_only, bool causal) {
         const int sentences = batch.lengths.size();
         for (int first = 0, key = 0; first < sentences; key += batch.lengths[first], first += LANES) {
             const int longest = batch.lengths[first];
             for (int position = last_only ? longest - 1 : 0; position < longest; position++) {
-                slots.push_back({position, key, longest});
+                slots.push_back({position, key, causal ? position + 1 : longest});
                 for (int s = first; s < first + LANES; s++) {
                     const int t = s < sentences ? position - longest + batch.lengths[s] : -1;
                     rows.push_back(t < 0 ? -1 : last_only ? s : batch.starts[t] + s);

@@ -3,11 +3,11 @@
 
 #include "batch.hpp"
 
-// Fills position t of `previous` with the states of position t - 1, or zeros. With these side by
-// side, one product at the end gives the recurrent weights' gradient for all positions.
-inline Matrix carry(const Batch& batch, Matrix states, Matrix previous, int t) {
+// Fills position t of `previous` with the states of position t - 1, or `start`. With these side
+// by side, one product at the end gives the recurrent weights' gradient for all positions.
+inline Matrix carry(const Batch& batch, Matrix states, Matrix previous, int t, float start = 0) {
     const Matrix to = batch.at(previous, t), from = t ? batch.before(states, t) : Matrix{};
-    each(to, [=](int r, int v) { to[r][v] = t ? from[r][v] : vec{}; });
+    each(to, [=](int r, int v) { to[r][v] = t ? from[r][v] : splat(start); });
     return to;
 }
 
@@ -20,5 +20,5 @@ Tensor& gated_network(Tape& tape, const Settings& settings, Weights& weights, co
                            embed_and_project(tape, embedding, batch.words, weight, bias));
     for (int layer = 1; layer < settings.layers; layer++)
         states = &cell(tape, weights, batch, weights.affine(*states));
-    return gather(tape, *states, batch.last_tokens);
+    return settings.every_word ? *states : gather(tape, *states, batch.last_tokens);
 }

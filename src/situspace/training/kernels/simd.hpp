@@ -74,6 +74,14 @@ inline vec exponential(vec x) {
 inline vec sigmoid(vec x) { return 1.f / (1.f + exponential(-x)); }
 inline vec hyperbolic_tangent(vec x) { return 1.f - 2.f / (1.f + exponential(2.f * x)); }
 
+// ln(1 + e^x) = max(x, 0) + 2 atanh(s), with s = u / (2 + u) <= 1/3 for u = e^-|x|.
+inline vec softplus(vec x) {
+    const vec u = exponential(smaller(x, -x)), s = u / (2.f + u);
+    vec series = splat(1.f / 13);
+    for (float term : {1.f / 11, 1.f / 9, 1.f / 7, 1.f / 5, 1.f / 3, 1.f}) series = series * s * s + term;
+    return larger(x, vec{}) + 2.f * s * series;
+}
+
 // The normal distribution function and density (Abramowitz & Stegun 26.2.17, error below 8e-8).
 inline vec normal_cdf(vec x, vec& density) {
     density = 0.39894228f * exponential(-0.5f * x * x);

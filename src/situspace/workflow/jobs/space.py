@@ -1,8 +1,8 @@
-"""Trains one competitive layer on the samples, unless the shelf has it."""
+"""Builds one space from the samples, unless the shelf has it."""
 
 from pathlib import Path
 
-from situspace.space.build import competitive_space
+from situspace.space.build import build_space
 from situspace.space.settings import SpaceSettings
 from situspace.storage import read_table
 from situspace.store.shelf import Shelf
@@ -16,12 +16,14 @@ def run(
     settings: SpaceSettings,
     seed: int,
     samples: Path,
+    sentences: list[Path],
     space: Path,
     shelf: Path,
     stamp: Stamp,
 ) -> None:
     if not Shelf(shelf).find(stamp.identity, [space]):
-        vectors, match = competitive_space(build_world(world), read_table(samples), settings, seed)
+        table = read_table(sentences[0]) if sentences else None
+        vectors, match = build_space(build_world(world), read_table(samples), table, settings, seed)
         with Shelf(shelf).adding(stamp.identity) as folder:
             stamp.write_table(folder / space.name, vectors, fidelity=match)
     Shelf(shelf).fetch(stamp.identity, [space])
