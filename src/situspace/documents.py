@@ -1,17 +1,22 @@
 """Reads the YAML that people write, and remembers the line that each value came from.
 
 Every scalar stays text until a schema says what it is, so `1e-5` can be a number and `no` a word.
+Where YAML itself would drop or change part of a value, the reader stops or leaves a note.
 """
 
-import codecs
+import math
+import re
 import unicodedata
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
+import charset_normalizer
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, field_validator
 
 from situspace.errors import SituspaceError, raise_all, suggestion
 
@@ -20,6 +25,17 @@ Item = TypeVar("Item")
 Model = TypeVar("Model", bound=BaseModel)
 MAX_VALUES = 200_000  # stops aliases that expand without end
 _NULLS = {"", "~", "null", "Null", "NULL"}
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that can decode a file is its encoding
+_EXPONENT = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)[eE][+-]?\d{1,2}")
+_HARMLESS_TAGS = {("!!", name) for name in ("str", "int", "float", "bool", "seq", "map")}
+# A λ or a folder's name that double quotes would turn into a control character.
+_LOST_BACKSLASH = re.compile(r"(?<!\\)(?:\\\\)*(\\[abefvLNP_0]|\\r(?!\\n)|\\[nt](?=[\w ]*\.))")
+_TIGHT_COMMENT = re.compile(r" +(#[^\s#].*)")
+_COLLECTION_STARTS = (
+    *(yaml.BlockMappingStartToken, yaml.BlockSequenceStartToken, yaml.BlockEntryToken),
+    *(yaml.FlowMappingStartToken, yaml.FlowSequenceStartToken),
+)
+_QUOTE_IT = "put the whole value in single quotes"
 
 
 def as_list(value: object) -> list[Any]:
@@ -36,20 +52,57 @@ MapOf = Annotated[dict[str, Item], BeforeValidator(lambda value: {} if value is 
 class Schema(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
 
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _accept_exponents(cls, value: Any, validate: Callable[[Any], Any]) -> Any:
+        """`6e4` is a whole number, wherever one is wanted."""
+        try:
+            return validate(value)
+        except ValidationError as invalid:
+            refused = {e["input"] for e in invalid.errors() if e["type"] == "int_parsing"}
+            if not refused:
+                raise
+        return validate(_spell_out(value, refused))
 
-def read_text(path: Path) -> str:
+
+def _spell_out(value: Any, texts: set[str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _spell_out(item, texts) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_spell_out(item, texts) for item in value]
+    if isinstance(value, str) and value in texts and _EXPONENT.fullmatch(value):
+        number = Decimal(value)
+        return int(number) if number == int(number) else value
+    return value
+
+
+def read_text(path: Path, notes: list[str] | None = None) -> str:
     """The text of a file as editors save it: UTF-8, UTF-16 or Windows-1252, any line ending."""
     try:
-        raw = path.read_bytes()
+        return decode(str(path), path.read_bytes(), notes)
     except OSError as error:
         raise SituspaceError(f"{path}: cannot be read ({error.strerror})") from None
-    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = raw.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = raw.decode("cp1252", errors="replace")
-    text = unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
-    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+
+
+def decode(name: str, raw: bytes, notes: list[str] | None = None) -> str:
+    """Windows-1252 gets a note, since other 8-bit encodings pass for it, with wrong letters."""
+    # No threshold, and our order of preference: formulas look like noise to its statistics.
+    matches = charset_normalizer.from_bytes(
+        raw, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    match = min(matches, key=lambda found: _ENCODINGS.index(found.encoding), default=None)
+    if match is None or "\0" in str(match):
+        raise SituspaceError(f"{name}: not text in UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
+    text = unicodedata.normalize("NFC", str(match)).replace("\N{NO-BREAK SPACE}", " ")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    word = re.search(r"\w*[^\0-\x7f]\w*", text) if match.encoding == "cp1252" else None
+    if word and notes is not None:
+        line = text.count("\n", 0, word.start()) + 1
+        notes.append(
+            f"{name}:{line}: the file is not UTF-8, and was read as Windows-1252, which gives "
+            f"'{word[0]}' here: save it as UTF-8"
+        )
+    return text
 
 
 @dataclass
@@ -58,6 +111,7 @@ class Document:
     data: dict[str, Any]
     places: dict[Key, str] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what may not be read as its writer meant
 
     def place(self, *key: str | int) -> str:
         """File, line and key, for the start of a message."""
@@ -67,11 +121,18 @@ class Document:
 
     def under(self, other: "Document") -> "Document":
         """This document with `other` laid over it: mappings merge, anything else is replaced."""
+        emptied = [
+            f"{other.place(key)}: this is empty, and so drops all of {self.place(key)}; "
+            "delete the line to keep that"
+            for key, value in other.data.items()
+            if value is None and self.data.get(key) and isinstance(self.data[key], dict)
+        ]
         return Document(
             other.name,
             merge(self.data, other.data),
             self.places | other.places,
             self.faults + other.faults,
+            self.notes + other.notes + emptied,
         )
 
     def schema_faults(self, schema: type[BaseModel]) -> list[tuple[Key, str]]:
@@ -107,7 +168,7 @@ def parse_scalar(value: Any) -> Any:
         return {key: parse_scalar(item) for key, item in value.items()}
     if isinstance(value, list):
         return [parse_scalar(item) for item in value]
-    if isinstance(value, str):
+    if isinstance(value, str) and not re.fullmatch(r"0\d+", value):  # 007 is a name
         for number in (int, float):
             with suppress(ValueError):
                 return number(value)
@@ -139,18 +200,71 @@ def _keys_beside(schema: type[BaseModel], key: Key) -> list[str]:
 def parse_yaml(name: str, text: str) -> Document:
     document = Document(name, {})
     try:
+        _check_tokens(text, document)
         root = yaml.compose(text, Loader=yaml.BaseLoader)
         data = None if root is None else _convert(root, (), document)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        hint = "; indent with spaces, not tabs" if "'\\t'" in str(error.problem) else ""
-        raise SituspaceError(f"{name}:{line}: not valid YAML: {error.problem}{hint}") from None
+        raise SituspaceError(
+            f"{name}:{line}: not valid YAML: {error.problem}{_hint(error)}"
+        ) from None
     except (yaml.YAMLError, RecursionError) as error:
         raise SituspaceError(f"{name}: not valid YAML: {str(error).splitlines()[0]}") from None
     if not isinstance(data, dict | None):
         raise SituspaceError(f"{name}:1: should hold `key: value` lines")
     document.data = data or {}
     return document
+
+
+def _hint(error: yaml.MarkedYAMLError) -> str:
+    if "'\\t'" in str(error.problem):
+        return "; indent with spaces, not tabs"
+    signs = r"\b(tag|anchor|alias|escape|block scalar|cannot start|not allowed here)\b"
+    return f"; {_QUOTE_IT}" if re.search(signs, f"{error.context} {error.problem}") else ""
+
+
+def _check_tokens(text: str, document: Document) -> None:
+    """Finds the characters that YAML takes for its own signs, and leaves out of a value."""
+    anchors: dict[str, str] = {}  # of single values, until an alias shows that they were meant
+    previous = None
+    for token in yaml.scan(text, Loader=yaml.BaseLoader):
+        here = f"{document.name}:{token.start_mark.line + 1}"
+        written = text[token.start_mark.index : token.end_mark.index]
+        if isinstance(token, yaml.TagToken) and token.value not in _HARMLESS_TAGS:
+            raise SituspaceError(
+                f"{here}: YAML takes `{written}` for a tag, and drops it: {_QUOTE_IT}, "
+                "or write - for a negation"
+            )
+        if isinstance(token, yaml.AliasToken):
+            anchors.pop(token.value, None)
+        if isinstance(previous, yaml.AnchorToken) and not isinstance(token, _COLLECTION_STARTS):
+            anchors[previous.value] = f"{document.name}:{previous.start_mark.line + 1}"
+        quoted = isinstance(token, yaml.ScalarToken) and token.style == '"'
+        if quoted and (escape := _LOST_BACKSLASH.search(written)):
+            raise SituspaceError(
+                f"{here}: in double quotes, YAML turns `{escape[1]}` into another character: "
+                + _QUOTE_IT
+            )
+        document.notes += (f"{here}: {note}" for note in _cut_by_hash(token, text))
+        previous = token
+    document.notes += (
+        f"{place}: YAML takes `&{name}` for an anchor, which nothing uses, and drops it: "
+        f"delete it, or {_QUOTE_IT}"
+        for name, place in anchors.items()
+    )
+
+
+def _cut_by_hash(token: Any, text: str) -> Iterator[str]:
+    """In `label: Model #2`, the `#2` is a comment. With a space after the #, one is meant."""
+    plain = isinstance(token, yaml.ScalarToken) and token.plain
+    may_go_on = isinstance(token, yaml.ValueToken | yaml.BlockEntryToken | yaml.FlowEntryToken) or (
+        plain and isinstance(parse_scalar(token.value), str)
+    )
+    if may_go_on and (comment := _TIGHT_COMMENT.match(text, token.end_mark.index)):
+        yield (
+            f"YAML takes `{comment[1]}` for a comment, and drops it: {_QUOTE_IT}, "
+            "or put a space after the # if it is a comment"
+        )
 
 
 def _convert(node: yaml.Node, key: Key, document: Document) -> Any:
@@ -162,18 +276,26 @@ def _convert(node: yaml.Node, key: Key, document: Document) -> Any:
         return None if node.value in _NULLS and not node.style else node.value
     if isinstance(node, yaml.SequenceNode):
         return [_convert(item, (*key, i), document) for i, item in enumerate(node.value)]
-    inherited: dict[str, Any] = {}
     mapping: dict[str, Any] = {}
+    in_braces = isinstance(node, yaml.MappingNode) and node.flow_style
+    merged: list[dict[str, Any]] = []
     for key_node, value_node in node.value:
         name, place = key_node.value, f"{document.name}:{key_node.start_mark.line + 1}"
         if not isinstance(name, str):
             raise SituspaceError(f"{place}: a key should be a word, not a list or a mapping")
-        if name == "<<" and isinstance(value_node, yaml.MappingNode):
-            inherited |= _convert(value_node, (*key, name), document)
-            continue
+        if in_braces and not value_node.value and name.count("(") != name.count(")"):
+            raise SituspaceError(
+                f"{place}: inside {{ }}, YAML cuts at every comma, which leaves `{name}`: "
+                "put the formula in single quotes"
+            )
         if name in mapping:
             first = document.places[*key, name].rpartition(":")[2]
             document.faults.append(f"{place}: duplicate key '{name}', first given on line {first}")
         document.places[*key, name] = place
         mapping[name] = _convert(value_node, (*key, name), document)
-    return inherited | mapping
+        if name == "<<" and not key_node.style:
+            sources = as_list(mapping.pop(name))
+            if not sources or not all(isinstance(source, dict) for source in sources):
+                raise SituspaceError(f"{place}: `<<` takes a mapping, or a list of mappings")
+            merged += sources[::-1]  # the first of a list counts most
+    return {name: value for source in [*merged, mapping] for name, value in source.items()}

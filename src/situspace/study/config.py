@@ -27,9 +27,10 @@ DEFAULTS = "workflow_config.yaml"
 
 def _read(path: Path) -> Document:
     inside = path.absolute().is_relative_to(Path.cwd())
-    return _fold_networks(
-        parse_yaml(os.path.relpath(path) if inside else str(path), read_text(path))
-    )
+    notes: list[str] = []
+    document = parse_yaml(os.path.relpath(path) if inside else str(path), read_text(path, notes))
+    document.notes += notes
+    return _fold_networks(document)
 
 
 def _fold_networks(document: Document) -> Document:
@@ -72,6 +73,8 @@ def _keys(value: Any) -> Iterator[tuple[str | int, ...]]:
 def load_study(files: Sequence[Path] = (), overrides: Mapping[str, Any] | None = None) -> Study:
     document = read_config(files, overrides or {})
     data, faults = document.data, list(document.faults)
+    for note in document.notes:
+        log.warning("Warning: %s", note)
     try:
         world_files = read_world_files(str(data["world"]))
     except SituspaceError as error:

@@ -24,14 +24,15 @@ class Study:
 
     def snapshot(self) -> dict[str, Any]:
         files = {"world_files": self.files.layers, "references": self.references}
-        return {"settings": self.settings.model_dump(), **files}
+        return {"settings": self.settings.model_dump(), **files, "file_notes": self.files.notes}
 
     @classmethod
     def from_snapshot(cls, record: dict[str, Any]) -> "Study":
         settings = Settings.model_validate(record["settings"])
         layers = {k: [(p, text) for p, text in v] for k, v in record["world_files"].items()}
         references = {k: (p, text) for k, (p, text) in record.get("references", {}).items()}
-        return cls(settings, WorldFiles(layers), Paths.of(settings.study), references)
+        files = WorldFiles(layers, record.get("file_notes", []))
+        return cls(settings, files, Paths.of(settings.study), references)
 
 
 def started_studies() -> list[str]:

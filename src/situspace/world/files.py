@@ -1,6 +1,6 @@
 """Finds a world's three files, and those of the worlds that it extends."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 from pathlib import Path
 
@@ -17,6 +17,7 @@ class WorldFiles:
     """For each file name, the (path, text) of every layer, the base first."""
 
     layers: dict[str, list[tuple[str, str]]]
+    notes: list[str] = field(default_factory=list, compare=False)  # on guessed encodings
 
     def document(self, name: str) -> Document:
         return reduce(Document.under, (parse_yaml(*layer) for layer in self.layers[name]))
@@ -51,14 +52,13 @@ def read_world_files(name: str | Path) -> WorldFiles:
         if any(folder.samefile(seen) for seen in folders):
             raise SituspaceError(f"{document.place('extends')}: the world extends itself")
         folders.insert(0, folder)
-    # Only the base needs all three files.
-    return WorldFiles(
-        {
-            file: [
-                (str(folder / file), read_text(folder / file))
-                for folder in folders
-                if folder == folders[0] or (folder / file).exists()
-            ]
-            for file in FILE_NAMES
-        }
-    )
+    notes: list[str] = []
+    layers = {
+        file: [
+            (str(folder / file), read_text(folder / file, notes))
+            for folder in folders
+            if folder == folders[0] or (folder / file).exists()  # only the base needs all three
+        ]
+        for file in FILE_NAMES
+    }
+    return WorldFiles(layers, notes)
