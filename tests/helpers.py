@@ -9,6 +9,9 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from situspace.world.files import WorldFiles
+from situspace.world.model import build_world
+
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = Path(os.environ.get("SITUSPACE_SHARED", ROOT.parent / "shared"))
 TINY = """\
@@ -92,6 +95,10 @@ def copy_checkout(path):
     folder = Folder(path)
     folder.write("tiny.yaml", TINY)
     return folder
+
+
+def world_of(text):
+    return build_world(WorldFiles({"world.yaml": [("world.yaml", text)]}))
 
 
 def write_world(folder, name="own", base="template", **edits):

@@ -6,19 +6,15 @@ import numpy as np
 import pytest
 import z3
 
-from helpers import checksum
+from helpers import checksum, world_of
 from situspace.world import formulas
 from situspace.world.block_mcmc import block_chain
 from situspace.world.diagnostics import convergence, diagnose, mixing_problems
-from situspace.world.files import WorldFiles, read_world_files
+from situspace.world.files import read_world_files
 from situspace.world.model import build_world
 from situspace.world.pool import enumerate_pool, exact_distribution
 from situspace.world.pool_mcmc import pool_chain
 from situspace.world.solver import Solver
-
-
-def world_of(text):
-    return build_world(WorldFiles({"world.yaml": [("world.yaml", text)]}))
 
 
 def streams(count):

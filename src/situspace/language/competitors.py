@@ -9,7 +9,7 @@ from situspace.language.design import CANONICAL, CompetitorRule, Design, listed_
 from situspace.language.events import Event
 from situspace.language.sentences import Language, Reading
 from situspace.world.formulas import Formula, atom_name, atoms_in, split_atom
-from situspace.world.grounding import FormulaError
+from situspace.world.notation import FormulaError
 from situspace.world.solver import Solver
 
 
@@ -23,8 +23,14 @@ class Competitors:
             kind: [atom for text in rule.atoms for atom in listed_atoms(text, self._signature)]
             for kind, rule in design.competitors.items()
         }
+        self._known: dict[Reading, list[str]] = {}
 
     def of(self, reading: Reading) -> list[str]:
+        if reading not in self._known:
+            self._known[reading] = self._find(reading)
+        return list(self._known[reading])
+
+    def _find(self, reading: Reading) -> list[str]:
         rule = self._design.competitors.get(reading.event.type or "")
         if rule is None or reading.compositional:
             candidates = self._neighbours(reading.formula)

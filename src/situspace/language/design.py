@@ -10,7 +10,8 @@ from situspace.errors import raise_all, suggestion
 from situspace.language.events import Event
 from situspace.language.sentences import Language
 from situspace.world.formulas import Formula
-from situspace.world.grounding import FormulaError, Grounder, parse_formula
+from situspace.world.grounding import Grounder
+from situspace.world.notation import FormulaError, parse_formula
 from situspace.world.signature import Atoms, Signature
 
 CANONICAL = "canonical"

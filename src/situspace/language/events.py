@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from itertools import product
 from math import prod
 
+from nltk.sem.logic import NegatedExpression
+
 from situspace.errors import raise_all, suggestion
 from situspace.limits import MAX_DISJUNCTS
 from situspace.world.formulas import Compound, Formula, atom_name, conjunction, disjunction
-from situspace.world.grounding import FormulaError, application, check_arity, parse_formula
+from situspace.world.grounding import check_arity
 from situspace.world.model import World
+from situspace.world.notation import FormulaError, application, parse_formula
 
 _Template = tuple[str, tuple[str, ...]]  # a predicate, and a role or entity for each argument
 
@@ -50,8 +53,8 @@ class EventSemantics:
 
     def _read_template(self, text: str) -> _Template:
         signature = self._world.signature
-        atomic = application(parse_formula(text))
-        if text.lstrip().startswith("-"):
+        atomic = application(expression := parse_formula(text))
+        if isinstance(expression, NegatedExpression):
             raise FormulaError(
                 f"`{text}`: an event asserts only atoms; define the opposite by a constraint such "
                 "as `awake(x) <-> -sleep(x)`, or use a SEM λ-term in the grammar"

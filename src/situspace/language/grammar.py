@@ -9,7 +9,7 @@ from nltk.grammar import SLASH, FeatStructNonterminal, read_grammar
 from nltk.sem.logic import Variable
 
 from situspace.errors import SituspaceError, raise_all, suggestion
-from situspace.world.grounding import FormulaError, parse_formula
+from situspace.world.notation import FormulaError, parse_formula
 
 Features = tuple[tuple[str, Any], ...]
 """Sorted (name, value) pairs. A value is text, a variable, a λ-term or nested features."""

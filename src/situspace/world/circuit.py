@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from situspace.world.formulas import Formula, threshold
+from situspace.world.formulas import Formula, join_in_halves, threshold
 from situspace.world.model import World
+
+_Literal = tuple[int, int]  # a node, and 1 if it is negated
 
 
 class Circuit(NamedTuple):
@@ -19,21 +21,31 @@ class Circuit(NamedTuple):
 
 
 def build_circuit(world: World) -> Circuit:
-    nodes: dict[Formula, int] = {atom: index for index, atom in enumerate(world.atoms)}
+    literals: dict[Formula, _Literal] = {atom: (n, 0) for n, atom in enumerate(world.atoms)}
     edges: list[tuple[int, int, int]] = []
-    needed, gain = [[1, 1] for _ in nodes], [[0.0, 0.0] for _ in nodes]
+    needed, gain = [[1, 1] for _ in literals], [[0.0, 0.0] for _ in literals]
 
-    def literal(formula: Formula) -> tuple[int, int]:
+    def add_gate(inputs: list[_Literal], least: int) -> _Literal:
+        edges.extend((node, len(needed), negated) for node, negated in inputs)
+        needed.append([len(inputs) - least + 1, least])
+        gain.append([0.0, 0.0])
+        return len(needed) - 1, 0
+
+    def add_xor(first: _Literal, second: _Literal) -> _Literal:
+        both, _ = add_gate([first, second], 2)
+        return add_gate([add_gate([first, second], 1), (both, 1)], 2)
+
+    def literal(formula: Formula) -> _Literal:
         if not isinstance(formula, str) and formula.operator == "not":
             node, negated = literal(formula.parts[0])
             return node, 1 - negated
-        if formula not in nodes and not isinstance(formula, str):
+        if formula not in literals and not isinstance(formula, str):
             inputs = [literal(part) for part in formula.parts]
-            nodes[formula] = len(needed)
-            edges.extend((node, len(needed), negated) for node, negated in inputs)
-            needed.append([len(inputs) - threshold(formula) + 1, threshold(formula)])
-            gain.append([0.0, 0.0])
-        return nodes[formula], 0
+            if formula.operator == "xor":
+                literals[formula] = join_in_halves(add_xor, inputs)
+            else:
+                literals[formula] = add_gate(inputs, threshold(formula))
+        return literals[formula]
 
     for node, negated in map(literal, world.clauses):
         gain[node][negated] = -np.inf

@@ -1,14 +1,20 @@
 """Ground formulas. Their shape is kept as built, because fuzzy connectives depend on it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
+Part = TypeVar("Part")
+
 
 class Compound(NamedTuple):
-    """`not`, `and`, `or`, or `at-least`, which holds when `least` of its parts do."""
+    """`not`, `and`, `or`, or `at-least`, which holds when `least` of its parts do.
+
+    A world's constraints can also hold `xor`, for an odd number of true parts. It has no fuzzy
+    reading, and so is never part of a sentence's form.
+    """
 
     operator: str
     parts: tuple["Formula", ...]
@@ -58,7 +64,7 @@ def _join(parts: Iterable[Formula], neutral: Compound, absorbing: Compound) -> F
 
 
 def _unordered(formula: Formula) -> object:
-    if isinstance(formula, str) or formula.operator == "at-least":
+    if isinstance(formula, str) or formula.operator in ("at-least", "xor"):
         return formula
     return formula.operator, frozenset(formula.parts)
 
@@ -72,8 +78,24 @@ def at_least(count: int, parts: Iterable[Formula]) -> Formula:
     return disjunction(undecided) if count == 1 else Compound("at-least", undecided, count)
 
 
+def parity(parts: Iterable[Formula]) -> Formula:
+    """True when an odd number of the parts are."""
+    given = list(parts)
+    undecided = tuple(part for part in given if part not in (TRUE, FALSE))
+    odd = Compound("xor", undecided) if undecided[1:] else disjunction(undecided)
+    return negation(odd) if given.count(TRUE) % 2 else odd
+
+
+def join_in_halves(join: Callable[[Part, Part], Part], parts: Sequence[Part]) -> Part:
+    """Applies an associative connective, to a depth that is only the logarithm of the length."""
+    if len(parts) == 1:
+        return parts[0]
+    middle = len(parts) // 2
+    return join(join_in_halves(join, parts[:middle]), join_in_halves(join, parts[middle:]))
+
+
 def threshold(compound: Compound) -> int:
-    """How many parts must hold: every connective but `not` is a case of counting."""
+    """How many parts must hold: `and` and `or` are cases of counting."""
     return {"and": len(compound.parts), "or": 1}.get(compound.operator, compound.least)
 
 
@@ -94,7 +116,7 @@ def evaluate(formula: Formula, columns: Mapping[str, np.ndarray]) -> np.ndarray:
     count = np.zeros(len(next(iter(columns.values()))), np.int32)
     for part in formula.parts:
         count += evaluate(part, columns)
-    return count >= threshold(formula)
+    return count % 2 == 1 if formula.operator == "xor" else count >= threshold(formula)
 
 
 def to_smtlib(formula: Formula) -> str:
@@ -133,5 +155,7 @@ def to_text(formula: Formula, nested: bool = False) -> str:
         return f"-{parts[0]}"
     if formula.least:
         return f"at_least({formula.least}; {', '.join(parts)})"
+    if formula.operator == "xor":
+        return f"odd({', '.join(parts)})"
     joined = (" & " if formula.operator == "and" else " | ").join(parts)
     return f"({joined})" if nested else joined

@@ -1,12 +1,12 @@
 """From first-order formulas in NLTK's syntax to ground formulas over a world's atoms."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import product
 
 from nltk.sem import logic
 
-from situspace.errors import SituspaceError, suggestion
+from situspace.errors import suggestion
 from situspace.limits import MAX_FORMULA_DEPTH, MAX_GROUND_CLAUSES, MAX_GROUNDING_STEPS
 from situspace.world.formulas import (
     FALSE,
@@ -17,64 +17,26 @@ from situspace.world.formulas import (
     conjunction,
     disjunction,
     negation,
+    parity,
 )
+from situspace.world.notation import (
+    COUNTING,
+    FormulaError,
+    application,
+    children,
+    operands,
+    walk,
+)
+from situspace.world.ranges import Narrowing, narrowing, variable_range
 from situspace.world.signature import VARIABLE, Signature
 
-COUNTING = ("at_least", "at_most", "exactly")
-_NOTATION = {
-    **{"~": "-", "¬": "-", "∧": "&", "&&": "&", "∨": "|", "||": "|", "→": "->", "↔": "<->"},
-    **{"∀": "all x.", "∃": "exists x.", "λ": "\\", "≠": "!="},
-}
 _Binding = Mapping[str, str]
+_SPELT_OUT_IFFS = 6  # each `<->` that is spelt out with & and | doubles the formulas within it
 
 
-class FormulaError(SituspaceError):
-    """A fault in a formula. The caller, who knows where the formula stands, adds the place."""
-
-
-def parse_formula(text: str) -> logic.Expression:
-    for foreign, own in _NOTATION.items():
-        if foreign in text:
-            raise FormulaError(f"in `{text}`: write {own} for {foreign}")
-    if text.count("(") != text.count(")"):
-        missing = "')'" if text.count("(") > text.count(")") else "'('"
-        raise FormulaError(f"unbalanced brackets in `{text}`: add the missing {missing}")
-    try:
-        expression = logic.Expression.fromstring(text)
-        if max(depth for _, depth in _walk(expression)) <= MAX_FORMULA_DEPTH:
-            return expression
-    except logic.LogicalExpressionException as error:
-        if "depth" not in str(error):
-            raise FormulaError(str(error).replace("\n", "\n    ")) from None
-    except RecursionError:
-        pass
-    raise FormulaError(f"the formula is nested deeper than the limit of {MAX_FORMULA_DEPTH}")
-
-
-def application(expression: logic.Expression) -> tuple[str, list[logic.Expression]] | None:
-    """The predicate and arguments of an atomic formula; None for any other."""
-    if isinstance(expression, logic.ApplicationExpression):
-        function, arguments = expression.uncurry()
-        return str(function), arguments
-    if isinstance(expression, logic.AbstractVariableExpression):
-        return str(expression), []
-    return None
-
-
-def _children(expression: logic.Expression) -> list[logic.Expression]:
-    if atomic := application(expression):
-        return atomic[1]
-    if isinstance(expression, logic.BinaryExpression):
-        return [expression.first, expression.second]
-    return [expression.term]
-
-
-def _walk(expression: logic.Expression, depth: int = 1) -> Iterator[tuple[logic.Expression, int]]:
-    yield expression, depth
-    for child in _children(expression):
-        # A long chain of one connective is flat to its writer.
-        chained = type(child) is type(expression) and isinstance(child, logic.BooleanExpression)
-        yield from _walk(child, depth + (not chained))
+def _iff_depth(expression: logic.Expression) -> int:
+    inner = max(map(_iff_depth, children(expression)), default=0)
+    return inner + isinstance(expression, logic.IffExpression)
 
 
 def check_arity(signature: Signature, name: str, given: int) -> None:
@@ -91,15 +53,41 @@ def check_arity(signature: Signature, name: str, given: int) -> None:
 
 
 class Grounder:
-    def __init__(self, signature: Signature) -> None:
+    """With `classical`, only truth values matter, and deep `<->` is kept compact, as `xor`."""
+
+    def __init__(self, signature: Signature, classical: bool = False) -> None:
         self._signature = signature
+        self._classical = classical
+        self._by_parity = False
         self._domains: dict[tuple[str, int], tuple[str, ...]] = {}
 
     def instances(self, expression: logic.Expression) -> list[Formula]:
         """The formula, grounded once for each choice of values for its free variables."""
+        try:
+            return self._instances(expression)
+        except RecursionError:
+            raise FormulaError(
+                f"the formula is nested deeper than the limit of {MAX_FORMULA_DEPTH}"
+            ) from None
+
+    def narrowings(self, expression: logic.Expression, counted: bool = False) -> list[Narrowing]:
+        """Where a variable's range leaves out entities that would make a difference.
+
+        Free variables are universal, unless their true instances are `counted`.
+        """
+        scopes = [(str(v), expression, not counted) for v in sorted(expression.free())]
+        scopes += [
+            (str(node.variable), node.term, isinstance(node, logic.AllExpression))
+            for node, _ in walk(expression)
+            if isinstance(node, logic.VariableBinderExpression)
+        ]
+        return list(filter(None, (narrowing(self._signature, *scope) for scope in scopes)))
+
+    def _instances(self, expression: logic.Expression) -> list[Formula]:
         self._domains.clear()
+        self._by_parity = self._classical and _iff_depth(expression) > _SPELT_OUT_IFFS
         free = sorted(map(str, expression.free()))
-        for node, _ in _walk(expression):
+        for node, _ in walk(expression):
             if isinstance(node, logic.VariableBinderExpression) and str(node.variable) in free:
                 raise FormulaError(
                     f"'{node.variable}' is used outside its quantifier, which covers only "
@@ -121,35 +109,18 @@ class Grounder:
         ]
 
     def _steps(self, expression: logic.Expression) -> int:
-        inner = 1 + sum(map(self._steps, _children(expression)))
+        inner = 1 + sum(map(self._steps, children(expression)))
+        if isinstance(expression, logic.IffExpression) and not self._by_parity:
+            return 2 * inner if _iff_depth(expression) > _SPELT_OUT_IFFS else inner
         if isinstance(expression, logic.VariableBinderExpression):
             return inner * len(self._domain(str(expression.variable), expression.term))
         return inner
 
     def _domain(self, variable: str, scope: logic.Expression) -> tuple[str, ...]:
-        """The entities that fit every argument place in which the variable stands."""
         key = variable, id(scope)
         if key not in self._domains:
-            sorts = dict(self._uses(variable, scope))
-            fitting = [set(self._signature.denotations[sort]) for sort in sorts]
-            domain = tuple(e for e in self._signature.entities if all(e in f for f in fitting))
-            if not domain:
-                uses = " and ".join(f"of sort {sort} in {use}" for sort, use in sorts.items())
-                raise FormulaError(f"wrong sort: '{variable}' is {uses}; use two variables")
-            self._domains[key] = domain
+            self._domains[key] = variable_range(self._signature, variable, scope)
         return self._domains[key]
-
-    def _uses(self, variable: str, scope: logic.Expression) -> Iterator[tuple[str, str]]:
-        if isinstance(scope, logic.VariableBinderExpression) and str(scope.variable) == variable:
-            return
-        if (atomic := application(scope)) and atomic[0] in self._signature.predicates:
-            for sort, argument in zip(
-                self._signature.predicates[atomic[0]], atomic[1], strict=False
-            ):
-                if str(argument) == variable:
-                    yield sort, atomic[0]
-        for child in _children(scope):
-            yield from self._uses(variable, child)
 
     def _ground(self, expression: logic.Expression, binding: _Binding) -> Formula:
         if atomic := application(expression):
@@ -158,7 +129,7 @@ class Grounder:
                 return self._count(name, arguments, binding)
             return self._atom(name, [self._entity(a, binding) for a in arguments])
         if isinstance(expression, logic.EqualityExpression):
-            first, second = (self._entity(side, binding) for side in _children(expression))
+            first, second = (self._entity(side, binding) for side in children(expression))
             return TRUE if first == second else FALSE
         if isinstance(expression, logic.AllExpression):
             return conjunction(self._each(expression, binding))
@@ -166,7 +137,10 @@ class Grounder:
             return disjunction(self._each(expression, binding))
         if isinstance(expression, logic.VariableBinderExpression):
             raise FormulaError(f"`{expression}` is a function, not a formula: it lacks an argument")
-        parts = [self._ground(child, binding) for child in _children(expression)]
+        iff = isinstance(expression, logic.IffExpression)
+        flat = isinstance(expression, logic.AndExpression | logic.OrExpression)
+        inner = operands(expression) if flat or (iff and self._by_parity) else children(expression)
+        parts = [self._ground(child, binding) for child in inner]
         if isinstance(expression, logic.NegatedExpression):
             return negation(parts[0])
         if isinstance(expression, logic.AndExpression):
@@ -175,6 +149,8 @@ class Grounder:
             return disjunction(parts)
         if isinstance(expression, logic.ImpExpression):
             return disjunction([negation(parts[0]), parts[1]])
+        if self._by_parity:  # a chain of `<->` holds when an even number of its parts are false
+            return parity(parts) if len(parts) % 2 else negation(parity(parts))
         return disjunction([conjunction(parts), conjunction(map(negation, parts))])
 
     def _each(self, binder: logic.VariableBinderExpression, binding: _Binding) -> list[Formula]:

@@ -1,15 +1,17 @@
 """A world: its signature, with its hard and soft constraints grounded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
+import z3
 
-from situspace.documents import Document
-from situspace.errors import raise_all
+from situspace.documents import Document, parse_yaml
+from situspace.errors import raise_all, suggestion
 from situspace.limits import MAX_GROUND_CLAUSES
 from situspace.world.files import WorldFiles
 from situspace.world.formulas import FALSE, TRUE, Formula, evaluate, to_smtlib
-from situspace.world.grounding import FormulaError, Grounder, parse_formula
+from situspace.world.grounding import Grounder
+from situspace.world.notation import FormulaError, parse_formula
 from situspace.world.signature import Signature, WorldFile, build_signature
 
 
@@ -20,6 +22,7 @@ class World:
     soft: list[tuple[Formula, float]]
     file: WorldFile
     document: Document
+    notes: list[str] = field(default_factory=list)  # what may not be read as its writer meant
 
     @property
     def atoms(self) -> tuple[str, ...]:
@@ -44,27 +47,64 @@ class World:
         lines += [f"(declare-const {to_smtlib(atom)} Bool)" for atom in self.atoms]
         for name, clauses in self.hard.items():
             lines += [f"; {' '.join(name.split())}", *(f"(assert {to_smtlib(c)})" for c in clauses)]
-        return "\n".join(lines) + "\n"
+        text = "\n".join(lines) + "\n"
+        for atom in self.atoms:
+            if "(" not in atom and _is_built_into_z3(atom):
+                text = text.replace(to_smtlib(atom), to_smtlib(f"{atom}()"))
+        return text
+
+
+def _is_built_into_z3(name: str) -> bool:
+    """Bars do not make a name such as `distinct` one's own."""
+    try:
+        (read,) = z3.parse_smt2_string(f"(declare-const |{name}| Bool) (assert |{name}|)")
+    except z3.Z3Exception:
+        return True
+    return bool(read.decl().kind() != z3.Z3_OP_UNINTERPRETED)
+
+
+def _idle_drops(files: WorldFiles) -> list[str]:
+    """Empty hard constraints that drop none of an extended world: a formula may have been lost."""
+    notes, inherited = [], set[str]()
+    for layer in files.layers["world.yaml"]:
+        document = parse_yaml(*layer)
+        hard = document.data.get("hard")
+        for name, text in hard.items() if isinstance(hard, dict) else ():
+            if text is None and name not in inherited:
+                notes.append(
+                    f"{document.place('hard', name)}: no formula is given, and no extended world "
+                    f"has a constraint of this name to drop{suggestion(name, sorted(inherited))}"
+                )
+        inherited.update(hard if isinstance(hard, dict) else ())
+    return notes
 
 
 def build_world(files: WorldFiles) -> World:
     document = files.document("world.yaml")
     file = document.validate(WorldFile)
     signature = build_signature(file, document)
-    grounder, faults, total = Grounder(signature), [], 0
+    grounder, faults, total = Grounder(signature, classical=True), [], 0
+    notes = document.notes + (_idle_drops(files) if None in file.hard.values() else [])
 
     def ground(text: str, *key: str) -> list[Formula]:
         nonlocal total
         if total > MAX_GROUND_CLAUSES:
             return []
         try:
-            instances = grounder.instances(parse_formula(text))
+            doubts: list[str] = []
+            expression = parse_formula(text, doubts)
+            instances = grounder.instances(expression)
             total += len(instances)
             if total > MAX_GROUND_CLAUSES:
                 raise FormulaError(f"more than the limit of {MAX_GROUND_CLAUSES:,} ground clauses")
         except FormulaError as error:
             faults.append(f"{document.place(*key)}: {error}")
             return []
+        doubts += map(str, grounder.narrowings(expression, counted=key[0] == "soft"))
+        idle = (TRUE, FALSE) if key[0] == "soft" else (TRUE,)
+        if all(instance in idle for instance in instances):
+            doubts.append("this has no effect: the sorts and facts alone decide it")
+        notes.extend(f"{document.place(*key)}: {doubt}" for doubt in doubts)
         return instances
 
     hard = {
@@ -79,4 +119,4 @@ def build_world(files: WorldFiles) -> World:
         if condition not in (TRUE, FALSE)
     ]
     raise_all(faults)
-    return World(signature, hard, soft, file, document)
+    return World(signature, hard, soft, file, document, notes)

@@ -9,6 +9,7 @@ from situspace.world.model import World
 
 POOL_LIMIT = 1_000_000
 _MAX_CELLS = 400_000_000  # of partial situations held at once, a byte each
+_Parities = dict[int, tuple[np.ndarray | bool, np.ndarray | bool]]
 
 
 def enumerate_pool(world: World, limit: int) -> np.ndarray | None:
@@ -30,7 +31,7 @@ def enumerate_pool(world: World, limit: int) -> np.ndarray | None:
         partial = np.vstack([np.tile(partial, 2), np.arange(2 * count) >= count])
         columns, alive = dict(zip(order, partial, strict=False)), np.ones(2 * count, bool)
         for clause in clauses_of[atom]:
-            alive &= _may_be(True, clause, columns)
+            alive &= _may_be(True, clause, columns, {})
         partial = np.compress(alive, partial, axis=1)
     if partial.shape[1] > limit:
         return None
@@ -57,16 +58,30 @@ def _decision_order(world: World) -> list[str]:
     return order
 
 
-def _may_be(value: bool, formula: Formula, columns: Mapping[str, np.ndarray]) -> np.ndarray | bool:
+def _may_be(
+    value: bool, formula: Formula, columns: Mapping[str, np.ndarray], parities: _Parities
+) -> np.ndarray | bool:
     """Whether the formula can still have this value, when atoms outside `columns` are open."""
     if isinstance(formula, str):
         return columns[formula] == value if formula in columns else True
     if formula.operator == "not":
-        return _may_be(not value, formula.parts[0], columns)
+        return _may_be(not value, formula.parts[0], columns, parities)
+    if formula.operator == "xor":
+        if id(formula) not in parities:  # asked for both values at each level of nesting
+            even: np.ndarray | bool = True
+            odd: np.ndarray | bool = False
+            for part in formula.parts:
+                no, yes = (_may_be(own, part, columns, parities) for own in (False, True))
+                even, odd = even & no | odd & yes, odd & no | even & yes
+                if no is True and yes is True:  # an open atom can give either
+                    even = odd = True
+                    break
+            parities[id(formula)] = even, odd
+        return parities[id(formula)][value]
     needed = threshold(formula) if value else len(formula.parts) - threshold(formula) + 1
-    count = np.zeros((), np.int16)
+    count = np.zeros((), np.int16 if len(formula.parts) < 2**15 - 1 else np.int32)
     for part in formula.parts:
-        count = count + _may_be(value, part, columns)
+        count = count + _may_be(value, part, columns, parities)
     return count >= needed
 
 

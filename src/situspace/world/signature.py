@@ -23,7 +23,8 @@ _RESERVED = {
 
 
 def check_name(name: str) -> str:
-    if not re.fullmatch(r"[^\W\d]\w*", name):
+    # An identifier can also hold the vowel signs of scripts such as Devanagari.
+    if not (re.fullmatch(r"[^\W\d]\w*", name) or name.isidentifier()):
         raise ValueError(f"'{name}' is not a name: use letters, digits and _, a letter first")
     if VARIABLE.fullmatch(name):
         raise ValueError(f"'{name}' would be read as a variable: use two letters or more")

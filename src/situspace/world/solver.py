@@ -1,21 +1,28 @@
 """Z3's answers about formulas, given a world's hard constraints."""
 
+from collections.abc import Iterable
+from functools import cached_property
+
 import numpy as np
 import z3
 
 from situspace.errors import SituspaceError
-from situspace.world.formulas import Formula, conjunction, negation
+from situspace.world.formulas import Formula, conjunction, join_in_halves, negation
 from situspace.world.model import World
 
 
 class Solver:
-    def __init__(self, world: World) -> None:
+    """With `varied`, examples are spread over the situations, and not mostly false."""
+
+    def __init__(self, world: World, varied: bool = False) -> None:
         self._world = world
         # Its own context, so that answers do not depend on what else the process has asked.
         self._context = z3.Context()
         self._terms: dict[Formula, z3.BoolRef] = {}
         self._answers: dict[tuple[Formula, ...], bool] = {}
         self._solver = z3.SolverFor("QF_FD", ctx=self._context)
+        if varied:
+            self._solver.set("phase", "random")
         self._solver.add([self.term(clause) for clause in world.clauses])
 
     def term(self, formula: Formula) -> z3.BoolRef:
@@ -29,13 +36,16 @@ class Solver:
         parts = [self.term(part) for part in formula.parts]
         if formula.operator == "not":
             return z3.Not(parts[0])
+        if formula.operator == "xor":
+            return join_in_halves(z3.Xor, parts)
         if formula.operator == "at-least":
             return z3.AtLeast(*parts, formula.least)
         return (z3.And if formula.operator == "and" else z3.Or)(*parts, self._context)
 
     def satisfiable(self, *formulas: Formula) -> bool:
         if formulas not in self._answers:
-            self._answers[formulas] = self._check(formulas, read_model=False) is not None
+            found = self._check(map(self.term, formulas), read_model=False)
+            self._answers[formulas] = found is not None
         return self._answers[formulas]
 
     def entails(self, premise: Formula, conclusion: Formula) -> bool:
@@ -43,12 +53,20 @@ class Solver:
 
     def example(self, *formulas: Formula) -> np.ndarray | None:
         """A situation in which all the formulas hold, if there is one."""
-        return self._check(formulas, read_model=True)
+        return self._check(map(self.term, formulas), read_model=True)
 
-    def _check(self, formulas: tuple[Formula, ...], read_model: bool) -> np.ndarray | None:
+    def counter_example(self, premise: Formula, conclusions: list[Formula]) -> np.ndarray | None:
+        """A situation in which the premise holds and some conclusion does not, if there is one."""
+        terms = (z3.Ast * len(conclusions))(*(self.term(f).as_ast() for f in conclusions))
+        # Not through `term`, which would keep every group that was ever asked about.
+        every = z3.BoolRef(z3.Z3_mk_and(self._context.ref(), len(terms), terms), self._context)
+        return self._check([self.term(premise), z3.Not(every)], read_model=True)
+
+    def _check(self, terms: Iterable[z3.BoolRef], read_model: bool) -> np.ndarray | None:
         self._solver.push()
         try:
-            self._solver.add([self.term(formula) for formula in formulas])
+            for term in terms:
+                z3.Z3_solver_assert(self._context.ref(), self._solver.solver, term.as_ast())
             verdict = self._solver.check()
             if verdict == z3.unknown:
                 raise SituspaceError(f"Z3 gave no answer: {self._solver.reason_unknown()}")
@@ -56,10 +74,22 @@ class Solver:
                 return None
             if not read_model:
                 return np.empty(0, bool)
-            model = self._solver.model()
-            return np.array([z3.is_true(model[self.term(atom)]) for atom in self._world.atoms])
+            return self._situation(self._solver.model())
         finally:
             self._solver.pop()
+
+    @cached_property
+    def _declarations(self) -> list[z3.FuncDeclRef]:
+        return [self.term(atom).decl() for atom in self._world.atoms]
+
+    def _situation(self, model: z3.ModelRef) -> np.ndarray:
+        # Through Z3's C interface, since a Python object for each value costs more than solving.
+        context, true = self._context.ref(), z3.BoolVal(True, self._context)
+        values = (
+            z3.Z3_model_get_const_interp(context, model.model, declaration.ast)
+            for declaration in self._declarations
+        )
+        return np.array([value.value == true.ast.value for value in values])
 
     def random_situation(self, rng: np.random.Generator) -> np.ndarray:
         """A valid situation, from coin flips wherever the constraints leave a choice."""

@@ -1,0 +1,176 @@
+"""Reads first-order formulas, in NLTK's notation or in a textbook's, into NLTK's expressions."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import reduce
+
+from nltk.sem import logic
+
+from situspace.errors import SituspaceError
+from situspace.limits import MAX_FORMULA_DEPTH
+from situspace.world.formulas import join_in_halves
+
+COUNTING = ("at_least", "at_most", "exactly")
+_SIGNS = str.maketrans(
+    {"¬": "-", "−": "-", "∧": "&", "∨": "|", "≠": "!="}
+    | dict.fromkeys("→⟶⇒⟹", "->")
+    | dict.fromkeys("↔⟷⇔⟺", "<->")
+)
+_FOREIGN = {"~": "-", "&&": "&", "||": "|"}
+_VARIABLE = r"[A-Za-z]\d*\b"
+_VARIABLES = rf"{_VARIABLE}(?:(?:\s*,\s*{_VARIABLE})+|(?:\s+{_VARIABLE})+(?=\s*\.))?"
+_QUANTIFIER = re.compile(rf"(\()?\s*([∀∃])\s*({_VARIABLES})\s*(?(1)\))\s*[.:]?")
+_LAMBDA = re.compile(rf"(?<!\w)λ(?=\s*{_VARIABLES}\s*\.)")  # elsewhere it is a letter of a name
+_ARROWS = (logic.ImpExpression, logic.IffExpression)
+_LONG_CHAIN = 16  # operands; beyond it, grouping from the left would exhaust Python's stack
+_MAX_ARROWS = 200  # in a chain of `->`, which cannot be regrouped
+_TOO_DEEP = f"the formula is nested deeper than the limit of {MAX_FORMULA_DEPTH}"
+
+
+class FormulaError(SituspaceError):
+    """A fault in a formula. The caller, who knows where the formula stands, adds the place."""
+
+
+def parse_formula(text: str, doubts: list[str] | None = None) -> logic.Expression:
+    """Adds to `doubts` each part that its writer may have meant in another way."""
+    for foreign, own in _FOREIGN.items():
+        if foreign in text:
+            raise FormulaError(f"in `{text}`: write {own} for {foreign}")
+    if text.count("(") != text.count(")"):
+        missing = "')'" if text.count("(") > text.count(")") else "'('"
+        raise FormulaError(f"unbalanced brackets in `{text}`: add the missing {missing}")
+    if not text.strip():
+        raise FormulaError("the formula is empty")
+    parser = _Parser()
+    try:
+        expression = parser.parse(_in_ascii(text))
+        if max(depth for _, depth in walk(expression)) > MAX_FORMULA_DEPTH:
+            raise FormulaError(_TOO_DEEP)
+    except logic.LogicalExpressionException as error:
+        deep = "maximum depth" in str(error)
+        raise FormulaError(_TOO_DEEP if deep else str(error).replace("\n", "\n    ")) from None
+    except RecursionError:
+        raise FormulaError(_TOO_DEEP) from None
+    if doubts is not None:
+        doubts += [*parser.doubts, *_idle_quantifiers(expression)]
+    return expression
+
+
+def _in_ascii(text: str) -> str:
+    def quantifier(match: re.Match[str]) -> str:
+        return f" {'all' if match[2] == '∀' else 'exists'} {match[3].replace(',', ' ')}."
+
+    plain = _LAMBDA.sub(r"\\", _QUANTIFIER.sub(quantifier, text)).translate(_SIGNS)
+    for sign in re.findall(r"[^\0-\x7f\w]", plain):
+        if sign in "∀∃":
+            raise FormulaError(f"in `{text}`: {sign} takes a variable and a formula: {sign}x (…)")
+        if unicodedata.category(sign)[0] in "SP":
+            raise FormulaError(f"in `{text}`: unknown sign {sign}; known: ¬ ∧ ∨ → ↔ ∀ ∃ ≠ λ")
+    return re.sub(r"\s", " ", plain)
+
+
+class _Parser(logic.LogicParser):
+    """NLTK's parser, which also reads chains of any length, and remembers the doubtful ones."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.doubts: list[str] = []
+
+    def attempt_BooleanExpression(
+        self, expression: logic.Expression, context: str | None
+    ) -> logic.Expression:
+        while connective := self._next_connective(context):
+            parts = [expression]
+            while self._next_connective(context) is connective:
+                parts.append(self.process_next_expression(self.token()))
+            expression = self._chain(connective, parts)
+        return expression
+
+    def handle_quant(self, tok: str, context: str | None) -> logic.Expression:
+        start = self._currentIndex
+        expression = super().handle_quant(tok, context)
+        tokens = self._buffer[start : self._currentIndex]
+        bracketed = "." in tokens and tokens[tokens.index(".") + 1] == "("
+        # Before & and | it makes no difference where the scope ends.
+        if not bracketed and self._next_connective(None) in _ARROWS:
+            self.doubts.append(
+                f"the quantifier in `{expression}` ends before the {self.token(0)} that follows "
+                "it, though some books let it reach further: add the brackets that you mean"
+            )
+        return expression
+
+    def _next_connective(self, context: str | None) -> type | None:
+        connective = self.inRange(0) and self.get_BooleanExpression_factory(self.token(0))
+        return connective if connective and self.has_priority(self.token(0), context) else None
+
+    def _chain(self, connective: type, parts: list[logic.Expression]) -> logic.Expression:
+        if connective is logic.ImpExpression and len(parts) > _MAX_ARROWS:
+            raise FormulaError(_TOO_DEEP)
+        if connective is logic.ImpExpression and parts[2:]:
+            a, b, c = parts[:3]
+            self.doubts.append(
+                f"a chain of arrows is read from the left, as `({a} -> {b}) -> {c}`, but logic "
+                f"books read `{a} -> ({b} -> {c})`: add the brackets that you mean"
+            )
+        if connective is logic.IffExpression and parts[2:]:
+            a, b, c = parts[:3]
+            self.doubts.append(
+                f"a chain of <-> is read as `({a} <-> {b}) <-> {c}`, which does not say that all "
+                "are equivalent: add brackets, or join the pairs with &"
+            )
+        if connective is logic.ImpExpression or len(parts) <= _LONG_CHAIN:
+            return reduce(connective, parts)
+        return join_in_halves(connective, parts)
+
+
+def _idle_quantifiers(expression: logic.Expression) -> Iterator[str]:
+    for node, _ in walk(expression):
+        # A grammar's ?variable may bring the use of a bound one.
+        if isinstance(node, logic.QuantifiedExpression) and not any(
+            used == node.variable or used.name.startswith("?") for used in node.term.variables()
+        ):
+            yield f"'{node.variable}' is not used in the scope of its quantifier, `{node.term}`"
+
+
+def application(expression: logic.Expression) -> tuple[str, list[logic.Expression]] | None:
+    """The predicate and arguments of an atomic formula; None for any other."""
+    if isinstance(expression, logic.ApplicationExpression):
+        function, arguments = expression.uncurry()
+        return str(function), arguments
+    if isinstance(expression, logic.AbstractVariableExpression):
+        return str(expression), []
+    return None
+
+
+def children(expression: logic.Expression) -> list[logic.Expression]:
+    if isinstance(expression, logic.ApplicationExpression):
+        return list(expression.args)
+    if isinstance(expression, logic.AbstractVariableExpression):
+        return []
+    if isinstance(expression, logic.BinaryExpression):
+        return [expression.first, expression.second]
+    return [expression.term]
+
+
+def operands(chain: logic.BooleanExpression) -> list[logic.Expression]:
+    """What a chain of one connective joins, however it is bracketed."""
+    found, pending = [], [chain]
+    while pending:
+        if type(part := pending.pop()) is type(chain):
+            pending += [part.second, part.first]
+        else:
+            found.append(part)
+    return found
+
+
+def walk(expression: logic.Expression) -> Iterator[tuple[logic.Expression, int]]:
+    """Each subformula and term, with its depth."""
+    pending = [(expression, 1)]
+    while pending:
+        node, depth = pending.pop()
+        yield node, depth
+        for child in reversed(children(node)):
+            # A long chain of one connective is flat to its writer.
+            chained = type(child) is type(node) and isinstance(child, logic.BooleanExpression)
+            pending.append((child, depth + (not chained)))
