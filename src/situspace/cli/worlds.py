@@ -26,7 +26,8 @@ def check(world: str) -> None:
     print(f"{found.atoms:,} atoms, {found.clauses:,} ground clauses, {count}")
     print(f"{found.sentences:,} sentences, {found.consistent:,} of them consistent\n")
     print(found.groups.to_string(index=False), end="\n\n")
-    notes = [
+    notes = [f"Warning: {note}" for note in found.notes]
+    notes += [
         f"{what}: {_some(atoms)}"
         for what, atoms in (("Never true", found.never_true), ("Always true", found.always_true))
         if atoms

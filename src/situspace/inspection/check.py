@@ -26,6 +26,7 @@ class WorldCheck:
     empty_groups: list[tuple[str, int]]
     unseen_words: dict[int, list[str]]  # by split: held out, and in no training sentence
     unused_words: list[str]  # in the grammar, and in no sentence
+    notes: list[str]  # what may not be read as its writer meant, each with its file and line
 
 
 def check_world(
@@ -64,4 +65,5 @@ def check_world(
         empty_groups=[(group, split) for group, split, _, tested, _ in counts if not tested],
         unseen_words=unseen,
         unused_words=sorted(set(language.grammar.words) - set(" ".join(table["sentence"]).split())),
+        notes=language.notes,
     )

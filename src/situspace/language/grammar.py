@@ -1,14 +1,18 @@
-"""Reads an NLTK feature grammar into plain rules, with the place of each."""
+"""Reads an NLTK feature grammar into rules, with the place of each."""
 
+import ast
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from nltk.featstruct import TYPE, FeatStruct, FeatStructReader
-from nltk.grammar import SLASH, FeatStructNonterminal, read_grammar
-from nltk.sem.logic import Variable
+from nltk.featstruct import SLASH, TYPE, FeatStructReader
+from nltk.grammar import FeatStructNonterminal, read_grammar
+from nltk.sem.logic import Expression, Variable
 
 from situspace.errors import SituspaceError, raise_all, suggestion
+from situspace.language.canonical import canonical_text
 from situspace.world.notation import FormulaError, parse_formula
 
 Features = tuple[tuple[str, Any], ...]
@@ -20,72 +24,149 @@ class Category(NamedTuple):
     features: Features
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rule:
     left: Category
     right: tuple[Category | str, ...]
     place: str
+    production: Any = field(repr=False)  # NLTK's, which also knows the values that are shared
 
 
 @dataclass(frozen=True)
 class Grammar:
     start: str
     rules: tuple[Rule, ...]
+    goal: FeatStructNonterminal  # what a sentence must unify with: `start`, and its features
+    goal_place: str
+    notes: tuple[str, ...]
+    has_terms: bool  # some feature is a λ-term
 
-    @property
+    @cached_property
     def words(self) -> list[str]:
         return list(dict.fromkeys(s for r in self.rules for s in r.right if isinstance(s, str)))
 
+    @property
+    def text(self) -> str:
+        """What decides the language: the start category, and the rules in their order."""
+        return canonical_text(self.goal, (rule.production for rule in self.rules))
 
-_READER = FeatStructReader((SLASH, TYPE), FeatStructNonterminal)
-_CODE = re.compile(r"""(?:'[^']*'|"[^"]*"|[^#])*""")
-_STRAIGHT = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "→": "->"})
+
+_QUOTED = r"""'[^']*'|"[^"]*\""""
+_ESCAPED = r"""[uU]?[rR]?(?:'''.*?'''|\"\"\".*?\"\"\"|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")"""
+_CURLY = r"""[‘’]\S*?[‘’'](?=[\s|\],#]|$)|[“”„]\S*?[“”"](?=[\s|\],#]|$)"""
+_PIECE = re.compile(rf"{_QUOTED}|{_CURLY}|.")
+_PIECE_OF_FEATURES = re.compile(rf"{_ESCAPED}|{_CURLY}|<.*?(?<!-)>|.")
+_NAME = r"[^\W\d](?:\w|[^\0-\x7f\s])*"
 
 
-def _lines(layers: list[tuple[str, str]]) -> list[tuple[str, str]]:
+def _pieces(line: str) -> Iterator[tuple[str, int]]:
+    """Quoted text, λ-terms and single characters up to a comment, with their depth in [ ]."""
+    position = depth = 0
+    while match := (_PIECE_OF_FEATURES if depth > 0 else _PIECE).match(line, position):
+        piece, position = match[0], match.end()
+        if piece == "#" and depth <= 0:
+            return
+        if piece[1:] and piece[0] in "‘’“”„":  # a word processor's quotes, around a word
+            piece = _quoted(piece[1:-1])
+        depth += (piece == "[") - (piece == "]")
+        yield "->" if piece == "→" else piece, depth
+
+
+def _quoted(word: str) -> str:
+    return f'"{word}"' if "'" in word else f"'{word}'"
+
+
+def _lines(path: str, text: str) -> Iterator[tuple[str, str]]:
     """Each (place, line) without its comment. A backslash continues a line."""
-    lines = []
-    for path, text in layers:
-        pending = ""
-        for number, line in enumerate([*text.translate(_STRAIGHT).split("\n"), ""], 1):
-            pending += _CODE.findall(line)[0].strip()
-            if pending.endswith("\\"):
-                pending = pending[:-1] + " "
-            elif pending:
-                lines.append((f"{path}:{number}", pending))
-                pending = ""
-    return lines
+    pending, first = "", 0
+    for number, line in enumerate([*text.split("\n"), ""], 1):
+        first = first if pending else number
+        pending = "".join(piece for piece, _ in _pieces(pending + line.strip())).strip()
+        if pending.endswith("\\"):
+            pending = pending[:-1] + " "
+        elif pending:
+            yield f"{path}:{first}", pending
+            pending = ""
+
+
+class _Reader(FeatStructReader):
+    """NLTK's reader, with names in any script, and with formulas as world.yaml has them."""
+
+    VALUE_HANDLERS = [
+        (handler, re.compile({"read_sym_value": _NAME, "read_var_value": rf"\?{_NAME}"}[handler]))
+        if handler in ("read_sym_value", "read_var_value")
+        else (handler, pattern)
+        for handler, pattern in FeatStructReader.VALUE_HANDLERS
+    ]
+
+    def __init__(self) -> None:
+        super().__init__((SLASH, TYPE), FeatStructNonterminal)
+        self.doubts: list[str] = []
+        self.has_terms = False
+
+    def read_logic_value(
+        self, line: str, position: int, reentrances: object, match: re.Match[str]
+    ) -> tuple[Expression, int]:
+        self.has_terms = True
+        return parse_formula(match[1], self.doubts), match.end()
+
+    def read_str_value(
+        self, line: str, position: int, reentrances: object, match: re.Match[str]
+    ) -> tuple[str, int]:
+        # NLTK's own would hand the text to `eval`.
+        if not (literal := re.compile(_ESCAPED).match(line, position)):
+            raise ValueError("close quote", position)
+        try:
+            return ast.literal_eval(literal[0]), literal.end()
+        except SyntaxError:
+            raise ValueError("valid escape sequence", position) from None
 
 
 def read_feature_grammar(layers: list[tuple[str, str]]) -> Grammar:
     rules: list[Rule] = []
-    start, faults = None, []
-    for place, line in _lines(layers):
-        if directive := re.fullmatch(r"%\s*start\s+(\S+)", line):
-            start = place, directive[1]
-            continue
+    lines = [line for layer in layers for line in _lines(*layer)]
+    notes: list[str] = []
+    start, faults, has_terms = None, [], False
+    for place, line in lines:
+        reader = _Reader()
         try:
-            rules += _parse_rules(line, place)
+            if line.startswith("%"):
+                start = place, _parse_start(line, reader)
+            else:
+                rules += _parse_rules(line, place, reader)
         except FormulaError as error:
             faults.append(f"{place}: {error}")
+        notes += [f"{place}: {doubt}" for doubt in reader.doubts]
+        has_terms |= reader.has_terms
     raise_all(faults)
     if not rules:
         raise SituspaceError(f"{layers[0][0]}: the grammar has no rules")
-    start = start or (rules[0].place, rules[0].left.name)
-    raise_all([*_undefined(rules, start), *_unbound(rules)])
-    return Grammar(start[1], tuple(rules))
+    place, goal = start or (rules[0].place, rules[0].production.lhs())
+    raise_all(_undefined(rules, place, goal[TYPE]))
+    return Grammar(goal[TYPE], tuple(rules), goal, place, tuple(notes), has_terms)
 
 
-def _parse_rules(line: str, place: str) -> list[Rule]:
-    unquoted = re.sub(r"""'[^']*'|"[^"]*\"""", "", line)
-    if unquoted.count("[") != unquoted.count("]"):
-        missing = "]" if unquoted.count("[") > unquoted.count("]") else "["
-        raise FormulaError(f"unbalanced brackets in `{line}`: add the missing '{missing}'")
-    for term in re.findall(r"=\s*<(.*?)(?<!-)>", unquoted):
-        parse_formula(term)
+def _parse_start(line: str, reader: _Reader) -> FeatStructNonterminal:
+    if not (directive := re.fullmatch(r"%\s*start\s+(.+)", line)):
+        raise FormulaError(f"`{line}`: the only directive is `% start S`; a comment begins with #")
     try:
-        _, productions = read_grammar(line, _READER.read_partial)
-    except ValueError as error:
+        goal, end = reader.read_partial(directive[1])
+    except ValueError:
+        goal, end = None, 0
+    if end != len(directive[1]):
+        raise FormulaError(f"`% start` takes one category, not `{directive[1]}`")
+    _category(goal)
+    return goal
+
+
+def _parse_rules(line: str, place: str, reader: _Reader) -> list[Rule]:
+    *_, (_, unclosed) = _pieces(line)
+    if unclosed:
+        missing = "]" if unclosed > 0 else "["
+        raise FormulaError(f"unbalanced brackets in `{line}`: add the missing '{missing}'")
+    try:
+        _, productions = read_grammar(line, reader.read_partial)
+    except (ValueError, TypeError, RecursionError) as error:
         cause = "\n    ".join(str(error).splitlines()[1:]) or line
         raise FormulaError(
             f"not a rule such as `Name[REF=ann] -> 'ann' | Other`: {cause}"
@@ -95,64 +176,36 @@ def _parse_rules(line: str, place: str) -> list[Rule]:
         right = tuple(s if isinstance(s, str) else _category(s) for s in production.rhs())
         if any(isinstance(s, str) and s.split() != [s] for s in right):
             raise FormulaError("a word must be one token: quote each word by itself")
-        rules.append(Rule(_category(production.lhs()), right, place))
+        rules.append(Rule(_category(production.lhs()), right, place, production))
     return rules
 
 
 def _category(symbol: FeatStructNonterminal) -> Category:
-    if not isinstance(symbol.get(TYPE), str):
+    name = symbol.get(TYPE) if isinstance(symbol, dict) else None
+    if isinstance(name, Variable):
+        raise FormulaError(f"a variable such as {name} can name a category only after a slash")
+    if not isinstance(name, str):
         raise FormulaError("a category needs a name before its features")
-    features = dict(_features(symbol))
-    return Category(
-        features.pop(str(TYPE)),
-        tuple(sorted((features | {str(SLASH): features.get(str(SLASH), False)}).items())),
-    )
+    features = {str(SLASH): False} | dict(_features(symbol, ()))
+    del features[str(TYPE)]
+    return Category(name, tuple(sorted(features.items())))
 
 
-def _features(structure: FeatStruct) -> Features:
-    if not isinstance(structure, dict):
-        raise FormulaError("a feature's value cannot be a list")
-    pairs = (
-        (str(name), _features(value) if isinstance(value, FeatStruct) else value)
-        for name, value in structure.items()
-    )
+def _features(structure: Any, within: tuple[int, ...]) -> Any:
+    if not isinstance(structure, dict | list):
+        return structure
+    if id(structure) in within:
+        return "..."  # a structure that contains itself
+    items = structure.items() if isinstance(structure, dict) else enumerate(structure)
+    pairs = ((str(name), _features(value, (*within, id(structure)))) for name, value in items)
     return tuple(sorted(pairs, key=lambda pair: pair[0]))
 
 
-def _undefined(rules: list[Rule], start: tuple[str, str]) -> list[str]:
-    """Categories that no rule defines, and features that no rule of their category gives."""
-    given: dict[str, set[str]] = {}
-    for rule in rules:
-        given.setdefault(rule.left.name, set()).update(dict(rule.left.features))
-    used = [(start[0], Category(start[1], ()))]
-    used += [(r.place, s) for r in rules for s in r.right if isinstance(s, Category)]
-    faults = []
-    for place, (name, features) in used:
-        if name not in given:
-            hint = suggestion(name, given)
-            faults.append(f"{place}: no rule defines '{name}' (words need quotes){hint}")
-            continue
-        known = sorted(given[name] - {str(SLASH)})
-        faults += [
-            f"{place}: no rule gives {name} the feature '{feature}'{suggestion(feature, known)}"
-            for feature, _ in features
-            if feature not in given[name]
-        ]
-    return faults
-
-
-def _variables(features: Features) -> set[Variable]:
-    found = {value for _, value in features if isinstance(value, Variable)}
-    return found.union(*(_variables(value) for _, value in features if isinstance(value, tuple)))
-
-
-def _unbound(rules: list[Rule]) -> list[str]:
-    """Variables of a phrase's rule that nothing fills. In a word's rule they mean "any"."""
-    faults = []
-    for rule in rules:
-        if right := [_variables(s.features) for s in rule.right if isinstance(s, Category)]:
-            loose = _variables(rule.left.features).difference(*right)
-            faults += [
-                f"{rule.place}: {v} is on the left but not on the right" for v in sorted(loose)
-            ]
-    return faults
+def _undefined(rules: list[Rule], start_place: str, start: str) -> list[str]:
+    defined = dict.fromkeys(rule.left.name for rule in rules)
+    used = [(r.place, s.name) for r in rules for s in r.right if isinstance(s, Category)]
+    return [
+        f"{place}: no rule defines '{name}' (words need quotes){suggestion(name, defined)}"
+        for place, name in [(start_place, start), *used]
+        if name not in defined
+    ]

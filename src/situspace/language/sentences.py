@@ -1,18 +1,22 @@
 """A world's language: every sentence with its event and its logical form."""
 
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
 from nltk.sem.logic import Expression
 
 from situspace.errors import SituspaceError, raise_all, suggestion
+from situspace.language.doubts import grammar_notes, narrow_start, unfilled_roles
 from situspace.language.events import Event, EventSemantics
 from situspace.language.generation import generate
-from situspace.language.grammar import Features, read_feature_grammar
+from situspace.language.grammar import read_feature_grammar
+from situspace.language.unification import Label
 from situspace.world.files import WorldFiles
 from situspace.world.formulas import Formula
-from situspace.world.grounding import FormulaError, Grounder
+from situspace.world.grounding import Grounder
 from situspace.world.model import World
+from situspace.world.notation import FormulaError
 
 
 @dataclass(frozen=True)
@@ -27,34 +31,55 @@ class Language:
         self.world = world
         self.grammar = read_feature_grammar(files.layers["grammar.fcfg"])
         self.semantics = EventSemantics(world)
+        self._files = files
         self._grounder = Grounder(world.signature)
+        self._narrowings: dict[str, str] = {}  # one for each rule is enough
+        raise_all(unfilled_roles(self.grammar, world.file.roles))
+
+    @property
+    def notes(self) -> list[str]:
+        """What in the world's files may not be read as their writer meant, each with its place."""
+        tests = (
+            self._files.document("tests.yaml").notes if self._files.layers.get("tests.yaml") else []
+        )
+        notes = [*self._files.notes, *self.world.notes, *grammar_notes(self.grammar), *tests]
+        # What a quantifier leaves out shows only in whole sentences, which take time to generate.
+        if self.grammar.has_terms and self.readings:
+            notes += self._narrowings.values()
+        return list(dict.fromkeys(notes))
 
     @cached_property
     def readings(self) -> dict[str, list[Reading]]:
         """Sentences in sorted order. An ambiguous one has several readings; the first is used."""
-        meanings: dict[Features, Reading | None] = {}
+        meanings: dict[Label, Reading | None] = {}
         faults: dict[str, str] = {}  # one for each rule is enough
-        rank = {rule.place: index for index, rule in enumerate(self.grammar.rules)}
+        rank = {rule: index for index, rule in enumerate(self.grammar.rules)}
         readings = {}
         for sentence, parses in generate(self.grammar, self.world.file.max_words).items():
             found: dict[Formula, Reading] = {}
-            for features, place in sorted(parses, key=lambda parse: rank[parse[1]]):
-                if features not in meanings:
+            for label, rule in sorted(parses, key=lambda parse: rank[parse[1]]):
+                if label not in meanings:
+                    place = rule.place
+                    doubts: list[str] = []
                     try:
-                        meanings[features] = self._interpret(dict(features))
+                        meanings[label] = self._interpret(label.features, doubts)
                     except FormulaError as error:
                         faults.setdefault(place, f'{place}: in "{sentence}": {error}')
-                        meanings[features] = None
-                if reading := meanings[features]:
+                        meanings[label] = None
+                    for doubt in doubts:
+                        self._narrowings.setdefault(place, f'{place}: in "{sentence}": {doubt}')
+                if reading := meanings[label]:
                     found.setdefault(reading.formula, reading)
             if found:
                 readings[sentence] = list(found.values())
         raise_all(faults.values())
         if not readings:
-            raise SituspaceError(f"{self.grammar.rules[0].place}: the grammar gives no sentence")
+            causes = "".join(f"\n{note}" for note in narrow_start(self.grammar))
+            place = self.grammar.rules[0].place
+            raise SituspaceError(f"{place}: the grammar gives no sentence{causes}")
         return readings
 
-    def _interpret(self, features: dict[str, object]) -> Reading | None:
+    def _interpret(self, features: dict[str, object], doubts: list[str]) -> Reading | None:
         file, denotations = self.world.file, self.world.signature.denotations
         kind, term = features.get("EVENT"), features.get("SEM")
         roles = tuple((r, str(features[r.upper()])) for r in file.roles if r.upper() in features)
@@ -64,9 +89,9 @@ class Language:
                 hint = suggestion(value, denotations)
                 raise FormulaError(f"{role} is '{value}', which world.yaml does not declare{hint}")
         if isinstance(term, Expression):
-            if free := sorted(map(str, term.free())):
-                raise FormulaError(f"the variable '{free[0]}' is not bound in <{term}>")
-            return Reading(event, self._grounder.instances(term)[0], compositional=True)
+            return Reading(event, self._ground(term, doubts), compositional=True)
+        if kind is None and term is not None:
+            raise FormulaError(f"SEM should be one λ-term in < >, not {term!r}")
         if kind is None:
             raise FormulaError("the sentence has neither an EVENT nor a SEM=<λ-term>")
         if event.type not in file.events:
@@ -79,21 +104,50 @@ class Language:
         formula = self.semantics.form(event)
         return None if formula is None else Reading(event, formula, compositional=False)
 
+    def _ground(self, term: Expression, doubts: list[str]) -> Formula:
+        for name in sorted(map(str, term.variables())):
+            if name.startswith("?"):
+                raise FormulaError(f"{name} in <{term}> gets no value from any phrase")
+            raise FormulaError(f"the variable '{name}' is not bound in <{term}>")
+        formula = self._grounder.instances(term)[0]
+        for narrowing in self._grounder.narrowings(term):
+            if narrowing.named:
+                raise FormulaError(f"in <{term}>, {narrowing}")
+            doubts.append(f"in <{term}>, {narrowing}")
+        return formula
+
     def interpret(self, text: str) -> tuple[str, Reading]:
-        """The sentence as the language spells it, and its reading."""
+        """The sentence as the language spells it, and its reading.
+
+        Capitals and a final full stop count only where the grammar has them.
+        """
+        typed = " ".join(unicodedata.normalize("NFC", text).split())
+        bare = typed.rstrip(". ")
+        spellings = [typed, bare, f"{bare} ."]
+        if not typed[-1:].isalnum():  # a final sign may be a word of its own
+            spellings.insert(1, f"{typed[:-1]} {typed[-1:]}")
+        for spelling in spellings:
+            known = spelling in self.readings
+            if sentence := spelling if known else self._by_lower_case.get(spelling.lower()):
+                return sentence, self.readings[sentence][0]
+        keeps_stop = typed.split()[-1:] and typed.split()[-1] in self.grammar.words
+        raise self._refusal(text, (typed if keeps_stop else bare).split())
+
+    @cached_property
+    def _by_lower_case(self) -> dict[str, str]:
+        return {sentence.lower(): sentence for sentence in reversed(self.readings)}
+
+    def _refusal(self, text: str, typed_words: list[str]) -> SituspaceError:
         spelling = {word.lower(): word for word in self.grammar.words}
         words, place = [], f'"{text}" in {self.grammar.rules[-1].place.rpartition(":")[0]}'
-        for position, typed in enumerate(text.strip().rstrip(".").split(), 1):
+        for position, typed in enumerate(typed_words, 1):
             if typed.lower() not in spelling:
                 hint = suggestion(typed, self.grammar.words)
-                raise SituspaceError(f"{place}, word {position}: unknown word '{typed}'{hint}")
+                return SituspaceError(f"{place}, word {position}: unknown word '{typed}'{hint}")
             words.append(typed if typed in self.grammar.words else spelling[typed.lower()])
-        sentence = " ".join(words)
-        if sentence not in self.readings:
-            if sentence in generate(self.grammar, self.world.file.max_words):
-                raise SituspaceError(f"{place}: dropped, because its roles must be `distinct`")
-            raise SituspaceError(f"{place}, {self._where_it_breaks(words)}")
-        return sentence, self.readings[sentence][0]
+        if " ".join(words) in generate(self.grammar, self.world.file.max_words):
+            return SituspaceError(f"{place}: dropped, because its roles must be `distinct`")
+        return SituspaceError(f"{place}, {self._where_it_breaks(words)}")
 
     def _where_it_breaks(self, words: list[str]) -> str:
         candidates = [sentence.split() for sentence in self.readings]

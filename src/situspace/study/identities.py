@@ -76,7 +76,7 @@ class Identities:
     def _meanings(self) -> str:
         keys = {"sorts", "sets", "facts", "roles", "events", "max_words"}
         meaning = self.world.file.model_dump(include=keys, exclude_defaults=True)
-        rules = [repr((rule.left, rule.right)) for rule in self.language.grammar.rules]
+        rules = self.language.grammar.text
         return digest(self.constraints, meaning, rules, self._version("language"))
 
     def _task(self, split: int, objective: str) -> str:

@@ -1,0 +1,77 @@
+"""What NLTK accepts in a grammar, though its writer probably meant something else."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from nltk.sem.logic import Variable
+
+from situspace.errors import suggestion
+from situspace.language.generation import rule_of_empty_sentence
+from situspace.language.grammar import Category, Grammar, Rule
+from situspace.language.unification import variables_in
+
+
+def grammar_notes(grammar: Grammar) -> list[str]:
+    notes = [*grammar.notes, *_free_features(grammar), *narrow_start(grammar)]
+    for rule in grammar.rules:
+        # In a word's rule they mean "any", and one that stands twice ties two features together.
+        if any(isinstance(symbol, Category) for symbol in rule.right):
+            notes += [_unfilled(rule, v) for v, uses in _loose_variables(rule).items() if uses == 1]
+    if place := rule_of_empty_sentence(grammar):
+        notes.append(f"{place}: this rule also gives a sentence of no words, which is left out")
+    return notes
+
+
+def unfilled_roles(grammar: Grammar, roles: list[str]) -> Iterator[str]:
+    """Faults: roles of a sentence that nothing can fill, and that its meaning would lack."""
+    features = {role.upper() for role in roles}
+    parts = {s.name for rule in grammar.rules for s in rule.right if isinstance(s, Category)}
+    for rule in grammar.rules if grammar.start not in parts else ():
+        if rule.left.name == grammar.start and any(isinstance(s, Category) for s in rule.right):
+            loose = _loose_variables(rule)
+            for name, value in rule.left.features:
+                if name in features and isinstance(value, Variable) and value in loose:
+                    yield _unfilled(rule, value)
+
+
+def narrow_start(grammar: Grammar) -> Iterator[str]:
+    """Without `% start`, the first rule's features can keep other phrases from being sentences."""
+    first = grammar.rules[0]
+    if grammar.goal is not first.production.lhs():
+        return
+    rivals = [dict(r.left.features) for r in grammar.rules if r.left.name == grammar.start]
+    fixed = any(
+        any(variables_in(value)) or any(own.get(name, value) != value for own in rivals)
+        for name, value in first.left.features
+        if name.isidentifier() and not isinstance(value, Variable)
+    )
+    if fixed or (rivals[1:] and max(Counter(variables_in(grammar.goal)).values(), default=0) > 1):
+        yield (
+            f"{first.place}: without `% start {grammar.start}`, NLTK takes only phrases with this "
+            "rule's own features for sentences: add that line to have them all"
+        )
+
+
+def _unfilled(rule: Rule, variable: Variable) -> str:
+    return f"{rule.place}: {variable} is on the left but not on the right"
+
+
+def _loose_variables(rule: Rule) -> dict[Variable, int]:
+    right = set(variables_in(rule.production.rhs()))
+    uses = Counter(variables_in(rule.production.lhs()))
+    return {v: uses[v] for v in sorted(uses) if v.name.startswith("?") and v not in right}
+
+
+def _free_features(grammar: Grammar) -> Iterator[str]:
+    given: dict[str, set[str]] = {}
+    for rule in grammar.rules:
+        given.setdefault(rule.left.name, set()).update(dict(rule.left.features))
+    for rule in grammar.rules:
+        for symbol in rule.right:
+            if isinstance(symbol, Category):
+                for feature in sorted(dict(symbol.features).keys() - given[symbol.name]):
+                    known = sorted(filter(str.isidentifier, given[symbol.name]))
+                    yield (
+                        f"{rule.place}: no rule gives {symbol.name} the feature '{feature}', so it "
+                        f"agrees with anything and has no value{suggestion(feature, known)}"
+                    )

@@ -1,0 +1,243 @@
+"""Applies a rule to phrases as NLTK's chart parser does: one symbol after another.
+
+NLTK unifies wherever features nest, share a value or hold a variable. It copies every structure at
+each step, so the common case has a shortcut: against a flat label without variables, unifying is
+only comparing and binding.
+"""
+
+import copy
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from nltk.featstruct import SLASH, TYPE, FeatStruct, find_variables, unify
+from nltk.grammar import FeatStructNonterminal
+from nltk.sem.logic import ConstantExpression, Expression, Variable, VariableExpression
+
+from situspace.limits import MAX_TERM_LENGTH
+from situspace.world.notation import FormulaError, parse_formula
+
+_ATOMIC = (str, int, type(None))
+_ANY = object()
+
+
+class Term:
+    """A reduced λ-term without free variables. NLTK would print it anew for every hash."""
+
+    def __init__(self, expression: Expression) -> None:
+        self.expression, self._text = expression, str(expression)
+        if len(self._text) > MAX_TERM_LENGTH:
+            raise FormulaError(f"a λ-term outgrows the limit of {MAX_TERM_LENGTH:,} characters")
+
+    def __hash__(self) -> int:
+        return hash(self._text)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Term) and (self is other or self.expression == other.expression)
+
+
+def _plain(value: Any) -> Any:
+    return value.expression if isinstance(value, Term) else value
+
+
+def is_name(value: object) -> bool:
+    """Whether the value unifies only with values of the same hash, so that it can be looked up."""
+    if isinstance(value, Term):
+        return isinstance(value.expression, ConstantExpression)
+    return isinstance(value, _ATOMIC)
+
+
+class Label:
+    """The features of a finished phrase. Labels that differ only in variables share a `key`."""
+
+    def __init__(self, name: str, values: dict[Any, Any], nested: FeatStruct | None = None) -> None:
+        self.name, self.values, self._nested = name, values, nested
+        self.flat = nested is None
+        self.key = frozenset(values.items()) if nested is None else _key([nested], {})
+
+    @cached_property
+    def structure(self) -> FeatStruct:
+        return self._nested or FeatStructNonterminal({TYPE: self.name} | self._unwrapped())
+
+    @property
+    def features(self) -> dict[str, Any]:
+        """Those that have a value."""
+        return {
+            name: value
+            for name, value in self._unwrapped().items()
+            if isinstance(name, str) and not isinstance(value, Variable | None)
+        }
+
+    def _unwrapped(self) -> dict[Any, Any]:
+        return {name: _plain(value) for name, value in self.values.items()}
+
+
+def _label(structure: FeatStruct) -> Label:
+    values = _top_level(structure)
+    uses = Counter(variables_in(structure))
+    # A variable that stands only once agrees with anything, as a missing feature does.
+    stated = {
+        name: value
+        for name, value in values.items()
+        if name == SLASH or not (isinstance(value, Variable) and uses[value] == 1)
+    }
+    if all(isinstance(value, (*_ATOMIC, Term)) for value in stated.values()):
+        return Label(structure[TYPE], stated)
+    return Label(structure[TYPE], values, structure)
+
+
+def _top_level(structure: FeatStruct) -> dict[Any, Any]:
+    return {SLASH: False} | {
+        name: Term(value) if isinstance(value, Expression) and not value.variables() else value
+        for name, value in structure.items()
+        if name != TYPE
+    }
+
+
+def variables_in(value: Any, seen: set[int] | None = None) -> Iterator[Variable]:
+    """Each occurrence of a variable."""
+    seen = set() if seen is None else seen
+    if isinstance(value, Variable):
+        yield value
+    elif isinstance(value, Expression):
+        yield from value.variables()
+    elif isinstance(value, dict | list | tuple | frozenset) and id(value) not in seen:
+        seen.update([id(value)] if isinstance(value, FeatStruct) else [])
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from variables_in(part, seen)
+
+
+def _key(values: Iterable[Any], bindings: dict[Variable, Any]) -> Hashable:
+    """Equal for values that are alike but for the names of their variables."""
+    numbers: dict[object, int] = {}
+
+    def describe(value: Any) -> Hashable:
+        if isinstance(value, Variable | FeatStruct):
+            identity = value if isinstance(value, Variable) else id(value)
+            if identity in numbers:
+                return "same as", numbers[identity]
+            numbers[identity] = len(numbers)
+        if isinstance(value, Variable):
+            # The first letter tells a grammar's ?variable from the kinds of a formula's own.
+            return value.name[0], describe(bindings[value]) if value in bindings else _ANY
+        if isinstance(value, dict):
+            return dict, *((name, describe(part)) for name, part in sorted(value.items()))
+        if isinstance(value, list | tuple | frozenset):
+            return type(value), *map(describe, value)
+        if isinstance(value, Expression):
+            text = str(value)
+            inner = sorted(value.variables(), key=lambda v: (text.find(v.name), v))
+            for number, variable in enumerate(inner):
+                value = value.replace(variable, VariableExpression(Variable(f"#{number}")))
+            return Term(value), *map(describe, inner)
+        return value
+
+    return tuple(map(describe, values))
+
+
+@dataclass(frozen=True, slots=True)
+class Bindings:
+    """The values of a rule's variables so far: Terms while `flat`, and otherwise NLTK's own."""
+
+    values: dict[Variable, Any]
+    flat: bool = True
+
+    def key(self, variables: list[Variable]) -> Hashable:
+        if self.flat:
+            return tuple([self.values.get(variable, _ANY) for variable in variables])
+        return frozenset([_key(variables, self.values)])
+
+    def for_nltk(self) -> dict[Variable, Any]:
+        return {variable: _plain(value) for variable, value in self.values.items()}
+
+
+class Symbol:
+    """A category as a rule mentions it. `reserved` holds all the variables of that rule."""
+
+    def __init__(self, structure: FeatStruct, reserved: set[Variable]) -> None:
+        self.name, self._structure, self._reserved = structure[TYPE], structure, reserved
+        self._values = _top_level(structure)
+        kinds = (*_ATOMIC, Term, Variable)
+        self._flat = all(isinstance(value, kinds) for value in self._values.values())
+        self._flat_but_for_terms = all(
+            isinstance(value, (*kinds, Expression)) for value in self._values.values()
+        )
+        self._uses = Counter(variables_in(structure))
+
+    def demands(self, bindings: Bindings) -> Iterator[tuple[Any, Any]]:
+        """The features whose value is already known to be a certain name."""
+        for name, value in self._values.items():
+            known = bindings.values.get(value, value) if isinstance(value, Variable) else value
+            if is_name(known):
+                yield name, known
+
+    def match(self, label: Label, bindings: Bindings) -> Bindings | None:
+        """The bindings with which a phrase can stand for this symbol, if it can."""
+        if not (self._flat and label.flat and bindings.flat):
+            values = bindings.for_nltk()
+            used = self._reserved | find_variables([*values, *values.values()], FeatStruct)
+            found = label.structure.rename_variables(used_vars=used)
+            unified = unify(self._structure, found, values, rename_vars=False)
+            return None if unified is None else Bindings(values, flat=False)
+        values = dict(bindings.values)
+        for name, wanted in self._values.items():
+            if (given := label.values.get(name, _ANY)) is not _ANY:
+                if isinstance(wanted, Variable):
+                    wanted = values.setdefault(wanted, given)
+                if wanted != given:
+                    return None
+        return Bindings(values)
+
+    def instantiate(self, bindings: Bindings) -> Label:
+        """The label of the phrase that has this symbol on the left of its rule."""
+        if self._flat_but_for_terms and bindings.flat and (label := self._fill(bindings.values)):
+            return label
+        values = bindings.for_nltk()
+        structure = copy.deepcopy(self._structure)
+        for part in structure.walk():
+            for name, value in list(part.items() if isinstance(part, dict) else enumerate(part)):
+                if isinstance(value, Expression):
+                    part[name] = _with_names(value, values)
+        return _label(structure.substitute_bindings(values))
+
+    def _fill(self, bound: dict[Variable, Any]) -> Label | None:
+        """None if a variable remains that matters."""
+        filled = {}
+        for name, value in self._values.items():
+            if isinstance(value, Variable):
+                if value in bound:
+                    filled[name] = bound[value]
+                elif self._uses[value] > 1 or name == SLASH:
+                    return None
+            elif isinstance(value, Term):
+                filled[name] = Term(value.expression.simplify())
+            elif isinstance(value, Expression):
+                if not (variables := value.variables()) <= bound.keys():
+                    return None
+                for variable in sorted(variables):
+                    value = value.replace(variable, _as_term(variable, _plain(bound[variable])))
+                filled[name] = Term(value.simplify())
+            else:
+                filled[name] = value
+        return Label(self.name, filled)
+
+
+def _with_names(term: Expression, bindings: dict[Variable, Any]) -> Expression:
+    """Puts in the plain values, which NLTK refuses in a λ-term, and leaves it the rest."""
+    for variable in sorted(term.variables()):
+        value = variable
+        while isinstance(value, Variable) and value in bindings:
+            value = bindings[value]
+        if not isinstance(value, Variable | Expression):
+            term = term.replace(variable, _as_term(variable, value))
+    return term
+
+
+def _as_term(variable: Variable, value: Any) -> Expression:
+    if isinstance(value, Expression):
+        return value
+    if type(value) not in (str, int):
+        raise FormulaError(f"{variable} stands in a λ-term, but its value is {value!r}")
+    return parse_formula(str(value))
