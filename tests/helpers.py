@@ -10,6 +10,8 @@ from collections import Counter
 from pathlib import Path
 
 import pandas as pd
+from situspace.world.files import WorldFiles
+from situspace.world.model import build_world
 
 ROOT = Path(__file__).resolve().parents[1]
 CASES = ROOT / "tests" / "cases"
@@ -105,6 +107,10 @@ def copy_checkout(path):
     folder = Folder(path)
     folder.write("tiny.yaml", TINY)
     return folder
+
+
+def world_of(text):
+    return build_world(WorldFiles({"world.yaml": [("world.yaml", text)]}))
 
 
 def write_world(folder, name="own", base="template", **edits):
