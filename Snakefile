@@ -23,14 +23,27 @@ onstart:
     launch.start()
 
 
+onsuccess:
+    launch.finish()
+
+
 include: "rules/common.smk"
 include: "rules/world.smk"
 include: "rules/space.smk"
 include: "rules/language.smk"
 include: "rules/models.smk"
 include: "rules/audit.smk"
-include: "rules/statistics.smk"
 include: "rules/report.smk"
+
+
+if plan.settings.tested_splits:
+
+    include: "rules/statistics.smk"
+
+
+if plan.study.items:
+
+    include: "rules/items.smk"
 
 
 rule all:
@@ -38,10 +51,5 @@ rule all:
         PAGE,
         statistics_files("advantage"),
         statistics_files("shortfall"),
-        [launch.target(item.name) for item in launch.report.available],
+        [launch.target(item.name) for item in launch.report.shown],
     default_target: True
-
-
-onsuccess:
-    if PAGE.exists():
-        print(f"The report is {PAGE}", file=sys.stderr)

@@ -2,6 +2,7 @@
 # mappings merge, and anything else is replaced.
 
 study: paper # names data/runs/<study>/ and reports/<study>/
+question: null # what the study asks, for the top of its report
 world: frank2009 # a name under data/worlds/, or a path
 seed: 0 # every stage derives its own stream from this
 
@@ -65,8 +66,10 @@ architectures: [srn, gru, lstm, abspe, rope, abspe_h80, rope_h80] # picked from 
 entities: [false, true] # whether the targets include entity vectors
 entity_targets: roles # how those are composed: roles, as the authors do, or atoms
 objectives: [] # further things to teach, such as atoms beside roles
-splits: [1, 2] # or `all`: every split of the world
+splits: [1, 2] # or `all`: every split of the world. Split 0 holds nothing out
 seeds: 5 # models in each cell, numbered from 0
+frequencies: null # a CSV with the columns sentence and frequency
+items: null # a CSV of sentences to measure word by word; see docs/word_by_word.md
 
 training: # each key but jobs_per_gpu can also be set for one network
   epochs: 750

@@ -38,7 +38,7 @@ def reported(kind, suffix):
 
 
 def statistics_files(response):
-    return [plan.paths.statistics(name, response) for name in COLUMNS]
+    return [plan.paths.statistics(name, response) for name in COLUMNS if plan.settings.tested_splits]
 
 
 if sizes.gpu_request(plan):

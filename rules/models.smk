@@ -35,6 +35,7 @@ rule train:
     input:
         corpus=ancient(table("corpus")),
         space=ancient(space_of),
+        fidelity=ancient(table("fidelity")),  # its warnings should come before hours of training
         started=started("train {model}"),
     output:
         checkpoint=MODEL / "checkpoint.pt",
@@ -107,7 +108,7 @@ rule score:
         " --scores {output.scores:q}"
 
 
-rule scores:
+rule gather_scores:
     input:
         own=ancient(plan.model_files("scores.parquet")),
         spaces=ancient(plan.spaces),
@@ -143,11 +144,19 @@ rule histories:
         "{params.job} --log {log:q} --own {input.own:q} --histories {output.histories:q}"
 
 
+rule scores:
+    input:
+        table("scores"),
+        table("fidelity"),
+        plan.measures,
+
+
 # The archive is no output, because Snakemake would delete it before adding to it.
 rule archive:
     input:
         scores=table("scores"),
         histories=table("histories"),
+        measures=plan.measures,
         spaces=plan.spaces,
         started=started("archive"),
     params:
@@ -158,4 +167,4 @@ rule archive:
     shell:
         "{params.job} --log {log:q}"
         " --scores {input.scores:q} --histories {input.histories:q}"
-        " --spaces {input.spaces:q}"
+        " --measures {input.measures:q} --spaces {input.spaces:q}"

@@ -36,3 +36,28 @@ rule given_space:
     localrule: True
     shell:
         "{params.job} --log {log:q} --space {output.space:q}"
+
+
+rule fidelity:
+    input:
+        situations=ancient(table("situations")),
+        samples=ancient(table("samples")),
+        sentences=ancient(table("sentences")),
+        spaces=ancient(plan.spaces),
+        started=started("fidelity"),
+    output:
+        fidelity=table("fidelity"),
+    params:
+        job=job("fidelity"),
+    log:
+        LOGS / "fidelity.log",
+    group:
+        "prepare"
+    resources:
+        mem_mb=sizes.sampling_memory(plan),
+        runtime=sizes.growing(10),
+    shell:
+        "{params.job} --log {log:q}"
+        " --situations {input.situations:q} --samples {input.samples:q}"
+        " --sentences {input.sentences:q} --spaces {input.spaces:q}"
+        " --fidelity {output.fidelity:q}"

@@ -10,6 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 import pandas as pd
+
 from situspace.world.files import WorldFiles
 from situspace.world.model import build_world
 

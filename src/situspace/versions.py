@@ -11,6 +11,8 @@ VERSIONS = {
     "situations": 1,
     "language": 1,
     "competitors": 1,
+    "word_measures": 1,
+    "statistics": 1,
     "training": 1,
     "srn": 1,
     "elman": 1,

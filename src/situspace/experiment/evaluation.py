@@ -1,5 +1,6 @@
 """The evaluated sentences in one space, and the scores of any interpreter on them."""
 
+from collections.abc import Set
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from situspace.errors import SituspaceError
 from situspace.experiment.measures import MEASURES
 from situspace.experiment.measures.measure import Answers
+from situspace.experiment.splits import held_out
 from situspace.space.vectors import Space
 from situspace.world.formulas import from_smtlib
 
@@ -17,7 +19,8 @@ class Evaluation:
         self._table = sentences[sentences["group"].notna()].reset_index(drop=True)
         self.sentences: list[str] = self._table["sentence"].tolist()
         self.targets = np.array([space.vector(from_smtlib(f)) for f in self._table["formula"]])
-        self._rivals = np.array([space.vector(atom) for atom in competitors["competitor"]])
+        rivals = [space.vector(atom) for atom in competitors["competitor"]]
+        self._rivals = np.reshape(rivals, (-1, space.units))
         self._rival_of = pd.Index(self.sentences).get_indexer(competitors["sentence"])
 
     def measure(self, outputs: np.ndarray) -> pd.DataFrame:
@@ -44,7 +47,9 @@ class Evaluation:
             }
         )
 
-    def complete(self, measured: pd.DataFrame, split: int) -> pd.DataFrame:
+    def complete(
+        self, measured: pd.DataFrame, split: int, unused: Set[str] = frozenset()
+    ) -> pd.DataFrame:
         """Adds what follows from the sentence, the space and the split.
 
         advantage = described − competing, and shortfall = ceiling − advantage.
@@ -54,7 +59,11 @@ class Evaluation:
         facts = pd.DataFrame(
             {
                 "group": self._table["group"],
-                "phase": np.where(self._table[f"held_out_{split}"].notna(), "test", "train"),
+                "phase": np.select(
+                    [held_out(self._table, split).notna(), self._table["sentence"].isin(unused)],
+                    ["test", "unused"],
+                    "train",
+                ),
                 "sentence": self.sentences,
                 "modifiers": self._table["modifiers"],
                 "described": measured["described"],
@@ -66,5 +75,7 @@ class Evaluation:
         others = measured.drop(columns=["sentence", "described", "competing"])
         return pd.concat([facts, self._ideal, shortfall, others], axis=1)
 
-    def score(self, outputs: np.ndarray, split: int) -> pd.DataFrame:
-        return self.complete(self.measure(outputs), split)
+    def score(
+        self, outputs: np.ndarray, split: int, unused: Set[str] = frozenset()
+    ) -> pd.DataFrame:
+        return self.complete(self.measure(outputs), split, unused)

@@ -45,7 +45,7 @@ class Study:
 
     @cached_property
     def _corpus(self) -> pd.DataFrame:
-        return checked_corpus(self._study.files)
+        return checked_corpus(self._study.files, self._study.frequencies)
 
     @cached_property
     def _evaluated(self) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -5,7 +5,13 @@ from collections.abc import Iterator
 import pandas as pd
 
 from situspace.language.corpus import first_group
-from situspace.language.design import CANONICAL, CompetitorRule, Design, listed_atoms
+from situspace.language.design import (
+    CANONICAL,
+    WHOLE_LANGUAGE,
+    CompetitorRule,
+    Design,
+    listed_atoms,
+)
 from situspace.language.events import Event
 from situspace.language.sentences import Language, Reading
 from situspace.world.formulas import Formula, atom_name, atoms_in, split_atom
@@ -98,8 +104,12 @@ def select_evaluation(
     """The corpus with `pattern`, `group` and `modifiers`, and the evaluated sentences' competitors.
 
     `pattern` is the group whose description a sentence fits. It is evaluated in that `group` if it
-    is also consistent and has a competitor.
+    is also consistent and has a competitor. Without groups, every consistent sentence is evaluated.
     """
+    if not design.groups:
+        whole = corpus["consistent"].map({True: WHOLE_LANGUAGE, False: None})
+        labelled = corpus.assign(pattern=whole, group=whole, modifiers=CANONICAL)
+        return labelled, pd.DataFrame(columns=["sentence", "competitor"], dtype=str)
     competitors = Competitors(language, design, solver)
     patterns = {name: group.evaluated for name, group in design.groups.items()}
     labels: list[tuple[str | None, str | None, str | None]] = []

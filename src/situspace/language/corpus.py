@@ -1,5 +1,7 @@
 """The corpus: each sentence's form, whether it can be true, and where it is held out."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from situspace.documents import Document
@@ -9,6 +11,8 @@ from situspace.language.sentences import Language
 from situspace.world.formulas import to_smtlib
 from situspace.world.signature import Signature
 from situspace.world.solver import Solver
+
+MOST_REPEATS = 1000
 
 
 def first_group(
@@ -21,15 +25,19 @@ def first_group(
     return None
 
 
-def build_corpus(language: Language, design: Design, solver: Solver) -> pd.DataFrame:
+def build_corpus(
+    language: Language, design: Design, solver: Solver, listed: Mapping[str, float] | None = None
+) -> pd.DataFrame:
+    """An epoch shows a sentence `repeats` times. The rest of its `frequency` weighs its loss."""
     signature = language.world.signature
     readings = {sentence: found[0] for sentence, found in language.readings.items()}
 
-    def repeats(sentence: str, event: Event) -> int:
+    def by_pattern(sentence: str, event: Event) -> float:
         words = set(sentence.split())
         times = (r.times for r in design.repeat.values() if r.matches(words, event, signature))
         return max(times, default=1)
 
+    times, listed = {s: by_pattern(s, r.event) for s, r in readings.items()}, listed or {}
     events = {r.event for r in readings.values() if not r.compositional}
     entity_forms = {event: to_smtlib(language.semantics.entity_form(event)) for event in events}
     corpus = pd.DataFrame(
@@ -41,7 +49,11 @@ def build_corpus(language: Language, design: Design, solver: Solver) -> pd.DataF
             ],
             "event": [r.event.type for r in readings.values()],
             "consistent": [solver.satisfiable(r.formula) for r in readings.values()],
-            "repeats": [repeats(sentence, r.event) for sentence, r in readings.items()],
+            "repeats": [
+                n if isinstance(n, int) and n <= MOST_REPEATS and s not in listed else 1
+                for s, n in times.items()
+            ],
+            "frequency": [float(listed.get(s, n)) for s, n in times.items()],
         }
     )
     for role in language.world.file.roles:

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter
 
 from situspace.documents import Document, Key, ListOf, MapOf, Schema, as_list
 from situspace.errors import raise_all, suggestion
@@ -15,6 +15,7 @@ from situspace.world.notation import FormulaError, parse_formula
 from situspace.world.signature import Atoms, Signature
 
 CANONICAL = "canonical"
+WHOLE_LANGUAGE = "all"  # the one group of a world that names none
 
 
 def _alternatives(value: object) -> object:
@@ -55,8 +56,13 @@ def _descriptions(value: str | None, signature: Signature) -> set[str]:
     return {value, "present", *(["single"] if len(signature.denotations[value]) == 1 else [])}
 
 
+def _frequency(value: object) -> float:
+    number = TypeAdapter(Annotated[float, Field(gt=0, allow_inf_nan=False)]).validate_python(value)
+    return int(number) if number.is_integer() else number
+
+
 class Repeat(Pattern):
-    times: int = Field(ge=1, le=1000)
+    times: Annotated[int | float, BeforeValidator(_frequency)]
 
 
 class Group(Schema):
@@ -84,7 +90,7 @@ class Design(Schema):
     groups: Annotated[
         MapOf[Group],
         BeforeValidator(lambda v: {k: g for k, g in v.items() if g} if isinstance(v, dict) else v),
-    ] = Field(min_length=1)
+    ] = {}
     repeat: MapOf[Repeat] = {}
     opposites: ListOf[Annotated[list[str], Field(min_length=2, max_length=2)]] = []
     competitors: MapOf[CompetitorRule] = {}

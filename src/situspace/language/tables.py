@@ -1,6 +1,7 @@
 """From a world's files to the tables that a study needs, refusing those that it cannot use."""
 
 import logging
+from collections.abc import Mapping
 
 import pandas as pd
 
@@ -14,9 +15,13 @@ from situspace.world.solver import Solver
 log = logging.getLogger(__name__)
 
 
-def checked_corpus(files: WorldFiles) -> pd.DataFrame:
+def checked_corpus(files: WorldFiles, frequencies: Mapping[str, float]) -> pd.DataFrame:
     language, design = load_language(files)
-    corpus = build_corpus(language, design, Solver(language.world))
+    corpus = build_corpus(language, design, Solver(language.world), frequencies)
+    if not corpus["consistent"].any():
+        raise SituspaceError(f"{language.grammar.rules[0].place}: no sentence can be true")
+    for note in language.notes:
+        log.warning("%s", note)
     raise_all(split_faults(corpus, design, files.document("tests.yaml")))
     if ambiguous := [sentence for sentence, found in language.readings.items() if found[1:]]:
         log.warning(
@@ -36,7 +41,7 @@ def checked_evaluation(
     sentences, competitors = select_evaluation(corpus, language, design, Solver(language.world))
     tests = files.document("tests.yaml")
     cause = "no consistent sentence of it has a competitor, an atom that the sentence rules out"
-    if competitors.empty:
+    if design.groups and competitors.empty:
         raise SituspaceError(f"{tests.place('groups')}: nothing to evaluate in any group: {cause}")
     for group in design.groups:
         if not (sentences["group"] == group).any():

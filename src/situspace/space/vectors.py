@@ -60,3 +60,9 @@ def comprehension_score(prior: np.ndarray, posterior: np.ndarray) -> np.ndarray:
 
 def comprehension(vectors: np.ndarray, states: np.ndarray) -> np.ndarray:
     return comprehension_score(vectors.mean(axis=-1), belief(vectors, states))
+
+
+def inference(vectors: np.ndarray, states: np.ndarray) -> np.ndarray:
+    """The comprehension score, as dfs-tools has it: not a number if either side has no weight."""
+    defined = vectors.any(axis=-1) & states.any(axis=-1)
+    return np.where(defined, comprehension(vectors, states), np.nan)

@@ -1,6 +1,6 @@
 """An archive: spaces, scores and histories without checkpoints, and what made each model."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -44,14 +44,16 @@ class Archive:
         return f"{name}.parquet" in self.checksums
 
     def rows(self, kind: str, models: list[ModelKey]) -> dict[ModelKey, pd.DataFrame]:
-        """These models' `scores` or `histories`. A later part overrides an earlier one."""
+        """These models' `scores`, `histories` or `measures`. A later part overrides an earlier one."""
         found = {}
         for name in (name for name in self.checksums if name.startswith(f"{kind}_")):
             table = read_table(self.path(name))
             if "objective" not in table:  # format version 1
                 table["objective"] = table["entities"].map({False: "truth", True: "entities"})
             for key, rows in table.groupby(MODEL_KEYS):
-                own = rows.drop(columns=[*MODEL_KEYS, "entities"]).dropna(axis=1, how="all")
+                own = rows.drop(columns=[*MODEL_KEYS, "entities"])
+                if kind == "histories":  # whose columns go by split
+                    own = own.dropna(axis=1, how="all")
                 found[ModelKey(*key)] = own.reset_index(drop=True)
         return {m: found[m].drop(columns=self._superseded(m), errors="ignore") for m in models}
 
@@ -72,6 +74,13 @@ class Archive:
         for name in (name for name in trials if name in self.models):
             differences += self._differences(name, trials[name], spaces)
         raise_all(f"{self.folder}: results cannot be mixed, because {d}" for d in differences)
+
+    def require_items(self, models: Iterable[str], items: str) -> None:
+        if any(self.models[name].get("items") != items for name in models):
+            raise SituspaceError(
+                f"{self.folder}: its models were not measured on these `items`, and an archive has "
+                "no checkpoints. Train the models here, with `--config archive=null`."
+            )
 
     def _differences(self, name: str, here: Record, spaces: Mapping[str, str]) -> Iterator[str]:
         there, network = self.models[name]["trial"], ModelKey.parse(name).architecture

@@ -7,7 +7,7 @@ to one that does, by its checksum.
 import json
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -26,13 +26,15 @@ class Stamp:
     identity: str  # a digest of the settings, the inputs' identities and the components' versions
     code: str  # a digest of the source that ran
     inputs: tuple[Path, ...] = ()
+    warnings: list[str] = field(default_factory=list)  # those that the job has given so far
 
     def _record(self, path: Path, attached: Iterable[Path]) -> Record:
         def checksums(files: Iterable[Path]) -> dict[str, str]:
             return {os.path.relpath(file, path.parent): file_checksum(file) for file in files}
 
         files = {"inputs": checksums(self.inputs), "attached": checksums(attached)}
-        return {"identity": self.identity, "code": self.code, **files}
+        warnings = {"warnings": list(dict.fromkeys(self.warnings))} if self.warnings else {}
+        return {"identity": self.identity, "code": self.code, **files, **warnings}
 
     def write_table(
         self, path: Path, frame: pd.DataFrame, attached: Iterable[Path] = (), **metadata: Any

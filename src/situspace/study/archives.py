@@ -53,6 +53,7 @@ def add_to_archive(
     study: Study,
     scores: pd.DataFrame,
     histories: pd.DataFrame,
+    measures: pd.DataFrame | None,
     provenance: Record,
     spaces: dict[str, pd.DataFrame],
     versions: dict[str, str],
@@ -85,13 +86,17 @@ def add_to_archive(
             continue
         taken_over = name in source and source[name]["code"] == code
         added[name] = source[name] if taken_over else _facts(study, trial) | provenance[name]
+        if measures is not None:
+            added[name] = added[name] | {"items": identities.items}
     if added:
         measured = [c for measure in MEASURES.values() for c in measure.columns if c in scores]
         scores = scores[[*MODEL_KEYS, "entities", "sentence", *measured]]
         stored: Record = settings.model_dump() | {"archive": None, "release": None}
         stored["networks"] = {name: stored["networks"][name] for name in settings.architectures}
         made_by = {"settings": stored, "versions": versions}
-        archive.add_models(added, made_by, scores=scores, histories=histories)
+        tables = {"scores": scores, "histories": histories}
+        tables |= {} if measures is None else {"measures": measures.drop(columns="space")}
+        archive.add_models(added, made_by, **tables)
     archive.save()
 
 

@@ -10,11 +10,13 @@ from typing import Any
 from situspace.analysis.mixed_models import PHASES
 from situspace.documents import Document, as_list, parse_yaml, read_text
 from situspace.errors import SituspaceError, raise_all, suggestion
+from situspace.experiment.items import read_items
 from situspace.language.design import Design
+from situspace.language.frequencies import read_frequencies
 from situspace.language.load import load_language
 from situspace.resources import ROOT
 from situspace.study.archives import entity_rule
-from situspace.study.claims import claim_faults
+from situspace.study.claims import ITEM_CLAIMS, claim_faults, effect_faults
 from situspace.study.paths import Paths
 from situspace.study.release import HOW_TO_GET
 from situspace.study.settings import Settings
@@ -73,20 +75,19 @@ def _keys(value: Any) -> Iterator[tuple[str | int, ...]]:
 def load_study(files: Sequence[Path] = (), overrides: Mapping[str, Any] | None = None) -> Study:
     document = read_config(files, overrides or {})
     data, faults = document.data, list(document.faults)
-    for note in document.notes:
-        log.warning("Warning: %s", note)
     try:
         world_files = read_world_files(str(data["world"]))
     except SituspaceError as error:
         faults.append(f"{document.place('world')}: {error}")
     else:
         try:
-            _, design = load_language(world_files)
+            language, design = load_language(world_files)
         except SituspaceError as error:
             faults.append(str(error))
         else:
-            if str(data["splits"]).lower() == "all":
-                data["splits"] = design.splits
+            untested = not design.splits and _is_default(document, "splits")
+            if untested or str(data["splits"]).lower() == "all":
+                data["splits"] = design.splits or [0]
             faults += _against_world(document, design)
     if str(data["splits"]).lower() == "all":
         data["splits"] = [1]  # the world is faulty, and that is fault enough
@@ -101,24 +102,41 @@ def load_study(files: Sequence[Path] = (), overrides: Mapping[str, Any] | None =
     settings = Settings.model_validate(data)
     raise_all(_conflicts(document, settings))
     _follow_stored_rule(document, settings)
-    study = Study(settings, world_files, Paths.of(settings.study), _references(settings.world))
+    if settings.spaces > 1 and (settings.release or settings.space.source):
+        log.warning("Note: the vectors come from elsewhere, so all seeds share one space.")
+        settings.spaces = 1
+    notes = list(document.notes)
+    items = read_items(Path(settings.items), language, notes) if settings.items else []
+    listed = (
+        read_frequencies(Path(settings.frequencies), language, notes)
+        if settings.frequencies
+        else {}
+    )
+    paths = Paths.of(settings.study)
+    study = Study(settings, world_files, paths, _references(settings), items, listed, notes)
     if settings.uses_released_models and "release_words.txt" not in study.references:
         raise SituspaceError(f"release: its models are not of the world '{settings.world}'")
     raise_all(claim_faults(study, {name: g.modifiers for name, g in design.groups.items()}))
+    raise_all(effect_faults(study, language))
     raise_all(_module_faults(document, study))
     return study
 
 
-def _references(world: str) -> dict[str, tuple[str, str]]:
-    files = sorted((find_world(world) / "reference").glob("*"))
-    wanted = (path for path in files if path.suffix in (".csv", ".yaml", ".txt"))
-    return {path.name: (str(path), read_text(path)) for path in wanted}
+def _references(settings: Settings) -> dict[str, tuple[str, str]]:
+    files = sorted((find_world(settings.world) / "reference").glob("*"))
+    wanted = {path.name: path for path in files if path.suffix in (".csv", ".yaml", ".txt")}
+    if settings.items and (beside := Path(settings.items).with_suffix(".claims.yaml")).is_file():
+        wanted[ITEM_CLAIMS] = beside
+    return {name: (str(path), read_text(path)) for name, path in wanted.items()}
+
+
+def _is_default(document: Document, key: str) -> bool:
+    return Path(document.places[key,].rpartition(":")[0]).name == DEFAULTS
 
 
 def _follow_stored_rule(document: Document, settings: Settings) -> None:
     """A study that leaves `entity_targets` at its default takes the rule of what it starts from."""
-    source = document.places["entity_targets",].rpartition(":")[0]
-    if settings.entity_targets != "roles" or Path(source).name != DEFAULTS:
+    if settings.entity_targets != "roles" or not _is_default(document, "entity_targets"):
         return
     if settings.archive:
         rule, origin = entity_rule(settings.archive), settings.archive
@@ -135,8 +153,9 @@ def _follow_stored_rule(document: Document, settings: Settings) -> None:
 
 def _against_world(document: Document, design: Design) -> Iterator[str]:
     for split in map(str, as_list(document.data["splits"])):
-        if split.isdecimal() and int(split) not in design.splits:
-            yield f"{document.place('splits')}: the world has splits {design.splits}, not {split}"
+        if split.isdecimal() and int(split) not in [0, *design.splits]:
+            own = f"splits {design.splits}" if design.splits else "no test groups, so only split 0"
+            yield f"{document.place('splits')}: the world has {own}, not {split}"
     statistics = document.data["statistics"]
     formulas = statistics.get("formulas") if isinstance(statistics, dict) else None
     for phase, groups in formulas.items() if isinstance(formulas, dict) else ():
@@ -166,8 +185,9 @@ def _conflicts(document: Document, settings: Settings) -> Iterator[str]:
         yield f"{document.place('archive')}: cannot be combined with the models of `release`"
     if settings.from_release == "vectors" and not settings.release:
         yield f"{document.place('from_release')}: `release` names no clone. {HOW_TO_GET}"
-    if settings.spaces > 1 and (settings.release or settings.space.source):
-        yield f"{document.place('spaces')}: must be 1 when the vectors come from elsewhere"
+    for key, path in (("items", settings.items), ("frequencies", settings.frequencies)):
+        if path and not Path(path).is_file():
+            yield f"{document.place(key)}: no such file: {path}"
     for section, path in (("sampling", settings.sampling.source), ("space", settings.space.source)):
         if path and not Path(path).is_file():
             yield f"{document.place(section, 'source')}: no such file: {path}"

@@ -4,6 +4,7 @@ Comments, layout, names and paths are no part of one. Stored models are found by
 tests/test_golden.py pins them.
 """
 
+from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 
@@ -27,7 +28,7 @@ def _patterns(patterns: list[Pattern]) -> list[dict]:
 
 class Identities:
     def __init__(self, study: Study) -> None:
-        self._settings = study.settings
+        self._study, self._settings = study, study.settings
         self.language, self.design = load_language(study.files)
         self.world = self.language.world
         self.files: dict[str, str] = {}  # the contents of each file that has been asked about
@@ -92,11 +93,16 @@ class Identities:
         ]
         by_roles = "entity_form" in OBJECTIVES[objective].columns
         pooled = sorted(self.world.file.pooled_roles) if by_roles else []
-        return digest(self._meanings, held_out, _patterns([*self.design.repeat.values()]), pooled)
+        repeats, listed = _patterns([*self.design.repeat.values()]), self._study.frequencies
+        return digest(self._meanings, held_out, repeats + [listed] * bool(listed), pooled)
 
     @cached_property
     def corpus(self) -> str:
-        return digest([(split, self._task(split, "roles")) for split in self.design.splits])
+        return digest([(split, self._task(split, "roles")) for split in self.design.splits or [0]])
+
+    @cached_property
+    def items(self) -> str:
+        return digest([asdict(item) for item in self._study.items], self._version("word_measures"))
 
     @cached_property
     def evaluation(self) -> str:

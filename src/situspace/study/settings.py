@@ -137,6 +137,7 @@ class Statistics(Schema):
 class Settings(Schema):
     format_version: int = Field(FORMAT_VERSION, ge=1, le=FORMAT_VERSION)
     study: Annotated[str, AfterValidator(_folder_name)]
+    question: str | None = None
     world: str
     seed: int = Field(ge=0)
     sampling: Sampling
@@ -153,6 +154,8 @@ class Settings(Schema):
     splits: Annotated[ListOf[Annotated[int, Field(ge=0)]], Distinct] = Field(min_length=1)
     seeds: int = Field(ge=1, le=1000)
     training: Training
+    frequencies: OptionalPath = None
+    items: OptionalPath = None
     statistics: Statistics = Statistics()
     release: OptionalPath = None
     from_release: Annotated[Literal["all", "vectors"], Lower] = "all"

@@ -3,11 +3,12 @@
 So a file edited during a run changes nothing until the next run.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from situspace.errors import SituspaceError, suggestion
+from situspace.experiment.items import Item
 from situspace.storage import read_json, reading
 from situspace.study.paths import RUNS, Paths
 from situspace.study.settings import Settings
@@ -21,18 +22,34 @@ class Study:
     paths: Paths
     # What the world's `reference/` folder says about a paper: each file's path and text, by name.
     references: dict[str, tuple[str, str]] = field(default_factory=dict)
+    items: list[Item] = field(default_factory=list)
+    frequencies: dict[str, float] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)  # warnings about the study's own files
 
     def snapshot(self) -> dict[str, Any]:
-        files = {"world_files": self.files.layers, "references": self.references}
-        return {"settings": self.settings.model_dump(), **files, "file_notes": self.files.notes}
+        return {
+            "settings": self.settings.model_dump(),
+            "world_files": self.files.layers,
+            "file_notes": self.files.notes,
+            "references": self.references,
+            "items": [asdict(item) for item in self.items],
+            "frequencies": self.frequencies,
+            "notes": self.notes,
+        }
 
     @classmethod
     def from_snapshot(cls, record: dict[str, Any]) -> "Study":
         settings = Settings.model_validate(record["settings"])
         layers = {k: [(p, text) for p, text in v] for k, v in record["world_files"].items()}
-        references = {k: (p, text) for k, (p, text) in record.get("references", {}).items()}
-        files = WorldFiles(layers, record.get("file_notes", []))
-        return cls(settings, files, Paths.of(settings.study), references)
+        return cls(
+            settings,
+            WorldFiles(layers, record.get("file_notes", [])),
+            Paths.of(settings.study),
+            {k: (p, text) for k, (p, text) in record.get("references", {}).items()},
+            [Item(**own) for own in record.get("items", [])],
+            record.get("frequencies", {}),
+            record.get("notes", []),
+        )
 
 
 def started_studies() -> list[str]:

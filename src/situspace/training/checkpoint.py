@@ -18,6 +18,7 @@ from situspace.errors import SituspaceError
 from situspace.experiment.examples import encode
 from situspace.networks.build import build_network
 from situspace.networks.custom import users_code
+from situspace.networks.elman import CONTEXT
 from situspace.networks.network import at_last_word
 from situspace.networks.spec import Structure
 from situspace.storage import FORMAT_VERSION, atomic, check_version, reading
@@ -57,6 +58,11 @@ class Checkpoint:
         with plain_torch(), torch.no_grad(), users_code(self.structure.module):
             network = self.network()
             return torch.cat([network(*batch) for batch in batches]).double().numpy()
+
+    @property
+    def initial_state(self) -> float:
+        """Of every hidden unit, before the first word."""
+        return CONTEXT if self.structure.family == "elman" else 0
 
     def hidden_states(self, sentences: Sequence[str]) -> np.ndarray | None:
         """The top layer's state at each last word; None for a module without `states`."""

@@ -2,6 +2,7 @@
 
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
@@ -123,6 +124,10 @@ class Trial(BaseModel):
             return set()
         sentences = corpus[corpus["consistent"]]
         return set(sentences["sentence"].iloc[self.partition(sentences).unused])
+
+    def trained_on(self, corpus: pd.DataFrame) -> pd.DataFrame:
+        sentences = corpus[corpus["consistent"]]
+        return sentences.iloc[np.unique(self.partition(sentences).training)]
 
     def labelled(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The rows, after the columns that name this model."""

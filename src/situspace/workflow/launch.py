@@ -174,7 +174,8 @@ class Launch:
         if any(path.exists() or path.absolute() in asked for path in step.outputs):
             return True
         is_model = step.outputs[0].is_relative_to(self.plan.paths.run / "models")
-        covered = freshness.is_current(self._steps["gather_scores"])
+        gathering = "gather_measures" if step.job == "measure" else "gather_scores"
+        covered = freshness.is_current(self._steps[gathering])
         return not (is_model and covered) or self.plan.settings.retrain
 
     def limit_gpu_jobs(self) -> None:

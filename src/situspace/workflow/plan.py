@@ -30,12 +30,19 @@ class Plan:
     def check(self) -> None:
         if self.archive:
             require_fit(self.archive, self.identities)
+            if self.study.items:
+                self.archive.require_items(self.archived, self.identities.items)
         if self.release and self.settings.uses_released_models:
             self.release.require_models()
 
     @property
     def spaces(self) -> list[Path]:
         return [self.paths.space(index) for index in self.settings.used_spaces]
+
+    @property
+    def measures(self) -> list[Path]:
+        """The table of word-by-word measures, if the study has items."""
+        return [self.paths.table("measures")] if self.study.items else []
 
     @cached_property
     def given_spaces(self) -> list[str]:
@@ -80,10 +87,17 @@ class Plan:
         models = self._released() if self.settings.uses_released_models else self._trained()
         steps = self._world() | self._spaces() | models
         steps |= self._gathered(digest({name: step.identity for name, step in models.items()}))
+        steps |= self._measured(steps["gather_histories"]) if self.study.items else {}
         return steps | self._statistics(steps["gather_scores"].identity)
 
     def _contents(self, *paths: str | Path | None) -> dict[str, str]:
         return {str(path): self.identities.files[str(path)] for path in paths if path}
+
+    @property
+    def _doubts(self) -> list[str]:
+        """A warning about a world's file is stored with the corpus, and must not outlive its cause."""
+        language = self.identities.language
+        return [*self.study.files.notes, *language.world.notes, *language.grammar.notes]
 
     def _world(self) -> Steps:
         table, known, sampling = self.paths.table, self.identities, self.settings.sampling
@@ -97,7 +111,7 @@ class Plan:
                 {"sampling": sampling, "seed": self.settings.seed},
                 files=self._contents(sampling.source),
             ),
-            Step("corpus", [table("corpus")], known.corpus),
+            Step("corpus", [table("corpus")], digest(known.corpus, self._doubts)),
             Step("competitors", [table("sentences"), table("competitors")], known.sentences),
         ]
         return {step.job: step for step in steps}
@@ -186,7 +200,7 @@ class Plan:
         return steps
 
     def _gathered(self, own_models: str) -> Steps:
-        table, known, splits = self.paths.table, self.identities, self.settings.splits
+        table, known, splits = self.paths.table, self.identities, self.settings.tested_splits
         archive = self.archive if self.archived else None
         models = digest(list(self.trials), own_models, archive and archive.checksums)
         spaces = [self.settings.spaces, known.spaces]
@@ -200,6 +214,7 @@ class Plan:
                 "gather_scores", [table("scores")], digest(self._scored(models), spaces), arguments
             ),
             Step("gather_histories", [table("histories")], models, arguments),
+            Step("fidelity", [table("fidelity")], digest(known.samples, known.sentences, spaces)),
             Step("leakage", [table("leakage")], digest(known.corpus, splits), {"splits": splits}),
             Step(
                 "floors",
@@ -210,10 +225,27 @@ class Plan:
         ]
         return {step.job: step for step in steps}
 
+    def _measured(self, models: Step) -> Steps:
+        items, steps = self.identities.items, {}
+        for name, trial in self.own_trials.items():
+            steps[f"measure {name}"] = Step(
+                "measure",
+                [self.paths.model(name) / "measures.parquet"],
+                digest(name, trial.identity, self.settings.uses_released_models, items),
+                {"trial": trial},
+                files=self._contents(*self.identities.module_files(trial.key.architecture)),
+            )
+        identity = digest(models.identity, items)
+        contrasts = [self.paths.statistics("item_contrasts")]
+        return steps | {
+            "gather_measures": Step("gather_measures", self.measures, identity, models.arguments),
+            "item_contrasts": Step("item_contrasts", contrasts, identity),
+        }
+
     def _statistics(self, scores: str) -> Steps:
         settings, statistics, steps = self.settings, self.settings.statistics, {}
         recurrent = {name: settings.networks[name].is_recurrent for name in settings.architectures}
-        for response, phases in PHASES_OF.items():
+        for response, phases in PHASES_OF.items() if settings.tested_splits else ():
             cells = []
             for phase, group in ((phase, group) for phase in phases for group in self.groups):
                 arguments = {

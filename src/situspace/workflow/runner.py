@@ -7,6 +7,7 @@ of run.json) and `afresh`.
 
 import inspect
 import logging
+import os
 import warnings
 from contextlib import suppress
 from importlib import import_module
@@ -17,6 +18,16 @@ from situspace.errors import SituspaceError
 from situspace.startup import collect_rarely, import_nltk_quickly
 
 log = logging.getLogger("situspace")
+QUIET = "SITUSPACE_QUIET"  # set where the workflow itself shows warnings and errors
+
+
+class _Collecting(logging.Handler):
+    def __init__(self, messages: list[str]) -> None:
+        super().__init__(logging.WARNING)
+        self._messages = messages
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._messages.append(record.getMessage())
 
 
 def _parse(words: list[str]) -> tuple[list[str], dict[str, list[Path]]]:
@@ -50,9 +61,9 @@ def _run(orders_file: Path, step: list[str], paths: dict[str, list[Path]]) -> No
                 raise SituspaceError(f"{path}: changed since the run began; repeat the command")
         outputs = set(map(Path, order["outputs"]))
         inputs = [path for own in paths.values() for path in own if path not in outputs]
-        given["stamp"] = Stamp(
-            order["identity"], order["code"], () if order["lasting"] else (*inputs,)
-        )
+        inputs = [] if order["lasting"] else inputs
+        given["stamp"] = stamp = Stamp(order["identity"], order["code"], (*inputs,))
+        log.addHandler(_Collecting(stamp.warnings))
     run, arguments = import_module(f"situspace.workflow.jobs.{step[0]}").run, {}
     for name, parameter in inspect.signature(run).parameters.items():
         kind = parameter.annotation
@@ -81,8 +92,8 @@ def main(orders: str, *words: str) -> int:
     console = logging.StreamHandler()
     console.setLevel(logging.WARNING)
     log.setLevel(logging.INFO)
-    log.addHandler(console)
-    warnings.showwarning = lambda message, *_, **__: log.warning("%s", message)
+    log.addHandler(logging.NullHandler() if QUIET in os.environ else console)
+    warnings.showwarning = lambda message, *_, **__: log.info("A library warned: %s", message)
     try:
         log.addHandler(logging.FileHandler(paths.pop("log")[0], encoding="utf-8"))
         _run(Path(orders), step, paths)

@@ -20,7 +20,8 @@ class WorldFiles:
     notes: list[str] = field(default_factory=list, compare=False)  # on guessed encodings
 
     def document(self, name: str) -> Document:
-        return reduce(Document.under, (parse_yaml(*layer) for layer in self.layers[name]))
+        layers = [parse_yaml(*layer) for layer in self.layers[name]]
+        return reduce(Document.under, layers or [Document(name, {})])
 
 
 def find_world(name: str | Path, beside: Path | None = None) -> Path:

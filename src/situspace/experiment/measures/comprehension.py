@@ -8,7 +8,8 @@ from situspace.space.vectors import comprehension
 
 def _take(answers: Answers) -> tuple[np.ndarray, np.ndarray]:
     each = comprehension(answers.rivals, answers.states[answers.rival_of])
-    competing = np.bincount(answers.rival_of, each) / np.bincount(answers.rival_of)
+    sums, counts = (np.bincount(answers.rival_of, w, len(answers.states)) for w in (each, None))
+    competing = sums / np.where(counts, counts, np.nan)
     return comprehension(answers.targets, answers.states), competing
 
 

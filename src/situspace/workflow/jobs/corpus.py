@@ -4,8 +4,8 @@ from pathlib import Path
 
 from situspace.language.tables import checked_corpus
 from situspace.store.stamps import Stamp
-from situspace.world.files import WorldFiles
+from situspace.study.study import Study
 
 
-def run(world: WorldFiles, corpus: Path, stamp: Stamp) -> None:
-    stamp.write_table(corpus, checked_corpus(world))
+def run(study: Study, corpus: Path, stamp: Stamp) -> None:
+    stamp.write_table(corpus, checked_corpus(study.files, study.frequencies))

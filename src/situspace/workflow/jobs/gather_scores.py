@@ -37,6 +37,8 @@ def run(
         for trial in (trial for trial in trials if trial.key in measured):
             if checksum := source.models[str(trial)].get("material"):
                 material.require(trial, vectors[trial.space_index], checksum, "unset `archive`")
-            rows = evaluations[trial.space_index].complete(measured[trial.key], trial.key.split)
+            rows = evaluations[trial.space_index].complete(
+                measured[trial.key], trial.key.split, trial.unused(table)
+            )
             parts[str(trial)] = trial.labelled(rows)
     stamp.write_table(scores, pd.concat(parts[str(t)].assign(space=t.space_index) for t in trials))

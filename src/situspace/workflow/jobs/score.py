@@ -27,4 +27,5 @@ def run(
     )
     evaluation = Evaluation(table, read_table(competitors), Space(vectors))
     outputs = load_checkpoint(checkpoint, [trial.structure.module]).interpret(evaluation.sentences)
-    stamp.write_table(scores, trial.labelled(evaluation.score(outputs, trial.key.split)))
+    rows = evaluation.score(outputs, trial.key.split, trial.unused(table))
+    stamp.write_table(scores, trial.labelled(rows))

@@ -1,0 +1,17 @@
+"""All that a reader of a run's results should be told."""
+
+from collections.abc import Collection
+
+from situspace.store.stamps import Record, read_stamp
+from situspace.study.study import Study
+
+
+def run_warnings(study: Study, record: Record, jobs: Collection[str] | None = None) -> list[str]:
+    """From the study's files, and from the stamps of the current results, or of these jobs' only."""
+    found = list(study.notes)
+    for name, result in record["results"].items():
+        if name != "page" and (jobs is None or name.split()[0] in jobs):
+            stamp = read_stamp(study.paths.run / result["files"][0])
+            if stamp.get("identity") == result["identity"]:
+                found += stamp.get("warnings", [])
+    return list(dict.fromkeys(found))

@@ -1,0 +1,34 @@
+"""Says how faithful each space is to the world, and warns where it misleads."""
+
+import logging
+from pathlib import Path
+
+from situspace.space.fidelity import fidelity_table, table_warnings
+from situspace.space.vectors import Space
+from situspace.storage import read_metadata, read_table
+from situspace.store.stamps import Stamp
+from situspace.world.files import WorldFiles
+from situspace.world.model import build_world
+
+log = logging.getLogger(__name__)
+
+
+def run(
+    world: WorldFiles,
+    situations: Path,
+    samples: Path,
+    sentences: Path,
+    spaces: list[Path],
+    fidelity: Path,
+    stamp: Stamp,
+) -> None:
+    built, table = build_world(world), read_table(sentences)
+    # Samples from a file stand for the world, whatever its soft constraints say.
+    exact = read_metadata(situations)["enumerated"] and read_metadata(samples)["method"] != "file"
+    rows = read_table(situations if exact else samples)
+    weights = rows["probability"].to_numpy() if exact else None
+    opened = [Space(read_table(path)) for path in spaces]
+    found = fidelity_table(built, table, opened, rows[list(built.atoms)].to_numpy(), weights)
+    for warning in table_warnings(found, opened, table):
+        log.warning("%s", warning)
+    stamp.write_table(fidelity, found)
