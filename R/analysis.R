@@ -8,15 +8,6 @@ as_factors <- function(data) {
   data
 }
 
-# lme4's model at the optimum, with lmerTest's derivatives for Satterthwaite's method.
-fit_model <- function(formula, data, theta) {
-  order <- theta_names(lme4::lFormula(formula, data, control = unchecked())$reTrms)
-  do.call(lmerTest::lmer, list(
-    formula,
-    data = data, start = list(theta = unname(theta[order])), control = unchecked(optimizer = NULL)
-  ))
-}
-
 anova_table <- function(model) {
   table <- anova(model, type = 3, ddf = "Satterthwaite")
   data.frame(
@@ -44,10 +35,12 @@ pairwise_table <- function(grid, by) {
   do.call(rbind, c(list(within(NULL)), lapply(by, within)))
 }
 
-# With minus without entities, and so for any further objective: overall, then by architecture if the model has that interaction.
+# With minus without entities, and so for any further objective: overall, then by architecture if
+# the model has that interaction.
 entity_table <- function(grid, by_architecture) {
   effect <- function(by) pairs(emmeans::emmeans(grid, "entity", by = by), reverse = TRUE)
-  overall <- cbind(contrast_table(effect(NULL), "none"), arch = "all")
+  several <- length(grid@levels$entity) > 2
+  overall <- cbind(contrast_table(effect(NULL), if (several) "mvt" else "none"), arch = "all")
   if (!by_architecture) {
     return(overall)
   }
@@ -61,8 +54,9 @@ require_support <- function(data, formula) {
   if (length(constant)) {
     unsupported("its formula has `", constant[1], "`, which takes one value in this study")
   }
-  for (bar in lme4::lFormula(formula, data, control = unchecked())$reTrms$flist) {
-    if (nlevels(bar) >= nrow(data)) unsupported("a random effect has a level for every score")
+  for (bar in reformulas::findbars(formula)) {
+    levels <- do.call(paste, lapply(data[all.vars(bar[[3]])], as.integer))
+    if (!anyDuplicated(levels)) unsupported("a random effect has a level for every score")
   }
 }
 
@@ -72,7 +66,7 @@ variance_table <- function(model) {
   columns <- lme4::getME(model, "cnms")
   covariances <- lme4::VarCorr(model)
   rows <- lapply(bars, function(bar) {
-    own <- colnames(model.matrix(as.formula(call("~", bar[[2]])), model.frame(model)))
+    own <- colnames(model.matrix(as.formula(call("~", bar[[2]])), model.frame(model)[1, ]))
     index <- which(names(columns) == deparse1(bar[[3]]) & vapply(columns, identical, NA, own))[1]
     data.frame(
       term = gsub(" ", "", paste0("(", deparse1(bar), ")")), column = own,
@@ -93,7 +87,7 @@ analyse <- function(data, pinned, select, correlate, alpha) {
     list(terms = c(full_fixed_effects(data), base_random_effects(data)), start = "")
   }
   optimum <- estimate(model_formula(chosen$terms), blocks, reml = TRUE)
-  model <- fit_model(model_formula(chosen$terms), data, optimum$theta)
+  model <- fit_model(model_formula(chosen$terms), data, optimum)
   results <- list(selection = data.frame(
     formula = paste(chosen$terms, collapse = " + "), start = chosen$start,
     singular = optimum$singular, singular_in_lme4 = lme4::isSingular(model), aic = AIC(model)

@@ -3,6 +3,7 @@
 # This is lme4's own criterion, and the tests hold the two equal. It is much cheaper because every
 # model scores every sentence: sentences met by the same models in the same phases share one design
 # matrix, so a handful of small blocks stands for all of them.
+# deviance.md has the derivation, in this file's names.
 
 # Sentences grouped by design: one sentence's rows, the mean response and the scatter about it.
 design_blocks <- function(data) {
@@ -106,8 +107,10 @@ deviance_problem <- function(formula, blocks, reml) {
   })
   weighted <- terms$Zt[shared, , drop = FALSE] %*% Matrix::Diagonal(x = sqrt(counts))
   eliminate_shared <- shared_eliminator(index[shared, shared, drop = FALSE], weighted)
+  fixed <- seq_len(ncol(parsed$X))
 
-  deviance <- function(theta) {
+  # All that the likelihood needs of theta: log|V|, the root of X'V^-1 X, and the residual squares.
+  factorise <- function(theta) {
     log_det <- 0
     means <- matrix(0, ncol(design), 0)
     scatter <- trace
@@ -125,9 +128,17 @@ deviance_problem <- function(formula, blocks, reml) {
     normal <- rbind(cbind(diag(ncol(means)), t(means[in_xy, , drop = FALSE])), products[in_xy, ])
     last <- nrow(normal)
     normal[last, last] <- normal[last, last] + scatter
-    pivots <- diag(chol.default(normal - rest$explained), names = FALSE)
+    root <- chol.default(normal - rest$explained)
+    pivots <- diag(root, names = FALSE)
     counted <- seq_len(if (reml) last - 1 else ncol(means))
-    log_det + rest$log_det + 2 * sum(log(pivots[counted])) + n * (1 + log(2 * pi * pivots[last]^2 / n))
+    list(
+      log_det = log_det + rest$log_det + 2 * sum(log(pivots[counted])), squares = pivots[last]^2,
+      fixed_root = root[ncol(means) + fixed, ncol(means) + fixed, drop = FALSE]
+    )
+  }
+  deviance <- function(theta) {
+    at <- factorise(theta)
+    at$log_det + n * (1 + log(2 * pi * at$squares / n))
   }
   factor_of <- rep(names(terms$cnms), diff(terms$Gp))
   singular <- function(theta) {
@@ -138,8 +149,9 @@ deviance_problem <- function(formula, blocks, reml) {
     any(least < 1e-5)
   }
   list(
-    deviance = deviance, singular = singular, start = setNames(terms$theta, theta_names(terms)), lower = terms$lower,
-    parameters = length(terms$theta) + ncol(xy)
+    deviance = deviance, factorise = factorise, singular = singular, n = n,
+    start = setNames(terms$theta, theta_names(terms)), lower = terms$lower,
+    fixed = colnames(parsed$X), parameters = length(terms$theta) + ncol(xy)
   )
 }
 
@@ -158,6 +170,6 @@ estimate <- function(formula, blocks, reml, near = NULL, precision = 2e-7) {
   list(
     theta = setNames(best$par, names(start)), deviance = best$fval,
     parameters = problem$parameters, aic = best$fval + 2 * problem$parameters,
-    singular = reml && problem$singular(best$par)
+    singular = reml && problem$singular(best$par), problem = problem
   )
 }

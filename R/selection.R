@@ -34,6 +34,7 @@ cached_fitter <- function(blocks) {
     random <- paste(grep("|", terms, fixed = TRUE, value = TRUE), collapse = " ")
     if (is.null(fits[[key]])) {
       fits[[key]] <- estimate(model_formula(terms), blocks, reml, optima[[random]], 2e-5)
+      fits[[key]]$problem <- NULL # which is large
       optima[[random]] <- fits[[key]]$theta
     }
     fits[[key]]
