@@ -1,6 +1,6 @@
 """Claims as contrasts of mean scores, with an interval over seeds and a verdict."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal, Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from scipy import special
 from situspace.documents import ListOf, Schema
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided at this size"
+_PAPER = {False: "truth", True: "entities"}
 
 
 class Selection(Schema):
@@ -20,6 +21,19 @@ class Selection(Schema):
     group: ListOf[str] = []
     modifiers: ListOf[str] = []
     phase: ListOf[str] = []
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.entities and self.objective:
+            raise ValueError("give `entities` or `objective`, not both")
+        return self
+
+    def columns(self) -> dict[str, list[str]]:
+        """The values that it asks of each column of the scores."""
+        wanted = self.model_dump(exclude_defaults=True)
+        if entities := wanted.pop("entities", None):  # the paper's objectives, and no further one
+            wanted["objective"] = [_PAPER[own] for own in entities]
+        return wanted
 
 
 class Claim(Schema):
@@ -58,17 +72,27 @@ class Claims(RootModel[dict[str, Claim]]):
     pass
 
 
-def contrast_by_seed(scores: pd.DataFrame, claim: Claim) -> pd.Series | None:
-    """None if the study has nothing on one of the claim's sides."""
+def usual_objectives(objectives: Iterable[str]) -> list[str]:
+    """What is meant where none is named: the paper's, so that a further one moves no number."""
+    present = list(objectives)
+    return [name for name in present if name in _PAPER.values()] or present
+
+
+def contrast_by_seed(
+    scores: pd.DataFrame, claim: Claim, entity_targets: str = ""
+) -> pd.Series | None:
+    """None if the study has nothing on one of the claim's sides.
+
+    `entity_targets` is the objective whose models the scores call "entities".
+    """
     total = 0
+    usual = {"phase": ["test"], "objective": usual_objectives(scores["objective"].unique())}
     for sign, selections in ((1, claim.plus), (-1, claim.minus)):
         for selection in selections:
-            wanted = {"phase": ["test"]}
-            for part in (claim.where, selection):
-                wanted |= part.model_dump(exclude_defaults=True)
-            if "entities" in wanted:  # the paper's two objectives, and no further one
-                paper = ["entities" if own else "truth" for own in wanted.pop("entities")]
-                wanted.setdefault("objective", paper)
+            wanted = usual | claim.where.columns() | selection.columns()
+            wanted["objective"] = [
+                "entities" if name == entity_targets else name for name in wanted["objective"]
+            ]
             rows = scores[np.all([scores[key].isin(wanted[key]) for key in wanted], axis=0)]
             if rows.empty:
                 return None

@@ -78,6 +78,11 @@ def _obstacle(rows: pd.DataFrame, phase: str, response: str) -> str:
         return "some scores are not numbers"
     if rows.groupby("sentence")[response].std().max() < 1e-12:
         return "the scores are constant across models"
+    if (
+        rows.groupby(["architecture", "objective", "split", "sentence"])[response].std().max()
+        < 1e-12
+    ):
+        return "all seeds give the same scores, which leaves no error to test against"
     return ""
 
 

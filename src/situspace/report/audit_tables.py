@@ -1,5 +1,6 @@
 """Checks beyond the paper: floors and ceiling, leakage, spaces and tuning."""
 
+from itertools import product
 from typing import Any
 
 from situspace.analysis.leakage import STATUSES
@@ -10,10 +11,11 @@ from situspace.report.table import Table
 def floors(results: Results, architectures: list[str]) -> Table:
     scores, rows = results.scores(architecture=architectures), []
     trivial = select(results.table("floors"), phase="test")
-    for group, label in results.groups.items():
-        modifiers = modifier_order(select(scores, group=group)["modifiers"])
+    for label, group, objectives in results.pooled_groups():
+        pooled = select(scores, objective=objectives)
+        modifiers = modifier_order(select(pooled, group=group)["modifiers"])
         for name, chosen in [("all", modifiers), *((m, [m]) for m in modifiers)]:
-            own, low = (select(table, group=group, modifiers=chosen) for table in (scores, trivial))
+            own, low = (select(table, group=group, modifiers=chosen) for table in (pooled, trivial))
             rows.append(
                 {
                     "Group": label,
@@ -26,7 +28,7 @@ def floors(results: Results, architectures: list[str]) -> Table:
                     "Above ceiling": (own["shortfall"] < 0).mean(),
                 }
             )
-    return Table(rows, 2, {"Above ceiling": ".1%"}, ".3f")
+    return Table(rows, 2, {"Above ceiling": ".1%"}, ".3f", results.pool_notes)
 
 
 def leakage(results: Results) -> Table:
@@ -34,9 +36,10 @@ def leakage(results: Results) -> Table:
     scores = results.scores().merge(
         audit[["split", "sentence", "status"]], on=["split", "sentence"]
     )
-    for group, label in results.groups.items():
+    for label, group, objectives in results.pooled_groups():
+        pooled = select(scores, objective=objectives)
         for status in STATUSES:
-            own, held_out = (select(t, group=group, status=status) for t in (scores, audit))
+            own, held_out = (select(t, group=group, status=status) for t in (pooled, audit))
             if len(own) or len(held_out):
                 rows.append(
                     {
@@ -51,17 +54,17 @@ def leakage(results: Results) -> Table:
                         "Shortfall if stable": own["shortfall"][~own["unstable"]].mean(),
                     }
                 )
-    return Table(rows, 2, {"Unstable": ".0%"}, ".3f")
+    return Table(rows, 2, {"Unstable": ".0%"}, ".3f", results.pool_notes)
 
 
 def spaces(results: Results) -> Table:
     rows: list[dict[str, Any]] = []
-    for group, label in results.groups.items():
-        own = results.scores(group=group)
+    for label, group, objectives in results.pooled_groups():
+        own = results.scores(group=group, objective=objectives)
         measures = {
             m.title(): own.groupby("space")[m].mean() for m in ("ceiling", "advantage", "shortfall")
         }
-        if results.compares_entities:
+        if {"truth", "entities"} <= set(objectives):
             without, with_ = (
                 select(own, objective=c).groupby("space")["advantage"].mean()
                 for c in ("truth", "entities")
@@ -70,18 +73,18 @@ def spaces(results: Results) -> Table:
         for name, means in measures.items():
             values = {f"Space {index}": mean for index, mean in means.items()}
             rows.append({"Group": label, "Measure": name, **values, "SD": means.std()})
-    return Table(rows, 2, default_format=".3f")
+    return Table(rows, 2, default_format=".3f", notes=results.pool_notes)
 
 
 def training(results: Results) -> Table:
     settings, rows = results.settings, []
-    for name in settings.architectures:
-        history = select(results.table("histories"), architecture=name)
+    for (ending, objectives), name in product(results.pools.items(), settings.architectures):
+        history = select(results.table("histories"), architecture=name, objective=objectives)
         last, best = history.groupby(MODEL).tail(1), history[history["best"]]
         rates = best["peak_rate"].round(9).value_counts().sort_index()
         rows.append(
             {
-                "Architecture": settings.label(name),
+                "Architecture": settings.label(name) + ending,
                 "Peak rate": ", ".join(
                     f"{r:g} ({n})" if len(rates) > 1 else f"{r:g}" for r, n in rates.items()
                 ),
@@ -93,4 +96,5 @@ def training(results: Results) -> Table:
                 ),
             }
         )
-    return Table(rows, 1, {"Chosen epoch": ".0f", "Final training MSE": ".1e"}, ".3f")
+    formats = {"Chosen epoch": ".0f", "Final training MSE": ".1e"}
+    return Table(rows, 1, formats, ".3f", results.pool_notes)

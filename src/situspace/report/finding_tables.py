@@ -26,7 +26,7 @@ def _range(claim: Claim) -> str:
 def findings(results: Results) -> Table:
     claims, rows = claims_of(results.study, results.groups), []
     for text, claim in claims.items():
-        values = contrast_by_seed(results.table("scores"), claim)
+        values = contrast_by_seed(results.table("scores"), claim, results.settings.entity_targets)
         if values is None:
             continue
         row: dict[str, Any] = {"Source": claim.source} if claim.source else {}
@@ -39,7 +39,12 @@ def findings(results: Results) -> Table:
         lower, upper = interval(values)
         estimate = {"Ours": values.mean(), "Lower": lower, "Upper": upper}
         rows.append(row | estimate | {"Verdict": claim.verdict(lower, upper)})
-    return Table(rows, 1, default_format="+.3f", notes=size_note(results))
+    notes = size_note(results)
+    if len(results.conditions) > 1:
+        notes.append(
+            f"A claim that names no objective is about {results.models_of(results.pools[''])}."
+        )
+    return Table(rows, 1, default_format="+.3f", notes=notes)
 
 
 def cell_means(scores: pd.DataFrame) -> pd.DataFrame:

@@ -1,13 +1,15 @@
 """A run's results, read when a table or figure first asks for them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from situspace.analysis.cell_files import read_cells
+from situspace.analysis.claims import usual_objectives
 from situspace.errors import SituspaceError
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.storage import read_table
@@ -48,6 +50,36 @@ class Results:
     def phrase(self, condition: str) -> str:
         return self.conditions[condition] + " entities" * (condition in _PAPER)
 
+    def models_of(self, conditions: Sequence[str]) -> str:
+        """Such as "the models without entities and with entities, pooled"."""
+        *others, last = (
+            self.phrase(c) if c in _PAPER else f"taught {self.conditions[c]}" for c in conditions
+        )
+        return (
+            f"the models {', '.join(others)} and {last}, pooled" if others else f"the models {last}"
+        )
+
+    @cached_property
+    def pools(self) -> dict[str, list[str]]:
+        """For a table without a column of objectives: those of each row, by its name's ending.
+
+        The paper pools its two. Any further one has rows of its own.
+        """
+        usual = usual_objectives(self.conditions)
+        further = {f" ({text})": [c] for c, text in self.conditions.items() if c not in usual}
+        return {"": usual} | further
+
+    @property
+    def pool_notes(self) -> list[str]:
+        rows = "Rows that name no objective are" if len(self.pools) > 1 else "Each row is"
+        return [f"{rows} of {self.models_of(self.pools[''])}."] * (len(self.conditions) > 1)
+
+    def pooled_groups(self) -> Iterator[tuple[str, str, list[str]]]:
+        """Each group in each pool: its name in a table, the group, and the objectives."""
+        for ending, objectives in self.pools.items():
+            for group, label in self.groups.items():
+                yield label + ending, group, objectives
+
     def _declared(self, path: Path) -> Path:
         if path not in self._files:
             raise SituspaceError(f"{path} is not among this item's `needs` in catalogue.yaml")
@@ -81,6 +113,7 @@ class Results:
 
 
 def select(rows: pd.DataFrame, **wanted: Any) -> pd.DataFrame:
+    chosen = np.ones(len(rows), bool)
     for column, value in wanted.items():
-        rows = rows[rows[column].isin(value if isinstance(value, list) else [value])]
-    return rows
+        chosen &= rows[column].isin(value if isinstance(value, list) else [value]).to_numpy()
+    return rows[chosen]

@@ -39,14 +39,14 @@ def by_group(
 
 def by_modifier(results: Results, architectures: list[str], response: str) -> Table:
     scores, rows = results.scores(architecture=architectures), []
-    for group, label in results.groups.items():
-        own = select(scores, group=group)
+    for label, group, objectives in results.pooled_groups():
+        own = select(scores, group=group, objective=objectives)
         parts = {m.title(): select(own, modifiers=m) for m in modifier_order(scores["modifiers"])}
         means = {
             name: mean_of(part, response, True) for name, part in (parts | {"All": own}).items()
         }
         rows.append({"Group": label, **means})
-    return Table(rows, keys=1)
+    return Table(rows, keys=1, notes=results.pool_notes)
 
 
 def by_architecture_and_modifier(

@@ -9,7 +9,7 @@ from situspace.report.results import Results, select
 from situspace.report.table import Table
 
 _BOTH = ["test", "train"]
-_FORMATS = {"p": "p", "p without": "p", "p with": "p", "F": ".2f", "df": ".0f", "Error df": ".1f"}
+_FORMATS = {"p": "p", "F": ".2f", "df": ".0f", "Error df": ".1f"}
 
 
 def _table(
@@ -24,7 +24,24 @@ def _table(
     ]
     if not rows and notes:
         return Table([{"Result": note} for note in notes], keys=1)
-    return Table(rows, keys, _FORMATS, "+.3f", notes)
+    formats = _FORMATS | {f"p {name}": "p" for name in results.conditions.values()}
+    return Table(rows, keys, formats, "+.3f", notes)
+
+
+def _over_objectives(results: Results, table: Table) -> Table:
+    if len(results.conditions) > 1:
+        table.notes.append(
+            f"Each architecture stands for {results.models_of(list(results.conditions))}."
+        )
+    return table
+
+
+def _with_levels(results: Results, table: Table) -> Table:
+    """In the paper, the factor Entity has two levels."""
+    if set(results.conditions) != {"truth", "entities"} and len(results.conditions) > 1:
+        levels = "; ".join(map(results.phrase, results.conditions))
+        table.notes.append(f"Entity has a level for each objective: {levels}.")
+    return table
 
 
 def _significant(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
@@ -49,7 +66,7 @@ def anova(results: Results, response: str = "advantage", phases: Sequence[str] =
         _cell(results, row) | {"Effect": row.effect.replace(":", " × ").title()} | _test(row)
         for row in effects.itertuples()
     ]
-    return _table(results, rows, 3, list(phases), response)
+    return _with_levels(results, _table(results, rows, 3, list(phases), response))
 
 
 def dominance(results: Results) -> Table:
@@ -76,7 +93,7 @@ def dominance(results: Results) -> Table:
                 record = f"{(own['winner'] == name).sum()}–{(own['loser'] == name).sum()}"
                 row[label] = None if select(contrasts, phase=phase, group=groups).empty else record
             rows.append(row)
-    return _table(results, rows, 2, _BOTH)
+    return _over_objectives(results, _table(results, rows, 2, _BOTH))
 
 
 def within_family(results: Results) -> Table:
@@ -88,7 +105,7 @@ def within_family(results: Results) -> Table:
         for row in contrasts.itertuples()
         if networks[row.first].is_recurrent == networks[row.second].is_recurrent
     ]
-    return _table(results, rows, 3, _BOTH)
+    return _over_objectives(results, _table(results, rows, 3, _BOTH))
 
 
 def by_condition(results: Results) -> Table:
@@ -111,20 +128,22 @@ def by_condition(results: Results) -> Table:
 def entity_tests(results: Results) -> Table:
     effects = select(results.fitted("anova", ["test"]), effect="entity")
     rows = [{"Group": results.groups[row.group], **_test(row)} for row in effects.itertuples()]
-    return _table(results, rows, 1, ["test"])
+    return _with_levels(results, _table(results, rows, 1, ["test"]))
 
 
 def entity_effects(results: Results) -> Table:
-    effects, rows = select(results.fitted("entity_effects", _BOTH), contrast="entities - truth"), []
-    for phase in effects["phase"].unique():
+    fitted, rows = results.fitted("entity_effects", _BOTH), []
+    for (contrast, phase), effects in fitted.groupby(["contrast", "phase"], sort=False):
+        sides = " − ".join(map(results.phrase, contrast.split(" - ")))
+        ending = "" if contrast == "entities - truth" else f" ({sides})"
         for name in results.settings.architectures:
             row: dict[str, Any] = {
                 "Phase": phase.title(),
-                "Architecture": results.settings.label(name),
+                "Architecture": results.settings.label(name) + ending,
             }
             for group, label in results.groups.items():
                 # The pooled effect comes first, so the last row is the most specific.
-                own = select(effects, phase=phase, group=group, architecture=["all", name]).tail(1)
+                own = select(effects, group=group, architecture=["all", name]).tail(1)
                 row[label] = next(iter(_significant(results, own)["estimate"]), None)
             rows.append(row)
     return _table(results, rows, 2, _BOTH)
