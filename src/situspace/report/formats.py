@@ -3,18 +3,23 @@
 import csv
 import io
 import re
+import textwrap
 from typing import Any
 
 import pandas as pd
 
+from situspace.report.latex import latex
 from situspace.report.table import Table
 
-_TEX: dict[str, str | int | None] = {
-    **{character: "\\" + character for character in "&%$#_{}"},
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-    **{"<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " "},
-    **{"−": "$-$", "–": "--", "×": r"$\times$", "±": r"$\pm$", "Δ": r"$\Delta$", "∨": r"$\vee$"},
-}
+_WIDE = 70  # characters; a wider table has its headings on several lines
+_LONG = 45  # characters; a column with a longer cell is set as paragraphs
+_PARAGRAPH = r"p{0.5\linewidth}"
+_SHRINK = (
+    r"\ifdefined\resizebox",
+    r"\ifdim\wd0>\linewidth \sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi",
+    r"\ifdim\dimexpr\ht0+\dp0>0.8\textheight \sbox0{\resizebox*{!}{0.8\textheight}{\usebox0}}\fi",
+    r"\fi",
+)
 
 
 def _spreadsheet_safe(value: Any) -> Any:
@@ -42,21 +47,31 @@ def to_markdown(table: Table, title: str, caption: str) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _tex(text: str) -> str:
-    return re.sub(r"^-(?=\d)", "−", text).translate(str.maketrans(_TEX))
+def _stacked(heading: str) -> str:
+    lines = textwrap.wrap(heading, 10, break_long_words=False)
+    return r"\shortstack{" + r"\\".join(map(latex, lines)) + "}" if lines[1:] else latex(heading)
 
 
 def to_tex(table: Table, name: str, title: str, caption: str) -> str:
-    head, *body = (" & ".join(map(_tex, line)) + r" \\" for line in [table.columns, *table.cells()])
-    alignment = "".join("r" if right else "l" for right in table.numeric())
+    cells = table.cells()
+    longest = [max(map(len, column)) for column in zip(table.columns, *cells, strict=True)]
+    heading = _stacked if sum(longest) > _WIDE else latex
+    head = " & ".join(map(heading, table.columns)) + r" \\"
+    body = (" & ".join(map(latex, line)) + r" \\" for line in cells)
+    alignment = "".join(
+        "r" if right else _PARAGRAPH if length > _LONG else "l"
+        for right, length in zip(table.numeric(), longest, strict=True)
+    )
     lines = [
-        r"% Needs \usepackage{booktabs}",
+        r"% Needs \usepackage{booktabs}, and \usepackage{graphicx} to shrink to the page",
         r"\begin{table}",
         r"\centering",
-        rf"\begin{{tabular}}{{{alignment}}}",
+        rf"\sbox0{{\begin{{tabular}}{{{alignment}}}",
         *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),
-        r"\end{tabular}",
-        rf"\caption{{{_tex(' '.join([f'{title}.', caption, *table.notes]))}}}",
+        r"\end{tabular}}",
+        *_SHRINK,
+        r"\usebox0",
+        rf"\caption{{{latex(' '.join([f'{title}.', caption, *table.notes]))}}}",
         rf"\label{{tab:{name}}}",
         r"\end{table}",
     ]
