@@ -26,7 +26,8 @@ def start_r() -> Any:
     if own_r.is_dir():
         os.environ["R_HOME"] = str(own_r)
         # Personal libraries may be built for another R, and would come before the environment's.
-        os.environ.pop("R_LIBS", None)
+        for name in ("R_LIBS", "R_ENVIRON", "R_PROFILE"):
+            os.environ.pop(name, None)
         os.environ |= dict.fromkeys(("R_LIBS_USER", "R_LIBS_SITE"), str(own_r / "library"))
         os.environ["R_ENVIRON_USER"] = os.devnull
     os.environ["R_PROFILE_USER"] = os.devnull  # its options would change the fits

@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from situspace.report.results import MODEL, Results, modifier_order, select
-from situspace.report.style import colour, legend, panels
+from situspace.report.results import MODEL, Results, modifier_order
+from situspace.report.style import colour, legend, panels, styled
 
 _RESPONSES = ("described", "competing")
 _CLUSTER = 0.84
@@ -31,17 +31,16 @@ def _bars(
     """A cluster for each of a column's values, with a bar for each series."""
     width = _CLUSTER / len(series)
     for place, (rows, shade, hatched) in enumerate(series):
+        models = rows.groupby([column, *MODEL])[[response, f"ceiling_{response}"]].mean()
         for tick, value in enumerate(ticks):
-            own = select(rows, **{column: value})
-            if own.empty:
+            if value not in models.index:
                 continue
             x = tick - _CLUSTER / 2 + (place + 0.5) * width
-            means = own.groupby(MODEL)[response].mean()
+            means, ceilings = (own for _, own in models.loc[value].items())
             axes.bar(x, means.mean(), 0.9 * width, **_look(shade, hatched))
             if len(means) > 1:
                 axes.errorbar(x, means.mean(), means.sem(), color="#333", lw=1)
-            ceiling = own.groupby(MODEL)[f"ceiling_{response}"].mean().mean()
-            axes.hlines(ceiling, x - width / 2, x + width / 2, "black", lw=1.6)
+            axes.hlines(ceilings.mean(), x - width / 2, x + width / 2, "black", lw=1.6)
     axes.axhline(0, color="#555", lw=0.6)
     axes.set_xticks(range(len(ticks)), list(ticks.values()))
 
@@ -69,6 +68,7 @@ def _entity_series(results: Results, architecture: str, **wanted: str) -> list[S
     ]
 
 
+@styled
 def by_group(results: Results, architectures: list[str]) -> Figure:
     settings = results.settings
     figure, grid = panels(1, 2, (5.6, 3.6))
@@ -81,20 +81,16 @@ def by_group(results: Results, architectures: list[str]) -> Figure:
     return figure
 
 
+@styled
 def by_modifier(results: Results, architectures: list[str]) -> Figure:
     figure, grid = panels(len(architectures), len(results.groups), (3, 2.5), sharey=True)
     for row, architecture in zip(grid, architectures, strict=True):
         for axes, (group, label) in zip(row, results.groups.items(), strict=True):
             modifiers = modifier_order(results.scores(group=group)["modifiers"])
             ticks = {name: name.replace("+", "\n+") for name in modifiers}
+            series = _entity_series(results, architecture, group=group)
             for response in _RESPONSES:
-                _bars(
-                    axes,
-                    _entity_series(results, architecture, group=group),
-                    "modifiers",
-                    ticks,
-                    response,
-                )
+                _bars(axes, series, "modifiers", ticks, response)
             axes.set_title(f"{results.settings.label(architecture)}: {label}")
             axes.tick_params(axis="x", labelsize=8.5)
         row[0].set_ylabel("competing | described")
@@ -102,6 +98,7 @@ def by_modifier(results: Results, architectures: list[str]) -> Figure:
     return figure
 
 
+@styled
 def gap(results: Results, architecture: str) -> Figure:
     figure, grid = panels(len(results.conditions), 2, (4.4, 2.6), sharey="col")
     shade = colour(results.settings, architecture)

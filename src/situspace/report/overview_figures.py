@@ -10,9 +10,10 @@ from matplotlib.ticker import MaxNLocator
 
 from situspace.report.finding_tables import CLOSE, paired_means
 from situspace.report.results import Results, select
-from situspace.report.style import MARKERS, colour, legend, panels
+from situspace.report.style import MARKERS, colour, legend, panels, styled
 
 
+@styled
 def competitors(results: Results, by_phase: bool) -> Figure:
     splits = results.settings.splits
     figure, grid = panels(len(splits), len(results.groups), (2.8, 2.2), sharex=True, sharey="col")
@@ -39,6 +40,7 @@ def competitors(results: Results, by_phase: bool) -> Figure:
     return figure
 
 
+@styled
 def advantages(results: Results, phase: str) -> Figure:
     settings, bins = results.settings, np.linspace(-2, 2, 41)
     figure, grid = panels(
@@ -65,6 +67,7 @@ def _network_key(results: Results, architectures: list[str]) -> list:
     return [Patch(color=colour(settings, a), label=settings.label(a)) for a in architectures]
 
 
+@styled
 def comparison(results: Results) -> Figure:
     pairs, markers = paired_means(results), dict(zip(results.groups, cycle(MARKERS)))
     figure, grid = panels(1, 1, (8, 5.4))

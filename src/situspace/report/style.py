@@ -1,11 +1,16 @@
 """What the figures share: colours, panels and files."""
 
+import warnings
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
 
+from situspace.report.fonts import cover_scripts
 from situspace.storage import atomic
 from situspace.study.settings import Settings
 
@@ -16,23 +21,37 @@ PALETTE = (
 )
 LINES = ("-", "--", ":", "-.")
 MARKERS = "os^Dv<>P"
+P = ParamSpec("P")
+T = TypeVar("T")
 
-mpl.rcParams.update(
-    {
-        "font.size": 10,
-        "axes.titlesize": 10.5,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.axisbelow": True,
-        "axes.grid": True,
-        "axes.grid.axis": "y",
-        "grid.color": "#e6e6e6",
-        "legend.frameon": False,
-        "hatch.linewidth": 0.9,
-        "pdf.fonttype": 42,
-        "text.parse_math": False,  # a $ in a user's label is a $
-    }
-)
+_STYLE: dict[Any, Any] = {
+    "font.size": 10,
+    "axes.titlesize": 10.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "axes.grid.axis": "y",
+    "grid.color": "#e6e6e6",
+    "legend.frameon": False,
+    "hatch.linewidth": 0.9,
+    "pdf.fonttype": 42,
+    "text.parse_math": False,  # a $ in a user's label is a $
+}
+mpl.rcParams.update(_STYLE)  # for a figure that is made without `styled`
+
+
+def styled(function: Callable[P, T]) -> Callable[P, T]:
+    """Runs it with matplotlib's defaults and our style, whatever a matplotlibrc or notebook set."""
+
+    @wraps(function)
+    def within(*arguments: P.args, **named: P.kwargs) -> T:
+        with mpl.rc_context():
+            mpl.rcdefaults()
+            mpl.rcParams.update(_STYLE)
+            return function(*arguments, **named)
+
+    return within
 
 
 def colour(settings: Settings, architecture: str) -> str:
@@ -53,7 +72,15 @@ def legend(figure: Figure, handles: list) -> None:
     figure.legend(handles=handles, loc="outside lower center", ncols=-(-len(handles) // lines))
 
 
+@styled
 def save_figure(figure: Figure, *paths: Path) -> None:
+    with warnings.catch_warnings():
+        cover_scripts(figure)
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # which that has said
+        _save(figure, paths)
+
+
+def _save(figure: Figure, paths: tuple[Path, ...]) -> None:
     # Laid out once: savefig would do it again, and draw twice, for each file.
     if layout := figure.get_layout_engine():
         layout.execute(figure)

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from situspace.report.results import MODEL, Results, select
-from situspace.report.style import LINES, colour, panels
+from situspace.report.style import LINES, colour, panels, styled
 
 
 def _curves(axes: Axes, history: pd.DataFrame, columns: dict[str, str], shade: str) -> None:
@@ -33,6 +33,7 @@ def _logarithmic(axes: Axes) -> None:
     axes.yaxis.set_minor_formatter(plain if high < 10 * low else NullFormatter())
 
 
+@styled
 def trajectories(results: Results, architecture: str) -> Figure:
     figure, grid = panels(len(results.conditions), 3, (3.9, 2.8), sharey="col")
     contents = {
@@ -46,7 +47,7 @@ def trajectories(results: Results, architecture: str) -> Figure:
         for axes, (quantity, columns) in zip(row, contents.items(), strict=True):
             _curves(axes, history, columns, colour(results.settings, architecture))
             axes.set(title=title, ylabel=quantity)
-            axes.legend(fontsize=8.5, ncols=2)
+            axes.legend(handles=list(axes.lines), fontsize=8.5, ncols=2)
     _logarithmic(grid[0, 0])
     for axes in grid[0, 1:]:
         # The first epochs' negative scores would flatten the rest.
@@ -76,6 +77,7 @@ def _by_configuration(results: Results, ylabel: str) -> tuple[Figure, Iterator]:
     return figure, iter(cells)
 
 
+@styled
 def learning_rates(results: Results) -> Figure:
     figure, cells = _by_configuration(results, "learning rate")
     for axes, history, shade in cells:
@@ -86,6 +88,7 @@ def learning_rates(results: Results) -> Figure:
     return figure
 
 
+@styled
 def best_epochs(results: Results) -> Figure:
     figure, cells = _by_configuration(results, "models")
     last = results.table("histories")["epoch"].max()

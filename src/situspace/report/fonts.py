@@ -1,0 +1,39 @@
+"""Finds fonts for the scripts that matplotlib's own font lacks, such as Chinese or Devanagari."""
+
+import warnings
+from contextlib import suppress
+
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+_USUAL = "DejaVu Sans"
+
+
+def _lacking(path: str, characters: set[str]) -> set[str]:
+    font = font_manager.get_font(path)
+    return {character for character in characters if not font.get_char_index(ord(character))}
+
+
+def cover_scripts(figure: Figure) -> None:
+    """The machine's fonts are used only for what would otherwise be drawn as a box."""
+    texts = figure.findobj(Text)
+    characters = {c for text in texts for c in text.get_text() if c.isprintable()}
+    if not (missing := _lacking(font_manager.findfont(_USUAL), characters)):
+        return
+    families = [_USUAL]
+    # Not matplotlib's cached list, which lacks a font that was installed after our warning.
+    for path in sorted(font_manager.findSystemFonts()):
+        with suppress(OSError, RuntimeError):  # a font that FreeType cannot read or scale
+            if missing and (rest := _lacking(path, missing)) != missing:
+                font_manager.fontManager.addfont(path)
+                families.append(font_manager.get_font(path).family_name)
+                missing = rest
+    for text in texts:
+        text.set_fontfamily(families)
+    if missing:
+        warnings.warn(
+            f"No font on this machine has {' '.join(sorted(missing))}, so a figure shows boxes. "
+            "Install one that does, such as Noto Sans for that script, and delete the figure.",
+            stacklevel=1,
+        )
