@@ -1,38 +1,38 @@
 """The report of a study that has hardly anything to report."""
 
 import json
+from itertools import product
 
-from situspace.jobs import cell, page, report_item
-from situspace.report.catalogue import catalogue
-from situspace.storage import read_table, write_table
-from situspace.study.study import Study, open_study
+import synthetic
+from situspace.analysis.mixed_models import PHASES_OF
+from synthetic import GROUPS, Report, study, where
 
 
-def test_one_model_an_empty_group_and_no_training_phase(project, monkeypatch):
-    monkeypatch.chdir(project.path)
-    whole = open_study("tiny")
-    less = {"architectures": ["rope"], "entities": [True], "seeds": 1}
-    study = Study(whole.settings.model_copy(update=less), whole.files, whole.paths)
-    model = "architecture == 'rope' and entities and seed == 0"
-    kept = {
-        "scores": f"{model} and group == 'pairing' and phase == 'test'",
-        "histories": f"{model} and best",
-        "sentences": "group != 'synonym'",
+def test_one_model_an_empty_group_and_no_training_phase(tmp_path):
+    model = {"architecture": "rope", "objective": "entities", "split": 1, "seed": 0}
+    tables = synthetic.tables() | {
+        "scores": synthetic.held_out(**model, group="pairing"),
+        "histories": where(synthetic.histories(), **model, best=True),
+        "sentences": where(synthetic.sentences()[:-1], group="pairing"),
     }
-    for name, rows in kept.items():
-        write_table(study.paths.table(name), read_table(study.paths.table(name)).query(rows))
-    for path in sorted(project.run.glob("statistics/cells/*/*/*.json")):
-        cell.run(study, path.parts[-3], path.stem, path.parts[-2])
+    less = {"architectures": ["rope"], "entities": [True], "objectives": [], "splits": [1]}
+    report = Report(tmp_path, study(**less, seeds=1), **tables)
+    for response, phases in PHASES_OF.items():
+        for group, phase in product(GROUPS, phases):
+            synthetic.fit(report, group, phase, response)
+    files = {
+        name: synthetic.write(report, name)
+        for name, item in report.items.items()
+        if not item.lacking and not item.maker.startswith("setup_tables")
+    }
 
-    items = catalogue(study, ["synonym", "pairing"])
-    for name in (name for name, item in items.items() if not item.lacking):
-        report_item.run(study, name)
-    page.run(study)
-
-    assert json.loads(study.paths.page_part("table_01").read_text())["cells"][0][2] == "–"
-    assert (
-        "Not fitted, because one seed" in (project / "reports/tiny/tables/table_19.md").read_text()
-    )
-    assert (
-        "Table 20: it compares architectures" in (project / "reports/tiny/index.html").read_text()
-    )
+    advantage = f"{synthetic.mean(tables['scores']):.2f}"
+    assert json.loads(files["table_01"]["json"].read_bytes())["cells"] == [
+        ["RoPE", "with", "–", advantage]
+    ]
+    texts = {name: own["md"].read_text("utf-8") for name, own in files.items() if "md" in own}
+    assert "Not fitted, because one seed" in texts["table_19"]
+    assert "Nothing in this study fits this table" in texts["table_findings"]
+    assert "has 1 seed on 1 split, trained for 4 epochs" in texts["table_01"]
+    assert not [name for name, text in texts.items() if "(s)" in text or " nan " in text]
+    assert report.items["table_20"].lacking.startswith("it compares architectures")

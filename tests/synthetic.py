@@ -1,0 +1,246 @@
+"""Small made-up results, and plain Python that says what their summaries should be."""
+
+import statistics
+from dataclasses import replace
+from functools import cache
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from situspace.analysis.mixed_models import COLUMNS
+from situspace.report.catalogue import catalogue
+from situspace.report.items import make_item
+from situspace.report.results import Results
+from situspace.storage import write_json, write_table
+from situspace.store.stamps import Stamp
+from situspace.study.config import load_study
+from situspace.study.paths import Paths
+from situspace.workflow.jobs import cell, report_item
+
+STAMP = Stamp("identity", "code")
+MODEL = ("architecture", "objective", "split", "seed")
+MAIN = {"gru": "GRU", "lstm": "LSTM", "rope": "RoPE"}
+NETWORKS = MAIN | {"rope_h80": "RoPE H80"}
+OBJECTIVES = {"truth": "without", "entities": "with", "atoms": "entities by atoms"}
+PAPER = ["truth", "entities"]
+GROUPS = {"synonym": "Synonym", "pairing": "Pairing"}
+# The splits hold out unequal numbers, so a mean by model is not the mean over observations.
+HELD_OUT = {1: (0, 1), 2: (2, 3, 5, 7)}
+STATUS = {0: "novel", 1: "entailed", 2: "novel", 3: "novel", 5: "equivalent", 7: "novel"}
+SENTENCES = [(group, index) for group in GROUPS for index in range(8)]
+MODELS = [
+    dict(zip(MODEL, key, strict=True)) for key in product(NETWORKS, OBJECTIVES, HELD_OUT, range(3))
+]
+
+
+@cache
+def _study():
+    return load_study(
+        overrides={
+            "world": "template",
+            "architectures": list(NETWORKS),
+            "objectives": ["atoms"],
+            "splits": [1, 2],
+            "seeds": 3,
+            "spaces": 2,
+            "training": {"epochs": 4},
+        }
+    )
+
+
+def study(references=None, **settings):
+    own = _study()
+    given = {name: (name, text) for name, text in (references or {}).items()}
+    changed = type(own.settings).model_validate(own.settings.model_dump() | settings)
+    return replace(own, settings=changed, references=given)
+
+
+@cache
+def scores():
+    """Every score is its own random number, so no two sets of rows have the same mean."""
+    rng, rows = np.random.default_rng(0), []
+    for model, (group, index) in product(MODELS, SENTENCES):
+        described, competing, best, worst = (rng.random(4) * [1, -1, 1, -1]).tolist()
+        rows.append(
+            model
+            | {
+                "entities": model["objective"] != "truth",
+                "space": model["seed"] % 2,
+                "group": group,
+                "phase": "test" if index in HELD_OUT[model["split"]] else "train",
+                "sentence": f"{group} {index}",
+                "modifiers": "place" if index % 2 else "canonical",
+                "described": described,
+                "competing": competing,
+                "advantage": described - competing,
+                "ceiling_described": best,
+                "ceiling_competing": worst,
+                "ceiling": best - worst,
+                "shortfall": best - worst - (described - competing),
+                "unstable": index == 3,
+            }
+        )
+    return rows
+
+
+@cache
+def histories():
+    rng = np.random.default_rng(1)
+    curves = ["train_loss", "validation_loss", "train_score", "validation_score", "learning_rate"]
+    curves += [f"held_out_{group}" for group in GROUPS]
+    return [
+        model
+        | {"epoch": epoch, "best": epoch == (1, 2, 2)[model["seed"]] + (model["split"] == 2)}
+        | {"peak_rate": 0.002 if model["architecture"] == "rope" and model["seed"] else 0.005}
+        | dict(zip(curves, rng.uniform(0.1, 1, len(curves)).tolist(), strict=True))
+        for model, epoch in product(MODELS, range(1, 5))
+    ]
+
+
+def sentences():
+    return [
+        {"sentence": f"{group} {index}", "group": group}
+        | {f"held_out_{s}": group if index in own else None for s, own in HELD_OUT.items()}
+        for group, index in SENTENCES
+    ] + [{"sentence": "not evaluated", "held_out_1": "pairing"}]
+
+
+def competitors():
+    """A Synonym sentence has 2, and Pairing's number n has n + 1."""
+    return [
+        {"sentence": f"{group} {index}", "competitor": f"atom {k}"}
+        for group, index in SENTENCES
+        for k in range(2 if group == "synonym" else index + 1)
+    ]
+
+
+def floors():
+    return [
+        row | {"interpreter": name, "advantage": row[column]}
+        for row in where(scores(), architecture="gru", objective="truth", seed=0)
+        for name, column in (("constant_prior", "competing"), ("bag_of_words", "described"))
+    ]
+
+
+def leakage():
+    return [
+        {"split": split, "group": group, "sentence": f"{group} {index}", "status": STATUS[index]}
+        for group, (split, own) in product(GROUPS, HELD_OUT.items())
+        for index in own
+    ] + [{"split": 1, "group": "pairing", "sentence": "not evaluated", "status": "novel"}]
+
+
+def tables():
+    makers = (scores, histories, sentences, competitors, floors, leakage)
+    return {maker.__name__: maker() for maker in makers}
+
+
+def where(rows, **wanted):
+    for key, value in wanted.items():
+        allowed = value if isinstance(value, list) else [value]
+        rows = [row for row in rows if row[key] in allowed]
+    return rows
+
+
+def held_out(**wanted):
+    return where(scores(), phase="test", **wanted)
+
+
+def mean(rows, column="advantage"):
+    return statistics.fmean(row[column] for row in rows)
+
+
+def model_means(rows, column="advantage"):
+    models = {}
+    for row in rows:
+        models.setdefault(tuple(row[key] for key in MODEL), []).append(row)
+    return [mean(own, column) for own in models.values()]
+
+
+def by_model(rows, column="advantage"):
+    return statistics.fmean(model_means(rows, column))
+
+
+def standard_error(values):
+    return statistics.stdev(values) / len(values) ** 0.5
+
+
+class Report:
+    """A run's folder with these tables, from which the catalogue's items are made."""
+
+    def __init__(self, folder, own_study=None, **contents):
+        self.study = replace(own_study or study(), paths=Paths(folder, folder / "report"))
+        self.items = catalogue(self.study, list(GROUPS))
+        for name, rows in contents.items():
+            write_table(self.study.paths.table(name), pd.DataFrame(rows))
+
+    def write_cell(self, group, phase, response="advantage", **contents):
+        fitted = {"fitted": True, "formula": "arch", "source": "selected", "singular": False}
+        own = dict.fromkeys(COLUMNS, ()) | {"selection": [{}]} | contents
+        own["selection"] = [fitted | {"warnings": "", "reason": ""} | own["selection"][0]]
+        key = {"group": group, "phase": phase}
+        write_json(
+            self.study.paths.cell(response, group, phase),
+            {name: [key | row for row in rows] for name, rows in own.items()},
+        )
+
+    def needs(self, name):
+        paths = []
+        for need in self.items[name].needs.split():
+            response, _, phase = need.partition(":")
+            cells = [self.study.paths.cell(response, group, phase) for group in GROUPS]
+            paths += cells if phase else [self.study.paths.table(need)]
+        return paths
+
+    def __getitem__(self, name):
+        assert not self.items[name].lacking
+        return make_item(self.items[name], Results(self.study, self.needs(name)))
+
+
+def fit(report, group, phase, response="advantage", **changes):
+    """Runs the workflow's job for one cell."""
+    settings, paths = report.study.settings, report.study.paths
+    recurrent = [(name, settings.networks[name].is_recurrent) for name in settings.architectures]
+    options = {"formula": "", "select": False, "correlate": False, "alpha": 0.05, "seed": 0}
+    files = {"scores": paths.table("scores"), "cell": paths.cell(response, group, phase)}
+    cell.run(response, group, phase, recurrent, **options | changes, **files, stamp=STAMP)
+    return files["cell"]
+
+
+def write(report, name):
+    """Runs the workflow's job for one item, and returns its files by their suffixes."""
+    item, paths = report.items[name], report.study.paths
+    suffixes = ("pdf", "png") if item.kind == "figure" else ("csv", "md", "tex")
+    files = {suffix: paths.report / f"{name}.{suffix}" for suffix in suffixes}
+    part = paths.page_part(name)
+    report_item.run(report.study, item, report.needs(name), [*files.values()], part, STAMP)
+    return files | {"json": part}
+
+
+def values(table):
+    return [[row.get(column) for column in table.columns] for row in table.rows]
+
+
+def assert_rows(table, columns, expected):
+    assert table.columns == columns
+    assert values(table) == [pytest.approx(list(row), nan_ok=True) for row in expected]
+
+
+def simulate(recurrent, objectives=PAPER, seeds=3, slope=0.0):
+    """Scores from a mixed model: the last architecture gains 0.3, and each objective 0.2 more."""
+    rng = np.random.default_rng(0)
+    names = ["architecture", "objective", "split", "seed", "sentence"]
+    levels = [recurrent, objectives, [1, 2], range(seeds), range(24)]
+    rows = pd.MultiIndex.from_product(levels, names=names).to_frame(index=False)
+    model, sentence = rows.index // 24, rows["sentence"]
+    advantage = (
+        0.3 * (rows["architecture"] == list(recurrent)[-1])
+        + (0.2 + slope * rng.normal(size=24)[sentence]) * rows["objective"].map(objectives.index)
+        + rng.normal(0, 0.3, 24)[sentence]
+        + rng.normal(0, 0.05, len(rows))[model]
+        + rng.normal(0, 0.1, len(rows))
+    )
+    phase = np.where(sentence % 2 == rows["split"] % 2, "test", "train")
+    return rows.assign(advantage=advantage, group="g", phase=phase, space=rows["seed"] % 3)

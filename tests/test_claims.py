@@ -1,0 +1,189 @@
+"""Verdicts, and the comparison with a paper, against scipy."""
+
+from itertools import product
+from statistics import fmean, stdev
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import synthetic
+from helpers import write_world
+from situspace.analysis.claims import FAILS, HOLDS, UNDECIDED, Claim, contrast_by_seed, interval
+from situspace.errors import SituspaceError
+from situspace.study.config import load_study
+from synthetic import GROUPS, PAPER, Report, by_model, held_out, study, values, where
+
+
+def by_seed(column="advantage", **wanted):
+    """Each model counts once in each group, and the groups count alike."""
+    rows = where(synthetic.scores(), **{"phase": "test", "objective": PAPER} | wanted)
+    groups = {row["group"] for row in rows}
+    return np.array(
+        [fmean(by_model(where(rows, seed=s, group=g), column) for g in groups) for s in range(3)]
+    )
+
+
+def estimate(sample):
+    return [sample.mean(), *stats.ttest_1samp(sample, 0).confidence_interval()]
+
+
+@pytest.mark.parametrize(
+    ("claim", "expected"),
+    [
+        ({"plus": {}}, lambda: by_seed()),
+        (
+            {"plus": {"entities": True}, "minus": {"entities": False}, "response": "shortfall"},
+            lambda: (
+                by_seed("shortfall", objective="entities") - by_seed("shortfall", objective="truth")
+            ),
+        ),
+        (
+            {"plus": {"objective": "atoms"}, "minus": {"objective": "roles"}},
+            lambda: by_seed(objective="atoms") - by_seed(objective="entities"),
+        ),
+        (
+            {"where": {"objective": "atoms"}, "plus": {}, "minus": {"entities": False}},
+            lambda: by_seed(objective="atoms") - by_seed(objective="truth"),
+        ),
+        (
+            {
+                "where": {"group": "pairing", "modifiers": "place"},
+                "plus": [{"architecture": "gru"}, {"phase": "train"}],
+                "minus": {"group": "synonym"},
+            },
+            lambda: (
+                by_seed(group="pairing", modifiers="place", architecture="gru")
+                + by_seed(group="pairing", modifiers="place", phase="train")
+                - by_seed(group="synonym", modifiers="place")
+            ),
+        ),
+    ],
+)
+def test_a_claim_is_a_contrast_of_means(claim, expected):
+    found = contrast_by_seed(pd.DataFrame(synthetic.scores()), Claim(**claim, above=0), "roles")
+    np.testing.assert_allclose(found, expected())
+
+
+@pytest.mark.parametrize(
+    ("bounds", "lower", "upper", "verdict"),
+    [
+        ({"above": 0}, 0.1, 9, HOLDS),
+        ({"above": 0}, 0, 9, UNDECIDED),
+        ({"above": 0}, -0.1, 9, UNDECIDED),
+        ({"above": 0}, -9, 0, FAILS),
+        ({"below": 0}, -9, -0.1, HOLDS),
+        ({"below": 0}, -9, 0.1, UNDECIDED),
+        ({"below": 0}, 0, 9, FAILS),
+        ({"above": -1, "below": 1}, -0.5, 0.5, HOLDS),
+        ({"above": -1, "below": 1}, -2, 2, UNDECIDED),
+        ({"above": -1, "below": 1}, 1.1, 2, FAILS),
+        ({"above": 0}, *interval(pd.Series([5.0])), UNDECIDED),
+    ],
+)
+def test_a_verdict_needs_the_whole_interval(bounds, lower, upper, verdict):
+    assert Claim(plus={}, **bounds).verdict(lower, upper) == verdict
+
+
+def test_the_table_of_verdicts(tmp_path):
+    claims = """
+    High: {plus: {}, above: 0, paper: 0.7}
+    Low: {plus: {}, below: 0.5}
+    Level:
+      {plus: {architecture: [gru, srn]}, minus: {architecture: rope},
+       above: -0.001, below: 0.001, paper: 0.1}
+    Absent: {plus: {architecture: srn}, above: 0}
+    Roles: {plus: {objective: roles}, above: 0}
+    """
+    table = Report(tmp_path, study({"claims.yaml": claims}), scores=synthetic.scores())[
+        "table_findings"
+    ]
+    level = by_seed(architecture="gru") - by_seed(architecture="rope")
+    synthetic.assert_rows(
+        table,
+        ["Claim", "Claimed", "Paper's", "Ours", "Lower", "Upper", "Verdict"],
+        [
+            ["High", "above 0", 0.7, *estimate(by_seed()), HOLDS],
+            ["Low", "below 0.5", None, *estimate(by_seed()), FAILS],
+            ["Level (GRU, RoPE only)", "within ±0.001", None, *estimate(level), UNDECIDED],
+            ["Roles", "above 0", None, *estimate(by_seed(objective="entities")), HOLDS],
+        ],
+    )
+    assert "about the models without entities and with entities, pooled" in table.notes[-1]
+
+
+def test_a_world_without_claims_gets_the_general_ones(tmp_path):
+    table = Report(tmp_path, scores=synthetic.scores())["table_findings"]
+    sides = {
+        "{} has a generalisation gap": ("phase", "train", "test"),
+        "Entity vectors help on {}": ("objective", "entities", "truth"),
+        "Recurrent networks beat the others on {}": (
+            "architecture",
+            ["gru", "lstm"],
+            ["rope", "rope_h80"],
+        ),
+    }
+    expected = {
+        text.format(GROUPS[g]): fmean(by_seed(group=g, **{key: a}) - by_seed(group=g, **{key: b}))
+        for (text, (key, a, b)), g in product(sides.items(), GROUPS)
+    }
+    assert {row["Claim"]: row["Ours"] for row in table.rows} == pytest.approx(expected)
+    assert {row["Claimed"] for row in table.rows} == {"above 0"}
+
+
+@pytest.mark.parametrize(
+    ("claim", "message"),
+    [
+        ("{plus: {}}", "without a bound"),
+        ("{plus: {}, above: -.inf}", "above"),
+        ("{plus: {}, above: 1, below: 1}", "nothing is above 1 and below 1"),
+        ("{plus: {}, abvoe: 0}", "abvoe"),
+        ("{plus: {gruop: pairing}, above: 0}", "gruop"),
+        ("{plus: {group: pairng}, above: 0}", "unknown group 'pairng'"),
+        ("{plus: {}, minus: {architecture: rpoe}, above: 0}", "unknown architecture 'rpoe'"),
+        ("{plus: {}, where: {modifiers: plcae}, above: 0}", "unknown modifiers 'plcae'"),
+        ("{plus: {phase: tset}, above: 0}", "unknown phase 'tset'"),
+        ("{plus: {objective: atom}, above: 0}", "unknown objective 'atom'"),
+        ("{plus: {objective: atoms, entities: false}, above: 0}", "not both"),
+    ],
+)
+def test_a_misspelt_or_unbounded_claim_is_an_error(folder, claim, message):
+    world = write_world(folder)
+    folder.write("own/reference/claims.yaml", f"Sound: {{plus: {{}}, above: 0}}\nMine: {claim}\n")
+    with pytest.raises(SituspaceError, match=rf"claims\.yaml:2.*{message}"):
+        load_study(overrides={"world": str(world)})
+
+
+def test_cell_means_beside_a_papers(tmp_path):
+    cells = [("synonym", "gru", "truth", 0.05, 0.3), ("pairing", "rope", "entities", -0.6, 0.01)]
+    lines, expected = ["group,architecture,entities,paper_mean,paper_sd,paper_ceiling"], []
+    for group, a, objective, gap, sd in cells:
+        ours = by_seed(group=group, architecture=a, objective=objective)
+        ceiling = by_model(held_out(group=group, architecture=a, objective=objective), "ceiling")
+        theirs, their_ceiling = ours.mean() - gap, ceiling - gap
+        lines.append(f"{group},{a},{objective == 'entities'},{theirs},{sd},{their_ceiling}")
+        sample = theirs + sd * stats.zscore(range(5), ddof=1)
+        welch = stats.ttest_ind(ours, sample, equal_var=False).confidence_interval()
+        names = [GROUPS[group], synthetic.NETWORKS[a], synthetic.OBJECTIVES[objective]]
+        numbers = [ours.mean(), stdev(ours), theirs, sd, gap, *welch, ceiling, their_ceiling]
+        expected.append(pytest.approx(names + numbers))
+    report = Report(
+        tmp_path, study({"cell_means.csv": "\n".join(lines)}), scores=synthetic.scores()
+    )
+    table = report["table_comparison"]
+    assert values(table) == expected
+    assert table.notes[0] == (
+        "1 of 2 means are within 0.1 of the paper's; measured from each space's own ceiling, 2 "
+        "are. The interval leaves out 0 for 1."
+    )
+
+    (axes,) = report["figure_comparison"].axes
+    for row, (point, _, (across, upright)) in zip(table.rows, axes.containers, strict=True):
+        x, y, dx, dy = (row[key] for key in ("Paper's", "Ours", "Paper's SD", "Our SD"))
+        np.testing.assert_allclose(point.get_xydata(), [[x, y]])
+        np.testing.assert_allclose(across.get_segments(), [[[x - dx, y], [x + dx, y]]])
+        np.testing.assert_allclose(upright.get_segments(), [[[x, y - dy], [x, y + dy]]])
+        assert (point.get_markerfacecolor() == "white") == (row["Entities"] == "without")
+    ceilings = sorted([row["Paper's ceiling"], row["Our ceiling"]] for row in table.rows)
+    np.testing.assert_allclose(sorted(axes.lines[-1].get_xydata().tolist()), ceilings)

@@ -1,0 +1,71 @@
+"""Scores and floors in a space of four units, small enough to work out on paper."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from situspace.analysis.floors import bag_of_words, score_floors
+from situspace.experiment.evaluation import Evaluation
+from situspace.space.vectors import Space
+
+SPACE = Space(
+    pd.DataFrame({"a": [1, 0.5, 0.5, 0], "b": [0, 0, 1, 1], "c": [0, 1, 0, 0], "d": [0.5, 0, 0, 0]})
+)
+SENTENCES = pd.DataFrame(
+    {
+        "sentence": ["one", "two"],
+        "formula": ["|a|", "|d|"],
+        "group": "g",
+        "modifiers": "canonical",
+        "consistent": True,
+        "repeats": 1,
+        "held_out_1": ["g", None],
+    }
+)
+COMPETITORS = pd.DataFrame({"sentence": ["one", "one", "two"], "competitor": ["b", "c", "b"]})
+
+
+def test_the_score_of_a_sentence():
+    outputs = np.array([[0.75, 0, 0.25, 0, 9], [0.5, 0, 0, 0, 9]])  # the last is an entity output
+    scores = Evaluation(SENTENCES, COMPETITORS, SPACE).score(outputs, 1)
+    # Beliefs in a, b and c go from 1/2, 1/2 and 1/4 to 7/8, 1/4 and 0.
+    # The perfect interpreter's go to 3/4, 1/4 and 1/4.
+    expected = {
+        "described": 0.75,
+        "competing": (-0.5 - 1) / 2,
+        "advantage": 1.5,
+        "ceiling_described": 0.5,
+        "ceiling_competing": (-0.5 + 0) / 2,
+        "ceiling": 0.75,
+        "shortfall": -0.75,
+        "probability": 0.5,
+    }
+    assert scores.loc[0, list(expected)].to_dict() == pytest.approx(expected)
+    assert scores.loc[1, ["described", "competing", "shortfall"]].tolist() == pytest.approx(
+        [3 / 7, -1, 0]
+    )
+    assert scores["phase"].tolist() == ["test", "train"]
+    assert scores["unstable"].tolist() == [False, True]
+
+
+def test_the_bag_of_words_learns_from_training_sentences_alone():
+    """Four orders of two words are one bag, so the best output is their targets' weighted mean."""
+    corpus = pd.DataFrame(
+        {
+            "sentence": ["x x y y", "x y x y", "y x y x", "y y x x"],
+            "formula": ["|a|", "|b|", "|c|", "|d|"],
+            "consistent": [True, True, True, False],
+            "repeats": [3, 1, 5, 5],
+            "held_out_1": [None, None, "g", None],
+        }
+    )
+    outputs = bag_of_words(corpus, 1, SPACE, ["y x y x"])
+    np.testing.assert_allclose(outputs, [[0.75, 0.375, 0.625, 0.25]], atol=1e-3)
+
+
+def test_the_floors_score_the_prior_and_the_bag_of_words():
+    floors = score_floors(SENTENCES, COMPETITORS, [SPACE], [1]).set_index(
+        ["interpreter", "sentence"]
+    )
+    assert floors.loc["constant_prior", "advantage"].tolist() == [0, 0]
+    assert floors.loc[("bag_of_words", "two"), "advantage"] == pytest.approx(10 / 7, abs=0.1)
