@@ -1,6 +1,7 @@
 # The paper's world with negation, quantifiers and coordination.
 study: logic
 world: frank2009_logic
+space: {kind: situations} # negation needs binary vectors
 splits: all
 architectures: [gru, rope]
 entities: [false]

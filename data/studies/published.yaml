@@ -1,6 +1,7 @@
 # The authors' vectors, checkpoints and logs, with our sentences, scores and statistics.
 # Add `--config release=PATH` if your clone of their repository is not ./release.
 study: published
+question: Do the authors' own checkpoints give the paper's tables?
 release: release
 statistics:
   formulas:

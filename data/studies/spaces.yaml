@@ -1,5 +1,6 @@
 # Do the findings survive a change of competitive layer? Each seed has its own.
 study: spaces
+question: Does the benefit of entities survive a change of competitive layer?
 architectures: [gru, rope]
 splits: [1]
 seeds: 10

@@ -9,8 +9,10 @@ from pydantic import Field, RootModel, model_validator
 from scipy import special
 
 from situspace.documents import ListOf, Schema
+from situspace.values import Count
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided at this size"
+NO_VERDICT = "no verdict"
 _PAPER = {False: "truth", True: "entities"}
 
 
@@ -21,6 +23,7 @@ class Selection(Schema):
     group: ListOf[str] = []
     modifiers: ListOf[str] = []
     phase: ListOf[str] = []
+    status: ListOf[str] = []  # in the leakage audit
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -36,12 +39,27 @@ class Selection(Schema):
         return wanted
 
 
-class Claim(Schema):
+class Size(Schema):
+    """The least that a study needs in order to judge a claim."""
+
+    seeds: Count = 1
+    splits: Count = 1
+    epochs: Count = 1
+    objectives: ListOf[str] = []
+
+
+class Scope(Schema):
+    """The studies that a claim is about."""
+
+    space: Literal["competitive", "situations"] | None = None
+    spaces: Count = 1  # or more
+
+
+class Bounds(Schema):
+    """What every claim says: that some contrast lies in a range."""
+
     source: str = ""
-    response: Literal["advantage", "shortfall", "described", "competing"] = "advantage"
-    where: Selection = Selection()
-    plus: ListOf[Selection] = Field(min_length=1)
-    minus: ListOf[Selection] = []
+    needs: Size | None = None
     above: float | None = None
     below: float | None = None
     paper: float | None = None
@@ -55,17 +73,33 @@ class Claim(Schema):
         return self
 
     @property
-    def architectures(self) -> set[str]:
-        return {
-            name for part in (self.where, *self.plus, *self.minus) for name in part.architecture
-        }
+    def limits(self) -> tuple[float, float]:
+        low = -np.inf if self.above is None else self.above
+        return low, np.inf if self.below is None else self.below
 
     def verdict(self, lower: float, upper: float) -> str:
-        low = -np.inf if self.above is None else self.above
-        high = np.inf if self.below is None else self.below
+        low, high = self.limits
         if low < lower and upper < high:
             return HOLDS
         return FAILS if upper <= low or lower >= high else UNDECIDED
+
+
+class Claim(Bounds):
+    response: Literal[
+        "advantage", "shortfall", "described", "competing", "balanced_accuracy", "all_right"
+    ] = "advantage"
+    only: Scope = Scope()
+    where: Selection = Selection()
+    plus: ListOf[Selection] = Field(min_length=1)
+    minus: ListOf[Selection] = []
+
+    @property
+    def selections(self) -> list[Selection]:
+        return [self.where, *self.plus, *self.minus]
+
+    @property
+    def architectures(self) -> set[str]:
+        return {name for part in self.selections for name in part.architecture}
 
 
 class Claims(RootModel[dict[str, Claim]]):
@@ -94,7 +128,7 @@ def contrast_by_seed(
                 "entities" if name == entity_targets else name for name in wanted["objective"]
             ]
             rows = scores[np.all([scores[key].isin(wanted[key]) for key in wanted], axis=0)]
-            if rows.empty:
+            if rows.empty or claim.response not in rows:
                 return None
             cells = rows.groupby(["seed", "architecture", "objective", "split", "group"])
             total += sign * cells[claim.response].mean().groupby("seed").mean()

@@ -15,7 +15,7 @@ COLUMNS = [
 
 
 def at_critical_word(measures: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    """A row for each model, item and condition. Several critical words or sentences are averaged."""
+    """A row for each model, item and condition. Several critical words are averaged."""
     keys = [*NETWORK, "seed", "experiment", "condition", "item"]
     grouped = measures[measures["critical"]].groupby(keys, sort=False)
     return grouped[columns].mean(skipna=False).reset_index()

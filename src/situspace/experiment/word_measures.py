@@ -37,7 +37,7 @@ def entropy(weights: np.ndarray) -> np.ndarray:
 
 
 def surprisals(vectors: np.ndarray) -> np.ndarray:
-    """−ln P(v_t | v_t−1) for each row but the first. A vector that stays the same is no surprise."""
+    """−ln P(v_t | v_t−1) for each row but the first. An unchanged vector is no surprise."""
     before, after = vectors[:-1], vectors[1:]
     with np.errstate(divide="ignore", invalid="ignore"):
         values = np.log(before.sum(axis=1) / (before * after).sum(axis=1))
@@ -79,7 +79,7 @@ class Experience:
 def measure_items(
     items: Sequence[Item], reader: Reader, space: Space, trained_on: pd.DataFrame
 ) -> pd.DataFrame:
-    """A row for each item and word. The network reads each prefix alone, so it cannot look ahead."""
+    """A row for each item and word. Each prefix is read alone, so nothing can look ahead."""
     read = sorted({prefix for item in items for prefix in prefixes(item.words)[1:]})
     place = {prefix: index for index, prefix in enumerate(["", *read])}
     outputs = np.vstack([np.ones(space.units), reader.interpret(read)[:, : space.units]])

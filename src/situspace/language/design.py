@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter
+from pydantic import BeforeValidator, ConfigDict, Field, PositiveFloat, TypeAdapter
 
 from situspace.documents import Document, Key, ListOf, MapOf, Schema, as_list
 from situspace.errors import raise_all, suggestion
@@ -57,7 +57,7 @@ def _descriptions(value: str | None, signature: Signature) -> set[str]:
 
 
 def _frequency(value: object) -> float:
-    number = TypeAdapter(Annotated[float, Field(gt=0, allow_inf_nan=False)]).validate_python(value)
+    number = TypeAdapter(PositiveFloat, config={"allow_inf_nan": False}).validate_python(value)
     return int(number) if number.is_integer() else number
 
 

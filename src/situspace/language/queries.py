@@ -30,9 +30,9 @@ class Queries:
     def form(self, text: str) -> Formula:
         """Of a formula, or of a sentence of the language."""
         words, atoms = text.split(), self._language.world.atoms
-        if any(sign in text for sign in "(&|¬∧∨") or text.strip().lstrip("-") in atoms:
-            if not set(words) <= set(self._language.grammar.words):
-                return self.formula(text)
+        signs = any(sign in text for sign in "(&|¬∧∨") or text.strip().lstrip("-") in atoms
+        if signs and not set(words) <= set(self._language.grammar.words):
+            return self.formula(text)
         return self._language.interpret(text)[1].formula
 
     @cached_property
@@ -40,7 +40,7 @@ class Queries:
         return sorted((f"{own.lower()} ", f"{own} ") for own in self._language.readings)
 
     def prefix(self, text: str) -> list[str]:
-        """The words as the language spells them. Capitals and a final stop are as in `interpret`."""
+        """The words as the language spells them, whatever the capitals and the final stop."""
         typed = " ".join(unicodedata.normalize("NFC", text).split())
         if not typed:
             raise SituspaceError("the sentence is empty")

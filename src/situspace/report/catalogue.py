@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from situspace.study.claims import ITEM_CLAIMS
 from situspace.study.settings import Settings
 from situspace.study.study import Study
 
@@ -23,6 +24,8 @@ class Item:
     needs: str = ""
     arguments: dict[str, Any] = field(default_factory=dict)
     first: bool = False  # among the findings at the top of the page
+    any_split: bool = False  # it also shows split 0, which holds nothing out
+    shown: bool = True  # made by default, and on the page; any other is a target only
     lacking: str = ""  # why this study cannot have it
 
     @property
@@ -50,16 +53,39 @@ def _lists(settings: Settings, groups: list[str]) -> dict[str, list[str]]:
     }
 
 
+def learning_curves(settings: Settings) -> list[list[str]]:
+    """The sets of networks that differ in `fraction` alone, each from its smallest."""
+    alike: dict[str, dict[float, str]] = {}
+    for name in settings.architectures:
+        regime = settings.regime_of(name)
+        rest = repr((settings.structure_of(name), regime.model_dump(exclude={"fraction"})))
+        alike.setdefault(rest, {})[regime.fraction] = name
+    return [[own[key] for key in sorted(own)] for own in alike.values() if len(own) > 1]
+
+
 def _unmet(study: Study, lists: dict[str, list[str]]) -> dict[str, str]:
     """The conditions that the study does not meet, each with what to tell the user."""
     settings, present = study.settings, study.settings.architectures
     comparable = "cell_means.csv" in study.references and set(present) & set(PAPER_ARCHITECTURES)
+    fuzzy = settings.space.kind == "competitive"
     paper = {"truth", "entities"} & set(settings.conditions)
     conditions: dict[str, tuple[object, str]] = {
         "reference": (
-            comparable and paper,
-            "there are no published figures for its world and networks",
+            comparable and paper and fuzzy,
+            "there are no published figures for its world, networks and kind of space",
         ),
+        "held_out": (settings.tested_splits, "it needs a split that holds sentences out"),
+        "whole": (0 in settings.splits, "it needs split 0"),
+        "binary": (not fuzzy or settings.space.source, "it needs `space: {kind: situations}`"),
+        "fractions": (learning_curves(settings), "no two networks differ in `fraction` alone"),
+        "items": (study.items, "it needs `items`"),
+        "probes": (any(item.probes for item in study.items), "it needs `items` with probes"),
+        "conditions_of_items": (
+            len({(i.experiment, i.condition) for i in study.items})
+            > len({i.experiment for i in study.items}),
+            "it needs `items` with two conditions or more",
+        ),
+        "item_claims": (ITEM_CLAIMS in study.references, "it needs claims beside the `items` file"),
         "architectures": (present[1:], "it compares architectures, and the study has one"),
         "conditions": (len(paper) == 2, "it needs both entity conditions"),
         "spaces": (settings.used_spaces[1:], "it needs `spaces` of 2 or more"),
@@ -72,23 +98,38 @@ def _unmet(study: Study, lists: dict[str, list[str]]) -> dict[str, str]:
     return {name: reason for name, (met, reason) in conditions.items() if not met}
 
 
-def _for_each_network(item: Item, first: int, settings: Settings) -> Iterator[tuple[Item, str]]:
-    names = {a: f"figure_{number:02}" for number, a in enumerate(PAPER_ARCHITECTURES, first)}
-    names |= {a: f"{item.name}_{a}" for a in settings.architectures if a not in names}
-    for network, name in names.items():
-        title = f"{item.title}, {settings.label(network)}"
-        yield replace(item, name=name, title=title, arguments={"architecture": network}), network
+def _for_each_network(
+    item: Item, first: int, settings: Settings
+) -> Iterator[tuple[Item, str, str]]:
+    """Each with its name for any world, and the condition that it has."""
+    numbers = {name: number for number, name in enumerate(PAPER_ARCHITECTURES, first)}
+    for network in dict.fromkeys([*numbers, *settings.architectures]):
+        general, title = f"{item.name}_{network}", f"{item.title}, {settings.label(network)}"
+        name = f"figure_{numbers[network]:02}" if network in numbers else general
+        yield (
+            replace(item, name=name, title=title, arguments={"architecture": network}),
+            general,
+            network,
+        )
 
 
 def catalogue(study: Study, groups: list[str]) -> dict[str, Item]:
-    lists = _lists(study.settings, groups)
+    """The paper's world shows its items under their numbers, and any other under their names."""
+    lists, numbered = _lists(study.settings, groups), "cell_means.csv" in study.references
     unmet = _unmet(study, lists)
     items: dict[str, Item] = {}
-    entries = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
-    for name, entry in entries.items():
-        requirement, first = entry.pop("requires", ""), entry.pop("numbered_from", None)
+    text = Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8")
+    for name, entry in yaml.load(text, yaml.CSafeLoader).items():
+        required, first = entry.pop("requires", "").split(), entry.pop("numbered_from", None)
+        general, papers_only = entry.pop("named", None), entry.pop("papers_only", False)
         arguments = {k: lists.get(str(v), v) for k, v in entry.pop("arguments", {}).items()}
         item = Item(name, arguments=arguments, **entry)
-        made = _for_each_network(item, first, study.settings) if first else [(item, requirement)]
-        items |= {own.name: replace(own, lacking=unmet.get(needed, "")) for own, needed in made}
+        made = _for_each_network(item, first, study.settings) if first else [(item, general, "")]
+        for own, general, network in made:
+            conditions = [*["held_out"] * (not item.any_split), *required, network]
+            own = replace(own, lacking=next((unmet[c] for c in conditions if c in unmet), ""))
+            special = papers_only or bool(re.match(r"[a-z]+_\d", own.name))
+            items[own.name] = replace(own, shown=numbered or not special)
+            if general and general != own.name:
+                items[general] = replace(own, name=general, shown=not (numbered or papers_only))
     return items

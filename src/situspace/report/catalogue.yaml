@@ -1,15 +1,124 @@
 # Every table and figure, in the order of the page. `maker` is a function in this package, called
 # with `arguments`; a value like $main is a list that catalogue.py draws from the study. `needs`
-# names tables of the run, and fitted cells as response:phase. `requires` names a condition there.
+# names tables of the run, `spaces`, and fitted cells as response:phase. `requires` names conditions
+# there. An item with a number is shown for the paper's world, and for any other if it is `named`.
 
+figure_summary:
+  title: How well the networks understand sentences that they have never seen
+  caption: >-
+    Means over seeds, with 95% intervals. At 0, a sentence changes no belief. The dashed line is an
+    interpreter that outputs each sentence's truth conditions exactly.
+  maker: summary_figures.summary
+  needs: scores
+  first: true
+table_summary:
+  title: Held-out advantage, at a glance
+  caption: Scores are averaged within each model first.
+  maker: summary_tables.summary
+  needs: scores
+  first: true
+figure_conditions:
+  title: The conditions at the critical word
+  caption: Means with 95% intervals over seeds. Each tick is one model.
+  maker: item_figures.conditions
+  <<: &of_items {needs: measures, requires: items, any_split: true, first: true}
+table_learning:
+  title: How well the training sentences were learnt
+  caption: >-
+    The comprehension score of each sentence's meaning from the output at its last word, weighted by
+    frequency, with a 95% interval over seeds.
+  maker: summary_tables.learning
+  needs: scores sentences
+  requires: whole
+  any_split: true
+  first: true
+table_effects:
+  title: Effects, and the share of models that show each
+  caption: >-
+    Each effect is a contrast within one model. It holds if the 95% interval over seeds lies wholly
+    in the claimed range, and does not if it lies wholly outside.
+  maker: item_tables.effects
+  <<: *of_items
+  needs: measures spaces
+  requires: item_claims
 table_findings:
   title: Claims and verdicts
   caption: >-
     Each claim is a contrast of mean scores, with a 95% interval over seeds. It holds if the
     interval lies wholly in the claimed range, and does not if it lies wholly outside.
   maker: finding_tables.findings
-  needs: scores
+  needs: scores leakage
   first: true
+table_conditions:
+  title: The network's measures at the critical word
+  caption: &with_margin Means over seeds. After each, ± is half of its 95% interval.
+  maker: item_tables.conditions
+  arguments: {of_network: true}
+  <<: *of_items
+table_contrasts:
+  title: Contrasts between conditions
+  caption: At the critical word, from a mixed model of each measure, Tukey-adjusted.
+  maker: item_tables.contrasts
+  <<: *of_items
+  needs: statistics/item_contrasts
+  requires: conditions_of_items
+figure_words:
+  title: Word by word
+  caption: Items are aligned at the critical word, which is shaded. Whiskers are 95% intervals over seeds.
+  maker: item_figures.words
+  <<: *of_items
+figure_probes:
+  title: What is inferred at each word
+  caption: A probe scores 1 where it is entailed, −1 where it is ruled out, and 0 where nothing has changed.
+  maker: item_figures.probes
+  <<: *of_items
+  requires: probes
+table_probes:
+  title: The probes at the critical word
+  caption: Inference scores, with 95% intervals over seeds.
+  maker: item_tables.probes
+  <<: *of_items
+  requires: probes
+  first: false
+table_conditions_language:
+  title: The language's measures at the critical word
+  caption: *with_margin
+  maker: item_tables.conditions
+  arguments: {of_network: false}
+  <<: *of_items
+  first: false
+table_truth_values:
+  title: Held-out truth values
+  caption: >-
+    The share of situations in which the output has the right truth value, balanced between true and
+    false, and the share of sentences that are right in all of them. ± is half of a 95% interval.
+  maker: summary_tables.truth_values
+  needs: scores
+  requires: binary
+  first: true
+figure_learning_curve:
+  title: Learning curves
+  caption: Means with 95% intervals over seeds. Each line is named after its largest network.
+  maker: summary_figures.learning_curve
+  needs: scores
+  requires: fractions
+  first: true
+table_fidelity:
+  title: How faithful the space is
+  caption: >-
+    A lost sentence is consistent, but has no weight in any unit. Entailments from an evaluated
+    meaning to a literal are false if only the space has them, and missed if only the world does.
+    r compares the probabilities of atoms, and of pairs, with the world's.
+  maker: summary_tables.fidelity
+  needs: fidelity
+  any_split: true
+figure_course:
+  title: The course of training
+  caption: Means over seeds, in a band from the lowest model to the highest.
+  maker: summary_figures.course
+  needs: histories
+  requires: whole
+  any_split: true
 figure_comparison:
   title: This study against the paper
   caption: >-
@@ -25,7 +134,6 @@ table_01: &table_01
   maker: score_tables.by_group
   needs: scores
   arguments: {architectures: $main}
-  first: true
 table_01_shortfall:
   <<: *table_01
   title: Held-out shortfall from the perfect interpreter
@@ -36,9 +144,10 @@ table_02: &table_02
   maker: score_tables.by_modifier
   needs: scores
   arguments: {architectures: $main, response: advantage}
-  first: true
+  named: table_modifiers
 table_02_shortfall:
   <<: *table_02
+  named: null
   title: Held-out shortfall by modifier
   arguments: {architectures: $main, response: shortfall}
 figure_01: &figure_01
@@ -49,39 +158,47 @@ figure_01: &figure_01
   maker: bar_figures.by_group
   needs: scores
   arguments: {architectures: $main}
-  first: true
+  named: figure_scores
 
 table_03:
   title: Networks
   caption: Parameters are counted without and with entity outputs.
   maker: setup_tables.networks
   needs: corpus space
+  named: table_networks
+  any_split: true
 table_04:
   title: Learning rates
   caption: Each network's schedule.
   maker: setup_tables.schedules
+  any_split: true
 table_05:
   title: Training
   caption: Settings that all networks share.
   maker: setup_tables.training
+  any_split: true
 table_06:
   title: Sentences in each split
   caption: Only consistent sentences are used.
   maker: setup_tables.datasets
+  named: table_splits
   needs: corpus
 table_07:
   title: Vocabulary
   caption: Words by the grammar's categories; = joins synonyms.
   maker: setup_tables.vocabulary
+  any_split: true
 table_08:
   title: Modifiers by construction
   caption: The sorts that may fill each modifier.
   maker: setup_tables.constructions
+  any_split: true
   needs: corpus
 table_09:
   title: General words
   caption: Each is true of any of these entities.
   maker: setup_tables.general_words
+  any_split: true
   needs: corpus
 table_10:
   title: Held-out test sentences
@@ -137,8 +254,10 @@ table_19: &table_19
   caption: Type III tests with Satterthwaite's degrees of freedom.
   maker: statistics_tables.anova
   needs: &both advantage:test advantage:train
+  named: table_anova
 table_19_shortfall:
   <<: *table_19
+  named: null
   title: Significant effects on the shortfall, with the same formulas
   needs: shortfall:test shortfall:train
   arguments: {response: shortfall}
@@ -146,6 +265,7 @@ table_20:
   title: Wins and losses between architectures
   caption: Significant Tukey contrasts, won–lost.
   maker: statistics_tables.dominance
+  named: table_wins
   needs: *both
   requires: architectures
 table_21:
@@ -172,10 +292,13 @@ table_24:
     Significant effects, with minus without entities, mvt-adjusted. A model without that
     interaction gives one pooled effect.
   maker: statistics_tables.entity_effects
+  named: table_entity_effects
   needs: *both
   requires: conditions
 table_gap:
   <<: *table_19
+  named: null
+  papers_only: true
   title: Significant effects in the generalisation-gap models
   needs: advantage:gap
   arguments: {phases: [gap]}
@@ -210,7 +333,7 @@ table_leakage:
   needs: scores leakage
 table_spaces:
   title: Variation between spaces
-  caption: Held-out means in each competitive layer, and their standard deviation.
+  caption: Held-out means in each space, and their standard deviation.
   maker: audit_tables.spaces
   needs: scores
   requires: spaces
@@ -225,7 +348,7 @@ figure_02:
   title: Described and competing scores, follow-up networks
   arguments: {architectures: $follow_ups}
   requires: follow_ups
-  first: false
+  named: null
 figure_training: # one for each network; the paper's seven are numbered from here
   numbered_from: 3
   title: Training
@@ -254,6 +377,7 @@ figure_12:
   requires: follow_ups
 figure_gap:
   numbered_from: 13
+  papers_only: true
   title: Generalisation gap
   caption: Whiskers are standard errors over the models' means.
   maker: bar_figures.gap

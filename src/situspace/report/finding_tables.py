@@ -5,46 +5,71 @@ from typing import Any
 
 import pandas as pd
 
-from situspace.analysis.claims import Claim, contrast_by_seed, difference_interval, interval
+from situspace.analysis.claims import (
+    NO_VERDICT,
+    Bounds,
+    contrast_by_seed,
+    difference_interval,
+    interval,
+)
 from situspace.report.results import MODEL, Results
 from situspace.report.score_tables import size_note
 from situspace.report.table import Table
-from situspace.study.claims import claims_of
+from situspace.report.wording import listed
+from situspace.study.claims import claims_of, lacks
 
 CLOSE = 0.1
 PAPER_SEEDS = 5
 _CELL = ["group", "architecture", "objective"]
 
 
-def _range(claim: Claim) -> str:
+def claimed_range(claim: Bounds) -> str:
     bounds = {"above": claim.above, "below": claim.below}
     if claim.above is not None and claim.below == -claim.above:
         return f"within ±{claim.below:g}"
     return " and ".join(f"{side} {bound:g}" for side, bound in bounds.items() if bound is not None)
 
 
+def needs_note(missing: list[str]) -> list[str]:
+    note = (
+        "A published or registered claim gets no verdict from a study that is smaller or shorter "
+        f"than its own. To judge them all, this one would need: {listed(dict.fromkeys(missing))}."
+    )
+    return [note] if missing else []
+
+
 def findings(results: Results) -> Table:
-    claims, rows = claims_of(results.study, results.groups), []
+    claims, settings = claims_of(results.study, results.groups), results.settings
+    scores, rows, all_missing = results.table("scores"), [], []
+    if any(part.status for claim in claims.values() for part in claim.selections):
+        audit = results.table("leakage")[["split", "sentence", "status"]]
+        scores = scores.merge(audit, "left", ["split", "sentence"])
     for text, claim in claims.items():
-        values = contrast_by_seed(results.table("scores"), claim, results.settings.entity_targets)
-        if values is None:
+        values, named = (
+            contrast_by_seed(scores, claim, settings.entity_targets),
+            claim.architectures,
+        )
+        present = [settings.label(a) for a in settings.architectures if a in named]
+        partial = len(present) < len(named)
+        if values is None or (partial and claim.only.space == "situations"):
             continue
         row: dict[str, Any] = {"Source": claim.source} if claim.source else {}
-        named = claim.architectures
-        present = [results.settings.label(a) for a in results.settings.architectures if a in named]
-        partial = len(present) < len(named)
-        row |= {"Claim": text + partial * f" ({', '.join(present)} only)", "Claimed": _range(claim)}
+        row |= {"Claim": text + partial * f" ({', '.join(present)} only)"}
+        row |= {"Claimed": claimed_range(claim)}
         if any(other.paper is not None for other in claims.values()):
             row["Paper's"] = None if partial else claim.paper
         lower, upper = interval(values)
-        estimate = {"Ours": values.mean(), "Lower": lower, "Upper": upper}
-        rows.append(row | estimate | {"Verdict": claim.verdict(lower, upper)})
+        all_missing += (missing := lacks(settings, claim, named))
+        verdict = NO_VERDICT if missing else claim.verdict(lower, upper)
+        rows.append(
+            row | {"Ours": values.mean(), "Lower": lower, "Upper": upper, "Verdict": verdict}
+        )
     notes = size_note(results)
     if len(results.conditions) > 1:
         notes.append(
             f"A claim that names no objective is about {results.models_of(results.pools[''])}."
         )
-    return Table(rows, 1, default_format="+.3f", notes=notes)
+    return Table(rows, 1, default_format="+.3f", notes=notes + needs_note(all_missing))
 
 
 def cell_means(scores: pd.DataFrame) -> pd.DataFrame:

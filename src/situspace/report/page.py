@@ -8,31 +8,36 @@ from typing import Any
 import jinja2
 
 from situspace.report.catalogue import Item
-from situspace.report.wording import size_of
-from situspace.study.settings import Settings
+from situspace.report.opening import asked, found, trust
+from situspace.study.study import Study
 
 
 def render_page(
-    settings: Settings,
+    study: Study,
     items: list[Item],
     tables: Mapping[str, dict[str, Any]],
     images: Mapping[str, bytes],
     warnings: list[str],
 ) -> str:
+    settings = study.settings
     shown = [item for item in items if not item.lacking]
-    first = [item for item in shown if item.first]
+    main = next((item for item in shown if item.kind == "figure"), None)
+    first = [item for item in shown if item.first and item != main]
     sections = {
         "Findings": first,
         "Tables": [item for item in shown if item.kind == "table" and item not in first],
-        "Figures": [item for item in shown if item.kind == "figure" and item not in first],
+        "Figures": [item for item in shown if item.kind == "figure" and item not in [*first, main]],
     }
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     template = Path(__file__).with_suffix(".html.j2").read_text(encoding="utf-8")
     return environment.from_string(template).render(
         settings=settings,
-        size=size_of(settings),
+        asked=asked(study),
+        found=found(tables),
+        trust=trust(settings, tables),
+        main=main,
         warnings=warnings,
-        sections=sections,
+        sections={title: own for title, own in sections.items() if own},
         tables=tables,
         images={name: base64.b64encode(image).decode() for name, image in images.items()},
         compared=any("paper" in table for table in tables.values()),

@@ -43,7 +43,7 @@ class Results:
         }
         self.compares_entities = _PAPER.keys() <= self.conditions.keys()
         # The plan has checked this file, and reading it plainly spares the import of NLTK.
-        groups = study.files.document("tests.yaml").data["groups"]
+        groups = study.files.document("tests.yaml").data.get("groups") or {}
         self.groups: dict[str, str] = {k: g.get("label") or k for k, g in groups.items() if g}
         self._tables: dict[str, pd.DataFrame] = {}
 
@@ -87,8 +87,17 @@ class Results:
 
     def table(self, name: str) -> pd.DataFrame:
         if name not in self._tables:
-            self._tables[name] = read_table(self._declared(self.study.paths.table(name)))
+            rows = read_table(self._declared(self.study.paths.table(name)))
+            self._tables[name] = (
+                select(rows, split=self.settings.splits) if "split" in rows else rows
+            )
         return self._tables[name]
+
+    def network_name(self, architecture: str, objective: str, split: int | None = None) -> str:
+        """With as much as it takes to tell it from the study's others."""
+        name = self.settings.label(architecture)
+        name += f" {self.phrase(objective)}" * (len(self.conditions) > 1)
+        return name + f", split {split}" * (split is not None and len(self.settings.splits) > 1)
 
     def scores(self, phase: str | None = "test", **wanted: Any) -> pd.DataFrame:
         return select(self.table("scores"), **wanted, **({"phase": phase} if phase else {}))

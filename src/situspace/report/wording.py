@@ -1,10 +1,17 @@
 """Phrases that several items share."""
 
+from collections.abc import Iterable
+
 from situspace.study.settings import Settings
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(names: Iterable[str]) -> str:
+    *others, last = list(names) or [""]
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def size_of(settings: Settings) -> str:

@@ -44,7 +44,7 @@ class Archive:
         return f"{name}.parquet" in self.checksums
 
     def rows(self, kind: str, models: list[ModelKey]) -> dict[ModelKey, pd.DataFrame]:
-        """These models' `scores`, `histories` or `measures`. A later part overrides an earlier one."""
+        """These models' `scores`, `histories` or `measures`. Later parts override earlier ones."""
         found = {}
         for name in (name for name in self.checksums if name.startswith(f"{kind}_")):
             table = read_table(self.path(name))

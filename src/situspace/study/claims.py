@@ -3,16 +3,31 @@
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 
-from situspace.analysis.claims import Claim, Claims, general_claims
+import pandas as pd
+
+from situspace.analysis.claims import Bounds, Claim, Claims, general_claims
+from situspace.analysis.effects import Cell, Effect, Effects, words_of
 from situspace.documents import parse_yaml
-from situspace.errors import suggestion
+from situspace.errors import SituspaceError, suggestion
+from situspace.experiment.items import WORD_MEASURES
 from situspace.experiment.objectives import OBJECTIVES
+from situspace.language.queries import Queries
+from situspace.language.sentences import Language
+from situspace.study.settings import Settings
 from situspace.study.study import Study
+
+ITEM_CLAIMS = "item claims"  # among the study's references
 
 
 def claims_of(study: Study, groups: Mapping[str, str]) -> dict[str, Claim]:
     if file := study.references.get("claims.yaml"):
-        return parse_yaml(*file).validate(Claims).root
+        claims, settings = parse_yaml(*file).validate(Claims).root, study.settings
+        return {
+            text: claim
+            for text, claim in claims.items()
+            if claim.only.space in (None, settings.space.kind)
+            and claim.only.spaces <= len(settings.used_spaces)
+        }
     networks = study.settings.networks
     recurrent = {name: networks[name].is_recurrent for name in study.settings.architectures}
     return general_claims(groups, recurrent)
@@ -35,12 +50,77 @@ def claim_faults(study: Study, modifiers: Mapping[str, list[str]]) -> Iterator[s
         "group": list(modifiers),
         "modifiers": ["canonical", *stated],
         "phase": ["test", "train"],
+        "status": ["equivalent", "entailed", "novel"],
     }
     for text, claim in document.validate(Claims).root.items():
-        for selection in (claim.where, *claim.plus, *claim.minus):
+        for selection in claim.selections:
             for key, names in known.items():
                 yield from (
                     f"{document.place(text)}: unknown {key} '{name}'{suggestion(name, names)}"
                     for name in getattr(selection, key)
                     if name not in names
                 )
+
+
+def lacks(settings: Settings, claim: Bounds, architectures: set[str]) -> list[str]:
+    """What the study would need in order to judge a claim about these networks, or about all."""
+    if not (size := claim.needs):
+        return []
+    present = [
+        name for name in settings.architectures if name in architectures or not architectures
+    ]
+    absent = [
+        settings.label(name) for name in settings.networks if name in architectures - {*present}
+    ]
+    wanted = {
+        f"{size.seeds} seeds": settings.seeds < size.seeds,
+        f"{size.splits} splits": len(settings.splits) < size.splits,
+        f"{size.epochs:,} epochs": any(settings.regime_of(a).epochs < size.epochs for a in present),
+        "all its training sentences": any(settings.regime_of(a).fraction < 1 for a in present),
+        "both entity conditions": not set(size.objectives) <= set(settings.conditions),
+        "the paper's entity targets": "entities" in size.objectives
+        and settings.entity_targets != "roles",
+    }
+    return [text for text, lacking in wanted.items() if lacking] + absent
+
+
+def effects_of(study: Study) -> dict[str, Effect]:
+    file = study.references.get(ITEM_CLAIMS)
+    return parse_yaml(*file).validate(Effects).root if file else {}
+
+
+def effect_faults(study: Study, language: Language) -> Iterator[str]:
+    if not (file := study.references.get(ITEM_CLAIMS)):
+        return
+    document = parse_yaml(*file)
+    words = pd.DataFrame(
+        {"experiment": item.experiment, "condition": item.condition, "item": item.item}
+        | {"word": word, "critical": place in item.critical, "probes": item.probes}
+        for item in study.items
+        for place, word in enumerate(item.words, 1)
+    )
+    for text, effect in document.validate(Effects).root.items():
+        for cell in effect.cells([*effect.plus, *effect.minus]):
+            try:
+                _check_cell(cell, words, language)
+            except SituspaceError as error:
+                yield f"{document.place(text)}: {error}"
+
+
+def _check_cell(cell: Cell, words: pd.DataFrame, language: Language) -> None:
+    known = {key: words[key].unique() for key in ("experiment", "condition", "item", "word")}
+    for key, names in (known | {"measure": WORD_MEASURES}).items():
+        for name in (name for name in getattr(cell, key) if name not in names):
+            raise SituspaceError(f"unknown {key} '{name}'{suggestion(name, names)}")
+    if bool(cell.measure) == bool(cell.probe) or (cell.given and cell.measure):
+        raise SituspaceError("give either a `measure` or a `probe`, and `given` only with a probe")
+    if cell.given:
+        for formula in (cell.given, *cell.probe):
+            Queries(language).formula(formula)
+    elif (rows := words_of(cell, words)).empty:
+        raise SituspaceError("no word of the items fits all its keys")
+    else:
+        for name, probes in (
+            (n, own) for n in cell.probe for own in rows["probes"] if n not in own
+        ):
+            raise SituspaceError(f"an item lacks the probe '{name}'{suggestion(name, probes)}")

@@ -7,7 +7,7 @@ from situspace.study.study import Study
 
 
 def run_warnings(study: Study, record: Record, jobs: Collection[str] | None = None) -> list[str]:
-    """From the study's files, and from the stamps of the current results, or of these jobs' only."""
+    """From the study's files, and from the stamps of all current results or of these jobs'."""
     found = list(study.notes)
     for name, result in record["results"].items():
         if name != "page" and (jobs is None or name.split()[0] in jobs):

@@ -3,8 +3,6 @@
 import os
 import shlex
 import sys
-import threading
-import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,19 +15,19 @@ from situspace.errors import SituspaceError
 from situspace.resources import PACKAGE
 from situspace.storage import read_json
 from situspace.study.config import load_study
-from situspace.study.progress import describe_progress
 from situspace.study.provenance import other_code_notes
 from situspace.study.study import Study
 from situspace.workflow import server
 from situspace.workflow.arguments import command_line_config
+from situspace.workflow.display import Display
 from situspace.workflow.orders import is_in_force, run_record, write_orders
 from situspace.workflow.plan import Plan
 from situspace.workflow.report_plan import ReportPlan
+from situspace.workflow.runner import QUIET
 from situspace.workflow.steps import Freshness, Step
 from situspace.workflow.stock import Stock
 
 Wildcards = Any
-_PROGRESS_SECONDS = 30
 _ENVIRONMENT = {
     # Jobs run this copy of the package, installed or not.
     "PYTHONPATH": os.pathsep.join(
@@ -68,6 +66,7 @@ class Launch:
         self._variable = "SITUSPACE_ORDERS"
         if self._is_module:
             self._variable += "_" + digest(str(config.get("study"))).upper()
+        self._display: Display | None = None
         self._freshness: Freshness | None = None
         with _stopping():
             # A cluster job reads the Snakefile again, perhaps after the user has edited the config.
@@ -123,6 +122,25 @@ class Launch:
             self._workflow.dag_settings.force_incomplete = True
             # The stamps decide, and not what .snakemake/ remembers.
             self._workflow.dag_settings.rerun_triggers = frozenset()
+            self._take_over_the_terminal()
+
+    def _take_over_the_terminal(self) -> None:
+        workflow, output = self._workflow, self._workflow.output_settings
+        if workflow.execution_settings is None or workflow.dryrun or workflow.touch:
+            return
+        if (
+            output.verbose
+            or output.printshellcmds
+            or output.quiet
+            or workflow.execution_settings.no_hooks
+        ):
+            return
+        targets = [str(target) for target in workflow.dag_settings.targets]
+        for handler in workflow.logger_manager.logger.handlers:
+            if handler.name == "DefaultStreamHandler":
+                self._display = Display(self.plan, self.report, self._record, targets)
+                handler.addFilter(self._display)
+                os.environ[QUIET] = "1"
 
     def needs(self, name: str) -> list[Path]:
         with _stopping():
@@ -191,12 +209,16 @@ class Launch:
         )
         if cores and available and cores > available:
             print(f"Note: --cores {cores} on {available} cores is no faster.", file=sys.stderr)
-        threading.Thread(target=self._report_progress, daemon=True).start()
+        if self._workflow.scheduling_settings.scheduler == "ilp":
+            # These jobs are all alike, and that solver does not run on Apple silicon.
+            scheduler = self._workflow.scheduler
+            scheduler._job_selector = scheduler.job_selector_greedy
+        if self._display:
+            self._display.start()
 
-    def _report_progress(self) -> None:
-        to_train = {name: trial.identity for name, trial in self.plan.to_train.items()}
-        shown = describe_progress(self.plan.study, to_train)
-        while True:
-            time.sleep(_PROGRESS_SECONDS)
-            if (text := describe_progress(self.plan.study, to_train)) != shown:
-                print(shown := text, file=sys.stderr, flush=True)
+    def finish(self) -> None:
+        if self._display:
+            self._display.finish()
+        else:
+            for warning in self.plan.study.notes:
+                print(f"Warning: {warning}", file=sys.stderr)

@@ -95,7 +95,7 @@ class Plan:
 
     @property
     def _doubts(self) -> list[str]:
-        """A warning about a world's file is stored with the corpus, and must not outlive its cause."""
+        """Warnings about the world's files are stored with the corpus, and go with their cause."""
         language = self.identities.language
         return [*self.study.files.notes, *language.world.notes, *language.grammar.notes]
 

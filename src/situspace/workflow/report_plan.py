@@ -9,6 +9,7 @@ from situspace.errors import SituspaceError
 from situspace.fingerprints import fingerprint
 from situspace.report.catalogue import Item, catalogue
 from situspace.resources import PACKAGE
+from situspace.study.claims import ITEM_CLAIMS
 from situspace.workflow.plan import Plan, Steps
 from situspace.workflow.steps import Step
 
@@ -16,6 +17,8 @@ _SUFFIXES = {"table": ("csv", "md", "tex"), "figure": ("pdf", "png")}
 _OTHER_TARGETS = {
     "all": "The statistics, every table and figure, and index.html (the default)",
     "scores": "Train and score all models; needs no R",
+    "measures": "Measure the study's items word by word; needs no R",
+    "fidelity": "How faithful the spaces are to the world",
     "statistics": "The ANOVA, Tukey and entity-effect tables as parquet",
     "archive": "Add the finished models to reports/<study>/archive/",
 }
@@ -26,6 +29,7 @@ class ReportPlan:
         self._plan, self._paths = plan, plan.paths
         self.items = catalogue(plan.study, plan.groups)
         self.available = [item for item in self.items.values() if not item.lacking]
+        self.shown = [item for item in self.available if item.shown]
 
     def names(self, kind: str) -> list[str]:
         return [name for name, item in self.items.items() if item.kind == kind]
@@ -42,7 +46,8 @@ class ReportPlan:
         for need in item.needs.split():
             response, _, phase = need.partition(":")
             cells = [self._paths.cell(response, group, phase) for group in self._plan.groups]
-            paths += cells if phase else [self._paths.table(need)]
+            tables = self._plan.spaces if need == "spaces" else [self._paths.table(need)]
+            paths += cells if phase else tables
         return paths
 
     def outputs(self, item: Item) -> list[Path]:
@@ -53,17 +58,18 @@ class ReportPlan:
 
     @property
     def parts(self) -> list[Path]:
-        return [self._paths.page_part(item.name) for item in self.available]
+        return [self._paths.page_part(item.name) for item in self.shown]
 
     @property
     def images(self) -> list[Path]:
-        return [self.outputs(item)[-1] for item in self.available if item.kind == "figure"]
+        return [self.outputs(item)[-1] for item in self.shown if item.kind == "figure"]
 
     @cached_property
     def _shown(self) -> str:
         """An item may show any setting, but for those that only say how or where to work."""
         settings, known = self._plan.settings, self._plan.identities
         hidden = {"world", "networks", "training", "release", "archive", "retrain"}
+        hidden |= {"question", "items", "frequencies"}
         shown = settings.model_dump(exclude=hidden)
         networks = [
             (settings.networks[name].model_dump(), settings.regime_of(name).model_dump())
@@ -83,7 +89,7 @@ class ReportPlan:
         files = {path: plan.identities.files[path] for path in sorted(modules)}
         job = fingerprint("workflow.jobs.report_item")
         for item in self.available:
-            names = (f"{item.name}.csv", "claims.yaml", "cell_means.csv")
+            names = (f"{item.name}.csv", "claims.yaml", "cell_means.csv", "score.csv", ITEM_CLAIMS)
             references = [plan.study.references.get(name, ("", ""))[1] for name in names]
             inputs = [made[path] for path in self.needs(item.name)]
             steps[f"report_item {item.name}"] = Step(
@@ -93,13 +99,16 @@ class ReportPlan:
                 {"item": item},
                 code=digest(job, fingerprint(f"report.{item.maker.split('.')[0]}")),
             )
-        items = list(self.items.values())
+        items = [item for item in self.items.values() if item.shown]
         template = file_checksum(PACKAGE / "report" / "page.html.j2")
         steps["page"] = Step(
             "page",
             [self._paths.page_part("index"), self._paths.report / "index.html"],
             digest(
-                [s.identity for s in steps.values()], [*map(asdict, items)], plan.settings.world
+                [s.identity for s in steps.values()],
+                [*map(asdict, items)],
+                [plan.settings.world, plan.settings.question, plan.study.notes],
+                list(made.values()),
             ),
             {"items": items, "training_code": plan.training_code},
             code=digest(fingerprint("workflow.jobs.page"), template, plan.training_code),

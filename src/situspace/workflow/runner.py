@@ -95,7 +95,7 @@ def main(orders: str, *words: str) -> int:
     log.addHandler(logging.NullHandler() if QUIET in os.environ else console)
     warnings.showwarning = lambda message, *_, **__: log.info("A library warned: %s", message)
     try:
-        log.addHandler(logging.FileHandler(paths.pop("log")[0], encoding="utf-8"))
+        log.addHandler(logging.FileHandler(paths.pop("log")[0], "w", encoding="utf-8"))
         _run(Path(orders), step, paths)
     except (SituspaceError, OSError) as error:
         log.error("Error in %s: %s", " ".join(step), error)

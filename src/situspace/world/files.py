@@ -53,12 +53,15 @@ def read_world_files(name: str | Path) -> WorldFiles:
         if any(folder.samefile(seen) for seen in folders):
             raise SituspaceError(f"{document.place('extends')}: the world extends itself")
         folders.insert(0, folder)
+    for folder in (folder for folder in folders if not (folder / "tests.yaml").exists()):
+        for stray in sorted(folder.glob("[Tt]est*.[Yy]*[Ll]*")):
+            raise SituspaceError(f"{stray}: would not be read; name it tests.yaml, or move it")
     notes: list[str] = []
     layers = {
         file: [
             (str(folder / file), read_text(folder / file, notes))
             for folder in folders
-            if folder == folders[0] or (folder / file).exists()  # only the base needs all three
+            if (folder == folders[0] and file != "tests.yaml") or (folder / file).exists()
         ]
         for file in FILE_NAMES
     }

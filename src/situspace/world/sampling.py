@@ -63,5 +63,8 @@ def _draw(
         cause = f"the world outgrows sampling.pool_limit ({sampling.pool_limit:,} situations)"
         if sampling.method == "pool":
             raise SituspaceError(f"sampling.method is 'pool', but {cause}; use 'auto'")
-        log.warning("Sampling by block moves without a pool: %s.", cause)
+        log.warning(
+            "Sampling is by block moves, and cannot be checked against exact probabilities: %s.",
+            cause,
+        )
     return "blocks", block_chain(world, rngs, kept)

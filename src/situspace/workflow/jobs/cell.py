@@ -34,7 +34,7 @@ def run(
 ) -> None:
     """`like` is another cell, whose formula this one takes."""
     tables = fit_cell(
-        read_table(scores),
+        read_table(scores).query("split > 0 and phase != 'unused'"),
         group,
         phase,
         dict(recurrent),

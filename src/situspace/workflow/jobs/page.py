@@ -5,13 +5,15 @@ from pathlib import Path
 from situspace.report.catalogue import Item
 from situspace.report.page import render_page
 from situspace.storage import read_json, read_metadata, write_text
-from situspace.store.stamps import Stamp
+from situspace.store.stamps import Record, Stamp
 from situspace.study.provenance import other_code_notes
+from situspace.study.run_warnings import run_warnings
 from situspace.study.study import Study
 
 
 def run(
     study: Study,
+    record: Record,
     items: list[Item],
     training_code: str,
     parts: list[Path],
@@ -22,8 +24,10 @@ def run(
     stamp: Stamp,
 ) -> None:
     models = {} if study.settings.uses_released_models else read_metadata(histories)["models"]
-    warnings = other_code_notes((own["code"] for own in models.values()), training_code)
+    warnings = run_warnings(study, record) + other_code_notes(
+        (own["code"] for own in models.values()), training_code
+    )
     tables = {path.stem: read_json(path) for path in parts}
     pictures = {path.stem: path.read_bytes() for path in images}
-    write_text(page, render_page(study.settings, items, tables, pictures, warnings))
-    stamp.write_json(part, {"warnings": warnings}, [page])
+    write_text(page, render_page(study, items, tables, pictures, warnings))
+    stamp.write_json(part, {}, [page])

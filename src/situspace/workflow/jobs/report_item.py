@@ -1,5 +1,6 @@
 """Makes one table or figure of the catalogue."""
 
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -18,4 +19,7 @@ def preload(name: str, *_: str) -> None:
 def run(
     study: Study, item: Item, needs: list[Path], files: list[Path], part: Path, stamp: Stamp
 ) -> None:
+    if not item.any_split:
+        splits = {"splits": study.settings.tested_splits}
+        study = replace(study, settings=study.settings.model_copy(update=splits))
     stamp.write_json(part, write_item(item, Results(study, needs), files), files)
