@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from situspace.errors import SituspaceError
     from situspace.inspection.check import WorldCheck
+    from situspace.inspection.comparison import Comparison, compare
     from situspace.inspection.microworld import Entailment, Meaning, Microworld, open_world
     from situspace.inspection.model import TrainedModel
     from situspace.inspection.run import Run, open_run
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from situspace.training.trial import Trial
 
 __all__ = [
+    "Comparison",
     "Entailment",
     "Meaning",
     "Microworld",
@@ -22,6 +24,7 @@ __all__ = [
     "TrainedModel",
     "Trial",
     "WorldCheck",
+    "compare",
     "open_run",
     "open_study",
     "open_world",
@@ -29,6 +32,8 @@ __all__ = [
 _HOMES = {
     "SituspaceError": "errors",
     "WorldCheck": "inspection.check",
+    "Comparison": "inspection.comparison",
+    "compare": "inspection.comparison",
     "Study": "inspection.study",
     "open_study": "inspection.study",
     "TrainedModel": "inspection.model",

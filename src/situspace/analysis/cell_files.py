@@ -1,5 +1,6 @@
 """The file of one fitted cell, which holds several small tables."""
 
+import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -7,11 +8,25 @@ from typing import Any
 import pandas as pd
 
 from situspace.analysis.mixed_models import COLUMNS
+from situspace.digests import digest
 from situspace.storage import read_json, reading
+from situspace.training.trial import MODEL_KEYS
+from situspace.versions import VERSIONS
 
 
 def cell_content(tables: dict[str, pd.DataFrame], versions: dict[str, str]) -> dict[str, Any]:
     return {"versions": versions} | {name: own.to_dict("records") for name, own in tables.items()}
+
+
+def fit_identity(
+    scores: pd.DataFrame, group: str, phase: str, response: str, options: object
+) -> str:
+    """Of the numbers that R would be given, and of how it would be asked to fit them."""
+    rows = scores[(scores["group"] == group) & ((scores["phase"] == phase) | (phase == "gap"))]
+    labels = rows[[*MODEL_KEYS, "space", "phase", "sentence"]].to_dict("list")
+    # In single precision, which the last digits of a sum on another machine do not reach.
+    values = hashlib.sha256(rows[response].to_numpy("<f4").tobytes()).hexdigest()
+    return digest(group, phase, response, labels, values, options, VERSIONS["statistics"])
 
 
 def read_cells(paths: Iterable[Path], name: str) -> pd.DataFrame:

@@ -2,12 +2,13 @@
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from situspace.errors import SituspaceError
-from situspace.startup import import_nltk_quickly
+from situspace.startup import collect_rarely, import_nltk_quickly
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -50,26 +51,61 @@ def _parser() -> argparse.ArgumentParser:
         premise="a sentence, in quotes",
         conclusion="another",
     )
-    for own in (meaning, entails):
+    formula = command(
+        "formula",
+        "spaces.formula",
+        "Show a formula's probability and vector, and its inference score given another.",
+    )
+    formula.add_argument("text", metavar="formula", help="in quotes; a sentence will do too")
+    formula.add_argument("--given", help="another")
+    formula.add_argument("--vector", action="store_true", help="also print its vector")
+    heatmap = command("heatmap", "spaces.heatmap", "Plot the inference scores between atoms.")
+    heatmap.add_argument("formulas", nargs="*", metavar="formula", help="default: every atom")
+    heatmap.add_argument("--plot", default="heatmap.png", help="default: heatmap.png")
+    for own in (meaning, entails, formula, heatmap):
         source = own.add_mutually_exclusive_group()
         source.add_argument("--world", help="default: that of workflow_config.yaml")
         source.add_argument("--study", help="use the world and vectors of this finished study")
-    trace = command(
-        "trace",
-        "runs.trace",
-        "Show what a trained network believes, word by word.",
-        model="a name such as gru_truth_split1_seed0, or its folder",
-    )
-    trace.add_argument("words", nargs="+", metavar="sentence")
-    trace.add_argument("--study", help="default: the latest study that has this model")
+        own.add_argument(
+            "--space",
+            choices=("competitive", "situations"),
+            help="default: situations if the language has negation",
+        )
+    model = {"model": "a name such as gru_truth_split1_seed0, or its folder"}
+    trace = command("trace", "models.trace", "Show what a network believes, word by word.", **model)
+    path = command("path", "models.path", "Plot a sentence's path through the space.", **model)
+    states = command("states", "models.states", "Write a network's hidden states.", **model)
+    for own in (trace, path):
+        own.add_argument("words", nargs="+", metavar="sentence", help="or its beginning")
+        own.add_argument(
+            "--probe",
+            dest="probes",
+            action="append",
+            default=[],
+            help="a formula to follow; repeatable",
+        )
+        own.add_argument("--plot", help="a .png, .pdf or .svg (default: under reports/STUDY/)")
     trace.add_argument("--atoms", type=int, default=5, help="how many to show (default: 5)")
-    trace.add_argument("--plot", help="a .png, .pdf or .svg (default: under reports/STUDY/traces/)")
+    states.add_argument("sentences", nargs="*", metavar="sentence", help="each in quotes")
+    states.add_argument("--file", help="with a sentence on each line")
+    states.add_argument("--to", dest="target", default="states.npy", help="default: states.npy")
+    for own in (trace, path, states):
+        own.add_argument("--study", help="default: the latest study that has this model")
+    compare = command(
+        "compare",
+        "runs.compare",
+        "Set two studies side by side.",
+        first="a study",
+        second="another",
+    )
+    compare.add_argument("--response", default="advantage", help="a column of the scores")
+    compare.add_argument("--to", dest="folder", help="default: reports/FIRST/comparisons")
     export = command(
         "export", "runs.export", "Write samples, vectors and a split for dfs-tools and Mesh."
     )
     export.add_argument("--study", help="default: the latest")
     export.add_argument("--to", dest="folder", help="default: reports/STUDY/export")
-    export.add_argument("--split", type=int, default=1, help="default: 1")
+    export.add_argument("--split", type=int, help="default: 1, or 0 in a world without it")
     export.add_argument("--entities", action="store_true", help="include the entity vectors")
     bench = command("bench", "bench.bench", "Time a training step of each network in both engines.")
     bench.add_argument("architectures", nargs="*", help="default: those of workflow_config.yaml")
@@ -82,8 +118,12 @@ def _parser() -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     passed_on = {"action": "folders.run", "arguments": arguments[1:]}
-    options = passed_on if arguments[0] == "run" else vars(_parser().parse_args(arguments))
+    # A leading minus is negation, and no option, in a formula such as -win(heidi).
+    spaced = [f" {word}" if re.match(r"-[^-]*\(", word) else word for word in arguments]
+    options = passed_on if arguments[0] == "run" else vars(_parser().parse_args(spaced))
     module, function = str(options.pop("action")).split(".")
+    collect_rarely()
+    os.environ["MPLBACKEND"] = "agg"  # a notebook's shell names a backend of its own
     if module != "folders" and function != "status":
         import_nltk_quickly()
     try:

@@ -1,16 +1,9 @@
 """`check`, `meaning` and `entails`."""
 
-from situspace.inspection.microworld import Microworld, open_world
-from situspace.inspection.run import open_run
-from situspace.study.config import read_config
+from situspace.cli.spaces import open_source, show_warnings
+from situspace.inspection.microworld import open_world
 
 _SHOWN = 6
-
-
-def _open(world: str | None, study: str | None) -> Microworld:
-    if study:
-        return open_run(study).world
-    return open_world(world or str(read_config([], {}).data["world"]))
 
 
 def _some(names: list[str]) -> str:
@@ -25,7 +18,10 @@ def check(world: str) -> None:
         count = f"{found.situations:,} situations"
     print(f"{found.atoms:,} atoms, {found.clauses:,} ground clauses, {count}")
     print(f"{found.sentences:,} sentences, {found.consistent:,} of them consistent\n")
-    print(found.groups.to_string(index=False), end="\n\n")
+    groups = found.groups.to_string(index=False)
+    print(
+        groups if len(found.groups) else "No test groups: studies train on all of it.", end="\n\n"
+    )
     notes = [f"Warning: {note}" for note in found.notes]
     notes += [
         f"{what}: {_some(atoms)}"
@@ -57,8 +53,8 @@ def check(world: str) -> None:
     print("\n".join(notes) or "Nothing looks wrong.")
 
 
-def meaning(words: list[str], world: str | None, study: str | None) -> None:
-    found = _open(world, study).meaning(" ".join(words))
+def meaning(words: list[str], **source: str | None) -> None:
+    found = open_source(**source).meaning(" ".join(words))
     print(f"Event:        {found.event}\nForm:         {found.form}")
     if not found.consistent:
         print("Probability:  0, for the hard constraints rule it out")
@@ -74,10 +70,11 @@ def meaning(words: list[str], world: str | None, study: str | None) -> None:
             print(f"{title} likely:")
         for row in atoms.head(_SHOWN).itertuples():
             print(f"  {row.before:.2f} -> {row.after:.2f}  {row.atom}")
+    show_warnings(found.warnings)
 
 
-def entails(premise: str, conclusion: str, world: str | None, study: str | None) -> None:
-    found = _open(world, study).entails(premise, conclusion)
+def entails(premise: str, conclusion: str, **source: str | None) -> None:
+    found = open_source(**source).entails(premise, conclusion)
     if not found.premise_possible:
         print("Z3:       entailed, but only because the premise can never be true")
         return
@@ -88,3 +85,4 @@ def entails(premise: str, conclusion: str, world: str | None, study: str | None)
     print(
         f"Vectors:  score {found.score:+.2f}; probability {found.before:.2f} -> {found.after:.2f}"
     )
+    show_warnings(found.warnings)

@@ -1,26 +1,32 @@
 """A world with its language, to put questions to."""
 
-from dataclasses import dataclass
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from situspace.errors import SituspaceError, suggestion
 from situspace.inspection.check import WorldCheck, check_world
+from situspace.inspection.sketch import Sketch
 from situspace.language.competitors import Competitors
 from situspace.language.load import load_language
-from situspace.space.competitive import train_layer
-from situspace.space.vectors import Space, belief, comprehension
-from situspace.world.block_mcmc import block_chain
+from situspace.language.queries import Queries
+from situspace.space.fidelity import CURE, is_lost, negation_warnings
+from situspace.space.vectors import Space, belief, comprehension, inference
 from situspace.world.files import WorldFiles, read_world_files
-from situspace.world.formulas import evaluate, negation, to_text
-from situspace.world.pool import POOL_LIMIT, enumerate_pool, exact_distribution
+from situspace.world.formulas import Formula, evaluate, from_smtlib, negation, to_text
 from situspace.world.solver import Solver
 
-# For a world that is opened without a run: the paper's layer, and a short run of chains.
-_UNITS, _SAMPLES, _EPOCHS = 150, 25_000, 30
-_CHAINS, _KEPT_STEPS = 8, range(2_000, 27_000, 4)
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+log = logging.getLogger(__name__)
+KINDS = ("competitive", "situations")
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,7 @@ class Meaning:
     exact: bool  # False if the probabilities come from samples
     competitors: list[str]
     atoms: pd.DataFrame  # atom, before, after: its probability, most raised first
+    warnings: list[str] = field(default_factory=list)  # where the space misleads about it
 
 
 @dataclass(frozen=True)
@@ -44,16 +51,19 @@ class Entailment:
     before: float  # P(conclusion), from the vectors
     after: float  # P(conclusion | premise)
     score: float  # the comprehension score of that change
+    warnings: list[str] = field(default_factory=list)  # where the space misleads about them
 
 
 class Microworld:
-    """Made by `open_world`, or found as a run's `world`."""
+    """Made by `open_world`, or found as a run's `world`. A formula may also be a sentence."""
 
-    def __init__(self, files: WorldFiles, space: Space | None = None) -> None:
+    def __init__(self, files: WorldFiles, space: Space | str | None = None) -> None:
         self._language, self._design = load_language(files)
         self._world, self._given_space = self._language.world, space
         self._solver = Solver(self._world)
         self._solver.require_consistent()
+        self._said: set[str] = set()
+        self._sketch, self._queries = Sketch(files, self._language), Queries(self._language)
 
     @property
     def atoms(self) -> list[str]:
@@ -64,33 +74,39 @@ class Microworld:
         return list(self._language.readings)
 
     @cached_property
-    def _pool(self) -> np.ndarray | None:
-        return enumerate_pool(self._world, POOL_LIMIT)
-
-    @cached_property
-    def _distribution(self) -> tuple[np.ndarray, np.ndarray]:
-        if self._pool is not None:
-            return self._pool, exact_distribution(self._world, self._pool)
-        rngs = np.random.default_rng(0).spawn(_CHAINS)
-        samples = np.concatenate(block_chain(self._world, rngs, _KEPT_STEPS))
-        return samples, np.full(len(samples), 1 / len(samples))
-
-    @cached_property
     def _space(self) -> Space:
-        if self._given_space:
-            return self._given_space
-        rng, (situations, weights) = np.random.default_rng(0), self._distribution
-        layer = train_layer(rng.choice(situations, _SAMPLES, p=weights), _UNITS, _EPOCHS, rng)
-        return Space(pd.DataFrame(layer, columns=self.atoms))
+        given = self._given_space
+        return given if isinstance(given, Space) else Space(self._sketch.vectors(given))
+
+    def _form(self, text: str) -> Formula:
+        known = self._sketch.forms.get(text)
+        return self._queries.form(text) if known is None else from_smtlib(known)
+
+    def _warnings(self, forms: dict[str, Formula]) -> list[str]:
+        doubts, self._queries.notes = self._queries.notes, []
+        cure = CURE if not self._space.binary else "Raise `space.units`, or set `space.witnesses`."
+        lost = [
+            f"“{text}” can be true, but has no weight in any unit of the space. {cure}"
+            for text, form in forms.items()
+            if is_lost(self._space, form) and self._solver.satisfiable(form)
+        ]
+        return [*doubts, *negation_warnings([self._space], forms.values()), *lost]
+
+    def _vectors(self, *texts: str) -> list[np.ndarray]:
+        forms = {text: self._form(text) for text in texts}
+        for warning in (own for own in self._warnings(forms) if own not in self._said):
+            self._said.add(warning)
+            log.warning("Warning: %s", warning)
+        return [self._space.vector(forms[text]).copy() for text in texts]
 
     def check(self) -> WorldCheck:
-        situations = None if self._pool is None else len(self._pool)
+        situations = None if self._sketch.pool is None else len(self._sketch.pool)
         return check_world(self._language, self._design, self._solver, situations)
 
     def meaning(self, sentence: str) -> Meaning:
         sentence, reading = self._language.interpret(sentence)
         consistent = self._solver.satisfiable(reading.formula)
-        situations, weights = self._distribution
+        situations, weights = self._sketch.distribution
         true = weights * evaluate(reading.formula, self._world.columns(situations))
         after = true @ situations / true.sum() if true.any() else np.nan
         atoms = pd.DataFrame({"atom": self.atoms, "before": weights @ situations, "after": after})
@@ -101,13 +117,14 @@ class Microworld:
             to_text(reading.formula),
             consistent,
             float(true.sum()),
-            self._pool is not None,
+            self._sketch.pool is not None,
             rivals.of(reading) if consistent else [],
             atoms.iloc[np.argsort(atoms["before"] - after, kind="stable")].reset_index(drop=True),
+            self._warnings({sentence: reading.formula}),
         )
 
     def entails(self, premise: str, conclusion: str) -> Entailment:
-        a, b = (self._language.interpret(text)[1].formula for text in (premise, conclusion))
+        a, b = self._form(premise), self._form(conclusion)
         example = self._solver.example(a, negation(b))
         state, vector = self._space.vector(a), self._space.vector(b)
         return Entailment(
@@ -118,9 +135,44 @@ class Microworld:
             float(vector.mean()),
             float(belief(vector, state)),
             float(comprehension(vector, state)),
+            self._warnings({premise: a, conclusion: b}),
         )
 
+    def vector(self, formula: str) -> np.ndarray:
+        """A value for each unit of the space."""
+        return self._vectors(formula)[0]
 
-def open_world(world: str | Path = "frank2009") -> Microworld:
-    """A world by its name under data/worlds/, or by its folder."""
-    return Microworld(read_world_files(world))
+    def probability(self, formula: str, given: str | None = None) -> float:
+        """In the space: P(a) is the mean of a, and P(a | b) = Σ a·b / Σ b."""
+        if given is None:
+            return float(self.vector(formula).mean())
+        a, b = self._vectors(formula, given)
+        return float(belief(a, b)) if b.any() else np.nan
+
+    def inference(self, formula: str, given: str) -> float:
+        """From −1, if `given` rules the formula out, to 1, if it entails it."""
+        return float(inference(*self._vectors(formula, given)))
+
+    def inferences(self, formulas: Sequence[str] = ()) -> pd.DataFrame:
+        """The inference score of each column from each row. By default they are the atoms."""
+        names = [formulas] if isinstance(formulas, str) else list(formulas)
+        vectors = np.array(
+            self._vectors(*names) if names else [*map(self._space.vector, self.atoms)]
+        )
+        scores = [inference(vectors, given) for given in vectors]
+        return pd.DataFrame(
+            scores, pd.Index(names or self.atoms, name="given"), names or self.atoms
+        )
+
+    def heat_map(self, formulas: Sequence[str] = ()) -> "Figure":
+        from situspace.inspection.plots import plot_inferences  # matplotlib is slow to import
+
+        return plot_inferences(self.inferences(formulas))
+
+
+def open_world(world: str | Path = "frank2009", space: str | None = None) -> Microworld:
+    """A world by its name under data/worlds/, or by its folder. `space` is a `space.kind`: by
+    default `situations` for a language with negation, and else `competitive`."""
+    if space not in (None, *KINDS):
+        raise SituspaceError(f"unknown kind of space '{space}'{suggestion(str(space), KINDS)}")
+    return Microworld(read_world_files(world), space)

@@ -1,23 +1,39 @@
 """A trained network."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from situspace.errors import SituspaceError
 from situspace.experiment.evaluation import Evaluation
-from situspace.training.checkpoint import Checkpoint
+from situspace.experiment.items import Item
+from situspace.experiment.word_measures import measure_items
+from situspace.inspection.trace import Tracer, as_texts
+from situspace.language.sentences import Language
+from situspace.space.vectors import Space
+from situspace.training.fit import Fitted
 from situspace.training.trial import Trial
 
 
-class TrainedModel:
-    """Made by a study's `train`."""
+@dataclass(frozen=True)
+class Surroundings:
+    language: Language
+    space: Space
+    sentences: pd.DataFrame
+    competitors: pd.DataFrame
+    items: list[Item]
 
-    def __init__(
-        self, trial: Trial, checkpoint: Checkpoint, history: pd.DataFrame, evaluation: Evaluation
-    ) -> None:
-        self.trial, self.history = trial, history
-        self._checkpoint, self._evaluation = checkpoint, evaluation
+
+class TrainedModel:
+    """Made by a study's `train`. `trace`, `path` and `hidden_states` are as a run's."""
+
+    def __init__(self, trial: Trial, fitted: Fitted, surroundings: Surroundings) -> None:
+        self.trial, self.history = trial, fitted.history
+        self._checkpoint, self._around = fitted.checkpoint, surroundings
+        tracer = Tracer(fitted.checkpoint, surroundings.space, surroundings.language)
+        self.trace, self.path, self.hidden_states = tracer.trace, tracer.path, tracer.hidden_states
 
     @property
     def weights(self) -> dict[str, np.ndarray]:
@@ -25,10 +41,26 @@ class TrainedModel:
 
     def interpret(self, sentences: Sequence[str]) -> np.ndarray:
         """The outputs, as sentences × outputs."""
-        return self._checkpoint.interpret([sentences] if isinstance(sentences, str) else sentences)
+        return self._checkpoint.interpret(as_texts(sentences))
 
     def scores(self) -> pd.DataFrame:
         """This model's rows of scores.parquet."""
-        outputs = self.interpret(self._evaluation.sentences)
-        scores = self._evaluation.score(outputs, self.trial.key.split)
-        return self.trial.labelled(scores).assign(space=self.trial.space_index)
+        around, trial = self._around, self.trial
+        evaluation = Evaluation(around.sentences, around.competitors, around.space)
+        outputs = self.interpret(evaluation.sentences)
+        return self._labelled(
+            evaluation.score(outputs, trial.key.split, trial.unused(around.sentences))
+        )
+
+    def measures(self) -> pd.DataFrame:
+        """This model's rows of measures.parquet."""
+        around = self._around
+        if not around.items:
+            raise SituspaceError("the study has no `items` to measure")
+        trained_on = self.trial.trained_on(around.sentences)
+        return self._labelled(
+            measure_items(around.items, self._checkpoint, around.space, trained_on)
+        )
+
+    def _labelled(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return self.trial.labelled(rows).assign(space=self.trial.space_index)

@@ -1,13 +1,16 @@
 """A study that has been run."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from situspace.digests import file_checksum
 from situspace.errors import SituspaceError, suggestion
+from situspace.experiment import splits
 from situspace.experiment.examples import vocabulary_of
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.inspection.mesh import write_mesh_set
@@ -23,6 +26,7 @@ from situspace.study.version1 import Version1Run
 from situspace.training.trial import ModelKey
 
 if TYPE_CHECKING:
+    from situspace.inspection.trace import Tracer
     from situspace.training.checkpoint import Checkpoint
 
 
@@ -70,7 +74,18 @@ class Run:
         return Microworld(self._study.files, Space(self._read(self._paths.space(0))))
 
     def scores(self) -> pd.DataFrame:
-        return self._read(self._paths.table("scores"))
+        scores = self._read(self._paths.table("scores"))
+        if "objective" not in scores:  # format version 1
+            scores["objective"] = scores["entities"].map({False: "truth", True: "entities"})
+        return scores
+
+    def measures(self) -> pd.DataFrame:
+        if not self._study.items:
+            raise SituspaceError(f"{self._paths.config}: the study has no `items` to measure")
+        return self._read(self._paths.table("measures"))
+
+    def fidelity(self) -> pd.DataFrame:
+        return self._read(self._paths.table("fidelity"))
 
     def _checkpoint(self, model: str) -> "Checkpoint":
         from situspace.training.checkpoint import load_checkpoint  # needs torch
@@ -87,21 +102,35 @@ class Run:
             )
         return load_checkpoint(checkpoint, [module])
 
-    def trace(self, model: str, sentence: str) -> pd.DataFrame:
-        """A row for the start and for each word: word, surprisal, entropy, described (the score of
-        the whole sentence's form so far), and the probability of each atom."""
-        from situspace.inspection.trace import trace_sentence  # needs torch
+    def _tracer(self, model: str) -> "Tracer":
+        from situspace.inspection.trace import Tracer  # needs torch
 
         checkpoint, (language, _) = self._checkpoint(model), load_language(self._study.files)
-        sentence, reading = language.interpret(sentence)
         index = self._study.settings.space_of(ModelKey.parse(model))
-        space = Space(self._read(self._paths.space(index)))
-        return trace_sentence(checkpoint, space, language.world.atoms, sentence, reading.formula)
+        return Tracer(checkpoint, Space(self._read(self._paths.space(index))), language)
 
-    def export(self, folder: str | Path, split: int = 1, entities: bool = False) -> list[Path]:
+    def trace(self, model: str, sentence: str, probes: Sequence[str] = ()) -> pd.DataFrame:
+        """A row for the start and for each word of a sentence or its beginning: word, surprisal,
+        entropy, described (the score of the whole sentence's form so far), and then the inference
+        score of each probe, or without probes the probability of each atom."""
+        return self._tracer(model).trace(sentence, probes)
+
+    def path(self, model: str, sentence: str, probes: Sequence[str] = ()) -> pd.DataFrame:
+        """The start, each word and each probe in two dimensions: label, kind, x and y."""
+        return self._tracer(model).path(sentence, probes)
+
+    def hidden_states(self, model: str, sentences: Sequence[str]) -> np.ndarray:
+        """sentences × words × width, with NaN after a sentence's end."""
+        return self._tracer(model).hidden_states(sentences)
+
+    def export(
+        self, folder: str | Path, split: int | None = None, entities: bool = False
+    ) -> list[Path]:
         """Writes samples and vectors as text matrices, and a split as two Mesh sets."""
         folder, corpus = Path(folder), self._read(self._paths.table("corpus"))
-        if f"held_out_{split}" not in corpus:
+        if split is None:
+            split = int("held_out_1" in corpus)
+        if split and f"held_out_{split}" not in corpus:
             raise SituspaceError(f"the world has no split {split}")
         atoms, vectors = self.world.atoms, self._read(self._paths.space(0))
         matrices = {folder / "vectors.txt": vectors if entities else vectors[atoms]}
@@ -111,12 +140,12 @@ class Run:
             write_matrix(path, table)
         vocabulary, usable = vocabulary_of(corpus["sentence"]), corpus[corpus["consistent"]]
         write_text(folder / "words.txt", "\n".join(vocabulary) + "\n")
-        held_out = usable[f"held_out_{split}"].notna()
+        held_out = splits.held_out(usable, split).notna()
         training = usable.loc[usable.index[~held_out].repeat(usable["repeats"][~held_out])]
         sets = {
             folder / f"split{split}_train.set": training,
-            folder / f"split{split}_test.set": usable[held_out],
         }
+        sets |= {folder / f"split{split}_test.set": usable[held_out]} if split else {}
         objective = OBJECTIVES[self._study.settings.entity_targets if entities else "truth"]
         for path, sentences in sets.items():
             write_mesh_set(path, sentences, vocabulary, Space(vectors), objective)

@@ -1,5 +1,6 @@
 """A study in memory: the workflow's own steps, without Snakemake or a run folder."""
 
+import logging
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,7 @@ import pandas as pd
 
 from situspace.digests import derive_seed
 from situspace.errors import SituspaceError, suggestion
-from situspace.experiment.evaluation import Evaluation
-from situspace.inspection.model import TrainedModel
+from situspace.inspection.model import Surroundings, TrainedModel
 from situspace.language.tables import checked_corpus, checked_evaluation
 from situspace.space.build import build_space
 from situspace.space.given import given_samples, given_vectors
@@ -87,11 +87,13 @@ class Study:
         if own != known[str(trial)] or (isinstance(trial, Trial) and trial != own):
             raise SituspaceError(f"{trial} is of other settings or files; open the study again")
         space = Space(self.vectors(own.space_index))
-        evaluation = Evaluation(*self._evaluated, space)
-        fitted = fit(own, self._corpus, space)
-        return TrainedModel(own, fitted.checkpoint, fitted.history, evaluation)
+        around = Surroundings(self._identities.language, space, *self._evaluated, self._study.items)
+        return TrainedModel(own, fit(own, self._corpus, space), around)
 
 
 def open_study(*files: str | Path, **settings: Any) -> Study:
     """The study that `snakemake --configfile FILES --config SETTINGS` would run."""
-    return Study(load_study([Path(file) for file in files], settings))
+    study = load_study([Path(file) for file in files], settings)
+    for note in study.notes:
+        logging.getLogger(__name__).warning("Warning: %s", note)
+    return Study(study)

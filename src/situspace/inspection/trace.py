@@ -1,37 +1,24 @@
 """What a network believes after each word (Venhuizen, Crocker & Brouwer 2019)."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
-from scipy.stats import entropy
 
-from situspace.report.style import PALETTE
-from situspace.space.vectors import Space, belief, comprehension
+from situspace.errors import SituspaceError
+from situspace.experiment.word_measures import entropy, prefixes, surprisals
+from situspace.language.queries import Queries
+from situspace.language.sentences import Language
+from situspace.space.vectors import Space, belief, comprehension, inference
 from situspace.training.checkpoint import Checkpoint
-from situspace.world.formulas import Formula
 
 MEASURES = ["word", "surprisal", "entropy", "described"]
+_LANDMARKS = 6
 
 
-def trace_sentence(
-    checkpoint: Checkpoint, space: Space, atoms: Sequence[str], sentence: str, form: Formula
-) -> pd.DataFrame:
-    """A row for the start and for each word: the measures, then P(atom | state) for each atom.
-
-    The network reads each prefix by itself, so attention cannot look ahead.
-    """
-    words = sentence.split()
-    outputs = checkpoint.interpret([" ".join(words[:end]) for end in range(1, len(words) + 1)])
-    states = np.vstack([np.ones(space.units), outputs[:, : space.units]])
-    measures = {
-        "word": ["", *words],
-        "surprisal": [np.nan, *-np.log(belief(states[1:], states[:-1]))],
-        "entropy": entropy(states, axis=1),
-        "described": comprehension(space.vector(form), states),
-    }
-    return pd.DataFrame(measures | {atom: belief(space.vector(atom), states) for atom in atoms})
+def as_texts(texts: Sequence[str]) -> list[str]:
+    return [texts] if isinstance(texts, str) else list(texts)
 
 
 def most_changed(trace: pd.DataFrame, count: int) -> list[str]:
@@ -39,16 +26,71 @@ def most_changed(trace: pd.DataFrame, count: int) -> list[str]:
     return (beliefs.iloc[-1] - beliefs.iloc[0]).abs().nlargest(count).index.tolist()
 
 
-def plot_trace(trace: pd.DataFrame, atoms: int) -> Figure:
-    figure = Figure((max(7, 3.5 + 0.9 * len(trace)), 6.5), layout="constrained")
-    top, middle, bottom = figure.subplots(3, sharex=True, height_ratios=(3, 1, 1))
-    for index, atom in enumerate(most_changed(trace, atoms)):
-        top.plot(trace[atom], marker="o", ms=4, color=PALETTE[index % len(PALETTE)], label=atom)
-    top.set(ylabel="P(atom | state)", ylim=(-0.03, 1.03))
-    top.legend(loc="upper left", bbox_to_anchor=(1, 1))
-    middle.bar(trace.index, trace["surprisal"], 0.5, color="#666")
-    middle.set_ylabel("surprisal")
-    bottom.plot(trace["entropy"], marker="o", ms=4, color="#444")
-    bottom.set_ylabel("entropy")
-    bottom.set_xticks(trace.index, ["(start)", *trace["word"][1:]])
-    return figure
+class Tracer:
+    """The network reads each prefix by itself, so attention cannot look ahead."""
+
+    def __init__(self, checkpoint: Checkpoint, space: Space, language: Language) -> None:
+        self._checkpoint, self._space, self._language = checkpoint, space, language
+        self._queries = Queries(language)
+
+    def _read(self, text: str) -> tuple[list[str], np.ndarray, np.ndarray | None]:
+        """The words, the states from the uniform one on, and the meaning of a whole sentence."""
+        words, meaning = None, None
+        with suppress(SituspaceError):
+            sentence, reading = self._language.interpret(text)
+            words, meaning = sentence.split(), self._space.vector(reading.formula)
+        words = words or self._queries.prefix(text)
+        outputs = self._checkpoint.interpret(prefixes(words)[1:])[:, : self._space.units]
+        return words, np.vstack([np.ones(self._space.units), outputs]), meaning
+
+    def _probes(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
+        return {text: self._space.vector(self._queries.form(text)) for text in as_texts(texts)}
+
+    def trace(self, text: str, probes: Sequence[str] = ()) -> pd.DataFrame:
+        """A row for the start and for each word: the measures, and then each probe's inference
+        score, or without probes P(atom | state) for each atom."""
+        words, states, meaning = self._read(text)
+        measures = {
+            "word": ["", *words],
+            "surprisal": [np.nan, *surprisals(states)],
+            "entropy": entropy(states),
+            "described": np.nan if meaning is None else comprehension(meaning, states),
+        }
+        if vectors := self._probes(probes):
+            shown = {name: inference(vector, states) for name, vector in vectors.items()}
+        else:
+            shown = {a: belief(self._space.vector(a), states) for a in self._language.world.atoms}
+        return pd.DataFrame(
+            measures | {f"({k})" if k in measures else k: v for k, v in shown.items()}
+        )
+
+    def path(self, text: str, probes: Sequence[str] = ()) -> pd.DataFrame:
+        """`label`, `kind`, `x` and `y` for the start, each word and each probe: the first two
+        principal components of the vectors, scaled to length 1."""
+        words, states, _ = self._read(text)
+        marks = self._probes(probes) or {
+            atom: self._space.vector(atom) for atom in most_changed(self.trace(text), _LANDMARKS)
+        }
+        points = np.vstack([states, *marks.values()])
+        points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-300)
+        left, lengths, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+        plane = left[:, :2] * lengths[:2]
+        x, y = (plane * np.where(plane[0] > 0, -1, 1)).T  # the start lies low and to the left
+        kinds = ["start", *["word"] * len(words), *["probe"] * len(marks)]
+        return pd.DataFrame({"label": ["", *words, *marks], "kind": kinds, "x": x, "y": y})
+
+    def hidden_states(self, sentences: Sequence[str]) -> np.ndarray:
+        """The top layer's, as sentences × words × width, with NaN after a sentence's end."""
+        read = [prefixes(self._queries.prefix(text))[1:] for text in as_texts(sentences)]
+        if not read:
+            raise SituspaceError("there are no sentences to read")
+        states = self._checkpoint.hidden_states([prefix for own in read for prefix in own])
+        if states is None:
+            raise SituspaceError(
+                f"{self._checkpoint.structure.module}: to show its hidden states, give it a method "
+                "`states(tokens, lengths)` that returns sentences × words × width"
+            )
+        lengths = np.array([len(own) for own in read])
+        padded = np.full((len(read), lengths.max(), states.shape[1]), np.nan)
+        padded[np.arange(lengths.max()) < lengths[:, None]] = states
+        return padded

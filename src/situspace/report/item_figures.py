@@ -13,7 +13,7 @@ from situspace.analysis.summaries import over_seeds
 from situspace.experiment.items import NETWORK_MEASURES
 from situspace.report.item_tables import probes_of, title_of
 from situspace.report.results import Results, select
-from situspace.report.style import MARKERS, PALETTE, panels
+from situspace.report.style import MARKERS, PALETTE, panels, styled
 from situspace.report.summary_figures import whiskers
 
 MOST_ROWS = 24  # of panels; measures.parquet and the tables have everything
@@ -32,6 +32,7 @@ def _say_what_is_left_out(figure: Figure, count: int) -> None:
         figure.suptitle(f"The first {MOST_ROWS} of {count}")
 
 
+@styled
 def conditions(results: Results) -> Figure:
     critical = at_critical_word(results.table("measures"), list(NETWORK_MEASURES))
     cells = [
@@ -59,11 +60,9 @@ def _aligned(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _label_words(axes: Axes, rows: pd.DataFrame) -> None:
     words = rows.groupby("offset")["word"].unique()
-    axes.set_xticks(
-        words.index,
-        ["\n".join([*own[:2], "…"] if len(own) > 3 else own) for own in words],
-        fontsize=8,
-    )
+    labels = ["\n".join([*own[:2], "…"] if len(own) > 3 else own) for own in words]
+    slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(words.index, labels, fontsize=8, **(slant if len(words) > 4 else {}))
     critical = rows.loc[rows["critical"], "offset"]
     axes.axvspan(-0.4, critical.max() + 0.4, color="#f1f1ee", lw=0, zorder=0)
 
@@ -79,6 +78,7 @@ def _line(axes: Axes, rows: pd.DataFrame, column: str, rank: int, label: str) ->
     )
 
 
+@styled
 def words(results: Results) -> Figure:
     experiments = _experiments(results, results.table("measures"))
     figure, grid = panels(min(len(experiments), MOST_ROWS), 3, (4.1, 2.5))
@@ -102,6 +102,7 @@ def _probed(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
             yield ": ".join(filter(None, [name, condition])), _aligned(rows)
 
 
+@styled
 def probes(results: Results) -> Figure:
     cells, names = list(_probed(results)), probes_of(results)
     across = min(len(cells), 2)

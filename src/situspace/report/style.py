@@ -38,7 +38,6 @@ _STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,
     "text.parse_math": False,  # a $ in a user's label is a $
 }
-mpl.rcParams.update(_STYLE)  # for a figure that is made without `styled`
 
 
 def styled(function: Callable[P, T]) -> Callable[P, T]:

@@ -12,7 +12,7 @@ from matplotlib.ticker import PercentFormatter
 from situspace.analysis.summaries import over_seeds
 from situspace.report.catalogue import learning_curves
 from situspace.report.results import Results, select
-from situspace.report.style import LINES, MARKERS, colour, legend, panels
+from situspace.report.style import LINES, MARKERS, colour, legend, panels, styled
 
 CEILING: dict[str, Any] = {
     "color": "#222",
@@ -36,6 +36,7 @@ def group_panels(results: Results, height: float, **shared: bool) -> tuple[Figur
     return figure, list(grid.flat[: len(results.groups)])
 
 
+@styled
 def summary(results: Results) -> Figure:
     settings, scores = results.settings, results.scores()
     names, conditions = settings.architectures, list(results.conditions)
@@ -61,6 +62,7 @@ def summary(results: Results) -> Figure:
     return figure
 
 
+@styled
 def learning_curve(results: Results) -> Figure:
     settings, keys = results.settings, ["group", "objective", "architecture"]
     means = over_seeds(results.scores(), keys, "advantage")
@@ -88,6 +90,7 @@ def learning_curve(results: Results) -> Figure:
     return figure
 
 
+@styled
 def course(results: Results) -> Figure:
     """For a study that holds nothing out."""
     figure, grid = panels(1, 2, (4.2, 2.8))

@@ -45,6 +45,18 @@ class Table:
         ]
 
 
+def aligned(columns: list[str], cells: list[list[str]], numeric: list[bool]) -> list[str]:
+    """The lines of a table, for a terminal."""
+    widths = [max(map(len, column)) for column in zip(columns, *cells, strict=True)]
+    return [
+        "  ".join(
+            cell.rjust(width) if right else cell.ljust(width)
+            for cell, width, right in zip(row, widths, numeric, strict=True)
+        ).rstrip()
+        for row in [columns, *cells]
+    ]
+
+
 def agrees(ours: Any, printed: str) -> bool:
     """Whether our value would be printed as the paper prints its own."""
     if pd.isna(ours) or printed == EMPTY:

@@ -27,9 +27,13 @@ def choose_situations(
     meanings: Sequence[Formula],
     witnessed: Sequence[Formula],
     rng: np.random.Generator,
+    grow: bool = False,
 ) -> np.ndarray:
     """units × atoms. Each of `meanings` and each atom is true in some unit and false in some unit,
-    and each of `witnessed` entails no literal, unless the world has it otherwise."""
+    and each of `witnessed` entails no literal, unless the world has it otherwise.
+
+    If that takes more units, they are added with `grow`, and asked for without it.
+    """
     rows = list(dict.fromkeys([TRUE, *witnessed]))
     with_literals = len(rows)
     rows = list(dict.fromkeys([*rows, *meanings, *map(negation, meanings)]))
@@ -39,6 +43,7 @@ def choose_situations(
     known = with_all_witnesses(world, rows, wanted, candidates)
     counts = known.counts(wanted)
     chosen = _cover(known, counts, rng)
+    units = max(units, 2 * len(chosen)) if grow and len(chosen) > units else units
     if len(chosen) > units:  # the size to ask for must be enough for every seed
         chosen = _cover(known, counts, np.random.default_rng(0))
     if len(chosen) > units:

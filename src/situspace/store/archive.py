@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from situspace.digests import file_checksum
+from situspace.digests import digest, file_checksum
 from situspace.errors import SituspaceError, raise_all
 from situspace.experiment.measures import MEASURES
-from situspace.storage import read_table, write_json, write_table
+from situspace.storage import read_json, read_table, write_json, write_table
 from situspace.store.stamps import Record
 from situspace.training.trial import MODEL_KEYS, ModelKey
 
@@ -42,6 +42,26 @@ class Archive:
 
     def has_space(self, name: str) -> bool:
         return f"{name}.parquet" in self.checksums
+
+    @property
+    def tables(self) -> dict[str, str]:
+        return {name: own for name, own in self.checksums.items() if name.endswith(".parquet")}
+
+    def fits(self) -> dict[str, Record]:
+        """The fitted mixed models, each under the identity of its data and options."""
+        names = self.checksums.keys() - self.tables.keys()
+        return {
+            key: fit for name in names for key, fit in read_json(self.path(name))["fits"].items()
+        }
+
+    def replace_fits(self, fits: dict[str, Record]) -> None:
+        """Those of the latest statistics take the place of any that were made from fewer models."""
+        old, name = self.checksums.keys() - self.tables.keys(), f"fits_{digest(sorted(fits))}.json"
+        write_json(self.folder / name, {"fits": fits})
+        self.checksums = self.tables | {name: file_checksum(self.folder / name)}
+        self.save()
+        for superseded in old - {name}:
+            (self.folder / superseded).unlink(missing_ok=True)
 
     def rows(self, kind: str, models: list[ModelKey]) -> dict[ModelKey, pd.DataFrame]:
         """These models' `scores`, `histories` or `measures`. Later parts override earlier ones."""
@@ -118,7 +138,7 @@ class Archive:
         self, models: Mapping[str, Record], study: Record, **tables: pd.DataFrame
     ) -> None:
         """Each addition is a new file, so the archive stays whole until `save`."""
-        numbers = (name.removesuffix(".parquet").rpartition("_")[2] for name in self.checksums)
+        numbers = (name.removesuffix(".parquet").rpartition("_")[2] for name in self.tables)
         part = 1 + max((int(number) for number in numbers if number.isdecimal()), default=0)
         for kind, table in tables.items():
             path = self.folder / f"{kind}_{part}.parquet"

@@ -57,6 +57,7 @@ def add_to_archive(
     provenance: Record,
     spaces: dict[str, pd.DataFrame],
     versions: dict[str, str],
+    fits: dict[str, Record],
 ) -> None:
     """A model that is there stays as it is, unless `retrain` has replaced it."""
     settings, folder, identities = study.settings, study.paths.archive, Identities(study)
@@ -98,6 +99,8 @@ def add_to_archive(
         tables |= {} if measures is None else {"measures": measures.drop(columns="space")}
         archive.add_models(added, made_by, **tables)
     archive.save()
+    if fits.keys() - archive.fits().keys():
+        archive.replace_fits(fits)
 
 
 def _facts(study: Study, trial: Trial) -> Record:

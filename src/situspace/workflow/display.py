@@ -11,6 +11,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from situspace.report.table import aligned
 from situspace.storage import read_json
 from situspace.store.stamps import Record
 from situspace.study.progress import describe_progress
@@ -118,7 +119,10 @@ class Display(logging.Filter):
             self._over = True
             for item in asked or [items[name] for name in _HEADLINES if whole]:
                 if item.kind == "table" and not item.lacking:
-                    self._say(f"\n{item.title}\n{_plain(read_json(paths.page_part(item.name)))}\n")
+                    part = read_json(paths.page_part(item.name))
+                    lines = aligned(part["columns"], part["cells"], part["numeric"])
+                    lines[_MOST_ROWS:] = ["…"] * bool(lines[_MOST_ROWS:])
+                    self._say("\n".join(["", item.title, *lines, ""]))
             self._warn(run_warnings(self._plan.study, self._record))
             for item in asked:
                 self._say(f"Wrote {', '.join(map(str, self._report.files(item.kind, item.name)))}")
@@ -147,16 +151,3 @@ def _cause(facts: Record) -> str:
         facts.get("rule_msg") or "it ended without a message; was it killed, or out of memory?"
     ).strip()
     return f"Error in {facts['rule_name']}: {cause}" + "".join(f" See {log}" for log in logs[:1])
-
-
-def _plain(table: Record) -> str:
-    rows = [table["columns"], *table["cells"][:_MOST_ROWS]]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [
-        "  ".join(
-            cell.rjust(width) if right else cell.ljust(width)
-            for cell, width, right in zip(row, widths, table["numeric"], strict=True)
-        ).rstrip()
-        for row in rows
-    ]
-    return "\n".join(lines + ["…"] * bool(table["cells"][_MOST_ROWS:]))

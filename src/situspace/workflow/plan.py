@@ -202,7 +202,7 @@ class Plan:
     def _gathered(self, own_models: str) -> Steps:
         table, known, splits = self.paths.table, self.identities, self.settings.tested_splits
         archive = self.archive if self.archived else None
-        models = digest(list(self.trials), own_models, archive and archive.checksums)
+        models = digest(list(self.trials), own_models, archive and archive.tables)
         spaces = [self.settings.spaces, known.spaces]
         arguments = {
             "trials": list(self.trials.values()),
@@ -260,6 +260,8 @@ class Plan:
                     "seed": derive_seed(settings.seed, "statistics", group, phase),
                 }
                 cells.append(identity := digest(scores, arguments))
+                whole = self.archive and len(self.archived) == len(self.trials)
+                arguments["archive"] = settings.archive if whole else None
                 output = self.paths.cell(response, group, phase)
                 steps[f"cell {response} {phase} {group}"] = Step(
                     "cell", [output], identity, arguments

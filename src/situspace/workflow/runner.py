@@ -10,6 +10,7 @@ import logging
 import os
 import warnings
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, get_origin
@@ -42,17 +43,24 @@ def _parse(words: list[str]) -> tuple[list[str], dict[str, list[Path]]]:
     return step, {name: [Path(word) for word in own] for name, own in options.items()}
 
 
+@cache
+def _read(orders_file: Path) -> tuple[dict[str, Any], Any]:
+    from situspace.storage import read_json
+    from situspace.study.study import Study
+
+    orders = read_json(orders_file)
+    return orders, Study.from_snapshot(orders["study"])
+
+
 def _run(orders_file: Path, step: list[str], paths: dict[str, list[Path]]) -> None:
     # Imported here, so that `collect_rarely` comes first.
     from pydantic import TypeAdapter
 
     from situspace.fingerprints import contents
-    from situspace.storage import read_json
     from situspace.store.stamps import Stamp
-    from situspace.study.study import Study
 
-    orders = read_json(orders_file)
-    order, study = orders["steps"].get(" ".join(step)), Study.from_snapshot(orders["study"])
+    orders, study = _read(orders_file)
+    order = orders["steps"].get(" ".join(step))
     given: dict[str, Any] = {"world": study.files, "study": study}
     given |= {"record": orders["record"], "afresh": " ".join(step) in orders["forced"]}
     if order:
@@ -76,14 +84,18 @@ def _run(orders_file: Path, step: list[str], paths: dict[str, list[Path]]) -> No
     run(**arguments)
 
 
-def preload(job: str, *words: str) -> None:
+def preload(orders: str, *words: str) -> None:
     """Loads what a job will need, once for all its forks. The job itself reports any failure."""
     collect_rarely()
     with suppress(Exception), warnings.catch_warnings(action="ignore"):
         import_nltk_quickly()
-        import_module("situspace.study.study")
-        module = import_module(f"situspace.workflow.jobs.{job}")
-        getattr(module, "preload", lambda *_: None)(*words)
+        step, _ = _parse(list(words))
+        module, order = (
+            import_module(f"situspace.workflow.jobs.{step[0]}"),
+            _read(Path(orders))[0]["steps"],
+        )
+        if hasattr(module, "preload"):
+            module.preload(arguments=order[" ".join(step)]["arguments"])
 
 
 def main(orders: str, *words: str) -> int:

@@ -69,7 +69,7 @@ def _serve(listener: socket.socket) -> None:
                 streams = socket.recv_fds(connection, 1, len(_STREAMS))[1]
                 if (line := lines.readline()).endswith(b"\n"):
                     arguments = json.loads(line)
-                    preload(*arguments[1:])
+                    preload(*arguments)
                     _fork(connection, streams, arguments)
             for stream in streams:
                 os.close(stream)

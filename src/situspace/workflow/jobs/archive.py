@@ -1,9 +1,11 @@
-"""Adds the study's models to its archive."""
+"""Adds the study's models, and any mixed models that have been fitted to them, to its archive."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
+from situspace.analysis.mixed_models import COLUMNS
 from situspace.storage import read_metadata, read_table
-from situspace.store.stamps import Record
+from situspace.store.stamps import Record, whole_result
 from situspace.study.archives import add_to_archive
 from situspace.study.study import Study
 
@@ -24,4 +26,13 @@ def run(
         read_metadata(histories)["models"],
         {path.stem: read_table(path) for path in spaces},
         record["versions"],
+        dict(_current_fits(study, record)),
     )
+
+
+def _current_fits(study: Study, record: Record) -> Iterator[tuple[str, Record]]:
+    """Only those that are there: an archive does not need R."""
+    for name, result in record["results"].items():
+        path = study.paths.run / result["files"][0]
+        if name.startswith("cell ") and (cell := whole_result([path], result["identity"])):
+            yield cell["fit"], {key: cell[key] for key in ("versions", *COLUMNS)}

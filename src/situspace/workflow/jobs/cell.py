@@ -3,18 +3,21 @@
 import logging
 import time
 from pathlib import Path
+from typing import Any
 
-from situspace.analysis.cell_files import cell_content, read_cells
+from situspace.analysis.cell_files import cell_content, fit_identity, read_cells
 from situspace.analysis.mixed_models import fit_cell
 from situspace.analysis.r_bridge import r_versions, start_r
 from situspace.storage import read_table
 from situspace.store.stamps import Stamp
+from situspace.study.archives import open_archive
 
 log = logging.getLogger(__name__)
 
 
-def preload(*_: str) -> None:
-    start_r()
+def preload(*, arguments: dict[str, Any]) -> None:
+    if not arguments["archive"]:
+        start_r()
 
 
 def run(
@@ -31,24 +34,35 @@ def run(
     cell: Path,
     stamp: Stamp,
     like: Path | None = None,
+    archive: Path | None = None,
 ) -> None:
-    """`like` is another cell, whose formula this one takes."""
-    tables = fit_cell(
-        read_table(scores).query("split > 0 and phase != 'unused'"),
-        group,
-        phase,
-        dict(recurrent),
-        response=response,
-        formula=read_cells([like], "selection")["formula"][0] if like else formula,
-        select=select,
-        correlate=correlate,
-        alpha=alpha,
-        seed=seed,
+    """`like` is another cell, whose formula this one takes. `archive` may already have the fit."""
+    rows = read_table(scores).query("split > 0 and phase != 'unused'")
+    formula = read_cells([like], "selection")["formula"][0] if like else formula
+    fit = fit_identity(
+        rows, group, phase, response, [recurrent, formula, select, correlate, alpha, seed]
     )
-    outcome = tables["selection"].iloc[0]
+    content = open_archive(archive).fits().get(fit) if archive else None
+    if content is None:
+        content = cell_content(
+            fit_cell(
+                rows,
+                group,
+                phase,
+                dict(recurrent),
+                response=response,
+                formula=formula,
+                select=select,
+                correlate=correlate,
+                alpha=alpha,
+                seed=seed,
+            ),
+            r_versions(),
+        )
+    (outcome,) = content["selection"]
     log.info("%s ~ %s (%.0f s of CPU)", response, outcome["formula"], time.process_time())
     if outcome["warnings"]:
         log.info("R warned: %s", outcome["warnings"])
     if not outcome["fitted"]:
         log.warning("No model of %s (%s, %s): %s.", response, group, phase, outcome["reason"])
-    stamp.write_json(cell, cell_content(tables, r_versions()))
+    stamp.write_json(cell, content | {"fit": fit})

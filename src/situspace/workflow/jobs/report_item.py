@@ -3,6 +3,7 @@
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from situspace.report.catalogue import Item
 from situspace.report.items import write_item
@@ -11,9 +12,8 @@ from situspace.store.stamps import Stamp
 from situspace.study.study import Study
 
 
-def preload(name: str, *_: str) -> None:
-    if name.startswith("figure"):
-        import_module("situspace.report.style")
+def preload(*, arguments: dict[str, Any]) -> None:
+    import_module(f"situspace.report.{arguments['item']['maker'].split('.')[0]}")
 
 
 def run(

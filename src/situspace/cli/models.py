@@ -1,0 +1,73 @@
+"""`trace`, `path` and `states`."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from situspace.cli.runs import started
+from situspace.cli.spaces import check_picture
+from situspace.documents import read_text
+from situspace.errors import SituspaceError
+from situspace.inspection.plots import plot_path, plot_trace
+from situspace.inspection.run import open_run
+from situspace.inspection.trace import MEASURES, most_changed
+from situspace.report.style import save_figure
+from situspace.storage import atomic
+from situspace.study.paths import Paths
+from situspace.study.study import last_run
+
+
+def _find(model: str, study: str | None) -> tuple[str, str]:
+    folder = Path(model.removesuffix("checkpoint.pt"))
+    if folder.is_dir():
+        return folder.resolve().name, str(folder.resolve().parents[1])
+    if study:
+        return model, study
+    having = [name for name in started() if Paths.of(name).model(model).is_dir()]
+    return model, (having or started())[-1]
+
+
+def _picture(study: str, kind: str, model: str, words: Iterable[str]) -> Path:
+    name = re.sub(r"[^\w-]", "_", "_".join(words))[:100]
+    return last_run(study)[0].paths.report / kind / f"{model}{name}.png"
+
+
+def trace(
+    model: str, words: list[str], study: str | None, atoms: int, probes: list[str], plot: str | None
+) -> None:
+    check_picture(plot)
+    model, study = _find(model, study)
+    table = open_run(study).trace(model, " ".join(words), probes)
+    columns = list(table)[len(MEASURES) :] if probes else most_changed(table, max(atoms, 1))
+    shown = table[[*MEASURES, *columns]]
+    print(shown.to_string(index=False, float_format="{:z.2f}".format, na_rep=""))
+    picture = Path(plot or _picture(study, "traces", model, table["word"]))
+    save_figure(plot_trace(table, columns, bool(probes)), picture)
+    print(f"Plot: {picture}")
+
+
+def path(
+    model: str, words: list[str], study: str | None, probes: list[str], plot: str | None
+) -> None:
+    check_picture(plot)
+    model, study = _find(model, study)
+    table = open_run(study).path(model, " ".join(words), probes)
+    print(table.to_string(index=False, float_format="{:z.2f}".format))
+    picture = Path(plot or _picture(study, "paths", model, table.query("kind != 'probe'")["label"]))
+    save_figure(plot_path(table), picture)
+    print(f"Plot: {picture}")
+
+
+def states(
+    model: str, sentences: list[str], study: str | None, file: str | None, target: str
+) -> None:
+    if not target.endswith(".npy"):
+        raise SituspaceError(f"--to {target}: the name should end in .npy")
+    lines = filter(str.strip, read_text(Path(file)).split("\n")) if file else ()
+    model, study = _find(model, study)
+    array = open_run(study).hidden_states(model, [*sentences, *lines])
+    with atomic(Path(target)) as scratch, scratch.open("wb") as stream:
+        np.save(stream, array)
+    print(f"{target}: sentences × words × width = {' × '.join(map(str, array.shape))}")

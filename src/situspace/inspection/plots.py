@@ -1,0 +1,68 @@
+"""Pictures of a space, and of a network's way through it."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from situspace.report.style import PALETTE, styled
+
+
+@styled
+def plot_trace(trace: pd.DataFrame, columns: list[str], inferences: bool) -> Figure:
+    figure = Figure((max(7, 3.5 + 0.9 * len(trace)), 6.5), layout="constrained")
+    top, middle, bottom = figure.subplots(3, sharex=True, height_ratios=(3, 1, 1))
+    for index, name in enumerate(columns):
+        top.plot(trace[name], marker="o", ms=4, color=PALETTE[index % len(PALETTE)], label=name)
+    top.set(
+        ylabel="inference" if inferences else "P(atom | state)", ylim=(-0.03 - inferences, 1.03)
+    )
+    top.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    middle.bar(trace.index, trace["surprisal"], 0.5, color="#666")
+    middle.set_ylabel("surprisal")
+    bottom.plot(trace["entropy"], marker="o", ms=4, color="#444")
+    bottom.set_ylabel("entropy")
+    bottom.set_xticks(trace.index, ["(start)", *trace["word"][1:]])
+    return figure
+
+
+@styled
+def plot_path(path: pd.DataFrame) -> Figure:
+    figure = Figure((7.5, 6), layout="constrained")
+    axes, walked = figure.subplots(), path[path["kind"] != "probe"]
+    axes.plot(walked["x"], walked["y"], color=PALETTE[2], marker="o", ms=4, lw=1.2)
+    probes = path[path["kind"] == "probe"]
+    axes.plot(probes["x"], probes["y"], "s", color=PALETTE[3], ms=5)
+    # Words that hardly move the state share a label, which keeps them legible.
+    extent = max(path["x"].max() - path["x"].min(), path["y"].max() - path["y"].min())
+    moved = walked[["x", "y"]].diff().abs().max(axis=1) > 0.04 * extent
+    labels = walked.assign(label=walked["label"].replace("", "(start)")).groupby(moved.cumsum())
+    stops = labels.agg({"label": " ".join, "x": "last", "y": "last"})
+    for rows, shade, lift in ((stops, PALETTE[2], 6), (probes, PALETTE[3], -13)):
+        for row in rows.itertuples():
+            axes.annotate(
+                row.label,
+                (row.x, row.y),
+                (0, lift),
+                textcoords="offset points",
+                ha="center",
+                color=shade,
+                fontsize=9,
+            )
+    axes.set(xlabel="first principal component", ylabel="second")
+    axes.set_aspect("equal", "datalim")
+    axes.margins(0.15)
+    axes.grid(False)
+    return figure
+
+
+@styled
+def plot_inferences(scores: pd.DataFrame) -> Figure:
+    side = min(3 + 0.15 * len(scores), 40)
+    figure = Figure((side + 1.2, side), layout="constrained")
+    axes = figure.subplots()
+    image = axes.imshow(scores, cmap="RdBu", vmin=-1, vmax=1)
+    axes.set_xticks(range(len(scores)), scores.columns, rotation=90, fontsize=8)
+    axes.set_yticks(range(len(scores)), scores.index, fontsize=8)
+    axes.set(xlabel="inferred", ylabel="given", facecolor="#bbb")
+    axes.grid(False)
+    figure.colorbar(image, label="inference score", shrink=0.6)
+    return figure
