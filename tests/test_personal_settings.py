@@ -1,5 +1,6 @@
 """A user's own settings for matplotlib, R and the locale change no number and no figure."""
 
+import locale
 import os
 import subprocess
 import sys
@@ -27,6 +28,17 @@ pdf.compression: 0
 R_PROFILE = 'options(OutDec = ",", digits = 3, warn = 2); pairs <- function(...) stop("my own")\n'
 
 
+def other_locale():
+    """One with a decimal comma if the machine has it, and else the one without Unicode."""
+    before = locale.setlocale(locale.LC_NUMERIC)
+    try:
+        return locale.setlocale(locale.LC_NUMERIC, "de_DE.UTF-8")
+    except locale.Error:
+        return "C"
+    finally:
+        locale.setlocale(locale.LC_NUMERIC, before)
+
+
 def run_jobs(home, **variables):
     path = os.pathsep.join([str(ROOT / "tests"), _ENVIRONMENT["PYTHONPATH"]])
     command = [sys.executable, "-c", JOBS, "run"]
@@ -51,7 +63,7 @@ def test_personal_settings_change_nothing(tmp_path):
         R_LIBS=library,
         R_PROFILE=profile,
         R_DEFAULT_PACKAGES="NULL",
-        LC_ALL="de_DE.UTF-8",
+        LC_ALL=other_locale(),
         LANGUAGE="de",
     )
     expected = run_jobs(clean)
