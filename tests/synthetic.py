@@ -191,7 +191,10 @@ class Report:
         for need in self.items[name].needs.split():
             response, _, phase = need.partition(":")
             cells = [self.study.paths.cell(response, group, phase) for group in GROUPS]
-            paths += cells if phase else [self.study.paths.table(need)]
+            spaces = [self.study.paths.space(index) for index in self.study.settings.used_spaces]
+            paths += (
+                cells if phase else spaces if need == "spaces" else [self.study.paths.table(need)]
+            )
         return paths
 
     def __getitem__(self, name):

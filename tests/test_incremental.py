@@ -70,7 +70,7 @@ def test_a_new_split_family_or_message_retrains_nothing(project):
 
 def test_changes_to_r_and_to_a_figure_train_nothing(project):
     project.edit("src/situspace/report/training_figures.py", "lw=1.8", "lw=2")
-    assert project.planned() == {"start": 1, "make_figure": 4, "page": 1, "all": 1}
+    assert project.planned() == {"start": 1, "make_figure": 2, "page": 1, "all": 1}
     project.edit("R/analysis.R", "type = 3", "type = 2")
     jobs = project.planned()
     assert (early(jobs), jobs["cell"]) == ({}, 6)
@@ -78,11 +78,14 @@ def test_changes_to_r_and_to_a_figure_train_nothing(project):
 
 def test_forcing_a_rule_reruns_what_follows(project):
     assert early(project.planned("--forcerun", "train")) == {"train": 8, "score": 8}
-    assert set(project.planned("table_01", "-R", "score")) >= {"score", "scores", "make_table"}
+    assert set(project.planned("table_01", "-R", "score")) >= {
+        "score",
+        "gather_scores",
+        "make_table",
+    }
 
 
 def test_one_table_is_one_job(project):
-    (project / "reports/tiny/tables/table_19.csv").unlink()
     assert project.planned("table_19") == {"start": 1, "make_table": 1, "table_19": 1}
     shutil.rmtree(project.run / "statistics")
     assert project.planned("table_23") == {"start": 1, "cell": 2, "make_table": 1, "table_23": 1}

@@ -3,8 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+import torch
+from scipy import stats
 
 import situspace
+from helpers import write_world
 from situspace.cli import main
 from situspace.report.formats import to_csv, to_markdown
 from situspace.report.table import Table, agrees
@@ -89,3 +92,53 @@ def test_cells_stay_text_and_compare_by_printed_digits():
     assert r"| =1+1\|x | 0.00 |" in to_markdown(table, "Title", "Caption")
     assert agrees(1.654, "1.65") and agrees(0.0004, "<.001") and agrees(None, "–")
     assert not (agrees(1.656, "1.65") or agrees(0.002, "<.001") or agrees(0.1, "–"))
+
+
+def test_formulas_in_a_runs_space(finished, capsys, folder):
+    world, space = situspace.open_run(finished.run).world, finished.table("space")
+    a, b, c = (space[f"does({name},singing)"].to_numpy() for name in ("ann", "bob", "cleo"))
+    either = "does(ann,singing) ∨ does(bob,singing)"
+    vector = 1 - (1 - a) * (1 - b)
+    before, after = vector.mean(), vector @ c / c.sum()
+    np.testing.assert_allclose(world.vector(either), vector)
+    assert [world.probability(either), world.probability(either, "cleo sings")] == pytest.approx(
+        [before, after]
+    )
+    score = (after - before) / (1 - before if after > before else before)
+    assert world.inference(either, "cleo sings") == pytest.approx(score)
+    pair = "does(ann,cooking)", "is_in(ann,kitchen)"
+    assert world.inferences().loc[pair] == pytest.approx(world.inference(*pair[::-1]))
+    assert np.isnan(world.inference(either, "(ann = bob)"))
+    assert main(["formula", either, "--given", "cleo sings", "--study", str(finished.run)]) == 0
+    assert f"{score:+.3f}" in capsys.readouterr().out
+    assert main(["formula", "-does(ann,singing)", "--study", str(finished.run)]) == 0
+    assert f"{1 - a.mean():.4g}" in capsys.readouterr().out
+
+
+def test_prefixes_paths_and_hidden_states(finished):
+    run, model = situspace.open_run(finished.run), "gru_truth_split1_seed0"
+    whole, prefix = (run.trace(model, text, "ann cooks") for text in ("ann is cooking", "Ann is"))
+    assert prefix["described"].isna().all()
+    np.testing.assert_allclose(prefix["ann cooks"], whole["described"][:3], atol=1e-6)
+    states = run.hidden_states(model, ["ann is cooking", "ann is"])
+    assert states.shape == (2, 3, 32) and np.isnan(states[1, 2]).all()
+    weights = torch.load(finished.run / f"models/{model}/checkpoint.pt")["weights"]
+    output = torch.sigmoid(
+        weights["output.weight"] @ torch.tensor(states[0, 2]).float() + weights["output.bias"]
+    )
+    assert stats.entropy(output.numpy()) == pytest.approx(whole["entropy"][3], abs=1e-5)
+    # Three points lie in a plane, so their distances are kept.
+    path, space = run.path(model, "ann", "ann cooks"), finished.table("space")["does(ann,cooking)"]
+    chord = np.linalg.norm(np.full(60, 60**-0.5) - space / np.linalg.norm(space))
+    assert np.linalg.norm(path.loc[0, ["x", "y"]] - path.loc[2, ["x", "y"]]) == pytest.approx(chord)
+
+
+def test_the_cache_of_a_world_follows_its_files(folder, monkeypatch):
+    monkeypatch.setenv("SITUSPACE_CACHE", str(folder / "cache"))
+    world = write_world(folder)
+    first = situspace.open_world(world).probability("ann cooks")
+    for path in folder.path.glob("cache/worlds/*"):
+        path.write_bytes(b"damaged")
+    assert situspace.open_world(world).probability("ann cooks") == first
+    folder.edit("own/world.yaml", "cooking): 2", "cooking): 20")
+    assert situspace.open_world(world).probability("ann cooks") > 2 * first

@@ -67,6 +67,15 @@ def test_a_fault_is_the_files_own(small, old, new, message):
         open_own()
 
 
+def test_a_module_can_ask_for_the_vocabulary(small):
+    start = "vocabulary, **_):\n        assert vocabulary[:2] == ['ann', 'bob'] and len(vocabulary) == words"
+    small.write("net.py", BAG.replace("**_):", start))
+    model = open_own().train(MODEL)
+    assert model.interpret("ann sings").shape == (1, 20)
+    with pytest.raises(SituspaceError, match="give it a method `states"):
+        model.hidden_states("ann sings")
+
+
 def test_the_identity_covers_imported_and_named_files_but_no_comments(small):
     small.write("net.py", "from parts import bag\nNet = bag.Net")
     small.write("parts/__init__.py", "")

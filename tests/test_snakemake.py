@@ -24,9 +24,9 @@ def test_the_lint_has_only_the_documented_exceptions(small):
 def test_benchmarks_and_snakemakes_own_report(project):
     seconds = pd.read_csv(project.run / "benchmarks/gru_truth_split1_seed0.tsv", sep="\t")["s"]
     assert seconds.item() > 0
-    project.snakemake("table_01", "figure_01", "--report", "report.zip")
+    project.snakemake("table_summary", "figure_summary", "--report", "report.zip")
     names = " ".join(zipfile.ZipFile(project / "report.zip").namelist())
-    assert "table_01.csv" in names and "figure_01.png" in names
+    assert "table_summary.csv" in names and "figure_summary.png" in names
 
 
 def test_as_a_module_of_another_workflow(small):

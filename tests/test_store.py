@@ -61,8 +61,8 @@ def test_clean_removes_only_what_is_not_current(small, capsys):
 def test_models_that_were_deleted_to_save_room_are_not_missed(project):
     for name in ("models", "store", "state"):
         shutil.rmtree(project.run / name)
-    (project / "reports/tiny/tables/table_01.csv").unlink()
-    assert set(project.planned("table_01")) == {"start", "make_table", "table_01"}
+    (project / "reports/tiny/tables/table_summary.csv").unlink()
+    assert set(project.planned("table_summary")) == {"start", "make_table", "table_summary"}
     target = f"data/runs/tiny/models/{MODEL}/checkpoint.pt"
     assert project.planned(target, "--config", "statistics={alpha: 0.01}")["train"] == 1
 
@@ -71,7 +71,7 @@ def test_the_api_refuses_a_file_of_other_settings(project):
     shutil.copy(project.run / "histories.parquet", project.run / "scores.parquet")
     with pytest.raises(SituspaceError, match=r"scores\.parquet: not made with the settings in"):
         open_run(project.run).scores()
-    assert project.planned("scores") == {"start": 1, "scores": 1}
+    assert project.planned("scores") == {"start": 1, "gather_scores": 1, "scores": 1}
 
 
 def test_a_notebook_gets_the_workflows_bits(finished, folder):

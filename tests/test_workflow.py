@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -44,10 +45,10 @@ def test_the_contracts_files_and_columns(finished):
     assert "lme4" in json.loads((finished.run / "statistics/versions.json").read_text())
 
 
-def test_the_networks_learn_and_table_1_shows_it(finished):
+def test_the_networks_learn_and_the_summary_shows_it(finished):
     scores = open_run(finished.run).scores().query("phase == 'test' and group == 'synonym'")
     assert scores.groupby("architecture")["advantage"].mean().min() > scores["ceiling"].mean() / 2
-    table = pd.read_csv(finished / "reports/tiny/tables/table_01.csv")
+    table = pd.read_csv(finished / "reports/tiny/tables/table_summary.csv")
     expected = scores.query("architecture == 'gru' and not entities")["advantage"].mean()
     assert table.loc[0, "Synonym"] == pytest.approx(expected, rel=1e-12)
 
@@ -56,7 +57,7 @@ def test_a_label_stays_text(finished):
     page = (finished / "reports/tiny/index.html").read_text()
     assert "R&lt;b&gt;&amp;_$%#" in page
     assert "R<b>" not in page and "http" not in page.replace("base64", " ").split("data:image")[0]
-    assert r"R$<$b$>$\&\_\$\%\#" in (finished / "reports/tiny/tables/table_01.tex").read_text()
+    assert r"R$<$b$>$\&\_\$\%\#" in (finished / "reports/tiny/tables/table_summary.tex").read_text()
 
 
 def test_another_folder_order_core_count_and_locale_give_the_same_bits(finished, folder):
@@ -92,7 +93,7 @@ def test_an_archive_in_parts(project, finished, capsys, monkeypatch):
     shutil.rmtree(project / "data/runs")
     from_archive = ("--config", "archive=reports/tiny/archive")
     jobs = project.planned("scores", *from_archive)
-    assert (jobs["train"], jobs["samples"]) == (2, 0)
+    assert (jobs["train"], jobs["space"]) == (2, 0)
     refusal = project.snakemake(
         "scores", *from_archive, "training={epochs: 9}", "seed=1", fails=True
     )
@@ -108,6 +109,39 @@ def test_an_archive_in_parts(project, finished, capsys, monkeypatch):
     damaged = project / "reports/tiny/archive/scores_2.parquet"
     damaged.write_bytes(damaged.read_bytes()[:-1])
     assert "scores_2.parquet: missing, or not as" in project.snakemake(*from_archive, fails=True)
+
+
+def test_an_archive_keeps_its_fits_so_that_its_tables_need_no_r(project):
+    project.snakemake("archive")
+    table = project / "reports/tiny/tables/table_anova.csv"
+    expected = table.read_text()
+    shutil.rmtree(project / "data/runs")
+    table.unlink()
+    project.write("no_r/rpy2/__init__.py", "raise ImportError")
+    arguments = "table_anova", "--config", "archive=reports/tiny/archive"
+    project.snakemake(*arguments, PYTHONPATH="no_r")
+    assert table.read_text() == expected
+    fewer = project.snakemake(*arguments, "entities=false", fails=True, PYTHONPATH="no_r")
+    assert "The statistics need R" in fewer
+
+
+def test_a_run_ends_with_its_result_or_with_the_cause_of_its_failure(small):
+    lines = small.snakemake("table_summary").splitlines()
+    assert len(lines) < 50 and not any("jobid" in line for line in lines)
+    assert any(line.startswith("Perfect interpreter") for line in lines)
+    assert any(line.startswith("Warning: The chains have not mixed") for line in lines)
+    assert lines[-1].startswith("Wrote reports/tiny/tables/table_summary.csv")
+    assert "jobid" in next(small.path.glob(".snakemake/log/*")).read_text()
+    output = small.snakemake("scores", "--config", "space={kind: situations, units: 2}", fails=True)
+    assert output.splitlines()[-1].startswith("Error in space space: space.units is 2")
+
+
+def test_split_0_beside_another_stays_out_of_the_held_out_tables(small):
+    small.snakemake("table_18", "table_learning", "--config", "splits=[0, 1]", "seeds=1")
+    scores = small.table("scores").query("phase == 'train' and group == 'synonym'")
+    by_split = scores.groupby("split")["advantage"].mean()
+    table = pd.read_csv(small / "reports/tiny/tables/table_18.csv").select_dtypes(float)
+    assert [np.isclose(table, mean).any() for mean in by_split] == [False, True]
 
 
 def test_exported_matrices_can_be_a_studys_samples_and_space(project):
@@ -144,7 +178,7 @@ def test_only_training_asks_for_a_gpu(project):
     assert asking == ["train"] * 8
     project.write("src/situspace/workflow/jobs/train.py", "def run(): raise SystemExit(1)")
     command = project.command(
-        "scores", "--cores", "8", "--config", "training={device: cuda, jobs_per_gpu: 3}"
+        "scores", "-p", "--cores", "8", "--config", "training={device: cuda, jobs_per_gpu: 3}"
     )
     result = subprocess.run(command, cwd=project.path, capture_output=True, text=True)
     assert "Execute 3 jobs" in result.stderr

@@ -1,0 +1,137 @@
+"""The tables and figures of an item experiment, on measures whose summaries are known."""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import synthetic
+from situspace.analysis.item_contrasts import item_contrasts
+from situspace.experiment.items import WORD_MEASURES, Item
+from situspace.study.claims import ITEM_CLAIMS
+
+SEEDS, PROBE = 6, "does(ann,singing)"
+CELLS = list(product(["easy", "hard <b>"], "123"))
+ITEMS = [
+    Item(row, "", item, condition, ["ann", "sings", "indoors"], [2], {PROBE: f"|{PROBE}|"}, {})
+    for row, (condition, item) in enumerate(CELLS, 1)
+]
+CLAIMS = """
+Harder: {where: {measure: online_surprisal}, plus: {condition: hard <b>}, minus: {condition: easy}, above: 1}
+Last: {plus: {word: indoors, probe: "does(ann,singing)"}, below: -5}
+Long: {needs: {epochs: 99}, plus: {measure: hidden_change}, above: -9}
+Vectors: {plus: {probe: "does(ann,singing)", given: "does(bob,singing)"}, above: 0}
+"""
+
+
+@pytest.fixture(scope="module")
+def measures():
+    rng = np.random.default_rng(0)
+    slopes, model = (
+        rng.normal(1, 0.5, SEEDS),
+        {"architecture": "gru", "objective": "truth", "split": 1},
+    )
+    return pd.DataFrame(
+        model
+        | {"seed": seed, "space": seed % 2, "row": item.row, "experiment": "", "item": item.item}
+        | {"condition": item.condition, "position": place, "word": word, "critical": place == 2}
+        | {
+            name: rng.normal(0, 0.1)
+            + slopes[seed] * (item.condition != "easy")
+            + 0.3 * int(item.item)
+            for name in (*WORD_MEASURES, PROBE)
+        }
+        for seed, item in product(range(SEEDS), ITEMS)
+        for place, word in enumerate(item.words, 1)
+    )
+
+
+@pytest.fixture(scope="module")
+def report(measures, tmp_path_factory):
+    own = {
+        "architectures": ["gru"],
+        "entities": [False],
+        "objectives": [],
+        "splits": [1],
+        "seeds": SEEDS,
+    }
+    study = replace(synthetic.study({ITEM_CLAIMS: CLAIMS}, **own), items=ITEMS)
+    spaces = {
+        "space": {PROBE: [1.0, 1, 0, 0], "does(bob,singing)": [1.0, 0, 0, 0]},
+        "space_1": {PROBE: [1.0, 1, 0, 0], "does(bob,singing)": [1.0, 0, 1, 1]},
+    }
+    contrasts = {"statistics/item_contrasts": item_contrasts(measures)}
+    return synthetic.Report(
+        tmp_path_factory.mktemp("items"), study, measures=measures, **spaces, **contrasts
+    )
+
+
+def by_seed(measures, column, condition, position=2):
+    rows = measures[(measures["condition"] == condition) & (measures["position"] == position)]
+    return rows[column].to_numpy().reshape(SEEDS, -1).mean(axis=1)
+
+
+def summary(values):
+    return [values.mean(), *stats.ttest_1samp(values, 0).confidence_interval()]
+
+
+def test_condition_means(report, measures):
+    for name, title, column, margin in (
+        ("table_conditions", "Hidden-state change", "hidden_change", "± (3)"),
+        ("table_conditions_language", "Syntactic surprisal", "syntactic_surprisal", "± (1)"),
+    ):
+        for row in report[name].rows:
+            mean, _, upper = summary(by_seed(measures, column, row["Condition"]))
+            assert [row[title], row[margin]] == pytest.approx([mean, upper - mean])
+    expected = [[c, PROBE, *summary(by_seed(measures, PROBE, c))] for c in ("easy", "hard <b>")]
+    synthetic.assert_rows(
+        report["table_probes"], ["Condition", "Probe", "Inference", "Lower", "Upper"], expected
+    )
+
+
+def test_a_contrast_is_tested_against_its_variation_between_models(report, measures):
+    row = report["table_contrasts"].rows[0]
+    differences = np.subtract(
+        *(by_seed(measures, "online_surprisal", c) for c in ("easy", "hard <b>"))
+    )
+    assert (row["Measure"], row["Contrast"]) == ("online surprisal", "easy − hard <b>")
+    assert row["Estimate"] == pytest.approx(differences.mean())
+    assert [row["Lower"], row["Upper"]] == pytest.approx(summary(differences)[1:], abs=0.03)
+
+
+def test_with_one_item_a_contrast_is_the_paired_t_test(measures):
+    own = measures.query("item == '1'")
+    row = item_contrasts(own).iloc[0]
+    test = stats.ttest_rel(*(by_seed(own, "online_surprisal", c) for c in ("easy", "hard <b>")))
+    assert [row["t"], row["df"], row["p"]] == pytest.approx(
+        [test.statistic, 5, test.pvalue], rel=1e-3
+    )
+    assert "one seed" in item_contrasts(own.query("seed == 0"))["reason"].iloc[0]
+
+
+def test_effects_and_the_share_of_models(report, measures):
+    harder, last, long, vectors = report["table_effects"].rows
+    values = np.subtract(*(by_seed(measures, "online_surprisal", c) for c in ("hard <b>", "easy")))
+    assert [harder[key] for key in ("Ours", "Lower", "Upper")] == pytest.approx(summary(values))
+    assert 0 < harder["Models that show it"] == (values > 1).mean() < 1
+    assert last["Ours"] == pytest.approx(measures.query("position == 3")[PROBE].mean())
+    verdicts = [row["Verdict"] for row in (harder, last, long)]
+    assert verdicts == ["undecided at this size", "does not hold", "no verdict"]
+    assert [vectors["Ours"], vectors["Models that show it"]] == pytest.approx(
+        [(1 - 1 / 3) / 2, 0.5]
+    )
+
+
+def test_the_figures_plot_the_means(report, measures):
+    for name, column in (("figure_words", "online_surprisal"), ("figure_probes", PROBE)):
+        line = report[name].axes[0].containers[0][0]
+        expected = [by_seed(measures, column, "easy", place).mean() for place in (1, 2, 3)]
+        assert list(line.get_xdata()) == [-1, 0, 1]
+        assert list(line.get_ydata()) == pytest.approx(expected)
+    points = [own[0].get_xdata()[0] for own in report["figure_conditions"].axes[0].containers]
+    assert points == pytest.approx(
+        [by_seed(measures, "online_surprisal", c).mean() for c in ("easy", "hard <b>")]
+    )

@@ -1,0 +1,208 @@
+"""Items and frequencies as spreadsheets save them, and the measures of each word."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+from helpers import ROOT, SHARED
+from situspace import SituspaceError, open_study
+from situspace.experiment.items import WORD_MEASURES, read_items
+from situspace.experiment.word_measures import measure_items
+from situspace.language.load import load_language
+from situspace.language.tables import checked_corpus
+from situspace.networks.spec import Structure
+from situspace.space.vectors import Space
+from situspace.training.checkpoint import Checkpoint
+from situspace.world.files import read_world_files
+from situspace.world.formulas import from_smtlib, to_text
+
+CLEAN = """item,condition,sentence,probes
+1,rare,beth ordered *popcorn*,"pay(beth); -eat(beth,dinner)"
+1,café,beth entered *the cinema* and,
+"""
+
+
+@pytest.fixture(scope="module")
+def language():
+    return load_language(read_world_files("dss2019"))[0]
+
+
+@pytest.fixture
+def released():
+    if not (SHARED / "dss2019").is_dir():
+        pytest.skip(f"the data of Venhuizen, Crocker & Brouwer (2019) is not in {SHARED}")
+    return SHARED / "dss2019"
+
+
+def read(folder, language, text, encoding="utf-8"):
+    (folder / "items.csv").write_bytes(text.encode(encoding))
+    return read_items(folder / "items.csv", language, [])
+
+
+def test_the_2019_language_is_the_released_one(released):
+    theirs = pd.read_csv(released / "sentences.csv")
+    ours = checked_corpus(read_world_files("dss2019"), {})
+    ours["formula"] = [to_text(from_smtlib(form)) for form in ours["formula"]]
+    assert sorted(ours[list(theirs)].to_numpy().tolist()) == sorted(theirs.to_numpy().tolist())
+
+
+def test_the_released_network_gives_meshs_six_measures(released, folder, language):
+    expected, arrays = (
+        pd.read_csv(released / "word_measures.csv"),
+        np.load(released / "network.npz"),
+    )
+    weights = {
+        "embedding.weight": np.pad(arrays["input"], ((0, 1), (0, 0))),
+        "cells.0.recurrent.weight": arrays["recurrent"].T,
+        "cells.0.recurrent.bias": arrays["hidden_bias"],
+        "output.weight": arrays["output"].T,
+        "output.bias": arrays["output_bias"],
+    }
+    tensors = {name: torch.tensor(own).float() for name, own in weights.items()}
+    network = Checkpoint(
+        Structure(family="elman", width=100), arrays["words"].tolist(), 150, 1, tensors
+    )
+    items = read(folder, language, "\n".join(["sentence", *expected["sentence"].unique()]))
+    space = Space(pd.read_csv(released / "vectors.txt", sep=" "))
+    ours = measure_items(items, network, space, checked_corpus(read_world_files("dss2019"), {}))
+    pd.testing.assert_frame_equal(ours[list(expected)], expected, atol=1e-4, rtol=0)
+
+    (beth,) = read(folder, language, 'sentence,probes\nbeth ordered,"order(beth,dinner)"')
+    rows = measure_items([beth], network, space, checked_corpus(read_world_files("dss2019"), {}))
+    assert rows["order(beth,dinner)"].iloc[-1] == pytest.approx(0.335, abs=5e-4)
+    states = [np.full(100, 0.5)]
+    for word in beth.words:
+        drive = arrays["input"][arrays["words"] == word][0] + states[-1] @ arrays["recurrent"]
+        states.append(1 / (1 + np.exp(-drive - arrays["hidden_bias"])))
+    a, b, c = (state / np.linalg.norm(state) for state in states)
+    np.testing.assert_allclose(rows["hidden_change"], [1 - a @ b, 1 - b @ c], atol=1e-5)
+
+
+def test_what_an_items_file_says(folder, language):
+    first, second = read(folder, language, CLEAN)
+    assert (first.sentence, first.critical, first.condition) == (
+        "beth ordered popcorn",
+        [3],
+        "rare",
+    )
+    assert first.probes == {
+        "pay(beth)": "|pay(beth)|",
+        "-eat(beth,dinner)": "(not |eat(beth,dinner)|)",
+    }
+    assert (second.critical, second.item) == ([3, 4], "1")
+    (bare,) = read(folder, language, "sentence\nbeth entered")
+    assert (bare.critical, bare.item, bare.condition) == ([2], "1", "all")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (CLEAN.replace("\n", "\r\n"), "utf-8-sig"),
+        (CLEAN.replace("\n", ",,\r") + ",,,,,\r\r", "cp1252"),
+        (
+            CLEAN.replace("item,condition", "Item , Condition").replace(
+                "beth ordered *popcorn*", " Beth  ordered *popcorn*."
+            ),
+            "utf-8",
+        ),
+        ("sep=;\n" + CLEAN.replace(",", ";").replace("beth;dinner", "beth,dinner"), "cp1252"),
+        (
+            CLEAN.replace(",", "\t").replace("beth\tdinner", "beth,dinner").replace('"', ""),
+            "utf-16",
+        ),
+    ],
+)
+def test_as_spreadsheets_save_it(folder, language, text, encoding):
+    assert read(folder, language, text, encoding) == read(folder, language, CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (
+            "popcorn",
+            "popcron",
+            r"items\.csv, row 2: .*unknown word 'popcron'; did you mean 'popcorn'",
+        ),
+        ("beth entered", "beth paid", "row 3: .*'the' cannot stand here"),
+        ("*popcorn*", "*popcorn", "row 2: .*one pair of stars"),
+        ("*popcorn*", "pop*corn*", "row 2: .*one pair of stars"),
+        ("pay(beth)", "pay(x)", "row 2: .*'x' is not bound"),
+        ("pay(beth)", "pays(beth)", "row 2: .*did you mean 'pay'"),
+        ('"', "", r"items\.csv:2: a cell has no column"),
+        ("condition", "conditon", "did you mean 'condition'"),
+        ("sentence", "text", "no column `sentence`"),
+        ("1,rare", "1,", "row 2: `condition` is empty"),
+    ],
+)
+def test_a_fault_is_named_with_its_row(folder, language, old, new, message):
+    with pytest.raises(SituspaceError, match=message):
+        read(folder, language, CLEAN.replace(old, new))
+
+
+def whole_language(**settings):
+    training = {"epochs": 8, "batch_size": "all", "targets_at": "every_word"}
+    return open_study("tiny.yaml", splits=0, architectures="elman", training=training, **settings)
+
+
+def test_a_frequency_weighs_as_its_repeats_would_on_any_scale(small):
+    repeat = "repeat: {own: {words: sings, times: 3}}"
+    for name, text in (("repeated", repeat), ("weighted", repeat.replace("3", "3.000001"))):
+        small.write(f"{name}/world.yaml", "extends: template")
+        small.write(f"{name}/tests.yaml", text)
+    sentences = whole_language().sentences()["sentence"]
+    listed = pd.DataFrame(
+        {"sentence": sentences, "frequency": 1e-7 * (1 + 2 * sentences.str.contains("sings"))}
+    )
+    listed.to_csv("listed.csv", index=False, sep=";", decimal=",")
+    plain, *others = (
+        whole_language(**settings).train("elman_truth_split0_seed0").history["train_loss"]
+        for settings in (
+            {},
+            {"world": "repeated"},
+            {"world": "weighted"},
+            {"frequencies": "listed.csv"},
+        )
+    )
+    np.testing.assert_allclose(others[1:], [others[0]] * 2, rtol=1e-4)
+    assert not np.allclose(plain, others[0], rtol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [("0", "above 0"), ("often", "above 0"), ('"1,000"', "thousands or decimals")],
+)
+def test_a_bad_frequency(small, value, message):
+    small.write("listed.csv", f"sentence,frequency\nann sings,{value}")
+    with pytest.raises(SituspaceError, match=rf"listed\.csv:2: .*{message}"):
+        whole_language(frequencies="listed.csv")
+
+
+def test_a_held_out_word_was_never_heard_and_attention_cannot_look_ahead(small):
+    small.write("items.csv", "sentence\nann sings\nann cooks\nann sings indoors")
+    training = {"targets_at": "every_word"}
+    model = open_study(
+        "tiny.yaml", items="items.csv", architectures="rope", training=training
+    ).train("rope_truth_split1_seed0")
+    rows = model.measures()
+    assert np.isinf(rows.query("position == 2")["syntactic_surprisal"]).tolist() == [
+        True,
+        False,
+        True,
+    ]
+    assert rows.query("row == 2")[list(WORD_MEASURES)].iloc[1].notna().all()
+    tokens = torch.tensor([[1, 2, 3], [1, 2, 4]])
+    states = model._checkpoint.network().states(tokens, torch.tensor([3, 3]))
+    assert states[0, :2].allclose(states[1, :2]) and not states[0, 2].allclose(states[1, 2])
+
+
+@pytest.mark.parametrize("world", ["dss2019", "dfs2022"])
+def test_a_misspelt_claim_about_items_is_an_error(folder, world):
+    source = ROOT / "data/worlds" / world
+    folder.write("own.csv", (source / "items.csv").read_text())
+    claims = folder.write("own.claims.yaml", (source / "items.claims.yaml").read_text())
+    assert len(open_study(world=world, items="own.csv", splits=0).trials) == 70
+    folder.edit(claims.name, "condition: cola", "condition: colla")
+    with pytest.raises(SituspaceError, match=r"own\.claims\.yaml:\d+: .*did you mean 'cola'"):
+        open_study(world=world, items="own.csv", splits=0)

@@ -1,0 +1,171 @@
+"""The opening of a report, learning curves, and the comparison of two studies."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import synthetic
+from helpers import ROOT
+from situspace import compare, open_study
+from situspace.analysis.convergence import convergence_warnings
+from situspace.cli import main
+from situspace.experiment.splits import partition
+from situspace.report.catalogue import catalogue
+from synthetic import GROUPS, Report, by_model, held_out
+
+CLAIMS = """
+Big enough: {needs: {seeds: 3, splits: 2, epochs: 4}, plus: {architecture: gru}, above: -9}
+Too few: {needs: {seeds: 5, epochs: 750}, plus: {architecture: [gru, srn]}, above: -9}
+Elsewhere: {only: {space: situations}, plus: {architecture: gru}, above: -9}
+Novel: {plus: {status: novel}, above: -9}
+"""
+
+
+def test_the_summary(tmp_path):
+    report = Report(tmp_path, **synthetic.tables())
+    rows = {row["Network"]: row for row in report["table_summary"].rows}
+    own = by_model(held_out(architecture="lstm", objective="entities", group="pairing"))
+    assert rows["LSTM with entities"]["Pairing"] == pytest.approx(own)
+    assert rows["Perfect interpreter"]["Synonym"] == pytest.approx(
+        by_model(held_out(group="synonym"), "ceiling")
+    )
+    points = [part[0].get_xdata()[0] for part in report["figure_summary"].axes[1].containers]
+    assert points == pytest.approx([row["Pairing"] for row in rows.values()][:-1])
+    best = max(list(rows.values())[:-1], key=lambda row: row["Pairing"])
+    assert f"to {best['Pairing']:.2f} ({best['Network']})" in report["table_summary"].notes[1]
+
+
+def test_a_study_that_is_too_small_gives_no_verdict_and_says_what_it_needs(tmp_path):
+    table = Report(tmp_path, synthetic.study({"claims.yaml": CLAIMS}), **synthetic.tables())[
+        "table_findings"
+    ]
+    verdicts = {row["Claim"]: row["Verdict"] for row in table.rows}
+    assert verdicts == {"Big enough": "holds", "Too few (GRU only)": "no verdict", "Novel": "holds"}
+    assert table.notes[-1].endswith("would need: 5 seeds, 750 epochs and SRN.")
+    novel = [
+        r
+        for r in held_out(objective=synthetic.PAPER)
+        if synthetic.STATUS[int(r["sentence"][-1])] == "novel"
+    ]
+    assert table.rows[-1]["Ours"] == pytest.approx(by_model(novel))
+
+
+def test_the_mean_score_counts_each_sentence_by_its_frequency(tmp_path):
+    scores = pd.DataFrame(
+        {
+            "architecture": "gru",
+            "objective": "truth",
+            "split": 0,
+            "phase": "train",
+            "seed": [0, 0, 1, 1],
+        }
+        | {"sentence": ["a", "b"] * 2, "described": [1, 0, 0.8, 0.4]}
+    )
+    sentences = {"sentence": ["a", "b"], "repeats": 1, "frequency": [3.0, 1.0]}
+    study = synthetic.study({"score.csv": "paper_score\n0.5"}, splits=[0])
+    (row,) = Report(tmp_path, study, scores=scores, sentences=sentences)["table_learning"].rows
+    assert [row["Score"], row["Paper's"]] == pytest.approx([(0.75 + 0.7) / 2, 0.5])
+
+
+def test_truth_values_and_learning_curves(tmp_path):
+    scores = pd.DataFrame(synthetic.scores()).eval("balanced_accuracy = described")
+    scores = scores.eval("all_right = ceiling_described")
+    settings = synthetic.study().settings.model_dump()
+    networks = settings["networks"] | {
+        "lstm": settings["networks"]["gru"] | {"fraction": 0.25, "label": "Less"}
+    }
+    study = synthetic.study(networks=networks, space=settings["space"] | {"kind": "situations"})
+    report = Report(tmp_path, study, scores=scores)
+    first, rows = (
+        report["table_truth_values"].rows[0],
+        held_out(architecture="gru", objective="truth", group="synonym"),
+    )
+    expected = [by_model(rows, column) for column in ("described", "ceiling_described")]
+    assert [first["Situations right"], first["Sentences all right"]] == pytest.approx(expected)
+    line = report["figure_learning_curve"].axes[0].containers[0][0]
+    less = by_model(held_out(architecture="lstm", objective="truth", group="synonym"))
+    assert list(line.get_xdata()) == [0.25, 1]
+    assert list(line.get_ydata()) == pytest.approx([less, by_model(rows)])
+
+
+def test_fractions_are_nested_and_their_other_sentences_are_not_called_trained(small):
+    study = open_study("tiny.yaml", training={"fraction": 0.5})
+    sentences = study.sentences().query("consistent")
+    less, half, whole = (set(partition(sentences, 1, 0, 7, f).training) for f in (0.1, 0.5, 1))
+    assert less < half < whole and len(half) == round(len(whole) / 2)
+    phases = study.train(study.trials[0]).scores().set_index("sentence")["phase"]
+    seen = phases.index.isin(study.trials[0].trained_on(sentences)["sentence"])
+    assert set(phases[seen]) == {"train"} and set(phases[~seen]) == {"test", "unused"}
+
+
+def test_models_that_did_not_converge_are_counted():
+    epochs = np.arange(1, 101)
+    curves = [0.01 + np.exp(-epochs / 3), np.exp(-epochs / 20), np.ones(100)]
+    histories = pd.concat(
+        pd.DataFrame(
+            {"architecture": "a", "objective": "o", "split": 1, "seed": seed, "train_loss": own}
+        )
+        for seed, own in enumerate(curves)
+    )
+    falling, stuck = convergence_warnings(histories)
+    assert falling.startswith("1 of 3") and "still fell" in falling and "above half" in stuck
+    assert convergence_warnings(histories.query("seed == 0")) == []
+
+
+def test_only_the_papers_world_gets_the_papers_numbers(folder):
+    def shown(name):
+        study = open_study(ROOT / f"data/studies/{name}.yaml")._study
+        return {
+            i.name for i in catalogue(study, list(GROUPS)).values() if i.shown and not i.lacking
+        }
+
+    own = shown("template")
+    assert {"table_summary", "table_anova", "figure_training_gru"} <= own
+    assert not any(character.isdigit() for name in own for character in name)
+    assert {"table_01", "figure_25"} <= shown("quick") and "table_anova" not in shown("quick")
+
+
+def test_the_page_opens_with_the_question_the_answer_and_the_warnings(finished):
+    page = (finished / "reports/tiny/index.html").read_text()
+    parts = [
+        "What was asked",
+        "What was found",
+        "<img",
+        "How far to trust it",
+        "did not converge",
+        "<table",
+    ]
+    assert sorted(parts, key=page.index) == parts
+    assert "(s)" not in page
+
+
+def test_two_studies_side_by_side(finished, folder, capsys):
+    shutil.copytree(finished.run, "data/runs/tiny")
+    folder.write("tiny.yaml", (finished / "tiny.yaml").read_text())
+    folder.snakemake(
+        "scores",
+        "--config",
+        "study=short",
+        "training={epochs: 2}",
+        "entities=false",
+        "architectures=gru",
+    )
+    (_, cell), other = compare("tiny", "short").cells.iterrows()
+    a, b = (
+        pd.read_parquet(f"data/runs/{name}/scores.parquet")
+        .query("phase == 'test' and group == 'synonym' and architecture == 'gru' and not entities")
+        .groupby("seed")["advantage"]
+        .mean()
+        for name in ("tiny", "short")
+    )
+    welch = stats.ttest_ind(b, a, equal_var=False).confidence_interval()
+    assert (cell["group"], other[1]["group"]) == ("synonym", "pairing")
+    assert cell[["difference", "lower", "upper"]].tolist() == pytest.approx(
+        [b.mean() - a.mean(), *welch]
+    )
+    assert main(["compare", "tiny", "short"]) == 0
+    assert f"{cell['difference']:+.3f}" in capsys.readouterr().out
+    assert (folder / "reports/tiny/comparisons/tiny_short_advantage.png").exists()
