@@ -1,5 +1,6 @@
 """A world: its signature, with its hard and soft constraints grounded."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -48,19 +49,22 @@ class World:
         for name, clauses in self.hard.items():
             lines += [f"; {' '.join(name.split())}", *(f"(assert {to_smtlib(c)})" for c in clauses)]
         text = "\n".join(lines) + "\n"
-        for atom in self.atoms:
-            if "(" not in atom and _is_built_into_z3(atom):
-                text = text.replace(to_smtlib(atom), to_smtlib(f"{atom}()"))
+        for atom in _built_into_z3(atom for atom in self.atoms if "(" not in atom):
+            text = text.replace(to_smtlib(atom), to_smtlib(f"{atom}()"))
         return text
 
 
-def _is_built_into_z3(name: str) -> bool:
+def _built_into_z3(names: Iterable[str]) -> Iterator[str]:
     """Bars do not make a name such as `distinct` one's own."""
-    try:
-        (read,) = z3.parse_smt2_string(f"(declare-const |{name}| Bool) (assert |{name}|)")
-    except z3.Z3Exception:
-        return True
-    return bool(read.decl().kind() != z3.Z3_OP_UNINTERPRETED)
+    context = z3.Context()
+    for name in names:
+        text = f"(declare-const |{name}| Bool) (assert |{name}|)"
+        try:
+            own = z3.parse_smt2_string(text, ctx=context)[0].decl().kind() == z3.Z3_OP_UNINTERPRETED
+        except z3.Z3Exception:
+            own, context = False, z3.Context()  # a context repeats its error ever after
+        if not own:
+            yield name
 
 
 def _idle_drops(files: WorldFiles) -> list[str]:
