@@ -14,12 +14,14 @@ sampling:
   method: auto # pool, blocks, or auto: pool if the situations can be enumerated
   pool_limit: 1000000 # the most situations to enumerate
   source: null # a dfs-tools matrix to use as the samples
+  names: {} # its names, with the world's: {play: [play_game, play_toy]}
 
 space:
   units: 150 # of the competitive layer: the length of a situation vector
   samples: 25000 # drawn from the samples to train it
   epochs: 30
   source: null # a dispace matrix to use as the vectors
+  names: {} # its names, with the world's
 spaces: 1 # competitive layers; the models of seed n use number n mod spaces
 
 # The catalogue. docs/networks.md lists every key, and shows how to add a module of your own.

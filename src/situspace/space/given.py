@@ -12,12 +12,14 @@ from situspace.storage import reading
 from situspace.world.formulas import conjunction, evaluate, split_atom
 from situspace.world.model import World
 from situspace.world.sampling_settings import Sampling
+from situspace.world.solver import Solver
 
 
 def given_samples(world: World, sampling: Sampling) -> np.ndarray | None:
     if not sampling.source:
         return None
-    table = read_matrix(Path(sampling.source), world.atoms, binary=True)
+    path, never = Path(sampling.source), _impossible(world)
+    table = read_matrix(path, world.atoms, binary=True, impossible=never, names=sampling.names)
     samples = table.to_numpy(bool)
     columns = world.columns(samples)
     for name, clauses in world.hard.items():
@@ -29,13 +31,19 @@ def given_samples(world: World, sampling: Sampling) -> np.ndarray | None:
 
 def given_vectors(world: World, settings: SpaceSettings, released: list[Path]) -> pd.DataFrame:
     """From the release's two files if they are given, and else from `space.source`."""
-    return _released(world, *released) if released else _matrix(world, Path(settings.source or ""))
+    return _released(world, *released) if released else _matrix(world, settings)
 
 
-def _matrix(world: World, path: Path) -> pd.DataFrame:
+def _impossible(world: World) -> set[str]:
+    solver = Solver(world)
+    return {atom for atom in world.atoms if not solver.satisfiable(atom)}
+
+
+def _matrix(world: World, settings: SpaceSettings) -> pd.DataFrame:
     """An entity without a column is present where some atom about it holds."""
     atoms, entities = world.atoms, world.signature.entities
-    table = read_matrix(path, atoms, optional=entities)
+    path, never = Path(settings.source or ""), _impossible(world)
+    table = read_matrix(path, atoms, optional=entities, impossible=never, names=settings.names)
     derived = {
         entity: 1 - (1 - table[[a for a in atoms if entity in split_atom(a)[1]]]).prod(axis=1)
         for entity in entities

@@ -1,53 +1,174 @@
-"""The text matrices of dfs-tools and dispace: a header of atoms, then a row of numbers each."""
+"""Text matrices, as dfs-tools, R, pandas and spreadsheets write them: atoms, then numbers."""
 
+import io
+import logging
+import lzma
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Collection
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from pandas.io.common import get_handle
 
-from situspace.documents import read_text
-from situspace.errors import SituspaceError, suggestion
+from situspace.documents import decode
+from situspace.errors import SituspaceError
+from situspace.space.headers import Names, Vocabulary, split_header
 from situspace.storage import write_text
+from situspace.world.formulas import atom_name, split_atom
+
+log = logging.getLogger(__name__)
+
+_MAX_TITLE_LINES = 50
+_BLANK = re.compile(r'[\s,;|"]*|sep=.')  # the latter is Excel's
+_TRUTH_VALUES = {"true": 1.0, "false": 0.0}
+_UNREADABLE = (
+    *(OSError, EOFError, ValueError, ImportError),
+    *(lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error),
+)
 
 
 def write_matrix(path: Path, table: pd.DataFrame) -> None:
-    whole = all(table.dtypes == "bool")
-    rows = table.to_numpy(int if whole else float).tolist()
-    write_text(path, "\n".join(" ".join(map(str, row)) for row in [table.columns, *rows]) + "\n")
+    """In the format of dfs-tools, with a warning for whatever it will not read as it is meant."""
+    crisp = table.isin((0, 1)).to_numpy().all()
+    if not crisp:
+        log.warning(
+            "%s: dfs-tools takes every value above 0 for true, so the degrees in this matrix are "
+            "lost there, and its probabilities will differ.",
+            path,
+        )
+    arguments = {name for column in table.columns for name in split_atom(column)[1]}
+    if entities := [column for column in table.columns if column in arguments]:
+        log.warning(
+            "%s: dfs-tools has no entity vectors, and takes columns such as '%s' for propositions.",
+            path,
+            entities[0],
+        )
+    rows = [
+        list(map(_for_prolog, table.columns)),
+        *table.to_numpy(int if crisp else float).tolist(),
+    ]
+    write_text(path, "\n".join(" ".join(map(str, row)) for row in rows) + "\n")
+
+
+def _for_prolog(atom: str) -> str:
+    """Quotes keep a name such as `Ann` from being a variable."""
+    predicate, arguments = split_atom(atom)
+    first, *rest = (name if name[0].islower() else f"'{name}'" for name in (predicate, *arguments))
+    return atom_name(first, rest)
 
 
 def read_matrix(
-    path: Path, atoms: tuple[str, ...], optional: tuple[str, ...] = (), binary: bool = False
+    path: Path,
+    atoms: tuple[str, ...],
+    optional: tuple[str, ...] = (),
+    binary: bool = False,
+    *,
+    impossible: Collection[str] = (),
+    names: Names | None = None,
 ) -> pd.DataFrame:
-    """Columns may come in any order. The index is each row's line in the file."""
-    lines = {
-        n: line.split() for n, line in enumerate(read_text(path).split("\n"), 1) if line.strip()
-    }
-    if len(lines) < 3:
+    """Columns may come in any order. The index is each row's line in the file.
+
+    An `impossible` atom, one that can never be true, is 0 if the file has no column for it.
+    """
+    lines, vocabulary = _lines(path), Vocabulary(atoms + optional, names or {})
+    # Titles may stand above the header, and NumPy writes it as a comment.
+    top = {n: split_header(lines[n].lstrip("# ")) for n in islice(lines, _MAX_TITLE_LINES)}
+    first = max(top, key=lambda n: vocabulary.recognised(top[n][0]), default=1)
+    rows = {n: line for n, line in lines.items() if n != first and not line.startswith("#")}
+    titles = [rows.pop(n) for n in top if n < first and n in rows]
+    if len(rows) < 2:
         raise SituspaceError(f"{path}: needs a header of atoms and two or more rows of numbers")
-    first = min(lines)
-    header = [name.strip('"') for name in lines.pop(first)]
-    for name in header:
-        if name not in atoms + optional:
-            raise SituspaceError(f"{path}:{first}: unknown atom '{name}'{suggestion(name, atoms)}")
-        if header.count(name) > 1:
-            raise SituspaceError(f"{path}:{first}: '{name}' is given twice")
-    if missing := [atom for atom in atoms if atom not in header]:
-        raise SituspaceError(f"{path}:{first}: no column for {missing[0]}")
-    values = np.empty((len(lines), len(header)))
-    for row, (number, cells) in zip(values, lines.items(), strict=True):
-        if len(cells) != len(header):
-            raise SituspaceError(f"{path}:{number}: {len(cells)} values for {len(header)} columns")
-        try:
-            row[:] = cells
-        except ValueError as error:
-            raise SituspaceError(f"{path}:{number}: {error}") from None
+    if titles:
+        log.warning("%s:%d: this is the header, and the lines above it are left out.", path, first)
+    cells, separator = top[first]
+    header = vocabulary.translate(cells, f"{path}:{first}")
+    if missing := [atom for atom in atoms if atom not in header and atom not in impossible]:
+        more = f", nor for {len(missing) - 1} more" if missing[1:] else ""
+        raise SituspaceError(f"{path}:{first}: no column for {missing[0]}{more}")
+    table = _numbers(path, _table(path, rows, header, separator), rows, separator)
+    values = table.to_numpy()
     valid = np.isin(values, (0, 1)) if binary else (values >= 0) & (values <= 1)
     if not valid.all():
         row, column = np.argwhere(~valid)[0]
         raise SituspaceError(
-            f"{path}:{list(lines)[row]}: {header[column]} is {values[row, column]:g}, but should "
-            f"be {'0 or 1' if binary else 'between 0 and 1'}"
+            f"{path}:{table.index[row]}: {table.columns[column]} is {values[row, column]:g}, but "
+            f"should be {'0 or 1' if binary else 'between 0 and 1'}"
         )
-    table = pd.DataFrame(values, index=list(lines), columns=header)
-    return table[[name for name in atoms + optional if name in header]]
+    wanted = [*atoms, *(name for name in optional if name in table)]
+    return table.reindex(columns=wanted, fill_value=0.0)
+
+
+def _lines(path: Path) -> dict[int, str]:
+    """By number, those that hold more than separators."""
+    try:
+        with get_handle(path.absolute(), "rb", compression="infer", is_text=False) as file:
+            raw = file.handle.read()
+    except _UNREADABLE as error:
+        cause = getattr(error, "strerror", None) or error
+        raise SituspaceError(f"{path}: cannot be read ({cause})") from None
+    notes: list[str] = []
+    text = decode(str(path), raw, notes)
+    for note in notes:
+        log.warning("%s", note)
+    return {n: line for n, line in enumerate(text.split("\n"), 1) if not _BLANK.fullmatch(line)}
+
+
+def _table(
+    path: Path, rows: dict[int, str], header: list[str], separator: str | None
+) -> pd.DataFrame:
+    """The named columns, as pandas reads them."""
+    widths = {}
+    for number, line in rows.items():
+        if line.count('"') % 2:
+            raise SituspaceError(f"{path}:{number}: a quote is not closed")
+        widths[number] = len(re.sub(r'"[^"]*"', "_", line).split(separator))
+    # R numbers the rows, and gives that column no place in the header.
+    numbered = (
+        line.split(separator)[0].strip('" ') == str(n) for n, line in enumerate(rows.values(), 1)
+    )
+    if set(widths.values()) == {len(header) + 1} and all(numbered):
+        header = ["", *header]
+    for number, width in widths.items():
+        if width != len(header):
+            raise SituspaceError(f"{path}:{number}: {width} values for {len(header)} columns")
+    try:
+        table = pd.read_csv(
+            io.StringIO("\n".join(rows.values())),
+            sep=separator or r"\s+",
+            header=None,
+            skipinitialspace=True,
+            na_filter=False,
+            low_memory=False,
+            float_precision="round_trip",
+        )
+        table.index, table.columns = list(rows), header
+    except ValueError as error:
+        raise SituspaceError(f"{path}: not a table: {str(error).strip()}") from None
+    return table.drop(columns="", errors="ignore")
+
+
+def _numbers(
+    path: Path, table: pd.DataFrame, rows: dict[int, str], separator: str | None
+) -> pd.DataFrame:
+    """Reads what pandas left as text: decimal commas, and truth values among numbers."""
+
+    def number(line: int, name: str, cell: object) -> float:
+        text = str(cell).strip().lower()
+        spaced = separator is None and "\t" not in rows[line]  # there a comma may part two values
+        try:
+            if text in _TRUTH_VALUES:
+                return _TRUTH_VALUES[text]
+            return float(text if spaced else text.replace(",", "."))
+        except ValueError:
+            raise SituspaceError(
+                f"{path}:{line}: could not convert '{cell}', under {name}, to a number"
+            ) from None
+
+    for name in table.select_dtypes(exclude=["number", "bool"]):
+        table[name] = [number(line, name, cell) for line, cell in table[name].items()]
+    return table.astype(float)

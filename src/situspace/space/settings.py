@@ -2,12 +2,11 @@
 
 from pydantic import Field
 
-from situspace.documents import Schema
-from situspace.values import Count, OptionalPath
+from situspace.values import Count
+from situspace.world.sources import Source
 
 
-class SpaceSettings(Schema):
+class SpaceSettings(Source):
     units: int = Field(ge=2)
     samples: Count
     epochs: Count
-    source: OptionalPath = None

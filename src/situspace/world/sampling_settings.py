@@ -4,11 +4,12 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from situspace.documents import ListOf, Schema
-from situspace.values import Count, Lower, OptionalPath
+from situspace.documents import ListOf
+from situspace.values import Count, Lower
+from situspace.world.sources import Source
 
 
-class Sampling(Schema):
+class Sampling(Source):
     chains: Count
     steps: Count
     burn_in: int = Field(ge=0)
@@ -16,7 +17,6 @@ class Sampling(Schema):
     fixed_atoms: ListOf[Annotated[int, Field(ge=0)]] = Field(min_length=1, max_length=2)
     method: Annotated[Literal["auto", "pool", "blocks"], Lower] = "auto"
     pool_limit: Count = 1_000_000
-    source: OptionalPath = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:

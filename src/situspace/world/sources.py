@@ -1,0 +1,20 @@
+"""The settings by which a text matrix takes the place of a stage."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from situspace.documents import MapOf, Schema
+from situspace.values import OptionalPath
+from situspace.world.signature import Atoms
+
+
+class Source(Schema):
+    source: OptionalPath = None
+    names: MapOf[Annotated[Atoms, Field(min_length=1)]] = {}  # the file's, with the world's
+
+    @model_validator(mode="after")
+    def _names_need_a_file(self) -> Self:
+        if self.names and not self.source:
+            raise ValueError("`names` is about the columns of `source`, which is not set")
+        return self
