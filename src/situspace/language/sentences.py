@@ -31,7 +31,7 @@ class Language:
         self.world = world
         self.grammar = read_feature_grammar(files.layers["grammar.fcfg"])
         self.semantics = EventSemantics(world)
-        self._files = files
+        self.files = files
         self._grounder = Grounder(world.signature)
         self._narrowings: dict[str, str] = {}  # one for each rule is enough
         raise_all(unfilled_roles(self.grammar, world.file.roles))
@@ -40,9 +40,9 @@ class Language:
     def notes(self) -> list[str]:
         """What in the world's files may not be read as their writer meant, each with its place."""
         tests = (
-            self._files.document("tests.yaml").notes if self._files.layers.get("tests.yaml") else []
+            self.files.document("tests.yaml").notes if self.files.layers.get("tests.yaml") else []
         )
-        notes = [*self._files.notes, *self.world.notes, *grammar_notes(self.grammar), *tests]
+        notes = [*self.files.notes, *self.world.notes, *grammar_notes(self.grammar), *tests]
         # What a quantifier leaves out shows only in whole sentences, which take time to generate.
         if self.grammar.has_terms and self.readings:
             notes += self._narrowings.values()

@@ -7,6 +7,7 @@ import pandas as pd
 from situspace.errors import SituspaceError, raise_all
 from situspace.language.competitors import select_evaluation
 from situspace.language.corpus import build_corpus, split_faults
+from situspace.language.holdouts import pattern_faults
 from situspace.language.load import load_language
 from situspace.world.files import WorldFiles
 from situspace.world.solver import Solver
@@ -17,6 +18,7 @@ log = logging.getLogger(__name__)
 def checked_corpus(files: WorldFiles) -> pd.DataFrame:
     language, design = load_language(files)
     corpus = build_corpus(language, design, Solver(language.world))
+    raise_all(pattern_faults(corpus, language, design))
     raise_all(split_faults(corpus, design, files.document("tests.yaml")))
     if ambiguous := [sentence for sentence, found in language.readings.items() if found[1:]]:
         log.warning(
