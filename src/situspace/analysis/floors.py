@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, special
+from scipy import optimize, sparse, special
 
 from situspace.experiment.evaluation import Evaluation
 from situspace.experiment.examples import encode, vocabulary_of
@@ -12,6 +12,7 @@ from situspace.space.vectors import Space
 from situspace.world.formulas import from_smtlib
 
 ITERATIONS = 200
+_BLOCK = 192  # sentences at a time, so that the work on them stays in the cache
 
 
 def score_floors(
@@ -36,29 +37,41 @@ def bag_of_words(
     sentences: pd.DataFrame, split: int, space: Space, evaluated: Sequence[str]
 ) -> np.ndarray:
     """σ(counts W + b) for the evaluated sentences, with the networks' loss and training set."""
-    vocabulary = vocabulary_of(sentences["sentence"])
-
-    def counts(texts: Sequence[str]) -> np.ndarray:
-        tokens, _ = encode(texts, vocabulary)
-        bags = np.stack([(tokens == word).sum(axis=1) for word in range(len(vocabulary))], axis=1)
-        return np.pad(bags, ((0, 0), (0, 1)), constant_values=1).astype(np.float32)
-
+    vocabulary = vocabulary_of(sentences["sentence"].tolist())
     seen = sentences[sentences["consistent"] & sentences[f"held_out_{split}"].isna()]
-    inputs = counts(seen["sentence"].tolist())
-    vectors = {form: space.vector(from_smtlib(form)) for form in seen["formula"].unique()}
-    targets = np.array([vectors[form] for form in seen["formula"]]).round(12).astype(np.float32)
+    inputs = _bags(seen["sentence"].tolist(), vocabulary)
+    meanings, forms = pd.factorize(seen["formula"])
+    targets = np.array([space.vector(from_smtlib(f)) for f in forms]).round(12).astype(np.float32)
     repeats = seen["repeats"].to_numpy(np.float32)[:, None]
+    blocks = []
+    for first in range(0, len(seen), _BLOCK):
+        rows = slice(first, first + _BLOCK)
+        words = np.unique(inputs[rows].indices)  # few, however large the vocabulary
+        bags = inputs[rows][:, words].toarray()
+        blocks.append((words, bags, targets[meanings[rows]], repeats[rows]))
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        logits = inputs @ flat.reshape(-1, space.units).astype(np.float32)
-        outputs = 0.5 + 0.5 * np.tanh(logits / 2)  # the sigmoid, in numpy's fastest form
-        errors = outputs - targets
-        weighted = repeats * errors
-        gradient = 2 * inputs.T @ (weighted * outputs * (1 - outputs))
-        return float((weighted * errors).sum(dtype=float)), gradient.ravel().astype(float)
+        halved = (flat / 2).reshape(-1, space.units).astype(np.float32)
+        total, gradient = 0.0, np.zeros(halved.shape)
+        for words, bags, wanted, times in blocks:
+            outputs = 0.5 + 0.5 * np.tanh(bags @ halved[words])  # the sigmoid, in its fastest form
+            errors = outputs - wanted
+            weighted = times * errors
+            gradient[words] += 2 * bags.T @ (weighted * outputs * (1 - outputs))
+            total += float((weighted * errors).sum(dtype=float))
+        return total, gradient.ravel()
 
     start = np.zeros(inputs.shape[1] * space.units)
     fit = optimize.minimize(
         loss, start, jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS}
     )
-    return special.expit(counts(evaluated) @ fit.x.reshape(-1, space.units))
+    return special.expit(_bags(evaluated, vocabulary) @ fit.x.reshape(-1, space.units))
+
+
+def _bags(texts: Sequence[str], vocabulary: list[str]) -> sparse.csr_array:
+    """Sentences × words: how often each word occurs, and a last column of ones for the bias."""
+    tokens, lengths = encode(texts, vocabulary)
+    tokens = np.pad(tokens, ((0, 0), (0, 1)), constant_values=len(vocabulary))
+    rows, places = np.nonzero(np.arange(tokens.shape[1]) <= lengths[:, None])
+    ones, shape = np.ones(len(rows), np.float32), (len(tokens), len(vocabulary) + 1)
+    return sparse.csr_array((ones, (rows, tokens[rows, places])), shape)

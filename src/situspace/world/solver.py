@@ -12,17 +12,17 @@ from situspace.world.model import World
 
 
 class Solver:
-    """With `varied`, examples are spread over the situations, and not mostly false."""
+    """With `sparing`, examples make atoms false wherever that is easily done."""
 
-    def __init__(self, world: World, varied: bool = False) -> None:
+    def __init__(self, world: World, sparing: bool = False) -> None:
         self._world = world
         # Its own context, so that answers do not depend on what else the process has asked.
         self._context = z3.Context()
         self._terms: dict[Formula, z3.BoolRef] = {}
         self._answers: dict[tuple[Formula, ...], bool] = {}
         self._solver = z3.SolverFor("QF_FD", ctx=self._context)
-        if varied:
-            self._solver.set("phase", "random")
+        if sparing:
+            self._solver.set("phase", "always_false")
         self._solver.add([self.term(clause) for clause in world.clauses])
 
     def term(self, formula: Formula) -> z3.BoolRef:
@@ -40,7 +40,13 @@ class Solver:
             return join_in_halves(z3.Xor, parts)
         if formula.operator == "at-least":
             return z3.AtLeast(*parts, formula.least)
-        return (z3.And if formula.operator == "and" else z3.Or)(*parts, self._context)
+        return self._join(formula.operator, parts)
+
+    def _join(self, operator: str, parts: list[z3.BoolRef]) -> z3.BoolRef:
+        # `z3.And` and `z3.Or` check every part's sort, which costs more than solving.
+        make = z3.Z3_mk_and if operator == "and" else z3.Z3_mk_or
+        terms = (z3.Ast * len(parts))(*(part.as_ast() for part in parts))
+        return z3.BoolRef(make(self._context.ref(), len(parts), terms), self._context)
 
     def satisfiable(self, *formulas: Formula) -> bool:
         if formulas not in self._answers:
@@ -55,12 +61,15 @@ class Solver:
         """A situation in which all the formulas hold, if there is one."""
         return self._check(map(self.term, formulas), read_model=True)
 
-    def counter_example(self, premise: Formula, conclusions: list[Formula]) -> np.ndarray | None:
-        """A situation in which the premise holds and some conclusion does not, if there is one."""
-        terms = (z3.Ast * len(conclusions))(*(self.term(f).as_ast() for f in conclusions))
+    def counter_example(
+        self, premises: list[Formula], conclusions: list[Formula]
+    ) -> np.ndarray | None:
+        """A situation in which the premises hold and some conclusion does not, if there is one."""
+        if not conclusions:
+            return None
         # Not through `term`, which would keep every group that was ever asked about.
-        every = z3.BoolRef(z3.Z3_mk_and(self._context.ref(), len(terms), terms), self._context)
-        return self._check([self.term(premise), z3.Not(every)], read_model=True)
+        every = self._join("and", list(map(self.term, conclusions)))
+        return self._check([*map(self.term, premises), z3.Not(every)], read_model=True)
 
     def _check(self, terms: Iterable[z3.BoolRef], read_model: bool) -> np.ndarray | None:
         self._solver.push()
