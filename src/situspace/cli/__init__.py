@@ -76,6 +76,14 @@ def _parser() -> argparse.ArgumentParser:
     bench.add_argument(
         "--steps", type=int, default=40, help="of torch; compiled takes more (default: 40)"
     )
+    bench.add_argument(
+        "--stages",
+        action="store_const",
+        dest="action",
+        const="bench_stages.bench_stages",
+        default="bench.bench",
+        help="instead, time the stages before training, at the paper's size and at ten times it",
+    )
     return parser
 
 

@@ -1,0 +1,73 @@
+"""`bench --stages`: each stage from a world to its floors, at the paper's size and ten times it."""
+
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from situspace.analysis.floors import score_floors
+from situspace.analysis.leakage import audit_leakage
+from situspace.errors import SituspaceError
+from situspace.language.load import load_language
+from situspace.language.tables import checked_corpus, checked_evaluation
+from situspace.space.build import competitive_space
+from situspace.space.vectors import Space
+from situspace.study.config import load_study
+from situspace.world.files import WorldFiles
+from situspace.world.model import World
+from situspace.world.sampling import draw_samples
+from situspace.world.solver import Solver
+
+Result = TypeVar("Result")
+WORLDS = {1: "frank2009", 10: "frank2009_tenfold"}
+_WARM_UP = "template"
+
+
+def _consistent_world(files: WorldFiles) -> World:
+    world = load_language(files)[0].world
+    Solver(world).require_consistent()
+    return world
+
+
+def measure(world: str, scale: int) -> tuple[dict[str, int], dict[str, float]]:
+    """A world's sizes, and each stage's CPU seconds. The layer gets `scale` times the samples."""
+    study = load_study(overrides={"world": world, "splits": "all"})
+    settings, files, seconds = study.settings, study.files, {}
+    layer = settings.space.model_copy(update={"samples": settings.space.samples * scale})
+
+    def timed(stage: str, work: Callable[[], Result]) -> Result:
+        start = time.process_time()
+        result = work()
+        seconds[stage] = time.process_time() - start
+        return result
+
+    built = timed("world", lambda: _consistent_world(files))
+    drawn = timed("samples", lambda: draw_samples(built, settings.sampling, settings.seed))
+    vectors, _ = timed("space", lambda: competitive_space(built, drawn.samples, layer, 0))
+    corpus = timed("corpus", lambda: checked_corpus(files))
+    sentences, rivals = timed("competitors", lambda: checked_evaluation(files, corpus))
+    timed("leakage", lambda: audit_leakage(corpus, built, settings.splits))
+    timed("floors", lambda: score_floors(sentences, rivals, [Space(vectors)], settings.splits))
+    sizes = {
+        "atoms": len(built.atoms),
+        "situations": len(drawn.situations),
+        "layer's samples": layer.samples,
+        "sentences": len(corpus),
+        "meanings": corpus["formula"].nunique(),
+        "competitors": len(rivals),
+    }
+    return sizes, seconds
+
+
+def bench_stages(architectures: list[str], **_: int) -> None:
+    if architectures:
+        raise SituspaceError("--stages trains nothing, and so takes no architectures")
+    with threadpool_limits(1):  # idle threads spin, which would count as CPU time
+        measure(_WARM_UP, 1)  # so that compiling is not charged to the smaller world
+        found = [measure(world, scale) for scale, world in WORLDS.items()]
+    for title, columns in zip(("size", "CPU seconds"), zip(*found, strict=True), strict=True):
+        table = pd.DataFrame(dict(zip(WORLDS.values(), columns, strict=True)))
+        table["ratio"] = table.iloc[:, 1] / table.iloc[:, 0]
+        print(table.rename_axis(columns=title).to_string(float_format="{:.2f}".format), end="\n\n")
