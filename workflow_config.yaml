@@ -2,6 +2,7 @@
 # mappings merge, and anything else is replaced.
 
 study: paper # names data/runs/<study>/ and reports/<study>/
+question: null # what the study asks, for the top of its report
 world: frank2009 # a name under data/worlds/, or a path
 seed: 0 # every stage derives its own stream from this
 
@@ -17,12 +18,14 @@ sampling:
   names: {} # its names, with the world's: {play: [play_game, play_toy]}
 
 space:
-  units: 150 # of the competitive layer: the length of a situation vector
-  samples: 25000 # drawn from the samples to train it
-  epochs: 30
+  kind: competitive # the paper's fuzzy layer; or situations: each unit is one real situation
+  witnesses: none # of chosen situations: atoms or sentences then have no false entailments
+  units: 150 # the length of a situation vector
+  samples: 25000 # drawn from the samples to train the competitive layer
+  epochs: 30 # of that training
   source: null # a dispace matrix to use as the vectors
   names: {} # its names, with the world's
-spaces: 1 # competitive layers; the models of seed n use number n mod spaces
+spaces: 1 # how many; the models of seed n use number n mod spaces
 
 # The catalogue. docs/networks.md lists every key, and shows how to add a module of your own.
 networks:
@@ -46,6 +49,11 @@ networks:
   # The paper's future work.
   mgu: {label: MGU, family: mgu, parameters: 66000, peak_rate: 7e-3, warmup_epochs: 1, patience: 2}
   dual: {<<: *attention, label: Dual, family: dual, positions: rotary, feed_forward: 176}
+  # Venhuizen, Crocker & Brouwer (2019).
+  elman: {label: Elman, family: elman, width: 100, dropout: 0, peak_rate: 1e-2}
+  # Variants for data/studies/exact.yaml.
+  gru_ce: {<<: *gru, label: GRU CE, loss: cross_entropy, follow_up: true}
+  rope_ce: {<<: *attention, label: RoPE CE, positions: rotary, loss: cross_entropy, follow_up: true}
   # Variants for data/studies/beyond.yaml.
   gru_share: {<<: *gru, label: GRU share, validation: training_share}
   gru_last: {<<: *gru, label: GRU last, validation: last_epoch}
@@ -60,12 +68,18 @@ architectures: [srn, gru, lstm, abspe, rope, abspe_h80, rope_h80] # picked from 
 entities: [false, true] # whether the targets include entity vectors
 entity_targets: roles # how those are composed: roles, as the authors do, or atoms
 objectives: [] # further things to teach, such as atoms beside roles
-splits: [1, 2] # or `all`: every split of the world
+splits: [1, 2] # or `all`: every split of the world. Split 0 holds nothing out
 seeds: 5 # models in each cell, numbered from 0
+frequencies: null # a CSV with the columns sentence and frequency
+items: null # a CSV of sentences to measure word by word; see docs/word_by_word.md
 
 training: # each key but jobs_per_gpu can also be set for one network
   epochs: 750
-  batch_size: 64
+  batch_size: 64 # or `all`: one step an epoch
+  loss: mse # or cross_entropy
+  targets_at: last_word # or every_word, which makes attention causal
+  zero_error_radius: 0 # an output this close to its target counts as right
+  fraction: 1 # of the training sentences; networks that differ in it give a learning curve
   engine: auto # compiled, torch, or auto: compiled wherever it applies
   device: cpu # or cuda, with the torch engine
   jobs_per_gpu: 4 # the most training jobs that a local run puts on the GPU

@@ -1,7 +1,7 @@
 rule leakage:
     input:
-        corpus=source(table("corpus")),
-        started=STARTED,
+        corpus=ancient(table("corpus")),
+        started=started("leakage"),
     output:
         leakage=table("leakage"),
     params:
@@ -17,10 +17,10 @@ rule leakage:
 
 rule floors:
     input:
-        spaces=source(plan.spaces),
-        sentences=source(table("sentences")),
-        competitors=source(table("competitors")),
-        started=STARTED,
+        spaces=ancient(plan.spaces),
+        sentences=ancient(table("sentences")),
+        competitors=ancient(table("competitors")),
+        started=started("floors"),
     output:
         floors=table("floors"),
     params:

@@ -7,10 +7,10 @@ if plan.settings.uses_released_models:
             name:
                 "released_" + re.sub(r"\W", "_", architecture)
             input:
-                space=source(table("space")),
-                sentences=source(table("sentences")),
-                competitors=source(table("competitors")),
-                started=STARTED,
+                space=ancient(table("space")),
+                sentences=ancient(table("sentences")),
+                competitors=ancient(table("competitors")),
+                started=started(f"released_models {architecture}"),
             output:
                 checkpoints=plan.model_files("checkpoint.pt", architecture),
                 histories=plan.model_files("history.parquet", architecture),
@@ -35,7 +35,8 @@ rule train:
     input:
         corpus=ancient(table("corpus")),
         space=ancient(space_of),
-        started=STARTED,
+        fidelity=ancient(table("fidelity")),  # its warnings should come before hours of training
+        started=started("train {model}"),
     output:
         checkpoint=MODEL / "checkpoint.pt",
         history=MODEL / "history.parquet",
@@ -61,12 +62,11 @@ rule train:
 # For a model that this run has trained before.
 rule restore:
     input:
-        started=STARTED,
+        started=started("train {model}"),
     output:
         checkpoint=MODEL / "checkpoint.pt",
         history=MODEL / "history.parquet",
     params:
-        check=launch.check("train {model}"),
         shelf=shelf_of,
     log:
         LOGS / "restore" / "{model}.log",
@@ -80,12 +80,12 @@ rule restore:
 
 rule score:
     input:
-        checkpoint=source(MODEL / "checkpoint.pt"),
-        history=source(MODEL / "history.parquet"),
-        space=source(space_of),
-        sentences=source(table("sentences")),
-        competitors=source(table("competitors")),
-        started=STARTED,
+        checkpoint=ancient(MODEL / "checkpoint.pt"),
+        history=ancient(MODEL / "history.parquet"),
+        space=ancient(space_of),
+        sentences=ancient(table("sentences")),
+        competitors=ancient(table("competitors")),
+        started=started("score {model}"),
     output:
         scores=MODEL / "scores.parquet",
     params:
@@ -108,13 +108,13 @@ rule score:
         " --scores {output.scores:q}"
 
 
-rule scores:
+rule gather_scores:
     input:
-        own=source(plan.model_files("scores.parquet")),
-        spaces=source(plan.spaces),
-        sentences=source(table("sentences")),
-        competitors=source(table("competitors")),
-        started=STARTED,
+        own=ancient(plan.model_files("scores.parquet")),
+        spaces=ancient(plan.spaces),
+        sentences=ancient(table("sentences")),
+        competitors=ancient(table("competitors")),
+        started=started("gather_scores"),
     output:
         scores=table("scores"),
     params:
@@ -131,8 +131,8 @@ rule scores:
 
 rule histories:
     input:
-        own=source(plan.model_files("history.parquet")),
-        started=STARTED,
+        own=ancient(plan.model_files("history.parquet")),
+        started=started("gather_histories"),
     output:
         histories=table("histories"),
     params:
@@ -144,13 +144,21 @@ rule histories:
         "{params.job} --log {log:q} --own {input.own:q} --histories {output.histories:q}"
 
 
+rule scores:
+    input:
+        table("scores"),
+        table("fidelity"),
+        plan.measures,
+
+
 # The archive is no output, because Snakemake would delete it before adding to it.
 rule archive:
     input:
         scores=table("scores"),
         histories=table("histories"),
+        measures=plan.measures,
         spaces=plan.spaces,
-        started=STARTED,
+        started=started("archive"),
     params:
         job=job("archive"),
     log:
@@ -159,4 +167,4 @@ rule archive:
     shell:
         "{params.job} --log {log:q}"
         " --scores {input.scores:q} --histories {input.histories:q}"
-        " --spaces {input.spaces:q}"
+        " --measures {input.measures:q} --spaces {input.spaces:q}"

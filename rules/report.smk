@@ -1,7 +1,7 @@
 rule make_table:
     input:
-        needs=source(lambda wildcards: launch.needs(wildcards.item)),
-        started=STARTED,
+        needs=ancient(lambda wildcards: launch.needs(wildcards.item)),
+        started=started("report_item {item}"),
     output:
         files=reported("table", ".csv"),
         part=plan.paths.page_part("{item}"),
@@ -21,8 +21,8 @@ rule make_table:
 
 rule make_figure:
     input:
-        needs=source(lambda wildcards: launch.needs(wildcards.item)),
-        started=STARTED,
+        needs=ancient(lambda wildcards: launch.needs(wildcards.item)),
+        started=started("report_item {item}"),
     output:
         files=reported("figure", ".png"),
         part=plan.paths.page_part("{item}"),
@@ -42,10 +42,10 @@ rule make_figure:
 
 rule page:
     input:
-        parts=source(launch.report.parts),
-        images=source(launch.report.images),
-        histories=source(table("histories")),
-        started=STARTED,
+        parts=ancient(launch.report.parts),
+        images=ancient(launch.report.images),
+        histories=ancient(table("histories")),
+        started=started("page"),
     output:
         page=PAGE,
         part=plan.paths.page_part("index"),

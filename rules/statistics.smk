@@ -1,7 +1,7 @@
 rule cell:
     input:
-        scores=source(table("scores")),
-        started=STARTED,
+        scores=ancient(table("scores")),
+        started=started("cell advantage {phase} {group}"),
     output:
         cell=plan.paths.cell("advantage", "{group}", "{phase}"),
     params:
@@ -22,9 +22,9 @@ rule cell:
 
 rule shortfall_cell:
     input:
-        scores=source(table("scores")),
-        like=source(plan.paths.cell("advantage", "{group}", "{phase}")),
-        started=STARTED,
+        scores=ancient(table("scores")),
+        like=ancient(plan.paths.cell("advantage", "{group}", "{phase}")),
+        started=started("cell shortfall {phase} {group}"),
     output:
         cell=plan.paths.cell("shortfall", "{group}", "{phase}"),
     params:
@@ -47,8 +47,8 @@ rule shortfall_cell:
 
 rule statistics:
     input:
-        cells=source(plan.cell_files("advantage")),
-        started=STARTED,
+        cells=ancient(plan.cell_files("advantage")),
+        started=started("statistics advantage"),
     output:
         tables=statistics_files("advantage"),
         versions=plan.paths.r_versions,
@@ -65,8 +65,8 @@ rule statistics:
 
 rule shortfall_statistics:
     input:
-        cells=source(plan.cell_files("shortfall")),
-        started=STARTED,
+        cells=ancient(plan.cell_files("shortfall")),
+        started=started("statistics shortfall"),
     output:
         tables=statistics_files("shortfall"),
     params:

@@ -1,6 +1,6 @@
 """Claims as contrasts of mean scores, with an interval over seeds and a verdict."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal, Self
 
 import numpy as np
@@ -9,8 +9,11 @@ from pydantic import Field, RootModel, model_validator
 from scipy import special
 
 from situspace.documents import ListOf, Schema
+from situspace.values import Count
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided at this size"
+NO_VERDICT = "no verdict"
+_PAPER = {False: "truth", True: "entities"}
 
 
 class Selection(Schema):
@@ -20,14 +23,43 @@ class Selection(Schema):
     group: ListOf[str] = []
     modifiers: ListOf[str] = []
     phase: ListOf[str] = []
+    status: ListOf[str] = []  # in the leakage audit
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.entities and self.objective:
+            raise ValueError("give `entities` or `objective`, not both")
+        return self
+
+    def columns(self) -> dict[str, list[str]]:
+        """The values that it asks of each column of the scores."""
+        wanted = self.model_dump(exclude_defaults=True)
+        if entities := wanted.pop("entities", None):  # the paper's objectives, and no further one
+            wanted["objective"] = [_PAPER[own] for own in entities]
+        return wanted
 
 
-class Claim(Schema):
+class Size(Schema):
+    """The least that a study needs in order to judge a claim."""
+
+    seeds: Count = 1
+    splits: Count = 1
+    epochs: Count = 1
+    objectives: ListOf[str] = []
+
+
+class Scope(Schema):
+    """The studies that a claim is about."""
+
+    space: Literal["competitive", "situations"] | None = None
+    spaces: Count = 1  # or more
+
+
+class Bounds(Schema):
+    """What every claim says: that some contrast lies in a range."""
+
     source: str = ""
-    response: Literal["advantage", "shortfall", "described", "competing"] = "advantage"
-    where: Selection = Selection()
-    plus: ListOf[Selection] = Field(min_length=1)
-    minus: ListOf[Selection] = []
+    needs: Size | None = None
     above: float | None = None
     below: float | None = None
     paper: float | None = None
@@ -41,36 +73,62 @@ class Claim(Schema):
         return self
 
     @property
-    def architectures(self) -> set[str]:
-        return {
-            name for part in (self.where, *self.plus, *self.minus) for name in part.architecture
-        }
+    def limits(self) -> tuple[float, float]:
+        low = -np.inf if self.above is None else self.above
+        return low, np.inf if self.below is None else self.below
 
     def verdict(self, lower: float, upper: float) -> str:
-        low = -np.inf if self.above is None else self.above
-        high = np.inf if self.below is None else self.below
+        low, high = self.limits
         if low < lower and upper < high:
             return HOLDS
         return FAILS if upper <= low or lower >= high else UNDECIDED
+
+
+class Claim(Bounds):
+    response: Literal[
+        "advantage", "shortfall", "described", "competing", "balanced_accuracy", "all_right"
+    ] = "advantage"
+    only: Scope = Scope()
+    where: Selection = Selection()
+    plus: ListOf[Selection] = Field(min_length=1)
+    minus: ListOf[Selection] = []
+
+    @property
+    def selections(self) -> list[Selection]:
+        return [self.where, *self.plus, *self.minus]
+
+    @property
+    def architectures(self) -> set[str]:
+        return {name for part in self.selections for name in part.architecture}
 
 
 class Claims(RootModel[dict[str, Claim]]):
     pass
 
 
-def contrast_by_seed(scores: pd.DataFrame, claim: Claim) -> pd.Series | None:
-    """None if the study has nothing on one of the claim's sides."""
+def usual_objectives(objectives: Iterable[str]) -> list[str]:
+    """What is meant where none is named: the paper's, so that a further one moves no number."""
+    present = list(objectives)
+    return [name for name in present if name in _PAPER.values()] or present
+
+
+def contrast_by_seed(
+    scores: pd.DataFrame, claim: Claim, entity_targets: str = ""
+) -> pd.Series | None:
+    """None if the study has nothing on one of the claim's sides.
+
+    `entity_targets` is the objective whose models the scores call "entities".
+    """
     total = 0
+    usual = {"phase": ["test"], "objective": usual_objectives(scores["objective"].unique())}
     for sign, selections in ((1, claim.plus), (-1, claim.minus)):
         for selection in selections:
-            wanted = {"phase": ["test"]}
-            for part in (claim.where, selection):
-                wanted |= part.model_dump(exclude_defaults=True)
-            if "entities" in wanted:  # the paper's two objectives, and no further one
-                paper = ["entities" if own else "truth" for own in wanted.pop("entities")]
-                wanted.setdefault("objective", paper)
+            wanted = usual | claim.where.columns() | selection.columns()
+            wanted["objective"] = [
+                "entities" if name == entity_targets else name for name in wanted["objective"]
+            ]
             rows = scores[np.all([scores[key].isin(wanted[key]) for key in wanted], axis=0)]
-            if rows.empty:
+            if rows.empty or claim.response not in rows:
                 return None
             cells = rows.groupby(["seed", "architecture", "objective", "split", "group"])
             total += sign * cells[claim.response].mean().groupby("seed").mean()

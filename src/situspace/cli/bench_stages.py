@@ -46,7 +46,7 @@ def measure(world: str, scale: int) -> tuple[dict[str, int], dict[str, float]]:
     built = timed("world", lambda: _consistent_world(files))
     drawn = timed("samples", lambda: draw_samples(built, settings.sampling, settings.seed))
     vectors, _ = timed("space", lambda: competitive_space(built, drawn.samples, layer, 0))
-    corpus = timed("corpus", lambda: checked_corpus(files))
+    corpus = timed("corpus", lambda: checked_corpus(files, {}))
     sentences, rivals = timed("competitors", lambda: checked_evaluation(files, corpus))
     timed("leakage", lambda: audit_leakage(corpus, built, settings.splits))
     timed("floors", lambda: score_floors(sentences, rivals, [Space(vectors)], settings.splits))

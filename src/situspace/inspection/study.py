@@ -1,5 +1,6 @@
 """A study in memory: the workflow's own steps, without Snakemake or a run folder."""
 
+import logging
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,9 @@ import pandas as pd
 
 from situspace.digests import derive_seed
 from situspace.errors import SituspaceError, suggestion
-from situspace.experiment.evaluation import Evaluation
-from situspace.inspection.model import TrainedModel
+from situspace.inspection.model import Surroundings, TrainedModel
 from situspace.language.tables import checked_corpus, checked_evaluation
-from situspace.space.build import competitive_space
+from situspace.space.build import build_space
 from situspace.space.given import given_samples, given_vectors
 from situspace.space.vectors import Space
 from situspace.storage import read_table
@@ -45,7 +45,7 @@ class Study:
 
     @cached_property
     def _corpus(self) -> pd.DataFrame:
-        return checked_corpus(self._study.files)
+        return checked_corpus(self._study.files, self._study.frequencies)
 
     @cached_property
     def _evaluated(self) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -75,7 +75,8 @@ class Study:
             released = Release(settings).vector_files if settings.release else []
             return given_vectors(world, settings.space, released)
         seed = derive_seed(settings.seed, name)
-        return competitive_space(world, self._samples, settings.space, seed)[0]
+        sentences = self._evaluated[0] if settings.space.kind == "situations" else None
+        return build_space(world, self._samples, sentences, settings.space, seed)[0]
 
     def train(self, trial: Trial | str) -> TrainedModel:
         """The same weights, bit for bit, as the workflow gives on this machine."""
@@ -86,11 +87,13 @@ class Study:
         if own != known[str(trial)] or (isinstance(trial, Trial) and trial != own):
             raise SituspaceError(f"{trial} is of other settings or files; open the study again")
         space = Space(self.vectors(own.space_index))
-        evaluation = Evaluation(*self._evaluated, space)
-        fitted = fit(own, self._corpus, space)
-        return TrainedModel(own, fitted.checkpoint, fitted.history, evaluation)
+        around = Surroundings(self._identities.language, space, *self._evaluated, self._study.items)
+        return TrainedModel(own, fit(own, self._corpus, space), around)
 
 
 def open_study(*files: str | Path, **settings: Any) -> Study:
     """The study that `snakemake --configfile FILES --config SETTINGS` would run."""
-    return Study(load_study([Path(file) for file in files], settings))
+    study = load_study([Path(file) for file in files], settings)
+    for note in study.notes:
+        logging.getLogger(__name__).warning("Warning: %s", note)
+    return Study(study)

@@ -12,6 +12,7 @@ class Space:
     def __init__(self, table: pd.DataFrame) -> None:
         self.units = len(table)
         self._columns = {name: table[name].to_numpy(float) for name in table.columns}
+        self.binary = bool(np.isin(table.to_numpy(float), (0, 1)).all())
         self._known: dict[tuple[Formula, bool], np.ndarray] = {}
 
     def vector(self, formula: Formula) -> np.ndarray:
@@ -59,3 +60,9 @@ def comprehension_score(prior: np.ndarray, posterior: np.ndarray) -> np.ndarray:
 
 def comprehension(vectors: np.ndarray, states: np.ndarray) -> np.ndarray:
     return comprehension_score(vectors.mean(axis=-1), belief(vectors, states))
+
+
+def inference(vectors: np.ndarray, states: np.ndarray) -> np.ndarray:
+    """The comprehension score, as dfs-tools has it: not a number if either side has no weight."""
+    defined = vectors.any(axis=-1) & states.any(axis=-1)
+    return np.where(defined, comprehension(vectors, states), np.nan)

@@ -1,16 +1,16 @@
 """An archive: spaces, scores and histories without checkpoints, and what made each model."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from situspace.digests import file_checksum
+from situspace.digests import digest, file_checksum
 from situspace.errors import SituspaceError, raise_all
 from situspace.experiment.measures import MEASURES
-from situspace.storage import read_table, write_json, write_table
+from situspace.storage import read_json, read_table, write_json, write_table
 from situspace.store.stamps import Record
 from situspace.training.trial import MODEL_KEYS, ModelKey
 
@@ -43,15 +43,37 @@ class Archive:
     def has_space(self, name: str) -> bool:
         return f"{name}.parquet" in self.checksums
 
+    @property
+    def tables(self) -> dict[str, str]:
+        return {name: own for name, own in self.checksums.items() if name.endswith(".parquet")}
+
+    def fits(self) -> dict[str, Record]:
+        """The fitted mixed models, each under the identity of its data and options."""
+        names = self.checksums.keys() - self.tables.keys()
+        return {
+            key: fit for name in names for key, fit in read_json(self.path(name))["fits"].items()
+        }
+
+    def replace_fits(self, fits: dict[str, Record]) -> None:
+        """Those of the latest statistics take the place of any that were made from fewer models."""
+        old, name = self.checksums.keys() - self.tables.keys(), f"fits_{digest(sorted(fits))}.json"
+        write_json(self.folder / name, {"fits": fits})
+        self.checksums = self.tables | {name: file_checksum(self.folder / name)}
+        self.save()
+        for superseded in old - {name}:
+            (self.folder / superseded).unlink(missing_ok=True)
+
     def rows(self, kind: str, models: list[ModelKey]) -> dict[ModelKey, pd.DataFrame]:
-        """These models' `scores` or `histories`. A later part overrides an earlier one."""
+        """These models' `scores`, `histories` or `measures`. Later parts override earlier ones."""
         found = {}
         for name in (name for name in self.checksums if name.startswith(f"{kind}_")):
             table = read_table(self.path(name))
             if "objective" not in table:  # format version 1
                 table["objective"] = table["entities"].map({False: "truth", True: "entities"})
             for key, rows in table.groupby(MODEL_KEYS):
-                own = rows.drop(columns=[*MODEL_KEYS, "entities"]).dropna(axis=1, how="all")
+                own = rows.drop(columns=[*MODEL_KEYS, "entities"])
+                if kind == "histories":  # whose columns go by split
+                    own = own.dropna(axis=1, how="all")
                 found[ModelKey(*key)] = own.reset_index(drop=True)
         return {m: found[m].drop(columns=self._superseded(m), errors="ignore") for m in models}
 
@@ -72,6 +94,13 @@ class Archive:
         for name in (name for name in trials if name in self.models):
             differences += self._differences(name, trials[name], spaces)
         raise_all(f"{self.folder}: results cannot be mixed, because {d}" for d in differences)
+
+    def require_items(self, models: Iterable[str], items: str) -> None:
+        if any(self.models[name].get("items") != items for name in models):
+            raise SituspaceError(
+                f"{self.folder}: its models were not measured on these `items`, and an archive has "
+                "no checkpoints. Train the models here, with `--config archive=null`."
+            )
 
     def _differences(self, name: str, here: Record, spaces: Mapping[str, str]) -> Iterator[str]:
         there, network = self.models[name]["trial"], ModelKey.parse(name).architecture
@@ -109,7 +138,7 @@ class Archive:
         self, models: Mapping[str, Record], study: Record, **tables: pd.DataFrame
     ) -> None:
         """Each addition is a new file, so the archive stays whole until `save`."""
-        numbers = (name.removesuffix(".parquet").rpartition("_")[2] for name in self.checksums)
+        numbers = (name.removesuffix(".parquet").rpartition("_")[2] for name in self.tables)
         part = 1 + max((int(number) for number in numbers if number.isdecimal()), default=0)
         for kind, table in tables.items():
             path = self.folder / f"{kind}_{part}.parquet"

@@ -4,6 +4,7 @@ Comments, layout, names and paths are no part of one. Stored models are found by
 tests/test_golden.py pins them.
 """
 
+from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 
@@ -27,7 +28,7 @@ def _patterns(patterns: list[Pattern]) -> list[dict]:
 
 class Identities:
     def __init__(self, study: Study) -> None:
-        self._settings = study.settings
+        self._study, self._settings = study, study.settings
         self.language, self.design = load_language(study.files)
         self.world = self.language.world
         self.files: dict[str, str] = {}  # the contents of each file that has been asked about
@@ -66,6 +67,10 @@ class Identities:
             return digest(self.constraints, self.release_vectors)
         if space.source:
             return digest(self.constraints, self._contents(space.source), own.get("names"))
+        if space.kind == "situations":
+            meanings = self.evaluation if space.witnesses == "sentences" else self._meanings
+            shape = space.units, space.witnesses, index
+            return digest(self.samples, meanings, shape, self._version("situations"))
         return digest(self.samples, own, index, self._version("competitive"))
 
     @cached_property
@@ -88,11 +93,16 @@ class Identities:
         ]
         by_roles = "entity_form" in OBJECTIVES[objective].columns
         pooled = sorted(self.world.file.pooled_roles) if by_roles else []
-        return digest(self._meanings, held_out, _patterns([*self.design.repeat.values()]), pooled)
+        repeats, listed = _patterns([*self.design.repeat.values()]), self._study.frequencies
+        return digest(self._meanings, held_out, repeats + [listed] * bool(listed), pooled)
 
     @cached_property
     def corpus(self) -> str:
-        return digest([(split, self._task(split, "roles")) for split in self.design.splits])
+        return digest([(split, self._task(split, "roles")) for split in self.design.splits or [0]])
+
+    @cached_property
+    def items(self) -> str:
+        return digest([asdict(item) for item in self._study.items], self._version("word_measures"))
 
     @cached_property
     def evaluation(self) -> str:
@@ -116,12 +126,12 @@ class Identities:
 
     def trial(self, model: ModelKey) -> Trial:
         settings = self._settings
-        structure = settings.networks[model.architecture].structure()
+        structure = settings.structure_of(model.architecture)
         objective, index = settings.objective_of(model.objective), settings.space_of(model)
         return Trial(
             key=model,
             structure=structure,
-            regime=settings.regime_of(model.architecture),
+            regime=settings.regime_of(model.architecture, model.split),
             objective=objective,
             study_seed=settings.seed,
             task=self._task(model.split, objective),

@@ -3,8 +3,6 @@
 import os
 import shlex
 import sys
-import threading
-import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,19 +15,19 @@ from situspace.errors import SituspaceError
 from situspace.resources import PACKAGE
 from situspace.storage import read_json
 from situspace.study.config import load_study
-from situspace.study.progress import describe_progress
 from situspace.study.provenance import other_code_notes
 from situspace.study.study import Study
 from situspace.workflow import server
 from situspace.workflow.arguments import command_line_config
+from situspace.workflow.display import Display
 from situspace.workflow.orders import is_in_force, run_record, write_orders
 from situspace.workflow.plan import Plan
 from situspace.workflow.report_plan import ReportPlan
-from situspace.workflow.steps import Freshness
+from situspace.workflow.runner import QUIET
+from situspace.workflow.steps import Freshness, Step
 from situspace.workflow.stock import Stock
 
 Wildcards = Any
-_PROGRESS_SECONDS = 30
 _ENVIRONMENT = {
     # Jobs run this copy of the package, installed or not.
     "PYTHONPATH": os.pathsep.join(
@@ -62,16 +60,13 @@ def _stopping() -> Iterator[None]:
 
 class Launch:
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
-        self._workflow, self._dag = workflow, workflow.dag_settings
+        self._workflow, self._begun = workflow, False
         self._is_module = not workflow.modifier.is_main_snakefile()
         # A variable and not an argument, so that a job's command stays the same from run to run.
         self._variable = "SITUSPACE_ORDERS"
         if self._is_module:
             self._variable += "_" + digest(str(config.get("study"))).upper()
-        self._forced = list(map(str, self._dag.forcerun)) if self._dag else []
-        if self._dag and self._dag.forcetargets:
-            self._forced += map(str, self._dag.targets)
-        self._forced += ["train"] if self._dag and self._dag.forceall else []
+        self._display: Display | None = None
         self._freshness: Freshness | None = None
         with _stopping():
             # A cluster job reads the Snakefile again, perhaps after the user has edited the config.
@@ -101,23 +96,51 @@ class Launch:
         plan.check()
         self._steps = plan.steps | self.report.steps
         self._freshness = Freshness(self._steps.values())
-        stock, record = Stock(plan, self._freshness), run_record(plan, self._steps)
-        afresh = any(name.endswith("train") or "/models/" in name for name in self._forced)
-        self.shelved = [] if afresh else stock.shelved
-        self._in_force = is_in_force(plan, record)
-        orders = write_orders(plan, self._steps, record, shelved=self.shelved, afresh=afresh)
-        os.environ[self._variable] = str(orders)
+        stock, self._record = Stock(plan, self._freshness), run_record(plan, self._steps)
+        self.shelved, self._in_force = stock.shelved, is_in_force(plan, self._record)
         for note in other_code_notes(stock.code.values(), plan.training_code):
             print(f"Note: {note}", file=sys.stderr)
-        if self._dag and not self._is_module:
-            # As --rerun-incomplete: outputs are written atomically, and training resumes.
-            self._dag.force_incomplete = True
-            # The stamps decide, and not what .snakemake/ remembers.
-            self._dag.rerun_triggers = frozenset()
 
-    def source(self, files: Any) -> Any:
-        """Marks inputs so that their times do not count. What the user forces still propagates."""
-        return files if self._forced else ancient(files)
+    def _begin(self, freshness: Freshness) -> None:
+        """What must wait until Snakemake builds its graph: only then are its options known."""
+        if self._begun:
+            return
+        self._begun, dag = True, self._workflow.dag
+        forced = [
+            name
+            for name, step in self._steps.items()
+            if any(str(path) in dag.forcefiles for path in step.outputs)
+            or any(rule.is_producer(str(step.outputs[0])) for rule in dag.forcerules)
+        ]
+        for name in forced:
+            freshness.reject(self._steps[name])
+        decisions = {"shelved": self.shelved, "forced": forced}
+        orders = write_orders(self.plan, self._steps, self._record, **decisions)
+        os.environ[self._variable] = str(orders)
+        if not self._is_module:
+            # As --rerun-incomplete: outputs are written atomically, and training resumes.
+            self._workflow.dag_settings.force_incomplete = True
+            # The stamps decide, and not what .snakemake/ remembers.
+            self._workflow.dag_settings.rerun_triggers = frozenset()
+            self._take_over_the_terminal()
+
+    def _take_over_the_terminal(self) -> None:
+        workflow, output = self._workflow, self._workflow.output_settings
+        if workflow.execution_settings is None or workflow.dryrun or workflow.touch:
+            return
+        if (
+            output.verbose
+            or output.printshellcmds
+            or output.quiet
+            or workflow.execution_settings.no_hooks
+        ):
+            return
+        targets = [str(target) for target in workflow.dag_settings.targets]
+        for handler in workflow.logger_manager.logger.handlers:
+            if handler.name == "DefaultStreamHandler":
+                self._display = Display(self.plan, self.report, self._record, targets)
+                handler.addFilter(self._display)
+                os.environ[QUIET] = "1"
 
     def needs(self, name: str) -> list[Path]:
         with _stopping():
@@ -127,38 +150,51 @@ class Launch:
         with _stopping():
             return self.report.target(name)
 
-    def check(self, template: str) -> Callable[[Wildcards], str]:
-        """A rule's parameter: the name of the step, as `template` and the wildcards give it.
-
-        Snakemake asks for it as it adds the job to its graph. If the step's files are outdated, the
-        job is then forced, as by --forcerun but without becoming a target.
-        """
-
-        def step(wildcards: Wildcards) -> str:
-            self._force_if_outdated(name := template.format(**wildcards))
-            return name
-
-        return step
-
     def job(self, template: str) -> Callable[[Wildcards], str]:
-        """As `check`, but gives the start of the step's command."""
+        """The start of the command of the step that `template` and the wildcards name."""
         variables = " ".join(f"{key}={shlex.quote(value)}" for key, value in _ENVIRONMENT.items())
         python = shlex.join([sys.executable, "-m", "situspace.workflow.jobs"])
         start = f'{variables} {python} "${self._variable}"'
-        return lambda wildcards: f"{start} {shlex.join(self.check(template)(wildcards).split())}"
 
-    def _force_if_outdated(self, name: str) -> None:
-        if self._freshness is None or self._workflow.dag is None:
-            return
-        if name == "start":
-            outputs = [] if self._in_force else [self.plan.paths.config]
-        elif step := self._steps.get(name):
+        def command(wildcards: Wildcards) -> str:
+            if self._freshness is not None and self._workflow.dag is not None:
+                self._begin(self._freshness)
+            return f"{start} {shlex.join(template.format(**wildcards).split())}"
+
+        return command
+
+    def started(self, template: str) -> Callable[[Wildcards], Any]:
+        """The input by which a step runs exactly when it is due: the output of the rule `start`.
+
+        Snakemake asks for it as it adds the job to its graph. For a step that is due, `start` is
+        forced, and takes the step along; for any other the input is ancient. Forcing the step
+        itself would not do, for Snakemake ignores that below a job that runs.
+        """
+
+        def config(wildcards: Wildcards) -> Any:
+            path, step = str(self.plan.paths.config), template.format(**wildcards)
+            if self._freshness is None or self._workflow.dag is None:
+                return ancient(path)
             with _stopping():
-                outputs = [] if self._freshness.is_current(step) else step.outputs
-        else:
-            return
-        if any(path.exists() for path in outputs) or (outputs and self.plan.settings.retrain):
-            self._workflow.dag.forcefiles.update(map(str, outputs))
+                self._begin(self._freshness)
+                due = step not in self._steps or self._is_due(self._steps[step], self._freshness)
+            if due or not self._in_force:
+                self._workflow.dag.forcefiles.add(path)
+            return path if due else ancient(path)
+
+        return config
+
+    def _is_due(self, step: Step, freshness: Freshness) -> bool:
+        """A model that was deleted to save room is made again only if something needs it."""
+        if freshness.is_current(step):
+            return False
+        asked = {Path(target).absolute() for target in self._workflow.dag_settings.targets}
+        if any(path.exists() or path.absolute() in asked for path in step.outputs):
+            return True
+        is_model = step.outputs[0].is_relative_to(self.plan.paths.run / "models")
+        gathering = "gather_measures" if step.job == "measure" else "gather_scores"
+        covered = freshness.is_current(self._steps[gathering])
+        return not (is_model and covered) or self.plan.settings.retrain
 
     def limit_gpu_jobs(self) -> None:
         """On this machine only: a cluster's scheduler hands out its own GPUs."""
@@ -173,12 +209,16 @@ class Launch:
         )
         if cores and available and cores > available:
             print(f"Note: --cores {cores} on {available} cores is no faster.", file=sys.stderr)
-        threading.Thread(target=self._report_progress, daemon=True).start()
+        if self._workflow.scheduling_settings.scheduler == "ilp":
+            # These jobs are all alike, and that solver does not run on Apple silicon.
+            scheduler = self._workflow.scheduler
+            scheduler._job_selector = scheduler.job_selector_greedy
+        if self._display:
+            self._display.start()
 
-    def _report_progress(self) -> None:
-        to_train = {name: trial.identity for name, trial in self.plan.to_train.items()}
-        shown = describe_progress(self.plan.study, to_train)
-        while True:
-            time.sleep(_PROGRESS_SECONDS)
-            if (text := describe_progress(self.plan.study, to_train)) != shown:
-                print(shown := text, file=sys.stderr, flush=True)
+    def finish(self) -> None:
+        if self._display:
+            self._display.finish()
+        else:
+            for warning in self.plan.study.notes:
+                print(f"Warning: {warning}", file=sys.stderr)
