@@ -15,6 +15,7 @@ sampling:
   method: auto # pool, blocks, or auto: pool if the situations can be enumerated
   pool_limit: 1000000 # the most situations to enumerate
   source: null # a dfs-tools matrix to use as the samples
+  names: {} # its names, with the world's: {play: [play_game, play_toy]}
 
 space:
   kind: competitive # the paper's fuzzy layer; or situations: each unit is one real situation
@@ -23,6 +24,7 @@ space:
   samples: 25000 # drawn from the samples to train the competitive layer
   epochs: 30 # of that training
   source: null # a dispace matrix to use as the vectors
+  names: {} # its names, with the world's
 spaces: 1 # how many; the models of seed n use number n mod spaces
 
 # The catalogue. docs/networks.md lists every key, and shows how to add a module of your own.

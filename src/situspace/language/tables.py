@@ -8,6 +8,7 @@ import pandas as pd
 from situspace.errors import SituspaceError, raise_all
 from situspace.language.competitors import select_evaluation
 from situspace.language.corpus import build_corpus, split_faults
+from situspace.language.holdouts import pattern_faults
 from situspace.language.load import load_language
 from situspace.world.files import WorldFiles
 from situspace.world.solver import Solver
@@ -22,6 +23,7 @@ def checked_corpus(files: WorldFiles, frequencies: Mapping[str, float]) -> pd.Da
         raise SituspaceError(f"{language.grammar.rules[0].place}: no sentence can be true")
     for note in language.notes:
         log.warning("%s", note)
+    raise_all(pattern_faults(corpus, language, design))
     raise_all(split_faults(corpus, design, files.document("tests.yaml")))
     if ambiguous := [sentence for sentence, found in language.readings.items() if found[1:]]:
         log.warning(

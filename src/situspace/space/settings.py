@@ -4,11 +4,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from situspace.documents import Schema
-from situspace.values import Count, Lower, OptionalPath
+from situspace.values import Count, Lower
+from situspace.world.sources import Source
 
 
-class SpaceSettings(Schema):
+class SpaceSettings(Source):
     kind: Annotated[Literal["competitive", "situations"], Lower] = "competitive"
     # Snakemake and YAML may both turn the word `none` into nothing.
     witnesses: Annotated[
@@ -17,7 +17,6 @@ class SpaceSettings(Schema):
     units: int = Field(ge=2)
     samples: Count
     epochs: Count
-    source: OptionalPath = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
