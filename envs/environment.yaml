@@ -33,6 +33,8 @@ dependencies:
   - pip:
       - snakemake==9.27.2
       - snakemake-executor-plugin-slurm==2.8.0
-      - z3-solver==5.5.0.0
+      # Newer wheels of Z3 for Linux on Arm need a glibc that most clusters lack.
+      - z3-solver==5.5.0.0; platform_machine != "aarch64"
+      - z3-solver==4.13.0.0; platform_machine == "aarch64"
       - filelock>=3.13
       - types-PyYAML

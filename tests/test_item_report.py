@@ -20,7 +20,11 @@ ITEMS = [
     for row, (condition, item) in enumerate(CELLS, 1)
 ]
 CLAIMS = """
-Harder: {where: {measure: online_surprisal}, plus: {condition: hard <b>}, minus: {condition: easy}, above: 1}
+Harder:
+  where: {measure: online_surprisal}
+  plus: {condition: hard <b>}
+  minus: {condition: easy}
+  above: 1
 Last: {plus: {word: indoors, probe: "does(ann,singing)"}, below: -5}
 Long: {needs: {epochs: 99}, plus: {measure: hidden_change}, above: -9}
 Vectors: {plus: {probe: "does(ann,singing)", given: "does(bob,singing)"}, above: 0}

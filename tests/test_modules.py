@@ -68,7 +68,8 @@ def test_a_fault_is_the_files_own(small, old, new, message):
 
 
 def test_a_module_can_ask_for_the_vocabulary(small):
-    start = "vocabulary, **_):\n        assert vocabulary[:2] == ['ann', 'bob'] and len(vocabulary) == words"
+    check = "assert vocabulary[:2] == ['ann', 'bob'] and len(vocabulary) == words"
+    start = f"vocabulary, **_):\n        {check}"
     small.write("net.py", BAG.replace("**_):", start))
     model = open_own().train(MODEL)
     assert model.interpret("ann sings").shape == (1, 20)

@@ -48,7 +48,8 @@ def world_of(constraints):
     valid = EVERYTHING[truth(conjunction(constraints), EVERYTHING)]
     assume(len(valid))
     hard = ", ".join(f"c{n}: '{to_text(own)}'" for n, own in enumerate(constraints))
-    text = f"sorts: {{thing: [it]}}\npredicates: {{{', '.join(f'{a}: []' for a in ATOMS)}}}\nhard: {{{hard}}}"
+    predicates = ", ".join(f"{atom}: []" for atom in ATOMS)
+    text = f"sorts: {{thing: [it]}}\npredicates: {{{predicates}}}\nhard: {{{hard}}}"
     return build_world(WorldFiles({"world.yaml": [("world.yaml", text)]})), valid
 
 

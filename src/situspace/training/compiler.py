@@ -6,6 +6,7 @@ import platform
 import shlex
 import shutil
 import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -26,7 +27,10 @@ class CompilerError(SituspaceError):
 
 
 def _compiler() -> list[str]:
-    for command in (os.environ.get("CXX", ""), "c++", "g++", "clang++"):
+    """`CXX`, or else the environment's own, which fits the C++ library that Python has loaded."""
+    names = ("c++", "g++", "clang++")
+    own = [shlex.quote(str(Path(sys.prefix, "bin", name))) for name in names]
+    for command in (os.environ.get("CXX", ""), *own, *names):
         if (words := shlex.split(command)) and shutil.which(words[0]):
             return words
     raise CompilerError("no C++ compiler was found (install GCC 12 or later, or Clang)")
