@@ -132,8 +132,13 @@ def leakage():
     ] + [{"split": 1, "group": "pairing", "sentence": "not evaluated", "status": "novel"}]
 
 
+def fidelity():
+    counts = {"lost_sentences": 1, "false_entailments": 2, "missed_entailments": 3}
+    return [{"space": 0, **counts, "atom_r": 0.9, "pair_r": 0.8}]
+
+
 def tables():
-    makers = (scores, histories, sentences, competitors, floors, leakage)
+    makers = (scores, histories, sentences, competitors, floors, leakage, fidelity)
     return {maker.__name__: maker() for maker in makers}
 
 

@@ -46,6 +46,7 @@ def measures():
             name: rng.normal(0, 0.1)
             + slopes[seed] * (item.condition != "easy")
             + 0.3 * int(item.item)
+            + 0.5 * seed
             for name in (*WORD_MEASURES, PROBE)
         }
         for seed, item in product(range(SEEDS), ITEMS)

@@ -79,7 +79,9 @@ def test_faults_end_in_one_message(project):
         output.splitlines()[-1]
         == "Error: --config: training.epocs: unknown key; did you mean 'epochs'?"
     )
-    assert "git clone" in project.snakemake("--config", "release=nowhere", fails=True)
+    assert "git clone" in project.snakemake(
+        "--config", "release=nowhere", "from_release=vectors", fails=True
+    )
     path = project.run / "scores.parquet"
     path.write_bytes(path.read_bytes()[:-100])
     assert "scores.parquet: damaged" in project.snakemake(
@@ -163,7 +165,7 @@ def test_exported_matrices_can_be_a_studys_samples_and_space(project):
 def test_several_spaces_and_a_sweep(project):
     project.edit("tiny.yaml", "width: 32", "width: 32, peak_rate: [1e-5, 7e-3]")
     cell = "data/runs/tiny/statistics/cells/advantage/test/synonym.json"
-    overrides = ("--config", "spaces=2", "entities=true", "architectures=gru")
+    overrides = ("--config", "spaces=2", "architectures=gru")
     project.snakemake("table_spaces", "table_training", cell, "--cores", "2", *overrides)
     assert open_run(project.run).scores().groupby("space")["ceiling"].mean().nunique() == 2
     tuned = pd.read_csv(project / "reports/tiny/tables/table_training.csv").iloc[0]

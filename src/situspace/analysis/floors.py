@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import optimize, sparse, special
 
 from situspace.experiment.evaluation import Evaluation
-from situspace.experiment.examples import encode, vocabulary_of
+from situspace.experiment.examples import encode, frequencies, vocabulary_of
 from situspace.space.vectors import Space
 from situspace.world.formulas import from_smtlib
 
@@ -42,13 +42,13 @@ def bag_of_words(
     inputs = _bags(seen["sentence"].tolist(), vocabulary)
     meanings, forms = pd.factorize(seen["formula"])
     targets = np.array([space.vector(from_smtlib(f)) for f in forms]).round(12).astype(np.float32)
-    repeats = seen["repeats"].to_numpy(np.float32)[:, None]
+    heard = frequencies(seen).to_numpy(np.float32)[:, None]
     blocks = []
     for first in range(0, len(seen), _BLOCK):
         rows = slice(first, first + _BLOCK)
         words = np.unique(inputs[rows].indices)  # few, however large the vocabulary
         bags = inputs[rows][:, words].toarray()
-        blocks.append((words, bags, targets[meanings[rows]], repeats[rows]))
+        blocks.append((words, bags, targets[meanings[rows]], heard[rows]))
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         halved = (flat / 2).reshape(-1, space.units).astype(np.float32)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import torch
 
+from situspace.cli.bench_2019 import word_by_word_line
 from situspace.errors import SituspaceError
 from situspace.experiment.examples import make_examples, vocabulary_of
 from situspace.experiment.objectives import OBJECTIVES
@@ -112,3 +113,5 @@ def bench(architectures: list[str], steps: int) -> None:
         f"{duration(total['epoch ms'])} compiled, "
         f"{duration(total['torch ms'] * in_epoch)} with torch"
     )
+    if not architectures:
+        print(word_by_word_line())

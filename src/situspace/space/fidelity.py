@@ -82,7 +82,7 @@ def table_warnings(
     warnings, lost = negation_warnings(spaces, forms), table["lost_sentences"]
     if most := lost.max():
         warnings.append(
-            f"{'Up to ' * (lost.min() < most)}{most:,} consistent "
+            f"{'Up to ' if lost.min() < most else ''}{most:,} consistent "
             f"{'sentence has' if most == 1 else 'sentences have'} no weight in any unit of the "
             f"space, where that is the same as a contradiction. {CURE}"
         )

@@ -1,0 +1,40 @@
+"""The JSON schema of a study's file, for editors.
+
+`python -m situspace.study.schema > rules/config.schema.json` writes it. The workflow checks its
+settings by settings.py itself, which also knows the world, and accepts more spellings.
+"""
+
+import json
+from typing import Any
+
+from situspace.study.settings import Settings
+
+_FROM_OTHER_LAYERS = ("required", "default")  # a study's file gives only what it changes
+
+
+def _loosened(node: dict[str, Any]) -> dict[str, Any]:
+    own = {key: value for key, value in node.items() if key not in (*_FROM_OTHER_LAYERS, "title")}
+    for key, value in own.items():
+        if key in ("$defs", "properties"):
+            own[key] = {name: _loosened(part) for name, part in value.items()}
+        elif key == "anyOf":
+            own[key] = [*map(_loosened, value)]
+        elif isinstance(value, dict):
+            own[key] = _loosened(value)
+    # One value may stand for a list.
+    return {"anyOf": [own, own["items"]]} if own.get("type") == "array" else own
+
+
+def config_schema() -> dict[str, Any]:
+    schema = _loosened(Settings.model_json_schema())
+    schema["properties"]["splits"]["anyOf"].append({"const": "all"})
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "A situspace study",
+        "description": "workflow_config.yaml has each setting's default and meaning.",
+        **schema,
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps(config_schema(), indent=1))

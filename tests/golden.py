@@ -1,0 +1,196 @@
+"""A few numbers from each component that declares a version, on inputs that no other one makes.
+
+After raising a version, `./run python tests/golden.py` records that component's new numbers.
+"""
+
+import json
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import torch
+
+import synthetic
+from helpers import CASES, checksum
+from situspace.analysis.mixed_models import fit_cell
+from situspace.experiment.items import WORD_MEASURES, Item
+from situspace.experiment.measures import MEASURES
+from situspace.experiment.measures.measure import Answers
+from situspace.experiment.objectives import OBJECTIVES
+from situspace.experiment.word_measures import measure_items
+from situspace.language.load import load_language
+from situspace.language.tables import checked_corpus, checked_evaluation
+from situspace.networks.build import build_network
+from situspace.networks.spec import Structure
+from situspace.space.build import build_space
+from situspace.space.settings import SpaceSettings
+from situspace.space.vectors import Space
+from situspace.study.config import load_study
+from situspace.study.identities import Identities
+from situspace.training.fit import fit
+from situspace.versions import VERSIONS
+from situspace.world.files import read_world_files
+from situspace.world.pool import enumerate_pool
+from situspace.world.sampling import draw_samples
+from situspace.world.sampling_settings import Sampling
+
+RECORD = Path(__file__).with_suffix(".json")
+BAG = f"{CASES / 'workflow/bag.py'}:Bag"
+CORPUS = pd.DataFrame(
+    {
+        "sentence": ["p", "p q", "p r", "q r", "r q p", "q", "r p"],
+        "formula": ["a", "(and a b)", "(or a c)", "(not b)", "(and c (or a b))", "b", "c"],
+        "entity_form": ["|m|", "(and |m| |n|)", "(or |m| |n|)", "|n|", "", "|n|", "|m|"],
+        "consistent": True,
+        "repeats": [1, 2, 1, 3, 1, 1, 1],
+        "held_out_1": [None] * 5 + ["one", "two"],
+    }
+).replace({rf"\b{name}\b": f"|{name}(m)|" for name in "abc"}, regex=True)
+
+
+def uniform(*shape):
+    return np.random.default_rng(0).random(shape)
+
+
+def space():
+    return Space(pd.DataFrame(uniform(6, 5), columns=["a(m)", "b(m)", "c(m)", "m", "n"]))
+
+
+def sketch(*arrays):
+    """Four weighted means of each array, which any change to it moves."""
+    flat = [np.nan_to_num(np.asarray(own, float).ravel(), nan=-1, posinf=-2) for own in arrays]
+    return [float(f"{x:.6g}") for own in flat for x in uniform(4, len(own)) @ own / len(own)]
+
+
+def lines(*tables):
+    return checksum(line for table in tables for line in table.to_csv(index=False).splitlines())
+
+
+@cache
+def world():
+    return load_language(read_world_files("template"))[0].world
+
+
+def sampling():
+    chains = partial(Sampling, chains=2, steps=300, burn_in=50, thin=2, fixed_atoms=[0, 5])
+    return lines(*(draw_samples(world(), chains(method=m), 0).samples for m in ("pool", "blocks")))
+
+
+def spaces(kind):
+    pool = pd.DataFrame(enumerate_pool(world(), 10**6), columns=world().atoms)
+    samples = pool.sort_values(list(pool)).sample(400, replace=True, random_state=0)
+    meanings = pd.DataFrame({"formula": ["|does(ann,reading)|"], "consistent": True, "group": "g"})
+    settings = SpaceSettings(kind=kind, units=16, samples=400, epochs=30)
+    return sketch(build_space(world(), samples, meanings, settings, 0)[0])
+
+
+@cache
+def corpus(name):
+    return checked_corpus(read_world_files(name), {})
+
+
+def language():
+    columns = ["sentence", "formula", "entity_form", "consistent", "repeats", "held_out_1"]
+    return lines(*(corpus(name)[columns] for name in ("template", "market")))
+
+
+def competitors():
+    return lines(
+        *(checked_evaluation(read_world_files(n), corpus(n))[1] for n in ("template", "market"))
+    )
+
+
+class Reader:
+    initial_state = 0.5
+
+    def interpret(self, sentences):
+        return uniform(len(sentences), 6)
+
+    def hidden_states(self, sentences):
+        return uniform(len(sentences), 3)
+
+
+def word_measures():
+    item = Item(1, "", "1", "all", ["r", "q", "p"], [3], {"probe": "|b(m)|"}, {})
+    return sketch(measure_items([item], Reader(), space(), CORPUS)[[*WORD_MEASURES, "probe"]])
+
+
+def statistics():
+    scores = pd.DataFrame(synthetic.scores()).query("objective != 'atoms'").assign(space=0)
+    recurrent = {name: name in ("gru", "lstm") for name in synthetic.NETWORKS}
+    fitted = fit_cell(scores, "synonym", "train", recurrent, select=False)
+    return sketch(fitted["anova"][["F", "p"]], fitted["pairwise"][["estimate", "p"]])
+
+
+def training():
+    variants = [
+        {"batch_size": 2},
+        {"batch_size": "all", "loss": "cross_entropy", "zero_error_radius": 0.1, "fraction": 0.8},
+        {"batch_size": 3, "validation": "training_share", "validation_share": 0.2},
+    ]
+    network = {"networks": {"bag": {"module": BAG, "width": 3}}, "architectures": "bag"}
+    histories = []
+    for own in variants:
+        settings = {"world": "template", "training": own | {"epochs": 25}} | network
+        (trial, *_) = Identities(load_study(overrides=settings)).trials.values()
+        history = fit(trial, CORPUS, space()).history
+        histories += [history[["train_loss", "validation_score", "best"]], history["learning_rate"]]
+    return sketch(*histories)
+
+
+def network(family):
+    variants = {
+        "attention": [{"positions": "rotary"}, {"causal": True}, {}],
+        "custom": [{"module": BAG}],
+    }
+    tokens, lengths, outputs = torch.tensor([[0, 1, 2], [2, 0, 3]]), torch.tensor([3, 2]), []
+    for own in variants.get(family, [{}]):
+        torch.manual_seed(0)
+        structure = Structure(family=family, width=8, layers=2, heads=2, **own)
+        built = build_network(structure, ["p", "q", "r"], 5).eval()
+        weights = [own.data for _, own in sorted(built.named_parameters())]
+        outputs.append(torch.cat([own.ravel() for own in weights]).abs())
+        for own in weights:  # some start so small that the output would show nothing
+            own += torch.rand(own.shape) - 0.5
+        outputs.append(built(tokens, lengths).detach().logit())
+    return sketch(*outputs)
+
+
+def objective(name):
+    distinct, rows = OBJECTIVES[name].targets(CORPUS, space())
+    return sketch(distinct[rows])
+
+
+def measure(name):
+    states, targets, rivals = uniform(3, 4, 9)
+    states[0] = targets[0]
+    answers = Answers(states, targets.round(), rivals, np.array([0, 0, 1, 3]))
+    return sketch(*MEASURES[name].take(answers))
+
+
+OWN = (sampling, language, competitors, word_measures, statistics, training)
+PROBES = {probe.__name__: probe for probe in OWN}
+PROBES |= {kind: partial(spaces, kind) for kind in ("competitive", "situations")}
+COMPONENTS = {
+    **{n: (version, PROBES.get(n, partial(network, n))) for n, version in VERSIONS.items()},
+    **{f"objective {n}": (own.version, partial(objective, n)) for n, own in OBJECTIVES.items()},
+    **{f"measure {n}": (own.version, partial(measure, n)) for n, own in MEASURES.items()},
+}
+
+
+def same(ours, recorded):
+    """Up to rounding, which differs between processors and libraries."""
+    if isinstance(ours, str) or len(ours) != len(recorded):
+        return ours == recorded
+    return np.allclose(ours, recorded, rtol=3e-4, atol=1e-6)
+
+
+if __name__ == "__main__":
+    record = json.loads(RECORD.read_text())
+    for name, (version, probe) in COMPONENTS.items():
+        versions = record.setdefault(name, {})
+        if str(version) not in versions:
+            versions[str(version)] = probe()
+    entries = (f" {json.dumps(name)}: {json.dumps(own)}" for name, own in record.items())
+    RECORD.write_text("{\n" + ",\n".join(entries) + "\n}\n")
