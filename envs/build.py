@@ -1,4 +1,4 @@
-"""python3 build.py RECIPE PREFIX: builds the environment, with a conda tool or else with rattler."""
+"""python3 build.py RECIPE PREFIX: builds the environment, with a conda tool or with rattler."""
 
 import asyncio
 import hashlib

@@ -79,12 +79,21 @@ static void compare(Tape& tape, const Job& job, const Batch& batch, const int* r
     }
 }
 
+// In several parts, so that one addition need not wait for the last.
+static vec sum_of_squares(const vec* x, int size) {
+    vec parts[4] = {};
+    in_runs<4>(size, [&](int first, auto count) {
+        for (int i = 0; i < count; i++) parts[i] += x[first + i] * x[first + i];
+    });
+    return parts[0] + parts[1] + parts[2] + parts[3];
+}
+
 // Clips the gradient's norm, takes torch's AdamW step, and clears the gradient.
 static void update(const Job& job, double rate, int64_t step) {
     float *__restrict w = job.weights, *__restrict g = job.gradients;
     float *__restrict m = job.first_moments, *__restrict v = job.second_moments;
     const long size = job.size;
-    const float norm = std::sqrt(total(dot((vec*)g, (vec*)g, size / LANES)));
+    const float norm = std::sqrt(total(sum_of_squares((vec*)g, size / LANES)));
     const float clip = std::min(1.f, job.settings.clip_norm / (norm + 1e-6f));
     const float decay = 1 - rate * job.settings.weight_decay, stride = rate / (1 - std::pow(0.9, step));
     const float correction = 1 / std::sqrt(1 - std::pow(0.999, step));

@@ -113,8 +113,54 @@ inline vec dot(const vec* a, const vec* b, int size) {
     for (int c = 0; c < size; c++) sum += a[c] * b[c];
     return sum;
 }
-inline void add_scaled(vec* to, vec scale, const vec* from, int size) {
-    for (int c = 0; c < size; c++) to[c] += scale * from[c];
+
+// Three passes serve both q·k and the weighted sums, forwards and backwards. Each keeps a run of
+// one query's features in registers while it goes through the keys.
+template <class Work>
+inline void each_run(const Pairs& pairs, int heads, int size, Work work) {
+    for (int i = 0, queries = pairs.queries.size(); i < queries; i++)
+        for (int head = 0; head < heads; head++)
+            in_runs<6>(size, [&](int first, auto count) {
+                work(i, pairs.queries[i], head * pairs.span, head * size + first, count);
+            });
+}
+
+// cells[i, j] += scale a[i]·b[j]
+inline void add_dots(const Pairs& pairs, int heads, int size, float scale, Matrix a, Matrix b,
+                     Matrix cells) {
+    each_run(pairs, heads, size, [=](int i, Slots::Slot query, int cell, int at, auto count) {
+        vec own[count()];
+        for (int c = 0; c < count; c++) own[c] = scale * a[i][at + c];
+        for (int j = 0; j < query.keys; j++) {
+            vec sum = cells[i][cell + j];
+            for (int c = 0; c < count; c++) sum += own[c] * b[query.first_key + j][at + c];
+            cells[i][cell + j] = sum;
+        }
+    });
+}
+
+// a[i] += scale Σj cells[i, j] b[j]
+inline void add_to_queries(const Pairs& pairs, int heads, int size, float scale, Matrix a, Matrix b,
+                           Matrix cells) {
+    each_run(pairs, heads, size, [=](int i, Slots::Slot query, int cell, int at, auto count) {
+        vec sum[count()] = {};
+        for (int j = 0; j < query.keys; j++)
+            for (int c = 0; c < count; c++) sum[c] += cells[i][cell + j] * b[query.first_key + j][at + c];
+        for (int c = 0; c < count; c++) a[i][at + c] += scale * sum[c];
+    });
+}
+
+// b[j] += scale Σi cells[i, j] a[i]
+inline void add_to_keys(const Pairs& pairs, int heads, int size, float scale, Matrix a, Matrix b,
+                        Matrix cells) {
+    each_run(pairs, heads, size, [=](int i, Slots::Slot query, int cell, int at, auto count) {
+        vec own[count()];
+        for (int c = 0; c < count; c++) own[c] = scale * a[i][at + c];
+        for (int j = 0; j < query.keys; j++) {
+            const vec weight = cells[i][cell + j];
+            for (int c = 0; c < count; c++) b[query.first_key + j][at + c] += weight * own[c];
+        }
+    });
 }
 
 // q·k / sqrt(size), for each head
@@ -123,15 +169,10 @@ inline Tensor& inner_products(Tape& tape, const Pairs& pairs, Tensor& q, Tensor&
     Tensor& y = pairs.tensor(tape, heads);
     const Matrix a = q.value, b = k.value, out = y.value;
     const float scale = 1 / std::sqrt(float(size));
-    pairs.each(heads, [=](int i, int j, int head, int cell) {
-        out[i][cell] = scale * dot(a[i] + head * size, b[j] + head * size, size);
-    });
+    add_dots(pairs, heads, size, scale, a, b, out);
     tape.on_backward([=, &tape, &q, &k, &y] {
-        const Matrix da = tape.gradient(q), db = tape.gradient(k), dy = y.gradient;
-        pairs.each(heads, [=](int i, int j, int head, int cell) {
-            add_scaled(da[i] + head * size, scale * dy[i][cell], b[j] + head * size, size);
-            add_scaled(db[j] + head * size, scale * dy[i][cell], a[i] + head * size, size);
-        });
+        add_to_queries(pairs, heads, size, scale, tape.gradient(q), b, y.gradient);
+        add_to_keys(pairs, heads, size, scale, a, tape.gradient(k), y.gradient);
     });
     return y;
 }
@@ -167,15 +208,10 @@ inline Tensor& mix(Tape& tape, const Pairs& pairs, Tensor& weights, Tensor& valu
                    int size) {
     Tensor& y = tape.tensor(tape.zeros(pairs.queries.size(), values.value.columns));
     const Matrix w = weights.value, in = values.value, out = y.value;
-    pairs.each(heads, [=](int i, int j, int head, int cell) {
-        add_scaled(out[i] + head * size, w[i][cell], in[j] + head * size, size);
-    });
+    add_to_queries(pairs, heads, size, 1, out, in, w);
     tape.on_backward([=, &tape, &weights, &values, &y] {
-        const Matrix dw = tape.gradient(weights), dv = tape.gradient(values), dy = y.gradient;
-        pairs.each(heads, [=](int i, int j, int head, int cell) {
-            dw[i][cell] += dot(dy[i] + head * size, in[j] + head * size, size);
-            add_scaled(dv[j] + head * size, w[i][cell], dy[i] + head * size, size);
-        });
+        add_dots(pairs, heads, size, 1, y.gradient, in, tape.gradient(weights));
+        add_to_keys(pairs, heads, size, 1, y.gradient, tape.gradient(values), w);
     });
     return y;
 }

@@ -86,20 +86,21 @@ inline Tensor& layer_norm(Tape& tape, Tensor& x, Tensor& gain, Tensor& bias) {
     });
     tape.on_backward([=, &tape, &x, &y, &gain, &bias] {
         const Matrix dx = tape.gradient(x), dy = y.gradient;
+        const Matrix means = tape.matrix(2, in.rows);  // of g dy, and of g dy normal
         vec *dg = gain.gradient[0], *db = bias.gradient[0];
         for (int r = 0; r < in.rows; r++) {
             vec sum{}, along{};
             for (int v = 0; v < vectors; v++) {
-                dg[v] += dy[r][v] * normal[r][v];
-                db[v] += dy[r][v];
-                sum += dy[r][v] * g[v];
-                along += dy[r][v] * g[v] * normal[r][v];
+                const vec d = dy[r][v], both = d * normal[r][v];
+                dg[v] += both, db[v] += d;
+                sum += d * g[v], along += both * g[v];
             }
-            const float mean = total(sum) * share, slope = total(along) * share;
-            for (int v = 0; v < vectors; v++)
-                dx[r][v] +=
-                    (dy[r][v] * g[v] - mean - slope * normal[r][v]) * scales.data[r] * real[0][v];
+            means.at(0, r) = total(sum) * share, means.at(1, r) = total(along) * share;
         }
+        each(dx, [=](int r, int v) {
+            const vec centred = dy[r][v] * g[v] - means.at(0, r) - means.at(1, r) * normal[r][v];
+            dx[r][v] += centred * scales.data[r] * real[0][v];
+        });
     });
     return y;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <type_traits>
 
 #include "simd.hpp"
 
@@ -101,6 +102,21 @@ inline void multiply(Factor a, Matrix b, Matrix c, Matrix start = {}) {
 
 inline void add_product(Factor a, Matrix b, Matrix c) { multiply(a, b, c, c); }
 
+// Calls `work(first, count)` for runs of at most MOST of `total` things. `count` is a constant of
+// the compiler's, so a run's loops unroll and its sums stay in registers.
+template <int MOST, class Work>
+__attribute__((always_inline)) inline void in_runs(int total, Work work, int first = 0) {
+    for (; first + MOST <= total; first += MOST) work(first, std::integral_constant<int, MOST>{});
+    if constexpr (MOST > 1)
+        if (first < total) in_runs<MOST - 1>(total, work, first);
+}
+
 inline void add_column_sums(Matrix m, Matrix sums) {
-    each(m, [=](int r, int v) { sums[0][v] += m[r][v]; });
+    in_runs<6>(m.vectors(), [=](int first, auto count) {
+        vec sum[count()];
+        for (int v = 0; v < count; v++) sum[v] = sums[0][first + v];
+        for (int r = 0; r < m.rows; r++)
+            for (int v = 0; v < count; v++) sum[v] += m[r][first + v];
+        for (int v = 0; v < count; v++) sums[0][first + v] = sum[v];
+    });
 }

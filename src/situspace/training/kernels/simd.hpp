@@ -15,7 +15,7 @@ constexpr int LANES = 4, REGISTERS = 32;
 constexpr int LANES = 4, REGISTERS = 16;
 #endif
 
-typedef float vec __attribute__((vector_size(4 * LANES), may_alias));
+typedef float vec __attribute__((vector_size(4 * LANES)));
 typedef int32_t ivec __attribute__((vector_size(4 * LANES)));
 
 constexpr int padded(int count) { return (count + LANES - 1) / LANES * LANES; }
@@ -40,10 +40,14 @@ inline vec interleave(vec a, vec b) {
     return interleave<HALF>(a, b, std::make_integer_sequence<int, LANES>{});
 }
 
-inline float total(vec x) {
-    for (int n = 1; n < LANES; n *= 2) x = interleave<0>(x, x) + interleave<1>(x, x);
-    return x[0];
+// Adds each lane to the one DISTANCE away, and so on by halves, until all hold the sum.
+template <int DISTANCE, int... I>
+inline vec fold(vec x, std::integer_sequence<int, I...> lanes) {
+    x += __builtin_shufflevector(x, x, (I ^ DISTANCE)...);
+    if constexpr (DISTANCE > 1) return fold<DISTANCE / 2>(x, lanes);
+    return x;
 }
+inline float total(vec x) { return fold<LANES / 2>(x, std::make_integer_sequence<int, LANES>{})[0]; }
 
 // log2(LANES) perfect shuffles transpose a square.
 __attribute__((always_inline)) inline void transpose(vec (&square)[LANES]) {
