@@ -105,6 +105,7 @@ def test_each_cell_is_printed_as_in_the_paper(run, number):
 
 def test_the_reference_figures_are_the_published_ones(run):
     reference = pd.read_csv(ROOT / "data/worlds/frank2009/reference/cell_means.csv")
+    reference["objective"] = reference["entities"].map({False: "truth", True: "entities"})
     both = reference.merge(cell_means(pd.read_parquet(run / "scores.parquet")))
     assert len(both) == 56
     for measure in ("mean", "sd", "ceiling"):
