@@ -1,8 +1,9 @@
-"""What is read off a network for each evaluated sentence. Each adds columns to the scores."""
+"""What is read off a network for each evaluated sentence, as columns of the scores.
 
-from situspace.experiment.measures import comprehension, truth_values
+Each module that is imported here adds to MEASURES.
+"""
 
-MEASURES = {
-    "comprehension": comprehension.COMPREHENSION,
-    "truth_values": truth_values.TRUTH_VALUES,
-}
+from situspace.experiment.measures import comprehension, truth_values  # noqa: F401
+from situspace.experiment.measures.measure import MEASURES
+
+__all__ = ["MEASURES"]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from situspace.experiment.measures.measure import Answers, Measure
+from situspace.experiment.measures.measure import MEASURES, Answers, Measure
 from situspace.space.vectors import comprehension
 
 
@@ -13,4 +13,4 @@ def _take(answers: Answers) -> tuple[np.ndarray, np.ndarray]:
     return comprehension(answers.targets, answers.states), competing
 
 
-COMPREHENSION = Measure(1, ("described", "competing"), _take)
+MEASURES["comprehension"] = Measure(1, ("described", "competing"), _take)

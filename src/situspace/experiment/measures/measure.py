@@ -24,3 +24,6 @@ class Measure:
     version: int
     columns: tuple[str, ...]
     take: Callable[[Answers], Sequence[np.ndarray]]
+
+
+MEASURES: dict[str, Measure] = {}

@@ -6,7 +6,7 @@ balanced: the mean of the share among the situations where it is true and that a
 
 import numpy as np
 
-from situspace.experiment.measures.measure import Answers, Measure
+from situspace.experiment.measures.measure import MEASURES, Answers, Measure
 
 
 def _take(answers: Answers) -> tuple[np.ndarray, ...]:
@@ -18,4 +18,4 @@ def _take(answers: Answers) -> tuple[np.ndarray, ...]:
     return sides.mean(axis=2).mean(axis=0).filled(), right.all(axis=1).astype(float)
 
 
-TRUTH_VALUES = Measure(1, ("balanced_accuracy", "all_right"), _take)
+MEASURES["truth_values"] = Measure(1, ("balanced_accuracy", "all_right"), _take)

@@ -1,9 +1,6 @@
-"""What networks can be taught. A name has letters and digits only, for it is part of a model's."""
+"""What networks can be taught. Each module that is imported here adds to OBJECTIVES."""
 
-from situspace.experiment.objectives import entities, truth
+from situspace.experiment.objectives import entities, truth  # noqa: F401
+from situspace.experiment.objectives.objective import OBJECTIVES
 
-OBJECTIVES = {
-    "truth": truth.TRUTH,
-    "roles": entities.BY_ROLES,
-    "atoms": entities.BY_ATOMS,
-}
+__all__ = ["OBJECTIVES"]

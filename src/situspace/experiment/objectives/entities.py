@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from situspace.experiment.objectives.objective import Objective
+from situspace.experiment.objectives.objective import OBJECTIVES, Objective
 from situspace.experiment.objectives.truth import truth_vector
 from situspace.space.vectors import Space
 from situspace.world.formulas import from_smtlib
@@ -19,5 +19,7 @@ def _by_roles(space: Space, formula: str, entity_form: str) -> np.ndarray:
     return np.concatenate([truth_vector(space, formula), space.vector(from_smtlib(entity_form))])
 
 
-BY_ROLES = Objective("entities by roles", 1, _by_roles, ("formula", "entity_form"), entities=True)
-BY_ATOMS = Objective("entities by atoms", 1, _by_atoms, entities=True)
+OBJECTIVES["roles"] = Objective(
+    "entities by roles", 1, _by_roles, ("formula", "entity_form"), entities=True
+)
+OBJECTIVES["atoms"] = Objective("entities by atoms", 1, _by_atoms, entities=True)

@@ -28,3 +28,7 @@ class Objective:
         values = zip(*(sentences[column].fillna("") for column in self.columns), strict=True)
         rows, distinct = pd.factorize(pd.Series(values))
         return np.array([self.target(space, *own) for own in distinct]), rows
+
+
+# A name has letters and digits only, for it is part of a model's.
+OBJECTIVES: dict[str, Objective] = {}

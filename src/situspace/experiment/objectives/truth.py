@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from situspace.experiment.objectives.objective import Objective
+from situspace.experiment.objectives.objective import OBJECTIVES, Objective
 from situspace.space.vectors import Space
 from situspace.world.formulas import from_smtlib
 
@@ -11,4 +11,4 @@ def truth_vector(space: Space, formula: str) -> np.ndarray:
     return space.vector(from_smtlib(formula))
 
 
-TRUTH = Objective("without entities", 1, truth_vector)
+OBJECTIVES["truth"] = Objective("without entities", 1, truth_vector)
