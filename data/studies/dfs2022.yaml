@@ -14,4 +14,4 @@ networks:
 architectures: [elman]
 entities: [false]
 splits: [0]
-training: {epochs: 2000, batch_size: all, targets_at: every_word, zero_error_radius: 0.05}
+training: {epochs: 10000, batch_size: all, targets_at: every_word, zero_error_radius: 0.05}

@@ -5,7 +5,7 @@
 In the vectors, entering the bar speaks against salad:
   source: Vectors
   paper: -0.39
-  needs: &size {epochs: 2000}
+  needs: &size {epochs: 10000}
   where: {given: "enter(mike,bar)"}
   plus: {probe: "order(mike,salad)"}
   below: 0
