@@ -52,7 +52,7 @@ def build_with_rattler(recipe: Path, prefix: Path, scratch: Path, log: IO[str]) 
     *packages, from_pypi = wanted["dependencies"]
 
     async def install() -> None:
-        machine = rattler.VirtualPackage.detect()
+        machine = rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides.from_env())
         records = await rattler.solve(wanted["channels"], packages, virtual_packages=machine)
         await rattler.install(records, prefix, execute_link_scripts=True, show_progress=False)
 

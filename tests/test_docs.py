@@ -7,15 +7,18 @@ import shutil
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
 from helpers import ROOT, SHARED, Folder, copy_checkout
 from situspace import open_run, open_world
 from situspace.cli import main
+from situspace.cli.bench_2019 import word_by_word_line
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w*)\n(.*?)```", re.DOTALL)
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+BLOCK = re.compile(r"(?:<!-- (?:file|add to): (\S+) -->\n)?```(\w*)\n(.*?)```", re.DOTALL)
 SMALL = ("seeds=1", "splits=1", "entities=false", "sampling={chains: 2}")
+ONE_TABLE = ("table_01", "--config", *SMALL)
 
 
 def blocks(page):
@@ -41,12 +44,10 @@ def follow(page, folder, *scale_down):
                 env=os.environ | {"PYTHONPATH": str(ROOT / "src")},
             )
         for words in commands(text) if language == "sh" else ():
-            if words[1] == "run":
+            if words[:2] == ["situspace", "run"]:
                 config = words[words.index("--configfile") + 1]
-                Folder(folder.path, config).snakemake(
-                    "--cores", "2", "table_01", "--config", *SMALL, *scale_down
-                )
-            else:
+                Folder(folder.path, config).snakemake("--cores", "2", *scale_down)
+            elif words[0] == "situspace":
                 assert main(words[1:]) == 0, words
 
 
@@ -61,7 +62,7 @@ def held_out_advantage(study):
 
 
 def test_the_tutorial(folder, capsys):
-    follow("docs/tutorial.md", folder, "architectures=gru", "training={epochs: 25}")
+    follow("docs/tutorial.md", folder, *ONE_TABLE, "architectures=gru", "training={epochs: 25}")
     printed = capsys.readouterr().out
     assert all(count in printed for count in ("63 atoms", "48,171 situations", "2,280 sentences"))
     assert open_world("bazaar").sentences == open_world("market").sentences
@@ -69,7 +70,7 @@ def test_the_tutorial(folder, capsys):
 
 
 def test_a_module_of_ones_own(folder):
-    follow("docs/networks.md", folder, "architectures=cnn", "training={epochs: 20}")
+    follow("docs/networks.md", folder, *ONE_TABLE, "architectures=cnn", "training={epochs: 20}")
     assert held_out_advantage("convolution")["cnn"] > 0.5
     folder.config = "convolution.yaml"
     scaled = ("scores", "--config", *SMALL, "architectures=cnn", "training={epochs: 20}")
@@ -77,6 +78,41 @@ def test_a_module_of_ones_own(folder):
     assert folder.planned(*scaled) == {}
     folder.edit("convolution.py", ".relu()", ".tanh()")
     assert folder.planned(*scaled)["train"] == 1
+
+
+def test_from_a_world_to_a_surprisal_plot(folder):
+    for name, _, text in blocks("docs/word_by_word.md"):
+        if name.endswith(".claims.yaml"):  # the page comes to them after its run
+            folder.write(name, text)
+    follow("docs/word_by_word.md", folder, "--config", "seeds=3")
+    tables = folder / "reports/cafe/tables"
+    (effect,) = pd.read_csv(tables / "table_effects.csv").to_dict("records")
+    assert effect["Models that show it"] == 1 and effect["Ours"] > 0.5
+    contrast = pd.read_csv(tables / "table_contrasts.csv").iloc[0]
+    assert contrast["Estimate"] == pytest.approx(-effect["Ours"])
+    assert (folder / "reports/cafe/figures/figure_words.png").exists()
+    folder.config, folder.run = "cafe.yaml", folder / "data/runs/cafe"
+    folder.edit("cafe_items.csv", "and ordered *tea*", "and *ordered*")
+    assert set(folder.planned("measures", "--config", "seeds=3")) == {
+        "start",
+        "measure",
+        "measures",
+    }
+
+
+def test_an_objective_a_measure_and_a_table_each_take_a_file_and_a_line(project):
+    for name, language, text in blocks("docs/architecture.md"):
+        if name:
+            before = (project / name).read_text() if (project / name).exists() else ""
+            assert not before or text.count("\n") == 1
+            project.write(name, before + text)
+        elif language == "sh":
+            (words,) = commands(text)
+    trained = project.trained()
+    project.snakemake(words[2], *words[5:], "architectures=gru", "seeds=1")
+    assert len(project.trained().items() - trained.items()) == 1
+    errors = pd.read_csv(project / "reports/tiny/tables/table_error.csv", index_col="objective")
+    assert 0 < errors.loc["truth", "error"] < errors.loc["sharp", "error"] < 0.2
 
 
 def test_looking_inside(folder, capsys):
@@ -113,7 +149,7 @@ def test_a_snakemake_command_plans_its_jobs(clone, arguments):
         pytest.skip(f"the authors' release is not in {SHARED}")
     jobs = clone.planned(*shlex.split(arguments))
     assert jobs
-    if "/archive" in arguments or "replication" in arguments or "published" in arguments:
+    if any(word in arguments for word in ("/archive", "replication", "published")):
         assert "train" not in jobs
 
 
@@ -123,7 +159,14 @@ def test_bench(folder, capsys):
     assert re.search(r"\ngru( +\d+\.\d\d){7}\n", capsys.readouterr().out)
 
 
+def test_bench_trains_a_2019_model_to_the_papers_score(folder):
+    assert float(re.search(r"a score of (\S+)", word_by_word_line())[1]) >= 0.89
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)", page.read_text("utf-8")):
+        titles = re.findall(r"^#+ (.*)", (page.parent / (target or page)).read_text("utf-8"), re.M)
+        assert anchor in [re.sub(r"[^\w-]", "", own.lower().replace(" ", "-")) for own in titles]

@@ -41,3 +41,14 @@ def test_a_small_study_from_an_empty_folder(source, tmp_path):
         cwd=study,
     )
     assert "| Synonym |" in (study / "reports/tiny/tables/table_23.md").read_text()
+
+
+@pytest.mark.install
+def test_the_environment_is_built_with_python_alone(tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "bare"], check=True)
+    bare = {
+        k: v for k, v in os.environ.items() if k not in ("CONDA_EXE", "MAMBA_EXE", "PYTHONPATH")
+    }
+    bare |= {"PATH": str(tmp_path / "bare/bin"), "SITUSPACE_ENVS": str(tmp_path / "envs")}
+    command = [ROOT / "run", "situspace", "check", "template"]
+    assert "24 atoms" in subprocess.check_output(command, env=bare, text=True)

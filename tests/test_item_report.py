@@ -83,6 +83,13 @@ def summary(values):
     return [values.mean(), *stats.ttest_1samp(values, 0).confidence_interval()]
 
 
+def test_a_logarithmic_axis_has_plain_numbers(tmp_path):
+    study = synthetic.study(splits=[0, 1, 2])
+    figure = synthetic.Report(tmp_path, study, histories=synthetic.histories())["figure_course"]
+    labels = [own.get_text() for own in figure.axes[0].get_yticklabels(which="both")]
+    assert any(labels) and not any("$" in text for text in labels)
+
+
 def test_condition_means(report, measures):
     for name, title, column, margin in (
         ("table_conditions", "Hidden-state change", "hidden_change", "± (3)"),

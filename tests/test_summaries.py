@@ -112,7 +112,9 @@ def test_models_that_did_not_converge_are_counted():
     )
     falling, stuck = convergence_warnings(histories)
     assert falling.startswith("1 of 3") and "still fell" in falling and "above half" in stuck
-    assert convergence_warnings(histories.query("seed == 0")) == []
+    rested = histories.query("seed == 0")
+    assert convergence_warnings(rested.assign(train_score=epochs / 2000)) == []
+    assert "score rose" in convergence_warnings(rested.assign(train_score=epochs / 500))[0]
 
 
 def test_only_the_papers_world_gets_the_papers_numbers(folder):

@@ -18,7 +18,7 @@ usage: situspace run [TARGET ...] [SNAKEMAKE OPTION ...]
   --config KEY=VALUE ...   override settings, such as seeds=2 'training={epochs: 10}'
   --cores N                default: all
   --dry-run                show what would be done, and why
-  --quiet rules            show progress only
+  --verbose                show Snakemake's own lines
   --profile slurm          run on a cluster
 
 `snakemake --help` lists the other options."""

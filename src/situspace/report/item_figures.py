@@ -60,7 +60,8 @@ def _aligned(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _label_words(axes: Axes, rows: pd.DataFrame) -> None:
     words = rows.groupby("offset")["word"].unique()
-    labels = ["\n".join([*own[:2], "…"] if len(own) > 3 else own) for own in words]
+    join = ("/" if len(words) > 4 else "\n").join
+    labels = [join([*own[:2], "…"] if len(own) > 3 else own) for own in words]
     slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
     axes.set_xticks(words.index, labels, fontsize=8, **(slant if len(words) > 4 else {}))
     critical = rows.loc[rows["critical"], "offset"]

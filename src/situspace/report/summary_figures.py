@@ -13,6 +13,7 @@ from situspace.analysis.summaries import over_seeds
 from situspace.report.catalogue import learning_curves
 from situspace.report.results import Results, select
 from situspace.report.style import LINES, MARKERS, colour, legend, panels, styled
+from situspace.report.training_figures import logarithmic
 
 CEILING: dict[str, Any] = {
     "color": "#222",
@@ -105,7 +106,8 @@ def course(results: Results) -> Figure:
             axes.fill_between(
                 values.min().index, values.min(), values.max(), color=look["color"], alpha=0.2, lw=0
             )
-    grid[0, 0].set(xlabel="epoch", ylabel="loss", yscale="log")
+    grid[0, 0].set(xlabel="epoch", ylabel="loss")
+    logarithmic(grid[0, 0])
     grid[0, 1].set(xlabel="epoch", ylabel="score at the last word")
     legend(figure, grid[0, 0].get_legend_handles_labels()[0])
     return figure

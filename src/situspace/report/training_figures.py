@@ -25,7 +25,7 @@ def _curves(axes: Axes, history: pd.DataFrame, columns: dict[str, str], shade: s
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
 
 
-def _logarithmic(axes: Axes) -> None:
+def logarithmic(axes: Axes) -> None:
     axes.set_yscale("log")
     low, high = axes.get_ylim()
     plain = FuncFormatter(lambda value, _: f"{value:g}")
@@ -48,7 +48,7 @@ def trajectories(results: Results, architecture: str) -> Figure:
             _curves(axes, history, columns, colour(results.settings, architecture))
             axes.set(title=title, ylabel=quantity)
             axes.legend(handles=list(axes.lines), fontsize=8.5, ncols=2)
-    _logarithmic(grid[0, 0])
+    logarithmic(grid[0, 0])
     for axes in grid[0, 1:]:
         # The first epochs' negative scores would flatten the rest.
         if all(np.asarray(line.get_ydata())[-1] > 0.1 for line in axes.lines):
@@ -84,7 +84,7 @@ def learning_rates(results: Results) -> Figure:
         for _, own in history.groupby(MODEL):
             axes.plot(own["epoch"], own["learning_rate"], color=shade, lw=0.5, alpha=0.35)
         axes.plot(history.groupby("epoch")["learning_rate"].median(), color=shade, lw=1.8)
-    _logarithmic(figure.axes[0])
+    logarithmic(figure.axes[0])
     return figure
 
 

@@ -1,4 +1,4 @@
-"""Joins a study to a running Snakemake. All that leans on Snakemake's insides is in this file."""
+"""Joins a study to a running Snakemake. This leans on its insides, so that rules need not."""
 
 import os
 import shlex
@@ -24,6 +24,7 @@ from situspace.workflow.orders import is_in_force, run_record, write_orders
 from situspace.workflow.plan import Plan
 from situspace.workflow.report_plan import ReportPlan
 from situspace.workflow.runner import QUIET
+from situspace.workflow.slurm import follow_the_queue
 from situspace.workflow.steps import Freshness, Step
 from situspace.workflow.stock import Stock
 
@@ -213,6 +214,9 @@ class Launch:
             # These jobs are all alike, and that solver does not run on Apple silicon.
             scheduler = self._workflow.scheduler
             scheduler._job_selector = scheduler.job_selector_greedy
+        if getattr(self._workflow.executor_settings, "status_command", None) == "squeue":
+            executor = self._workflow.scheduler._executor
+            follow_the_queue(sys.modules[type(executor).__module__], executor.run_uuid)
         if self._display:
             self._display.start()
 
