@@ -76,7 +76,7 @@ def test_a_module_of_ones_own(folder):
     scaled = ("scores", "--config", *SMALL, "architectures=cnn", "training={epochs: 20}")
     folder.edit("convolution.py", "import torch", "# A note\nimport torch")
     assert folder.planned(*scaled) == {}
-    folder.edit("convolution.py", ".relu()", ".tanh()")
+    folder.edit("convolution.py", ".relu()", ".abs()")
     assert folder.planned(*scaled)["train"] == 1
 
 

@@ -151,3 +151,13 @@ def test_a_misleading_space_is_named_with_its_cure():
     assert "kind: situations" in open_world("template").entails(*question).warnings[0]
     exact = open_world("template", "situations").entails(*question)
     assert (exact.score, exact.warnings) == (-1, [])
+
+
+def test_pairs_are_matched_where_all_atoms_are_about_as_likely():
+    text = "sorts: {thing: [aa, bb, cc, dd, ee]}\npredicates: {pp: [thing], qq: [thing]}"
+    world = build_world(WorldFiles({"world.yaml": [("world.yaml", text)]}))
+    rng = np.random.default_rng(0)
+    first = rng.random((20_000, 5)) < 0.45
+    samples = np.hstack([first, first ^ (rng.random(first.shape) < 0.1)])
+    chosen = choose_situations(world, samples, 100, [], world.atoms, rng).astype(float)
+    assert abs(chosen.T @ chosen / 100 - samples.T @ samples.astype(float) / 20_000).max() < 0.02

@@ -115,7 +115,9 @@ def _match(
         ((part - part.sum() / max(part.size, 1)) ** 2).sum()
         for part in (joint[atoms], joint[~atoms])
     ]
-    weights = np.where(atoms, spread[1] / spread[0] if min(spread) > 1e-6 else 1, 1)
+    # Capped, or where all atoms are about as likely, no swap could afford to mend a pair.
+    ratio = min(spread[1] / spread[0], len(joint) / 2) if min(spread) > 1e-6 else 1
+    weights = np.where(atoms, ratio, 1)
     chosen = np.concatenate([cover, rng.integers(len(values), size=units - len(cover))]).astype(int)
     served = sum(_pairs(known, situation).astype(np.int32) for situation in chosen)
     excess = values[chosen].T @ values[chosen] - units * joint
