@@ -206,3 +206,15 @@ def test_a_misspelt_claim_about_items_is_an_error(folder, world):
     folder.edit(claims.name, "condition: cola", "condition: colla")
     with pytest.raises(SituspaceError, match=r"own\.claims\.yaml:\d+: .*did you mean 'cola'"):
         open_study(world=world, items="own.csv", splits=0)
+
+
+def test_a_title_and_names_that_look_alike_are_pointed_out(folder, language):
+    text = "Study 1, final\n\nitem;condition;sentence\n1;easy;beth left\n1.0;Easy;dave left\n"
+    notes = []
+    items = read_items(folder.write("items.csv", text), language, notes)
+    assert [item.sentence for item in items] == ["beth left", "dave left"]
+    assert [note.split(": ")[1] for note in notes] == [
+        "this is the header, and the rows above are left out",
+        "'easy' and 'Easy' count as two values of `condition`",
+        "'1' and '1.0' count as two values of `item`",
+    ]

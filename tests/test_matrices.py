@@ -129,3 +129,10 @@ def test_an_export_quotes_variables_and_says_what_is_lost(tmp_path, caplog):
     write_matrix(tmp_path / "m", TABLE)
     assert "every value above 0 for true" in caplog.text
     pd.testing.assert_frame_equal(read(tmp_path / "m"), TABLE, check_exact=True)
+
+
+@pytest.mark.parametrize("cell", ["#DIV/0!", "#N/A", "#WERT!", "###"])
+def test_a_spreadsheets_error_is_no_comment(folder, cell):
+    path = folder.write("matrix.csv", f"aa,bb\n# 2 comments\n#so far\n0,1\n{cell},1\n1,1\n")
+    with pytest.raises(SituspaceError, match=r"matrix\.csv:5: could not convert"):
+        read_matrix(path, ("aa", "bb"))

@@ -16,7 +16,9 @@ def read_sheet(
 ) -> dict[int, dict[str, str]]:
     """Each row that is not blank, by its number in the spreadsheet. Every cell stays text."""
     text = re.sub(r"\A\"?sep=.\"?\n", "", read_text(path, notes))  # Excel's hint is no row
-    first = next((line for line in text.split("\n") if line.strip()), "")
+    heading = re.compile(rf"(^|[\t;,])[ \"]*{required[0]}[ \"]*($|[\t;,])", re.IGNORECASE)
+    filled = [line for line in text.split("\n") if line.strip()]
+    first = next(filter(heading.search, filled), "".join(filled[:1]))
     # The header decides, for sentences and formulas hold commas of their own.
     separator = max("\t;,", key=first.count)
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
@@ -27,6 +29,9 @@ def read_sheet(
             f"{path}:{reader.line_num}: a quote is out of place ({error})"
         ) from None
     lines = [(number, cells) for number, cells in lines if any(cells)]
+    if titles := next((n for n, (_, c) in enumerate(lines) if required[0] in map(str.lower, c)), 0):
+        lines = lines[titles:]
+        notes.append(f"{path}:{lines[0][0]}: this is the header, and the rows above are left out")
     if not lines[1:]:
         raise SituspaceError(f"{path}: needs a header with `{required[0]}`, and a row under it")
     names, rows = _header(f"{path}:{lines[0][0]}", lines[0][1], required, optional), {}

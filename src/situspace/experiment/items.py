@@ -1,5 +1,8 @@
 """The items of a word-by-word experiment: sentences or their beginnings, with what to measure."""
 
+import re
+import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,7 +56,17 @@ def read_items(path: Path, language: Language, notes: list[str]) -> list[Item]:
         notes += [f"{path}, row {number}: {note}" for note in queries.notes]
         queries.notes.clear()
     raise_all(faults[:20])
+    notes += [f"{path}: {doubt}" for doubt in _near_duplicates(items)]
     return items
+
+
+def _near_duplicates(items: list[Item]) -> Iterator[str]:
+    for column in ("experiment", "condition", "item"):
+        first: dict[str, str] = {}
+        for name in dict.fromkeys(getattr(item, column) for item in items):
+            plain = re.sub(r"\.0*$|\s", "", unicodedata.normalize("NFKC", name).casefold())
+            if first.setdefault(plain, name) != name:
+                yield f"'{first[plain]}' and '{name}' count as two values of `{column}`"
 
 
 def _item(count: int, row: dict[str, str], queries: Queries, language: Language) -> Item:

@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 
 _MAX_TITLE_LINES = 50
 _BLANK = re.compile(r'[\s,;|"]*|sep=.')  # the latter is Excel's
+_COMMENT = re.compile(r"#(?![^\s,;|]+[\s,;|]+[\d.#])")  # and no row that starts with #DIV/0!
 _TRUTH_VALUES = {"true": 1.0, "false": 0.0}
 _UNREADABLE = (
     *(OSError, EOFError, ValueError, ImportError),
@@ -79,7 +80,7 @@ def read_matrix(
     # Titles may stand above the header, and NumPy writes it as a comment.
     top = {n: split_header(lines[n].lstrip("# ")) for n in islice(lines, _MAX_TITLE_LINES)}
     first = max(top, key=lambda n: vocabulary.recognised(top[n][0]), default=1)
-    rows = {n: line for n, line in lines.items() if n != first and not line.startswith("#")}
+    rows = {n: line for n, line in lines.items() if n != first and not _COMMENT.match(line)}
     titles = [rows.pop(n) for n in top if n < first and n in rows]
     if len(rows) < 2:
         raise SituspaceError(f"{path}: needs a header of atoms and two or more rows of numbers")
