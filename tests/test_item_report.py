@@ -11,6 +11,7 @@ from scipy import stats
 import synthetic
 from situspace.analysis.item_contrasts import item_contrasts
 from situspace.experiment.items import WORD_MEASURES, Item
+from situspace.storage import read_table
 from situspace.study.claims import ITEM_CLAIMS
 
 SEEDS, PROBE = 6, "does(ann,singing)"
@@ -88,6 +89,15 @@ def test_a_logarithmic_axis_has_plain_numbers(tmp_path):
     figure = synthetic.Report(tmp_path, study, histories=synthetic.histories())["figure_course"]
     labels = [own.get_text() for own in figure.axes[0].get_yticklabels(which="both")]
     assert any(labels) and not any("$" in text for text in labels)
+
+
+def test_an_infinite_measure_gets_no_share_and_no_verdict(report, measures, tmp_path):
+    never = measures.assign(online_surprisal=np.where(measures["condition"] == "easy", 1, np.inf))
+    spaces = {name: read_table(report.study.paths.table(name)) for name in ("space", "space_1")}
+    row = synthetic.Report(tmp_path, report.study, measures=never, **spaces)["table_effects"].rows[
+        0
+    ]
+    assert (row["Models that show it"], row["Verdict"]) == (None, "not defined for every model")
 
 
 def test_condition_means(report, measures):

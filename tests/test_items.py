@@ -7,6 +7,7 @@ import torch
 
 from helpers import ROOT, SHARED
 from situspace import SituspaceError, open_study
+from situspace.analysis.item_doubts import item_warnings
 from situspace.experiment.items import WORD_MEASURES, read_items
 from situspace.experiment.word_measures import measure_items
 from situspace.language.load import load_language
@@ -218,3 +219,27 @@ def test_a_title_and_names_that_look_alike_are_pointed_out(folder, language):
         "'easy' and 'Easy' count as two values of `condition`",
         "'1' and '1.0' count as two values of `item`",
     ]
+
+
+def test_a_name_pools_the_probes_of_different_items(folder, language):
+    text = "sentence,probes\nbeth left,paid: pay(beth); ∃x: pay(x)\ndave left,paid : pay(dave)\n"
+    first, second = read(folder, language, text, "utf-8")
+    assert list(first.probes) == ["paid", "∃x: pay(x)"]
+    assert (first.probes["paid"], second.probes) == ("|pay(beth)|", {"paid": "|pay(dave)|"})
+    with pytest.raises(SituspaceError, match="row 2: two probes are called 'paid'"):
+        read(folder, language, text.replace("∃x: pay(x)", "paid: pay(dave)"), "utf-8")
+
+
+def test_items_that_training_lacks_or_that_rest_on_few_units_are_named():
+    surprisals = {"common": [1, 1], "rare": [2, 1.5], "never": [1, np.inf]}
+    measures = pd.DataFrame(
+        {"architecture": "a", "objective": "o", "split": 0, "seed": 0, "row": row}
+        | {"sentence": name, "critical": place == 1}
+        | {"semantic_surprisal": value, "syntactic_surprisal": value}
+        for row, (name, values) in enumerate(surprisals.items())
+        for place, value in enumerate(values)
+    )
+    never, rare = item_warnings(measures, 100)
+    assert never.startswith("1 of") and '"never"' in never and "infinite" in never
+    assert rare.startswith("1 of") and '"rare"' in rare and "space.units" in rare
+    assert item_warnings(measures, 200) == item_warnings(measures, None) == [never]

@@ -171,3 +171,9 @@ def test_two_studies_side_by_side(finished, folder, capsys):
     assert main(["compare", "tiny", "short"]) == 0
     assert f"{cell['difference']:+.3f}" in capsys.readouterr().out
     assert (folder / "reports/tiny/comparisons/tiny_short_advantage.png").exists()
+
+
+def test_a_network_may_be_named_like_a_condition_of_the_catalogue(small):
+    whole = {"whole": {"family": "gru", "width": 4}}
+    study = open_study("tiny.yaml", networks=whole, architectures="whole")._study
+    assert not catalogue(study, list(GROUPS))["figure_training_whole"].lacking

@@ -149,7 +149,10 @@ class Document:
     def _describe(self, schema: type[BaseModel], error: Any) -> str:
         key = tuple(part for part in error["loc"] if part != "[key]")
         if error["type"] == "extra_forbidden":
+            homes = [k for k, own in self.data.items() if isinstance(own, dict) and key[0] in own]
             cause = "unknown key" + suggestion(str(key[-1]), _keys_beside(schema, key))
+            if homes and not key[1:]:
+                cause = f"unknown key; it belongs under {' or '.join(f'`{k}`' for k in homes)}"
         elif error["type"] == "missing":
             cause = "this key is required"
         elif error["type"] == "value_error":

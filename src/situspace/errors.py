@@ -11,7 +11,7 @@ class SituspaceError(Exception):
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A hint to append to a message: the nearest known name, or a short list of them."""
     names = {name.lower(): name for name in known}
-    close = get_close_matches(word.lower(), names)
+    close = get_close_matches(word.lower(), names, cutoff=0.5 if len(word) == 2 else 0.6)
     close.sort(key=lambda name: sorted(name) != sorted(word.lower()))  # swapped letters first
     if close:
         return f"; did you mean '{names[close[0]]}'?"

@@ -26,6 +26,8 @@ def _find(model: str, study: str | None) -> tuple[str, str]:
     if study:
         return model, study
     having = [name for name in started() if Paths.of(name).model(model).is_dir()]
+    if having[1:]:
+        print(f"From the latest study with this model, {having[-1]}; --study names another.")
     return model, (having or started())[-1]
 
 

@@ -1,5 +1,6 @@
 """`formula` and `heatmap`."""
 
+import math
 from pathlib import Path
 
 from situspace.errors import SituspaceError
@@ -38,6 +39,8 @@ def formula(text: str, given: str | None, vector: bool, **source: str | None) ->
     print(f"Probability:  {world.probability(text):.4g}")
     if given is not None:
         after, score = world.probability(text, given), world.inference(text, given)
+        if math.isnan(after):
+            raise SituspaceError(f"`{given}` is true in no unit of the space, so nothing follows")
         print(f"Given:        {after:.4g}\nInference:    {score:+.3f}".replace("+nan", "nan"))
     if vector:
         print("Vector:      ", *(f"{value:.4g}" for value in world.vector(text)))

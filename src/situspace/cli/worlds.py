@@ -55,7 +55,9 @@ def check(world: str) -> None:
 
 def meaning(words: list[str], **source: str | None) -> None:
     found = open_source(**source).meaning(" ".join(words))
-    print(f"Event:        {found.event}\nForm:         {found.form}")
+    if found.event != "event()":  # a λ-term needs none
+        print(f"Event:        {found.event}")
+    print(f"Form:         {found.form}")
     if not found.consistent:
         print("Probability:  0, for the hard constraints rule it out")
         return

@@ -72,10 +72,13 @@ def _near_duplicates(items: list[Item]) -> Iterator[str]:
 def _item(count: int, row: dict[str, str], queries: Queries, language: Language) -> Item:
     words, critical = _starred(row.pop("sentence"), queries, language)
     texts = filter(None, map(str.strip, row.pop("probes", "").replace("\n", ";").split(";")))
-    probes = {
-        f"({text})" if text in _OWN_COLUMNS else text: to_smtlib(queries.formula(text))
-        for text in texts
-    }
+    probes: dict[str, str] = {}
+    for text in texts:
+        named = re.fullmatch(r"(\w[\w ]*?) *:(.+)", text)
+        name, formula = named.groups() if named else (text, text)
+        name, form = f"({name})" if name in _OWN_COLUMNS else name, queries.formula(formula.strip())
+        if probes.setdefault(name, to_smtlib(form)) != to_smtlib(form):
+            raise SituspaceError(f"two probes are called '{name}'")
     experiment, item, condition = (
         row.pop(name, "") for name in ("experiment", "item", "condition")
     )

@@ -7,7 +7,7 @@ import pandas as pd
 from situspace.language.competitors import select_evaluation
 from situspace.language.corpus import build_corpus
 from situspace.language.design import Design
-from situspace.language.holdouts import pattern_faults
+from situspace.language.holdouts import overlap_notes, pattern_faults
 from situspace.language.sentences import Language
 from situspace.world.formulas import negation, to_text
 from situspace.world.solver import Solver
@@ -66,5 +66,9 @@ def check_world(
         empty_groups=[(group, split) for group, split, _, tested, _ in counts if not tested],
         unseen_words=unseen,
         unused_words=sorted(set(language.grammar.words) - set(" ".join(table["sentence"]).split())),
-        notes=[*language.notes, *pattern_faults(table, language, design)],
+        notes=[
+            *language.notes,
+            *pattern_faults(table, language, design),
+            *overlap_notes(table, design),
+        ],
     )

@@ -46,8 +46,9 @@ def plot_path(path: pd.DataFrame) -> Figure:
                 ha="center",
                 color=shade,
                 fontsize=9,
+                bbox={"color": "white", "alpha": 0.8, "pad": 0.5},
             )
-    axes.set(xlabel="first principal component", ylabel="second")
+    axes.set(xlabel="first principal component", ylabel="second principal component")
     axes.set_aspect("equal", "datalim")
     axes.margins(0.15)
     axes.grid(False)

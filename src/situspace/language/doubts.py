@@ -12,7 +12,12 @@ from situspace.language.unification import variables_in
 
 
 def grammar_notes(grammar: Grammar) -> list[str]:
-    notes = [*grammar.notes, *_free_features(grammar), *narrow_start(grammar)]
+    notes = [
+        *grammar.notes,
+        *_free_features(grammar),
+        *_unread_features(grammar),
+        *narrow_start(grammar),
+    ]
     for rule in grammar.rules:
         # In a word's rule they mean "any", and one that stands twice ties two features together.
         if any(isinstance(symbol, Category) for symbol in rule.right):
@@ -75,3 +80,18 @@ def _free_features(grammar: Grammar) -> Iterator[str]:
                         f"{rule.place}: no rule gives {symbol.name} the feature '{feature}', so it "
                         f"agrees with anything and has no value{suggestion(feature, known)}"
                     )
+
+
+def _unread_features(grammar: Grammar) -> Iterator[str]:
+    """One that nothing asks for, in a rule that lacks one that is asked for, is likely a typo."""
+    read: dict[str, set[str]] = {}
+    for symbol in (s for rule in grammar.rules for s in rule.right if isinstance(s, Category)):
+        read.setdefault(symbol.name, set()).update(dict(symbol.features))
+    for rule in (rule for rule in grammar.rules if rule.left.name != grammar.start):
+        own, asked = set(dict(rule.left.features)), read.get(rule.left.name, set())
+        if lacking := sorted(asked - own):
+            for feature in sorted(own - asked):
+                yield (
+                    f"{rule.place}: no rule asks {rule.left.name} for '{feature}', and without "
+                    f"'{lacking[0]}' this one agrees with anything"
+                )

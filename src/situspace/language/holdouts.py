@@ -28,3 +28,17 @@ def pattern_faults(corpus: pd.DataFrame, language: Language, design: Design) -> 
                     yield f"{place}: {which} matches no consistent sentence, and so tests nothing"
                 elif len(held_out) == len(consistent) and all(matches(pattern, held_out)):
                     yield f"{place}: {which} matches every consistent sentence, and leaves none"
+
+
+def overlap_notes(sentences: pd.DataFrame, design: Design) -> Iterator[str]:
+    """For groups whose test is partly another group's."""
+    scored = sentences.dropna(subset="group")
+    for split in design.splits:
+        holder = scored[f"held_out_{split}"]
+        mixed = scored[holder.notna() & (holder != scored["group"])]
+        for (group, other), own in mixed.groupby(["group", f"held_out_{split}"]):
+            yield (
+                f"In split {split}, {len(own):,} of the sentences that are scored for {group} are "
+                f'held out by {other}, such as "{own["sentence"].iloc[0]}". They count as held out '
+                f"for {group}; narrow the patterns in tests.yaml to keep the two apart."
+            )

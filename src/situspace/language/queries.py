@@ -30,8 +30,9 @@ class Queries:
     def form(self, text: str) -> Formula:
         """Of a formula, or of a sentence of the language."""
         words, atoms = text.split(), self._language.world.atoms
-        signs = any(sign in text for sign in "(&|¬∧∨") or text.strip().lstrip("-") in atoms
-        if signs and not set(words) <= set(self._language.grammar.words):
+        signs = any(sign in text for sign in ("(", "&", "|", "->", *"¬∧∨→↔"))
+        bare = text.strip().lstrip("-") in atoms and text.strip() not in self._language.readings
+        if bare or (signs and not set(words) <= set(self._language.grammar.words)):
             return self.formula(text)
         return self._language.interpret(text)[1].formula
 

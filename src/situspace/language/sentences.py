@@ -1,5 +1,6 @@
 """A world's language: every sentence with its event and its logical form."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
@@ -64,6 +65,7 @@ class Language:
                     try:
                         meanings[label] = self._interpret(label.features, doubts)
                     except FormulaError as error:
+                        place = self._origin(error) or place
                         faults.setdefault(place, f'{place}: in "{sentence}": {error}')
                         meanings[label] = None
                     for doubt in doubts:
@@ -136,6 +138,15 @@ class Language:
     @cached_property
     def _by_lower_case(self) -> dict[str, str]:
         return {sentence.lower(): sentence for sentence in reversed(self.readings)}
+
+    def _origin(self, error: FormulaError) -> str | None:
+        """The first rule that has the name which the world does not know."""
+        if not (unknown := re.match(r"unknown \w+ '(\w+)'", str(error))):
+            return None
+        name = re.compile(rf"\b{unknown[1]}\b")
+        return next(
+            (r.place for r in self.grammar.rules if name.search(str(r.left.features))), None
+        )
 
     def _refusal(self, text: str, typed_words: list[str]) -> SituspaceError:
         spelling = {word.lower(): word for word in self.grammar.words}

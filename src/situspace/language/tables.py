@@ -8,7 +8,7 @@ import pandas as pd
 from situspace.errors import SituspaceError, raise_all
 from situspace.language.competitors import select_evaluation
 from situspace.language.corpus import build_corpus, split_faults
-from situspace.language.holdouts import pattern_faults
+from situspace.language.holdouts import overlap_notes, pattern_faults
 from situspace.language.load import load_language
 from situspace.world.files import WorldFiles
 from situspace.world.solver import Solver
@@ -48,4 +48,6 @@ def checked_evaluation(
     for group in design.groups:
         if not (sentences["group"] == group).any():
             log.warning("%s: the group is empty: %s.", tests.place("groups", group), cause)
+    for note in overlap_notes(sentences, design):
+        log.warning("%s", note)
     return sentences, competitors

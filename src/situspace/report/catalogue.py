@@ -94,7 +94,10 @@ def _unmet(study: Study, lists: dict[str, list[str]]) -> dict[str, str]:
         "main_but_gru": (lists["$main_but_gru"], "Figure 11 shows the study's only main network"),
     }
     for name in PAPER_ARCHITECTURES:
-        conditions[name] = (name in present, f"it shows {name}, which is not in `architectures`")
+        conditions[f"has_{name}"] = (
+            name in present,
+            f"it shows {name}, which is not in `architectures`",
+        )
     return {name: reason for name, (met, reason) in conditions.items() if not met}
 
 
@@ -109,7 +112,7 @@ def _for_each_network(
         yield (
             replace(item, name=name, title=title, arguments={"architecture": network}),
             general,
-            network,
+            f"has_{network}",
         )
 
 

@@ -36,7 +36,8 @@ table_effects:
   title: Effects, and the share of models that show each
   caption: >-
     Each effect is a contrast within one model. It holds if the 95% interval over seeds lies wholly
-    in the claimed range, and does not if it lies wholly outside.
+    in the claimed range, and does not if it lies wholly outside. That is about these very items; the
+    contrasts between conditions also allow for other items like them, and so are less certain.
   maker: item_tables.effects
   <<: *of_items
   needs: measures spaces
@@ -64,7 +65,7 @@ table_contrasts:
   requires: conditions_of_items
 figure_words:
   title: Word by word
-  caption: Items are aligned at the critical word, which is shaded. Whiskers are 95% intervals over seeds.
+  caption: Items are aligned at the critical word, which is shaded, and not at their start. Whiskers are 95% intervals over seeds.
   maker: item_figures.words
   <<: *of_items
 figure_probes:
@@ -154,7 +155,7 @@ figure_01: &figure_01
   title: Described and competing scores
   caption: >-
     Held-out sentences. Whiskers are standard errors over the models' means. Black lines mark the
-    perfect interpreter, which falls short of ±1 because the vectors are fuzzy.
+    perfect interpreter, which falls short of ±1 where the vectors are fuzzy.
   maker: bar_figures.by_group
   needs: scores
   arguments: {architectures: $main}
@@ -179,7 +180,7 @@ table_05:
   any_split: true
 table_06:
   title: Sentences in each split
-  caption: Only consistent sentences are used.
+  caption: Only consistent sentences are used. A network with a fraction sees that share of them.
   maker: setup_tables.datasets
   named: table_splits
   needs: corpus
@@ -319,7 +320,7 @@ table_floors:
   title: Floors and ceiling
   caption: >-
     Held-out advantage of two trivial interpreters, the networks, and the perfect interpreter,
-    which outputs the target itself.
+    which outputs the target itself. Every scored sentence of every model counts once.
   maker: audit_tables.floors
   needs: scores floors
   arguments: {architectures: $main}
@@ -369,7 +370,7 @@ figure_11:
   <<: *figure_10
   title: Scores by modifier, GRU
   arguments: {architectures: [gru]}
-  requires: gru
+  requires: has_gru
 figure_12:
   <<: *figure_10
   title: Scores by modifier, follow-up networks

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from situspace.analysis.item_contrasts import NETWORK, at_critical_word
 from situspace.analysis.summaries import over_seeds
@@ -60,12 +61,17 @@ def _aligned(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _label_words(axes: Axes, rows: pd.DataFrame) -> None:
     words = rows.groupby("offset")["word"].unique()
+    critical = rows.loc[rows["critical"], "offset"]
+    axes.axvspan(-0.4, critical.max() + 0.4, color="#f1f1ee", lw=0, zorder=0)
+    axes.set_xlim(words.index.min() - 0.5, words.index.max() + 0.5)
+    if (rows["position"] - rows["offset"]).nunique() > 1:  # no word belongs to one place
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.set_xlabel("words from the critical one")
+        return
     join = ("/" if len(words) > 4 else "\n").join
     labels = [join([*own[:2], "…"] if len(own) > 3 else own) for own in words]
     slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
     axes.set_xticks(words.index, labels, fontsize=8, **(slant if len(words) > 4 else {}))
-    critical = rows.loc[rows["critical"], "offset"]
-    axes.axvspan(-0.4, critical.max() + 0.4, color="#f1f1ee", lw=0, zorder=0)
 
 
 def _line(axes: Axes, rows: pd.DataFrame, column: str, rank: int, label: str) -> None:
@@ -74,9 +80,8 @@ def _line(axes: Axes, rows: pd.DataFrame, column: str, rank: int, label: str) ->
         "color": PALETTE[rank % len(PALETTE)],
         "marker": MARKERS[rank % len(MARKERS)],
     }
-    axes.errorbar(
-        means["offset"], means["mean"], whiskers(means), ms=4, lw=1.3, label=label, **look
-    )
+    places = means["offset"] + 0.05 * (-1) ** rank * ((rank + 1) // 2)  # so that none hides another
+    axes.errorbar(places, means["mean"], whiskers(means), ms=4, lw=1.3, label=label, **look)
 
 
 @styled

@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from situspace.analysis.claims import NO_VERDICT, interval
@@ -122,7 +123,11 @@ def effects(results: Results) -> Table:
             row |= {"Claimed": claimed_range(effect)}
             if any(other.paper is not None for other in claims.values()):
                 row["Paper's"] = effect.paper
-            lower, upper = interval(values) if values.notna().all() else (float("nan"),) * 2
+            if not np.isfinite(values).all():
+                blank = dict.fromkeys(("Ours", "Lower", "Upper", "Models that show it"))
+                rows.append(row | blank | {"Verdict": "not defined for every model"})
+                continue
+            lower, upper = interval(values)
             all_missing += (missing := lacks(results.settings, effect, {key[0]}))
             row |= {"Ours": values.mean(skipna=False), "Lower": lower, "Upper": upper}
             row["Models that show it"] = values.between(*effect.limits, "neither").mean()

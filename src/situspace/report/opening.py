@@ -29,8 +29,8 @@ def asked(study: Study) -> list[str]:
         )
     if study.items:
         lines.append(
-            f"They read {counted(len(study.items), 'item')} word by word. Online surprisal is how "
-            "unexpected the meaning after a word is, given the meaning before it."
+            f"They read {counted(len(study.items), 'sentence')} word by word. Online surprisal "
+            "is how unexpected the meaning after a word is, given the meaning before it."
         )
     return lines
 

@@ -85,8 +85,10 @@ def learning_curve(results: Results) -> Figure:
                     label=results.network_name(whole, condition),
                 )
         axes.set_xlabel("training sentences")
+        axes.set_xticks(sorted(set(means["fraction"])))
         axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
-    cells[0].set_ylabel("held-out advantage")
+    low, high = cells[0].get_ylim()
+    cells[0].set(ylabel="held-out advantage", ylim=(max(low, -2.08), min(high, 2.08)))
     legend(figure, cells[0].get_legend_handles_labels()[0])
     return figure
 

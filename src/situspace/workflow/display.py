@@ -28,7 +28,7 @@ _STAGES = {
     "making the report": ("make_table", "make_figure", "page"),
 }
 _BEFORE_TRAINING = ("samples", "space", "given_space", "corpus", "competitors", "fidelity")
-_HEADLINES = ("table_summary", "table_learning")
+_HEADLINES = ("table_summary", "table_learning", "table_conditions")
 _AFTER_A_FAILURE = (
     *("RuleException", "WorkflowError:\nAt least one job", "Exiting because", "Shutting down"),
     *("Job failed, going on", "Removing output files", "Trying to restart", "Will exit after"),

@@ -236,9 +236,12 @@ class Plan:
                 files=self._contents(*self.identities.module_files(trial.key.architecture)),
             )
         identity = digest(models.identity, items)
+        space = self.settings.space
+        chosen = space.kind == "situations" and not (space.source or self.release)
+        arguments = models.arguments | {"units": space.units if chosen else None}
         contrasts = [self.paths.statistics("item_contrasts")]
         return steps | {
-            "gather_measures": Step("gather_measures", self.measures, identity, models.arguments),
+            "gather_measures": Step("gather_measures", self.measures, identity, arguments),
             "item_contrasts": Step("item_contrasts", contrasts, identity),
         }
 

@@ -17,7 +17,7 @@ _SIGNS = str.maketrans(
     | dict.fromkeys("→⟶⇒⟹", "->")
     | dict.fromkeys("↔⟷⇔⟺", "<->")
 )
-_FOREIGN = {"~": "-", "&&": "&", "||": "|"}
+_FOREIGN = {"~": "-", "&&": "&", "||": "|", "[": "( )", "∃!": r"exactly(1, \x.…)"}
 _VARIABLE = r"[A-Za-z]\d*\b"
 _VARIABLES = rf"{_VARIABLE}(?:(?:\s*,\s*{_VARIABLE})+|(?:\s+{_VARIABLE})+(?=\s*\.))?"
 _QUANTIFIER = re.compile(rf"(\()?\s*([∀∃])\s*({_VARIABLES})\s*(?(1)\))\s*[.:]?")
