@@ -14,7 +14,7 @@ def collect_rarely() -> None:
 
 def import_nltk_quickly() -> None:
     """NLTK imports scipy.stats, if it can, for collocation measures. That is most of its import."""
-    if "scipy.stats" not in sys.modules:
+    if not {"nltk", "scipy.stats"} & sys.modules.keys():
         sys.modules["scipy.stats"] = None  # type: ignore[assignment]
         try:
             import_module("nltk")

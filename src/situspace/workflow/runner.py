@@ -100,6 +100,7 @@ def preload(orders: str, *words: str) -> None:
 
 def main(orders: str, *words: str) -> int:
     collect_rarely()
+    import_nltk_quickly()
     step, paths = _parse(list(words))
     console = logging.StreamHandler()
     console.setLevel(logging.WARNING)
