@@ -4,6 +4,7 @@
 groups:
   word:
     label: Word
+    description: synonyms in a combination that training never had
     hold_out:
       1: [{words: [charlie, soccer]}, {words: [boy, football]}]
       2: [{words: [charlie, football]}, {words: [boy, soccer]}]
@@ -12,6 +13,7 @@ groups:
 
   sentence:
     label: Sentence
+    description: who beats whom, for a pair that training never had in those roles
     hold_out:
       1:
         - {agent: charlie, patient: heidi}
@@ -26,6 +28,7 @@ groups:
 
   complex_event:
     label: Complex
+    description: a familiar game in a place where training never had it
     hold_out:
       1:
         - {words: [hide-and-seek, inside|bathroom|shower|bedroom]}
@@ -38,6 +41,7 @@ groups:
 
   basic_event:
     label: Basic
+    description: a person with a toy, a fact that no training sentence states
     hold_out:
       1: [{words: [charlie|boy, doll]}, {words: [heidi, ball]}, {words: [sophia, puzzle|jigsaw]}]
       2: [{words: [charlie|boy, ball]}, {words: [heidi, puzzle|jigsaw]}, {words: [sophia, doll]}]

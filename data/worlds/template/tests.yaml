@@ -1,15 +1,17 @@
 # What each split keeps out of training. A pattern asks for words, or for the values of roles.
 
 groups:
-  synonym: # a known meaning in new words
+  synonym:
     label: Synonym
+    description: a known meaning in new words
     hold_out:
       1: {words: [robert, reads]}
       2: {words: [bob, reads]}
     modifiers: [place] # scores are broken down by whether these roles are stated
 
-  pairing: # an atom that no training sentence asserts
+  pairing:
     label: Pairing
+    description: an atom that no training sentence asserts
     hold_out:
       1: {agent: ann, action: singing}
       2: {agent: cleo, action: resting}

@@ -67,6 +67,7 @@ class Repeat(Pattern):
 
 class Group(Schema):
     label: str | None = None
+    description: str | None = None
     hold_out: MapOf[ListOf[Pattern]]
     evaluate: ListOf[Pattern] = []
     modifiers: ListOf[str] = []

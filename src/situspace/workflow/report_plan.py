@@ -108,6 +108,7 @@ class ReportPlan:
                 [s.identity for s in steps.values()],
                 [*map(asdict, items)],
                 [plan.settings.world, plan.settings.question, plan.study.notes],
+                [group.description for group in plan.identities.design.groups.values()],
                 list(made.values()),
             ),
             {"items": items, "training_code": plan.training_code},
