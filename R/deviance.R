@@ -155,6 +155,20 @@ deviance_problem <- function(formula, blocks, reml) {
   )
 }
 
+# A column of a covariance's root can change its sign without changing the model. So where its first
+# entry rests on the bound 0, the way down may lead through the bound: search on without any, and
+# turn the columns back. In theta, each column starts at a bounded entry.
+past_the_bounds <- function(best, problem, precision) {
+  first <- problem$lower == 0
+  if (all(first) || all(best$par[first] > 1e-3)) {
+    return(best)
+  }
+  control <- list(rhobeg = 0.02, rhoend = precision, maxfun = 2e4)
+  free <- minqa::bobyqa(best$par, problem$deviance, control = control)
+  free$par <- free$par * ifelse(free$par[first] < 0, -1, 1)[cumsum(first)]
+  if (free$fval < best$fval - 1e-6) free else best
+}
+
 # Minimises the deviance with BOBYQA. It starts where lme4 does, or from `near`, the optimum of the
 # same random effects under another criterion or other fixed effects.
 estimate <- function(formula, blocks, reml, near = NULL, precision = 2e-7) {
@@ -166,6 +180,7 @@ estimate <- function(formula, blocks, reml, near = NULL, precision = 2e-7) {
     control$rhobeg <- 0.02
   }
   best <- minqa::bobyqa(unname(start), problem$deviance, lower = problem$lower, control = control)
+  best <- past_the_bounds(best, problem, precision)
   if (best$ierr != 0) warning(best$msg, call. = FALSE)
   list(
     theta = setNames(best$par, names(start)), deviance = best$fval,

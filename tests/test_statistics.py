@@ -322,6 +322,16 @@ def test_the_published_f_values_and_contrasts(shared, group):
     assert np.abs(own + effects.to_numpy()).max() < 0.001
 
 
+def test_the_optimum_is_not_caught_at_a_bound(shared):
+    settings = load_study(
+        [ROOT / "data/studies/published.yaml"], {"release": shared / "release"}
+    ).settings
+    recurrent = {name: settings.networks[name].is_recurrent for name in settings.architectures}
+    formula = settings.statistics.formulas["train"]["basic_event"]
+    tables = fit_cell(published_scores(shared), "basic_event", "train", recurrent, formula=formula)
+    assert_allclose(tables["anova"]["F"], [66.43, 9.56, 4.67, 3.08], atol=0.011)
+
+
 @pytest.mark.long
 def test_free_selection_gives_the_published_gap_model(shared):
     scores = published_scores(shared)
