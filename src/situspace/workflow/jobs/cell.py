@@ -2,12 +2,16 @@
 
 import logging
 import time
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from situspace.analysis.cell_files import cell_content, fit_identity, read_cells
 from situspace.analysis.mixed_models import fit_cell
-from situspace.analysis.r_bridge import r_versions, start_r
+from situspace.analysis.r_bridge import r_versions
 from situspace.storage import read_table
 from situspace.store.stamps import Stamp
 from situspace.study.archives import open_archive
@@ -17,7 +21,17 @@ log = logging.getLogger(__name__)
 
 def preload(*, arguments: dict[str, Any]) -> None:
     if not arguments["archive"]:
-        start_r()
+        _warm_up()
+
+
+@cache
+def _warm_up() -> None:
+    """R's first fit takes a second longer, to load and look up its methods."""
+    names = ["architecture", "objective", "split", "seed", "sentence"]
+    levels = [["a", "b"], ["truth", "entities"], [1, 2], range(2), range(4)]
+    rows = pd.MultiIndex.from_product(levels, names=names).to_frame(index=False)
+    rows = rows.assign(group="g", phase="test", advantage=np.sin(rows.index**2))
+    fit_cell(rows, "g", "test", {"a": True, "b": False}, select=False)
 
 
 def run(

@@ -1,7 +1,9 @@
 """Makes one table or figure of the catalogue."""
 
 from dataclasses import replace
+from functools import cache
 from importlib import import_module
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,17 @@ from situspace.study.study import Study
 
 def preload(*, arguments: dict[str, Any]) -> None:
     import_module(f"situspace.report.{arguments['item']['maker'].split('.')[0]}")
+    if arguments["item"]["name"].startswith("figure"):
+        _warm_up()
+
+
+@cache
+def _warm_up() -> None:
+    """The first figure that is saved loads the writers and the fonts."""
+    figure = import_module("matplotlib.figure").Figure()
+    figure.subplots()
+    for kind in ("pdf", "png"):
+        figure.savefig(BytesIO(), format=kind)
 
 
 def run(
