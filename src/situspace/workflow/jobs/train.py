@@ -9,8 +9,6 @@ from situspace.storage import read_table
 from situspace.store.shelf import Shelf
 from situspace.store.stamps import Stamp
 from situspace.study.progress import record_progress
-from situspace.training.checkpoint import save_checkpoint
-from situspace.training.fit import fit
 from situspace.training.material import Material
 from situspace.training.resuming import StateFiles
 from situspace.training.trial import Trial
@@ -33,6 +31,10 @@ def run(
     material = Material(sentences).checksum(trial, vectors)
     kept = Shelf(shelf).find(stamp.identity, [history, checkpoint])
     if afresh or kept.get("material") != material or (own_code_only and kept["code"] != stamp.code):
+        # Imported here, as torch takes longer to load than a kept model does to fetch.
+        from situspace.training.checkpoint import save_checkpoint
+        from situspace.training.fit import fit
+
         report = partial(record_progress, state, trial)
         files = StateFiles(state, trial, material, stamp.code, save_seconds, own_code_only, report)
         fitted = fit(trial, sentences, Space(vectors), files)
