@@ -40,7 +40,7 @@ MANY = ", ".join(f"p_{n}" for n in range(300))
         ("grammar", "AGENT=?p", "AGNET=?p", "did you mean 'AGENT'"),
         ("grammar", "REF=reading", "REF=porch", "wrong sort"),
         ("grammar", "-> 'ann'", "-> " + "Room " * 12, "past the limit of 500,000"),
-        ("tests", "robert, reads", "robret, reads", r"tests.yaml:7: .*did you mean 'robert'"),
+        ("tests", "robert, reads", "robret, reads", r"tests.yaml:8: .*did you mean 'robert'"),
         ("tests", "agent: ann", "agnet: ann", "did you mean 'agent'"),
     ],
 )

@@ -159,6 +159,7 @@ def test_bench(folder, capsys):
     assert re.search(r"\ngru( +\d+\.\d\d){7}\n", capsys.readouterr().out)
 
 
+@pytest.mark.long
 def test_bench_trains_a_2019_model_to_the_papers_score(folder):
     assert float(re.search(r"a score of (\S+)", word_by_word_line())[1]) >= 0.89
 

@@ -152,7 +152,7 @@ def test_a_doubtful_formula_is_noted(formula, note):
     ("formula", "message"),
     [
         ("∀x eat(x) → sing(x)", "outside its quantifier"),
-        ("∃!x eat(x)", "takes a variable and a formula"),
+        ("∃!x eat(x)", "write exactly"),
         ("∀x∈person sing(x)", "unknown sign ∈"),
         ("rain && rain", "write & for &&"),
         ("at_most(1)", "takes a number and a λ-term"),

@@ -63,7 +63,7 @@ def test_the_bag_of_words_recovers_a_linear_map_across_blocks():
 )
 def test_a_pattern_that_matches_nothing_or_everything_stops_the_corpus(folder, pattern, message):
     world = write_world(folder, tests=("{words: [robert, reads]}", pattern))
-    with pytest.raises(SituspaceError, match=f"tests.yaml:7: groups.synonym.hold_out.1: {message}"):
+    with pytest.raises(SituspaceError, match=f"tests.yaml:8: groups.synonym.hold_out.1: {message}"):
         checked_corpus(read_world_files(world), {})
     assert any(message in note for note in open_world(world).check().notes)
 

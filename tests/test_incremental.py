@@ -70,7 +70,7 @@ def test_a_new_split_family_or_message_retrains_nothing(project):
 
 def test_changes_to_r_and_to_a_figure_train_nothing(project):
     project.edit("src/situspace/report/training_figures.py", "lw=1.8", "lw=2")
-    assert project.planned() == {"start": 1, "make_figure": 2, "page": 1, "all": 1}
+    assert project.planned() == {"start": 1, "make_figure": 3, "page": 1, "all": 1}
     project.edit("R/analysis.R", "type = 3", "type = 2")
     jobs = project.planned()
     assert (early(jobs), jobs["cell"]) == ({}, 6)

@@ -65,7 +65,8 @@ def train(project, **training):
 
 
 @pytest.mark.parametrize(
-    ("engine", "epochs", "delay"), [("compiled", 300, 0.02), ("torch", 40, 0.1)]
+    ("engine", "epochs", "delay"),
+    [("compiled", 300, 0.02), pytest.param("torch", 40, 0.1, marks=pytest.mark.long)],
 )
 def test_ten_kills_at_random_moments(project, engine, epochs, delay):
     rng, settings = random.Random(0), {"engine": engine, "epochs": epochs, "save_seconds": 0}

@@ -82,11 +82,13 @@ def test_faults_end_in_one_message(project):
     assert "git clone" in project.snakemake(
         "--config", "release=nowhere", "from_release=vectors", fails=True
     )
-    path = project.run / "scores.parquet"
+
+
+def test_a_damaged_result_is_made_again(project):
+    path, whole = project.run / "scores.parquet", project.table("scores")
     path.write_bytes(path.read_bytes()[:-100])
-    assert "scores.parquet: damaged" in project.snakemake(
-        "table_01", "--force", "-R", "make_table", fails=True
-    )
+    project.snakemake("table_01")
+    assert project.table("scores").equals(whole)
 
 
 def test_an_archive_in_parts(project, finished, capsys, monkeypatch):
