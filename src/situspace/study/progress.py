@@ -32,8 +32,11 @@ def duration(seconds: float) -> str:
     return f"{minutes // 60} h {minutes % 60} min" if minutes >= 60 else f"{max(minutes, 1)} min"
 
 
-def describe_progress(study: Study, to_train: dict[str, str]) -> str:
-    """`to_train` has the identity of each model that is neither archived nor released."""
+def describe_progress(study: Study, to_train: dict[str, str], jobs: int = 0) -> str:
+    """`to_train` has the identity of each model that is neither archived nor released.
+
+    `jobs` is how many run at once, if known: a model's files show it only from its first save.
+    """
     settings = study.settings
     done, wanted, running = {}, {}, []
     cost: dict[str, list[float]] = {}
@@ -63,6 +66,7 @@ def describe_progress(study: Study, to_train: dict[str, str]) -> str:
         mean = {architecture: sum(own) / len(own) for architecture, own in cost.items()}
         typical = sum(mean.values()) / len(mean)
         seconds = sum(epochs * mean.get(m.architecture, typical) for m, epochs in left.items())
-        pace = f"with {len(running)} running" if running else "on one core; none is running"
-        line += f", about {duration(seconds / max(len(running), 1))} left {pace}"
+        jobs = min(jobs, len(left)) or len(running)
+        pace = f"with {jobs} running" if jobs else "on one core; none is running"
+        line += f", about {duration(seconds / max(jobs, 1))} left {pace}"
     return "\n".join([line, *running[:8]])

@@ -75,10 +75,10 @@ class Display(logging.Filter):
         with self._lock:
             print("\r\033[K" * self._live + text, end=end, file=sys.stderr, flush=True)
 
-    def start(self) -> None:
-        threading.Thread(target=self._follow, daemon=True).start()
+    def start(self, local: bool) -> None:
+        threading.Thread(target=self._follow, args=[local], daemon=True).start()
 
-    def _follow(self) -> None:
+    def _follow(self, local: bool) -> None:
         to_train = {name: trial.identity for name, trial in self._plan.to_train.items()}
         printed, seen = 0.0, set[str]()
         while True:
@@ -98,7 +98,8 @@ class Display(logging.Filter):
                     continue
                 line = f"{self._plan.settings.study}: {self._steps or 'starting'}"
                 if stage == "training":
-                    line = describe_progress(self._plan.study, to_train).partition("\n")[0]
+                    jobs = len(rules) if local else 0  # a cluster's may only be queued
+                    line = describe_progress(self._plan.study, to_train, jobs).partition("\n")[0]
                 line = f"[{stage}] {line}" + f"; {self._causes.total()} failed" * bool(self._causes)
                 width = shutil.get_terminal_size().columns - 1
                 self._say(line[:width] if self._live else line, end="" if self._live else "\n")

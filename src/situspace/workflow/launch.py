@@ -218,7 +218,7 @@ class Launch:
             executor = self._workflow.scheduler._executor
             follow_the_queue(sys.modules[type(executor).__module__], executor.run_uuid)
         if self._display:
-            self._display.start()
+            self._display.start(self._workflow.local_exec)
 
     def finish(self) -> None:
         if self._display:
