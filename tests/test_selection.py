@@ -9,6 +9,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from helpers import world_of
 from situspace import SituspaceError, open_study, open_world
 from situspace.experiment.evaluation import Evaluation
 from situspace.space.build import build_space
@@ -16,7 +17,6 @@ from situspace.space.fidelity import fidelity_table, table_warnings
 from situspace.space.selection import choose_situations
 from situspace.space.settings import SpaceSettings
 from situspace.space.vectors import Space
-from situspace.world.files import WorldFiles
 from situspace.world.formulas import (
     conjunction,
     disjunction,
@@ -25,7 +25,6 @@ from situspace.world.formulas import (
     to_smtlib,
     to_text,
 )
-from situspace.world.model import build_world
 from situspace.world.pool import exact_distribution
 
 ATOMS = ["aa", "bb", "cc", "dd", "ee"]
@@ -44,13 +43,13 @@ def truth(formula, situations):
     return evaluate(formula, dict(zip(ATOMS, situations.astype(bool).T, strict=True)))
 
 
-def world_of(constraints):
+def constrained_world(constraints):
     valid = EVERYTHING[truth(conjunction(constraints), EVERYTHING)]
     assume(len(valid))
     hard = ", ".join(f"c{n}: '{to_text(own)}'" for n, own in enumerate(constraints))
     predicates = ", ".join(f"{atom}: []" for atom in ATOMS)
     text = f"sorts: {{thing: [it]}}\npredicates: {{{predicates}}}\nhard: {{{hard}}}"
-    return build_world(WorldFiles({"world.yaml": [("world.yaml", text)]})), valid
+    return world_of(text), valid
 
 
 @quick
@@ -62,7 +61,7 @@ def world_of(constraints):
     st.integers(0, 9),
 )
 def test_the_guarantees(constraints, own, level, sampled, seed):
-    world, valid = world_of(constraints)
+    world, valid = constrained_world(constraints)
     rng = np.random.default_rng(seed)
     samples = rng.choice(valid, sampled)  # so few that Z3 must supply the rest
     witnessed = [[], ATOMS, [*ATOMS, *own]][level]
@@ -81,7 +80,7 @@ def test_the_guarantees(constraints, own, level, sampled, seed):
 @quick
 @given(st.lists(clauses, max_size=4), meanings, st.integers(0, 9))
 def test_fidelity(constraints, own, seed):
-    world, valid = world_of(constraints)
+    world, valid = constrained_world(constraints)
     own = [form for form in own if truth(form, valid).any()]
     assume(own)
     rng = np.random.default_rng(seed)
@@ -155,7 +154,7 @@ def test_a_misleading_space_is_named_with_its_cure():
 
 def test_pairs_are_matched_where_all_atoms_are_about_as_likely():
     text = "sorts: {thing: [aa, bb, cc, dd, ee]}\npredicates: {pp: [thing], qq: [thing]}"
-    world = build_world(WorldFiles({"world.yaml": [("world.yaml", text)]}))
+    world = world_of(text)
     rng = np.random.default_rng(0)
     first = rng.random((20_000, 5)) < 0.45
     samples = np.hstack([first, first ^ (rng.random(first.shape) < 0.1)])

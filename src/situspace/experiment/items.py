@@ -76,8 +76,9 @@ def _item(count: int, row: dict[str, str], queries: Queries, language: Language)
     for text in texts:
         named = re.fullmatch(r"(\w[\w ]*?) *:(.+)", text)
         name, formula = named.groups() if named else (text, text)
-        name, form = f"({name})" if name in _OWN_COLUMNS else name, queries.formula(formula.strip())
-        if probes.setdefault(name, to_smtlib(form)) != to_smtlib(form):
+        name = f"({name})" if name in _OWN_COLUMNS else name
+        form = to_smtlib(queries.formula(formula.strip()))
+        if probes.setdefault(name, form) != form:
             raise SituspaceError(f"two probes are called '{name}'")
     experiment, item, condition = (
         row.pop(name, "") for name in ("experiment", "item", "condition")

@@ -129,7 +129,7 @@ def effects(results: Results) -> Table:
                 continue
             lower, upper = interval(values)
             all_missing += (missing := lacks(results.settings, effect, {key[0]}))
-            row |= {"Ours": values.mean(skipna=False), "Lower": lower, "Upper": upper}
+            row |= {"Ours": values.mean(), "Lower": lower, "Upper": upper}
             row["Models that show it"] = values.between(*effect.limits, "neither").mean()
             rows.append(row | {"Verdict": NO_VERDICT if missing else effect.verdict(lower, upper)})
     formats = {"Models that show it": ".0%", "Paper's": "+.2f"}
