@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from importlib.metadata import version
 
 import pandas as pd
 import pytest
@@ -125,3 +126,17 @@ def test_an_archive_keeps_each_models_identity(small):
     both = "archive=reports/tiny/archive", "architectures=[gru, srn]"
     assert "is 3 there and 5 here, for gru" in small.snakemake(*longer, *both, fails=True)
     assert "train" not in small.planned("scores", *longer, *both, "networks={gru: {epochs: 3}}")
+
+
+def test_a_model_from_another_archive_keeps_the_record_of_what_trained_it(small):
+    small.snakemake("archive", "--config", "seeds=1")
+    shutil.move(small / "reports/tiny/archive", small / "theirs")
+    shutil.rmtree(small / "data/runs")
+    theirs = json.loads((small / "theirs/manifest.json").read_text())
+    theirs["studies"][0]["versions"]["torch"] = "1.0"
+    small.write("theirs/manifest.json", json.dumps(theirs))
+    small.snakemake("archive", "--config", "archive=theirs")
+    ours = json.loads((small / "reports/tiny/archive/manifest.json").read_text())
+    taken, trained = (ours["studies"][own["study"]] for own in ours["models"].values())
+    assert taken == theirs["studies"][0]
+    assert (trained["settings"]["seeds"], trained["versions"]["torch"]) == (2, version("torch"))

@@ -28,7 +28,7 @@ class Archive:
     folder: Path
     evaluation: str  # the identity of the evaluated sentences and their competitors
     world_files: Record
-    studies: list[Record] = field(default_factory=list)  # settings and versions of each addition
+    studies: list[Record] = field(default_factory=list)  # settings and versions; see `add_models`
     spaces: dict[str, str] = field(default_factory=dict)  # the identity of each, by name
     release_vectors: list[str] = field(default_factory=list)  # SHA-256, in place of the space
     checksums: dict[str, str] = field(default_factory=dict)
@@ -135,17 +135,22 @@ class Archive:
             )
 
     def add_models(
-        self, models: Mapping[str, Record], study: Record, **tables: pd.DataFrame
+        self, models: Mapping[str, Record], made_by: Mapping[str, Record], **tables: pd.DataFrame
     ) -> None:
-        """Each addition is a new file, so the archive stays whole until `save`."""
+        """`made_by` has the settings and versions of the study that trained each model.
+
+        Each addition is a new file, so the archive stays whole until `save`.
+        """
         numbers = (name.removesuffix(".parquet").rpartition("_")[2] for name in self.tables)
         part = 1 + max((int(number) for number in numbers if number.isdecimal()), default=0)
         for kind, table in tables.items():
             path = self.folder / f"{kind}_{part}.parquet"
             write_table(path, table.merge(pd.DataFrame(map(ModelKey.parse, models))))
             self.checksums[path.name] = file_checksum(path)
-        self.models |= {name: own | {"study": len(self.studies)} for name, own in models.items()}
-        self.studies.append(study)
+        for name, own in models.items():
+            if made_by[name] not in self.studies:
+                self.studies.append(made_by[name])
+            self.models[name] = own | {"study": self.studies.index(made_by[name])}
 
     def save(self) -> None:
         manifest: dict[str, Any] = {k: v for k, v in vars(self).items() if k != "folder"}

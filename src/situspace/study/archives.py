@@ -77,24 +77,26 @@ def add_to_archive(
         for name, vectors in spaces.items():
             archive.add_space(name, identities.spaces[name], vectors)
 
-    source = open_archive(settings.archive).models if settings.archive else {}
-    added = {}
+    source = open_archive(settings.archive) if settings.archive else None
+    stored: Record = settings.model_dump() | {"archive": None, "release": None}
+    stored["networks"] = {name: stored["networks"][name] for name in settings.architectures}
+    added, made_by = {}, {}
     for name, trial in identities.trials.items():
         code = provenance[name]["code"]
         if name in archive.models and not (
             settings.retrain and archive.models[name]["code"] != code
         ):
             continue
-        taken_over = name in source and source[name]["code"] == code
-        added[name] = source[name] if taken_over else _facts(study, trial) | provenance[name]
+        if source and (theirs := source.models.get(name)) and theirs["code"] == code:
+            added[name], made_by[name] = theirs, source.studies[theirs["study"]]
+        else:
+            added[name] = _facts(study, trial) | provenance[name]
+            made_by[name] = {"settings": stored, "versions": versions}
         if measures is not None:
             added[name] = added[name] | {"items": identities.items}
     if added:
         measured = [c for measure in MEASURES.values() for c in measure.columns if c in scores]
         scores = scores[[*MODEL_KEYS, "entities", "sentence", *measured]]
-        stored: Record = settings.model_dump() | {"archive": None, "release": None}
-        stored["networks"] = {name: stored["networks"][name] for name in settings.architectures}
-        made_by = {"settings": stored, "versions": versions}
         tables = {"scores": scores, "histories": histories}
         tables |= {} if measures is None else {"measures": measures.drop(columns="space")}
         archive.add_models(added, made_by, **tables)
