@@ -1,13 +1,14 @@
 """Sentences, forms, splits and competitors, against the method's checksums and the release."""
 
 import re
+import shutil
 
 import nltk
 import numpy as np
 import pandas as pd
 import pytest
 
-from helpers import ROOT, checksum, write_world
+from helpers import CASES, ROOT, checksum, write_world
 from situspace import SituspaceError, open_world
 from situspace.analysis.leakage import audit_leakage
 from situspace.language.load import load_language
@@ -157,3 +158,21 @@ def test_leakage_against_z3_and_the_pool(paper):
             row["entailing"] == seen[[paper.solver.entails(other, form) for other in forms]].sum()
         )
     assert 400 < audit.loc["heidi plays with ball", "entailing"] < 600
+
+
+@pytest.mark.parametrize(
+    ("meaning", "message"),
+    [
+        ("EVENT=npa", "unknown event type 'npa'; did you mean 'nap'"),
+        ("SEM=<slep(ann)>", "unknown predicate 'slep'; did you mean 'sleep'"),
+        ("SEM=<sleep(anne)>", "unknown entity 'anne'; did you mean 'ann'"),
+    ],
+)
+def test_an_unknown_name_is_blamed_on_the_rule_that_brings_it_in(folder, meaning, message):
+    feature = meaning.partition("=")[0]
+    rules = f"% start S\nS[{feature}=?m] -> 'she' V[{feature}=?m]\nV[{meaning}] -> 'sleeps'\n"
+    shutil.copytree(CASES / "worlds/accented-name", folder / "own")
+    folder.write("own/grammar.fcfg", rules)
+    folder.write("own/tests.yaml", "groups: {}")
+    with pytest.raises(SituspaceError, match=f'grammar.fcfg:3: in "she sleeps": {message}'):
+        open_world(folder / "own").check()

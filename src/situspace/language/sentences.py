@@ -17,7 +17,7 @@ from situspace.world.files import WorldFiles
 from situspace.world.formulas import Formula
 from situspace.world.grounding import Grounder
 from situspace.world.model import World
-from situspace.world.notation import FormulaError
+from situspace.world.notation import FormulaError, UnknownNameError
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class Language:
         if kind is None:
             raise FormulaError("the sentence has neither an EVENT nor a SEM=<λ-term>")
         if event.type not in file.events:
-            raise FormulaError(f"unknown event type '{kind}'{suggestion(str(kind), file.events)}")
+            raise UnknownNameError("event type", str(kind), file.events)
         known = [role.upper() for role in file.roles]
         for name, stray in features.items():
             # A misspelt role would otherwise drop part of the meaning without a word.
@@ -141,9 +141,9 @@ class Language:
 
     def _origin(self, error: FormulaError) -> str | None:
         """The first rule that has the name which the world does not know."""
-        if not (unknown := re.match(r"unknown \w+ '(\w+)'", str(error))):
+        if not isinstance(error, UnknownNameError):
             return None
-        name = re.compile(rf"\b{unknown[1]}\b")
+        name = re.compile(rf"\b{re.escape(error.name)}\b")
         return next(
             (r.place for r in self.grammar.rules if name.search(str(r.left.features))), None
         )

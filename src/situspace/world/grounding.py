@@ -6,7 +6,6 @@ from itertools import product
 
 from nltk.sem import logic
 
-from situspace.errors import suggestion
 from situspace.limits import MAX_FORMULA_DEPTH, MAX_GROUND_CLAUSES, MAX_GROUNDING_STEPS
 from situspace.world.formulas import (
     FALSE,
@@ -22,6 +21,7 @@ from situspace.world.formulas import (
 from situspace.world.notation import (
     COUNTING,
     FormulaError,
+    UnknownNameError,
     application,
     children,
     operands,
@@ -47,7 +47,7 @@ def check_arity(signature: Signature, name: str, given: int) -> None:
         arity, usage = len(next(iter(signature.facts[name]))), ""
     else:
         known = [*signature.predicates, *signature.facts, *COUNTING]
-        raise FormulaError(f"unknown predicate '{name}'{suggestion(name, known)}")
+        raise UnknownNameError("predicate", name, known)
     if given != arity:
         raise FormulaError(f"'{name}' takes {arity} argument(s), not {given}{usage}")
 
@@ -180,7 +180,7 @@ class Grounder:
             raise FormulaError(f"'{name}' is a set, not an entity: write {name}(x) with a variable")
         if VARIABLE.fullmatch(name):
             raise FormulaError(f"the variable '{name}' is not bound")
-        raise FormulaError(f"unknown entity '{name}'{suggestion(name, self._signature.sort_of)}")
+        raise UnknownNameError("entity", name, self._signature.sort_of)
 
     def _atom(self, name: str, entities: list[str]) -> Formula:
         signature = self._signature

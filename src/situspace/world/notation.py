@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import reduce
 
 from nltk.sem import logic
 
-from situspace.errors import SituspaceError
+from situspace.errors import SituspaceError, suggestion
 from situspace.limits import MAX_FORMULA_DEPTH
 from situspace.world.formulas import join_in_halves
 
@@ -30,6 +30,14 @@ _TOO_DEEP = f"the formula is nested deeper than the limit of {MAX_FORMULA_DEPTH}
 
 class FormulaError(SituspaceError):
     """A fault in a formula. The caller, who knows where the formula stands, adds the place."""
+
+
+class UnknownNameError(FormulaError):
+    """Carries the name, so that a grammar can blame the rule that brought it in."""
+
+    def __init__(self, kind: str, name: str, known: Iterable[str]) -> None:
+        super().__init__(f"unknown {kind} '{name}'{suggestion(name, known)}")
+        self.name = name
 
 
 def parse_formula(text: str, doubts: list[str] | None = None) -> logic.Expression:
