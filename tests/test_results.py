@@ -1,0 +1,49 @@
+"""The figures that the docs give for a study are those of its committed archive."""
+
+import pandas as pd
+from scipy import stats
+
+from helpers import ROOT
+
+README, RESULTS = ((ROOT / page).read_text("utf-8") for page in ("README.md", "docs/results.md"))
+GROUPS = ["word", "sentence", "complex_event", "basic_event"]
+
+
+def means_by_seed(paper, study, response="advantage"):
+    """Held-out means, each model counting once, with plain pandas."""
+    parts = ROOT.glob(f"reports/{study}/archive/scores*.parquet")
+    scores = pd.concat(map(pd.read_parquet, parts)).merge(paper.sentences, on="sentence")
+    scores["group"] = scores["held_out_1"].where(scores["split"] == 1, scores["held_out_2"])
+    keys = ["group", "architecture", "objective", "seed"]
+    return scores.groupby([*keys, "split"])[response].mean().groupby(keys).mean()
+
+
+def contrast(means, level, plus, minus):
+    sides = means.groupby(["seed", level]).mean().unstack()
+    result = stats.ttest_rel(sides[plus].mean(axis=1), sides[minus].mean(axis=1))
+    lower, upper = result.confidence_interval()
+    return f"{(lower + upper) / 2:.2f} [{lower:.2f}, {upper:.2f}]".replace("-", "−")
+
+
+def test_the_scores_without_the_competitive_layer(paper):
+    for study, networks in {"exact": 7, "exact_wide": 2}.items():
+        advantage, right = (
+            means_by_seed(paper, study, response)
+            .groupby(["architecture", "group"])
+            .mean()
+            .unstack()
+            for response in ("advantage", "all_right")
+        )
+        assert len(advantage) == networks
+        for name in advantage.index:
+            cells = (f"{advantage.at[name, g]:.2f}, {right.at[name, g]:.0%}" for g in GROUPS)
+            assert " | ".join(cells) in RESULTS
+
+
+def test_attention_against_recurrence(paper):
+    attention, recurrent = ["abspe", "rope"], ["srn", "gru", "lstm"]
+    exact = means_by_seed(paper, "exact")
+    assert contrast(exact["basic_event"], "architecture", attention, recurrent) in README
+    for means in exact, means_by_seed(paper, "exact", "balanced_accuracy"):
+        for group in "basic_event", "complex_event":
+            assert contrast(means[group], "architecture", recurrent, attention) in RESULTS
