@@ -14,6 +14,7 @@ def means_by_seed(paper, study, response="advantage"):
     parts = ROOT.glob(f"reports/{study}/archive/scores*.parquet")
     scores = pd.concat(map(pd.read_parquet, parts)).merge(paper.sentences, on="sentence")
     scores["group"] = scores["held_out_1"].where(scores["split"] == 1, scores["held_out_2"])
+    scores["advantage"] = scores["described"] - scores["competing"]
     keys = ["group", "architecture", "objective", "seed"]
     return scores.groupby([*keys, "split"])[response].mean().groupby(keys).mean()
 
