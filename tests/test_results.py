@@ -48,3 +48,12 @@ def test_attention_against_recurrence(paper):
     for means in exact, means_by_seed(paper, "exact", "balanced_accuracy"):
         for group in "basic_event", "complex_event":
             assert contrast(means[group], "architecture", recurrent, attention) in RESULTS
+
+
+def test_entities_across_spaces(paper):
+    means = means_by_seed(paper, "spaces")
+    effects = (
+        contrast(means[group], "objective", ["entities"], ["truth"])
+        for group in ("word", "basic_event")
+    )
+    assert " | ".join(effects) in RESULTS
