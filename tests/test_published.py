@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 
 from helpers import ROOT, Folder
+from situspace.experiment.examples import encode
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.report.catalogue import catalogue
 from situspace.report.finding_tables import cell_means
@@ -12,7 +14,7 @@ from situspace.report.items import write_item
 from situspace.report.results import Results
 from situspace.space.vectors import Space
 from situspace.study.study import last_run
-from situspace.training.checkpoint import load_checkpoint
+from situspace.training.checkpoint import load_checkpoint, plain_torch
 
 
 @pytest.fixture(scope="module")
@@ -66,6 +68,41 @@ def test_the_authors_networks_fit_both_halves_of_our_targets(run, name):
         assert truth / 4 < entities < truth < 5e-4
         assert entities < 3e-5 or name != "gru"
         assert ((outputs - by_atoms)[:, 150:] ** 2).mean() > 10 * entities
+
+
+def loss_over_logged(run, names, change=lambda network: None):
+    """With dropout on, of the checkpoints kept at a rate so low that the weights hardly move."""
+    sentences, wanted = targets(run, "roles")
+    repeats = pd.read_parquet(run / "sentences.parquet").set_index("sentence")["repeats"]
+    rows = np.repeat(range(len(sentences)), repeats[sentences])
+    ratios = []
+    for folder in sorted(f for name in names for f in run.glob(f"models/{name}_[et]*_split1_*")):
+        checkpoint = load_checkpoint(folder / "checkpoint.pt")
+        history = pd.read_parquet(folder / "history.parquet")
+        near = history[abs(history["epoch"] - checkpoint.epoch) <= 2]
+        if near["learning_rate"].max() < 3e-4:
+            words = encode(sentences, checkpoint.vocabulary)
+            change(network := checkpoint.network().train())
+            with plain_torch(), torch.no_grad():
+                torch.manual_seed(len(ratios))
+                outputs = network(*(torch.from_numpy(a[rows]).long() for a in words)).numpy()
+            errors = outputs - wanted[rows, : checkpoint.outputs]
+            ratios.append((errors**2).mean() / near["train_loss"].mean())
+    assert len(ratios) >= 10
+    return np.mean(ratios)
+
+
+def test_the_authors_recurrent_networks_have_our_dropout(run):
+    assert loss_over_logged(run, ["srn", "gru", "lstm"]) == pytest.approx(1, abs=0.03)
+
+
+def test_the_authors_attention_drops_out_its_output_twice(run):
+    def drop_twice(network):
+        for layer in network.layers:
+            layer.attention.merge = torch.nn.Sequential(layer.attention.merge, layer.dropout)
+
+    assert loss_over_logged(run, ["abspe", "rope"]) == pytest.approx(0.89, abs=0.03)
+    assert loss_over_logged(run, ["abspe", "rope"], drop_twice) == pytest.approx(1, abs=0.03)
 
 
 def test_the_entity_halfs_means(run):
