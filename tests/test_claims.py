@@ -113,6 +113,27 @@ def test_the_table_of_verdicts(tmp_path):
     assert "about the models without entities and with entities, pooled" in table.notes[-1]
 
 
+@pytest.mark.parametrize(
+    ("settings", "shown"),
+    [
+        ({}, [0.1, None, None, 0.4, 0.5]),
+        ({"architectures": ["gru", "rope"]}, [None, 0.2, None, 0.4, 0.5]),
+        ({"entities": [True]}, [0.1, None, None, None, 0.5]),
+    ],
+)
+def test_the_papers_value_stands_only_beside_the_same_pool(tmp_path, settings, shown):
+    claims = """
+    Same: {plus: {}, above: 0, paper: 0.1, paper_networks: [gru, lstm, rope, rope_h80]}
+    Fewer: {plus: {}, above: 0, paper: 0.2, paper_networks: [gru, rope]}
+    More: {plus: {}, above: 0, paper: 0.3, paper_networks: [srn, gru, lstm, rope, rope_h80]}
+    Pooled: {plus: {}, above: 0, paper: 0.4, needs: &both {objectives: [truth, entities]}}
+    Named: {plus: {entities: true}, above: 0, paper: 0.5, needs: *both}
+    """
+    own = study({"claims.yaml": claims}, **settings)
+    table = Report(tmp_path, own, scores=synthetic.scores())["table_findings"]
+    assert [row["Paper's"] for row in table.rows] == shown
+
+
 def test_a_world_without_claims_gets_the_general_ones(tmp_path):
     table = Report(tmp_path, scores=synthetic.scores())["table_findings"]
     sides = {

@@ -92,6 +92,7 @@ class Claim(Bounds):
     where: Selection = Selection()
     plus: ListOf[Selection] = Field(min_length=1)
     minus: ListOf[Selection] = []
+    paper_networks: ListOf[str] = []  # those that `paper` pools, if the claim names none
 
     @property
     def selections(self) -> list[Selection]:

@@ -16,7 +16,7 @@ from situspace.report.results import MODEL, Results
 from situspace.report.score_tables import size_note
 from situspace.report.table import Table
 from situspace.report.wording import listed
-from situspace.study.claims import claims_of, lacks
+from situspace.study.claims import claims_of, lacks, pools_as_the_paper
 
 CLOSE = 0.1
 PAPER_SEEDS = 5
@@ -57,7 +57,7 @@ def findings(results: Results) -> Table:
         row |= {"Claim": text + partial * f" ({', '.join(present)} only)"}
         row |= {"Claimed": claimed_range(claim)}
         if any(other.paper is not None for other in claims.values()):
-            row["Paper's"] = None if partial else claim.paper
+            row["Paper's"] = claim.paper if pools_as_the_paper(settings, claim) else None
         lower, upper = interval(values)
         all_missing += (missing := lacks(settings, claim, named))
         verdict = NO_VERDICT if missing else claim.verdict(lower, upper)

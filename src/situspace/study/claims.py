@@ -5,7 +5,7 @@ from itertools import combinations
 
 import pandas as pd
 
-from situspace.analysis.claims import Bounds, Claim, Claims, general_claims
+from situspace.analysis.claims import Bounds, Claim, Claims, Selection, general_claims
 from situspace.analysis.effects import Cell, Effect, Effects, words_of
 from situspace.documents import parse_yaml
 from situspace.errors import SituspaceError, suggestion
@@ -53,7 +53,7 @@ def claim_faults(study: Study, modifiers: Mapping[str, list[str]]) -> Iterator[s
         "status": ["equivalent", "entailed", "novel"],
     }
     for text, claim in document.validate(Claims).root.items():
-        for selection in claim.selections:
+        for selection in (*claim.selections, Selection(architecture=claim.paper_networks)):
             for key, names in known.items():
                 yield from (
                     f"{document.place(text)}: unknown {key} '{name}'{suggestion(name, names)}"
@@ -82,6 +82,18 @@ def lacks(settings: Settings, claim: Bounds, architectures: set[str]) -> list[st
         and settings.entity_targets != "roles",
     }
     return [text for text, lacking in wanted.items() if lacking] + absent
+
+
+def pools_as_the_paper(settings: Settings, claim: Claim) -> bool:
+    """Whether the study's contrast is over the same networks and objectives as `claim.paper`."""
+    networks = set(settings.architectures)
+    names_objectives = any(part.entities or part.objective for part in claim.selections)
+    objectives = claim.needs.objectives if claim.needs and not names_objectives else []
+    return (
+        claim.architectures <= networks
+        and set(claim.paper_networks or networks) == networks
+        and set(objectives) <= set(settings.conditions)
+    )
 
 
 def effects_of(study: Study) -> dict[str, Effect]:

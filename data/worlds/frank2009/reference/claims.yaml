@@ -1,7 +1,8 @@
 # The paper's claims as contrasts of mean scores; docs/questions.md gives the decision rule.
 # A claim says that `plus` − `minus` lies `above` one bound, `below` another, or both.
-# `paper` is the same contrast in the authors' published scores. A claim is judged only by a
-# study of at least the size that it `needs`, and `only` names the studies that it is about.
+# `paper` is the same contrast in the authors' published scores, over `paper_networks` if the claim
+# names none. A claim is judged only by a study of at least the size that it `needs`, and `only`
+# names the studies that it is about.
 
 Word is easier than Sentence, without modifiers:
   source: Observation 1
@@ -109,6 +110,7 @@ Entity vectors help on Basic:
   source: Observation 4
   <<: *paper
   paper: 0.089
+  paper_networks: &all [srn, gru, lstm, abspe, rope, abspe_h80, rope_h80]
   where: {group: basic_event}
   plus: {entities: true}
   minus: {entities: false}
@@ -117,6 +119,7 @@ Entity vectors help on Word:
   source: Observation 4
   <<: *paper
   paper: 0.034
+  paper_networks: *all
   where: {group: word}
   plus: {entities: true}
   minus: {entities: false}
@@ -125,6 +128,7 @@ Entity vectors help more on Basic than on Word:
   source: Observation 4
   <<: *paper
   paper: 0.055
+  paper_networks: *all
   plus: [{group: basic_event, entities: true}, {group: word, entities: false}]
   minus: [{group: basic_event, entities: false}, {group: word, entities: true}]
   above: 0
@@ -132,6 +136,7 @@ Entity vectors make no difference on Sentence and Complex:
   source: Observation 4
   <<: *paper
   paper: -0.005
+  paper_networks: *all
   where: {group: [sentence, complex_event]}
   plus: {entities: true}
   minus: {entities: false}
@@ -142,6 +147,7 @@ Basic has a generalisation gap:
   source: Observation 5
   <<: *paper
   paper: 0.402
+  paper_networks: *all
   where: {group: basic_event}
   plus: {phase: train}
   minus: {phase: test}
@@ -150,6 +156,7 @@ Complex has a generalisation gap:
   source: Observation 5
   <<: *paper
   paper: 0.292
+  paper_networks: *all
   where: {group: complex_event}
   plus: {phase: train}
   minus: {phase: test}
