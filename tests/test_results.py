@@ -57,3 +57,18 @@ def test_entities_across_spaces(paper):
         for group in ("word", "basic_event")
     )
     assert " | ".join(effects) in RESULTS
+
+
+def test_our_training_in_the_authors_space(paper):
+    means = means_by_seed(paper, "direct")
+    theirs = pd.read_csv(ROOT / "data/worlds/frank2009/reference/cell_means.csv")
+    theirs["objective"] = theirs["entities"].map({False: "truth", True: "entities"})
+    cell = ["group", "architecture", "objective"]
+    apart = (means.groupby(cell).mean() - theirs.set_index(cell)["paper_mean"]).dropna().abs()
+    assert len(apart) == 40 and apart.max() < 0.1
+    assert f"and {sum(apart < 0.05)} within 0.05" in RESULTS
+    basic = means["basic_event"]
+    assert contrast(basic, "objective", ["entities"], ["truth"]) in RESULTS
+    for others in ["srn"], ["abspe", "rope"]:
+        taught = basic.xs("entities", level="objective")
+        assert contrast(taught, "architecture", ["gru", "lstm"], others) in RESULTS
