@@ -120,3 +120,8 @@ def write_world(folder, name="own", base="template", **edits):
     for file, (old, new) in edits.items():
         folder.edit(f"{name}/{file}.{'fcfg' if file == 'grammar' else 'yaml'}", old, new)
     return folder / name
+
+
+def papers_cell_means():
+    means = pd.read_csv(ROOT / "data/worlds/frank2009/reference/cell_means.csv")
+    return means.assign(objective=means["entities"].map({False: "truth", True: "entities"}))

@@ -1,11 +1,13 @@
 """From the authors' checkpoints to their scores and the paper's tables."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
 import torch
 
-from helpers import ROOT, Folder
+from helpers import ROOT, Folder, papers_cell_means
 from situspace.experiment.examples import encode
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.report.catalogue import catalogue
@@ -76,7 +78,8 @@ def loss_over_logged(run, names, change=lambda network: None):
     repeats = pd.read_parquet(run / "sentences.parquet").set_index("sentence")["repeats"]
     rows = np.repeat(range(len(sentences)), repeats[sentences])
     ratios = []
-    for folder in sorted(f for name in names for f in run.glob(f"models/{name}_[et]*_split1_*")):
+    for name, objective, seed in product(sorted(names), ("entities", "truth"), range(5)):
+        folder = run / f"models/{name}_{objective}_split1_seed{seed}"
         checkpoint = load_checkpoint(folder / "checkpoint.pt")
         history = pd.read_parquet(folder / "history.parquet")
         near = history[abs(history["epoch"] - checkpoint.epoch) <= 2]
@@ -141,9 +144,7 @@ def test_each_cell_is_printed_as_in_the_paper(run, number):
 
 
 def test_the_reference_figures_are_the_published_ones(run):
-    reference = pd.read_csv(ROOT / "data/worlds/frank2009/reference/cell_means.csv")
-    reference["objective"] = reference["entities"].map({False: "truth", True: "entities"})
-    both = reference.merge(cell_means(pd.read_parquet(run / "scores.parquet")))
+    both = papers_cell_means().merge(cell_means(pd.read_parquet(run / "scores.parquet")))
     assert len(both) == 56
     for measure in ("mean", "sd", "ceiling"):
         np.testing.assert_allclose(both[measure], both[f"paper_{measure}"], atol=1e-4)

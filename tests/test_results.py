@@ -3,7 +3,7 @@
 import pandas as pd
 from scipy import stats
 
-from helpers import ROOT
+from helpers import ROOT, papers_cell_means
 
 README, RESULTS = ((ROOT / page).read_text("utf-8") for page in ("README.md", "docs/results.md"))
 GROUPS = ["word", "sentence", "complex_event", "basic_event"]
@@ -61,8 +61,7 @@ def test_entities_across_spaces(paper):
 
 def test_our_training_in_the_authors_space(paper):
     means = means_by_seed(paper, "direct")
-    theirs = pd.read_csv(ROOT / "data/worlds/frank2009/reference/cell_means.csv")
-    theirs["objective"] = theirs["entities"].map({False: "truth", True: "entities"})
+    theirs = papers_cell_means()
     cell = ["group", "architecture", "objective"]
     apart = (means.groupby(cell).mean() - theirs.set_index(cell)["paper_mean"]).dropna().abs()
     assert len(apart) == 40 and apart.max() < 0.1
