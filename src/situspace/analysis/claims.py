@@ -9,11 +9,11 @@ from pydantic import Field, RootModel, model_validator
 from scipy import special
 
 from situspace.documents import ListOf, Schema
+from situspace.training.trial import PAPER_CONDITIONS
 from situspace.values import Count
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided at this size"
 NO_VERDICT = "no verdict"
-_PAPER = {False: "truth", True: "entities"}
 
 
 class Selection(Schema):
@@ -35,7 +35,7 @@ class Selection(Schema):
         """The values that it asks of each column of the scores."""
         wanted = self.model_dump(exclude_defaults=True)
         if entities := wanted.pop("entities", None):  # the paper's objectives, and no further one
-            wanted["objective"] = [_PAPER[own] for own in entities]
+            wanted["objective"] = [PAPER_CONDITIONS[own] for own in entities]
         return wanted
 
 
@@ -110,7 +110,7 @@ class Claims(RootModel[dict[str, Claim]]):
 def usual_objectives(objectives: Iterable[str]) -> list[str]:
     """What is meant where none is named: the paper's, so that a further one moves no number."""
     present = list(objectives)
-    return [name for name in present if name in _PAPER.values()] or present
+    return [name for name in present if name in PAPER_CONDITIONS.values()] or present
 
 
 def contrast_by_seed(

@@ -23,7 +23,7 @@ from situspace.store.stamps import Record, named_files, whole_result
 from situspace.study.identities import Identities
 from situspace.study.study import Study, last_run
 from situspace.study.version1 import Version1Run
-from situspace.training.trial import ModelKey
+from situspace.training.trial import PAPER_CONDITIONS, ModelKey
 
 if TYPE_CHECKING:
     from situspace.inspection.trace import Tracer
@@ -76,7 +76,7 @@ class Run:
     def scores(self) -> pd.DataFrame:
         scores = self._read(self._paths.table("scores"))
         if "objective" not in scores:  # format version 1
-            scores["objective"] = scores["entities"].map({False: "truth", True: "entities"})
+            scores["objective"] = scores["entities"].map(PAPER_CONDITIONS)
         return scores
 
     def measures(self) -> pd.DataFrame:

@@ -17,6 +17,7 @@ from situspace.report.score_tables import size_note
 from situspace.report.table import Table
 from situspace.report.wording import listed
 from situspace.study.claims import claims_of, lacks, pools_as_the_paper
+from situspace.training.trial import PAPER_CONDITIONS
 
 CLOSE = 0.1
 PAPER_SEEDS = 5
@@ -85,7 +86,7 @@ def cell_means(scores: pd.DataFrame) -> pd.DataFrame:
 
 def paired_means(results: Results) -> pd.DataFrame:
     paper = pd.read_csv(io.StringIO(results.study.references["cell_means.csv"][1]))
-    paper["objective"] = paper["entities"].map({False: "truth", True: "entities"})
+    paper["objective"] = paper["entities"].map(PAPER_CONDITIONS)
     pairs = paper.merge(cell_means(results.table("scores")), on=_CELL)
     difference = pairs["mean"] - pairs["paper_mean"]
     samples = (pairs["sd"], results.settings.seeds), (pairs["paper_sd"], PAPER_SEEDS)

@@ -12,7 +12,7 @@ from situspace.errors import SituspaceError, raise_all
 from situspace.experiment.measures import MEASURES
 from situspace.storage import read_json, read_table, write_json, write_table
 from situspace.store.stamps import Record
-from situspace.training.trial import MODEL_KEYS, ModelKey
+from situspace.training.trial import MODEL_KEYS, PAPER_CONDITIONS, ModelKey
 
 MANIFEST = "manifest.json"
 _OTHER_LANGUAGE = "it was made with another world, grammar or tests.yaml"
@@ -69,7 +69,7 @@ class Archive:
         for name in (name for name in self.checksums if name.startswith(f"{kind}_")):
             table = read_table(self.path(name))
             if "objective" not in table:  # format version 1
-                table["objective"] = table["entities"].map({False: "truth", True: "entities"})
+                table["objective"] = table["entities"].map(PAPER_CONDITIONS)
             for key, rows in table.groupby(MODEL_KEYS):
                 own = rows.drop(columns=[*MODEL_KEYS, "entities"])
                 if kind == "histories":  # whose columns go by split

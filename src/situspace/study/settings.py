@@ -19,7 +19,7 @@ from situspace.experiment.objectives import OBJECTIVES
 from situspace.networks.spec import RECURRENT, Structure
 from situspace.space.settings import SpaceSettings
 from situspace.storage import FORMAT_VERSION
-from situspace.training.trial import ModelKey, Regime
+from situspace.training.trial import PAPER_CONDITIONS, ModelKey, Regime
 from situspace.values import Count, Lower, NotNegative, OptionalPath, Positive
 from situspace.world.sampling_settings import Sampling
 
@@ -173,7 +173,7 @@ class Settings(Schema):
     @property
     def conditions(self) -> list[str]:
         """The objectives, as models are named after them."""
-        paper = ["entities" if entities else "truth" for entities in sorted(self.entities)]
+        paper = [PAPER_CONDITIONS[entities] for entities in sorted(self.entities)]
         further = ["entities" if name == self.entity_targets else name for name in self.objectives]
         ranked = sorted([*paper, *further], key=lambda name: (name != "truth", name != "entities"))
         return list(dict.fromkeys(ranked))

@@ -31,6 +31,8 @@ class ModelKey(NamedTuple):
 
 
 MODEL_KEYS = list(ModelKey._fields)
+# The objective that the paper, and a table of format version 1, mean by a value of `entities`.
+PAPER_CONDITIONS = {False: "truth", True: "entities"}
 
 
 class Regime(BaseModel):
