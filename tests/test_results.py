@@ -1,6 +1,7 @@
 """The figures that the docs give for a study are those of its committed archive."""
 
 import pandas as pd
+import pytest
 from scipy import stats
 
 from helpers import ROOT, papers_cell_means
@@ -24,6 +25,12 @@ def contrast(means, level, plus, minus):
     result = stats.ttest_rel(sides[plus].mean(axis=1), sides[minus].mean(axis=1))
     lower, upper = result.confidence_interval()
     return f"{(lower + upper) / 2:.2f} [{lower:.2f}, {upper:.2f}]".replace("-", "−")
+
+
+def distance_from_the_paper(means):
+    cell = ["group", "architecture", "objective"]
+    theirs = papers_cell_means().set_index(cell)["paper_mean"]
+    return (means.groupby(cell).mean() - theirs).dropna().abs()
 
 
 def test_the_scores_without_the_competitive_layer(paper):
@@ -60,14 +67,29 @@ def test_entities_across_spaces(paper):
 
 
 def test_our_training_in_the_authors_space(paper):
-    means = means_by_seed(paper, "direct")
-    theirs = papers_cell_means()
-    cell = ["group", "architecture", "objective"]
-    apart = (means.groupby(cell).mean() - theirs.set_index(cell)["paper_mean"]).dropna().abs()
+    apart = distance_from_the_paper(means_by_seed(paper, "direct"))
     assert len(apart) == 40 and apart.max() < 0.1
     assert f"and {sum(apart < 0.05)} within 0.05" in RESULTS
-    basic = means["basic_event"]
-    assert contrast(basic, "objective", ["entities"], ["truth"]) in RESULTS
-    for others in ["srn"], ["abspe", "rope"]:
-        taught = basic.xs("entities", level="objective")
-        assert contrast(taught, "architecture", ["gru", "lstm"], others) in RESULTS
+
+
+def test_our_training_in_our_space(paper):
+    means = means_by_seed(paper, "replication")
+    apart = distance_from_the_paper(means)
+    assert f"{sum(apart < 0.1)} of the {len(apart)} cell means are within 0.1" in RESULTS
+    assert sum(apart.drop("word") >= 0.1) == 1
+    untaught = means["basic_event"].xs("truth", level="objective")
+    lead = contrast(untaught, "architecture", ["srn", "gru", "lstm"], ["abspe", "rope"])
+    assert lead in " ".join(RESULTS.split())
+
+
+@pytest.mark.parametrize(("study", "column"), [("direct", 3), ("replication", 5)])
+def test_gating_and_entities_on_basic(paper, study, column):
+    basic = means_by_seed(paper, study)["basic_event"]
+    taught, gated = basic.xs("entities", level="objective"), ["gru", "lstm"]
+    for claim, sides in {
+        "Entity vectors help on Basic": (basic, "objective", ["entities"], ["truth"]),
+        "Gated networks beat the SRN": (taught, "architecture", gated, ["srn"]),
+        "Gated networks beat attention": (taught, "architecture", gated, ["abspe", "rope"]),
+    }.items():
+        (row,) = (line for line in RESULTS.splitlines() if line.startswith(f"| {claim}"))
+        assert row.split("|")[column].strip() == contrast(*sides)
