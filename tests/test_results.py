@@ -93,3 +93,22 @@ def test_gating_and_entities_on_basic(paper, study, column):
     }.items():
         (row,) = (line for line in RESULTS.splitlines() if line.startswith(f"| {claim}"))
         assert row.split("|")[column].strip() == contrast(*sides)
+
+
+@pytest.mark.parametrize(
+    ("claim", "groups", "plus", "minus"),
+    [
+        ("over the last epoch", GROUPS, "gru", "gru_last"),
+        ("over a training share", GROUPS, "gru", "gru_share"),
+        ("help wide attention", GROUPS, "rope_h80_tuned", "rope_h80"),
+        ("trails the GRU on Basic", ["basic_event"], "gru_share", "rope_h80_tuned"),
+        ("trails the GRU on Complex", ["complex_event"], "gru_share", "rope_h80_tuned"),
+        ("One gate is enough on Basic", ["basic_event"], "mgu", "gru"),
+        ("gap to the GRU on Basic", ["basic_event"], "dual", "gru"),
+        ("gap to the GRU on Complex", ["complex_event"], "dual", "gru"),
+    ],
+)
+def test_selection_tuning_and_other_networks(paper, claim, groups, plus, minus):
+    means = means_by_seed(paper, "beyond").loc[groups]
+    (row,) = (line for line in RESULTS.splitlines() if f"{claim} |" in line)
+    assert row.split("|")[4].strip() == contrast(means, "architecture", [plus], [minus])
