@@ -27,6 +27,12 @@ def contrast(means, level, plus, minus):
     return f"{(lower + upper) / 2:.2f} [{lower:.2f}, {upper:.2f}]".replace("-", "−")
 
 
+def documented(claim, column):
+    """A cell of the one table row that starts with the claim, whose own column is 1."""
+    (row,) = (line for line in RESULTS.splitlines() if line.startswith(f"| {claim}"))
+    return row.split("|")[column].strip()
+
+
 def distance_from_the_paper(means):
     cell = ["group", "architecture", "objective"]
     theirs = papers_cell_means().set_index(cell)["paper_mean"]
@@ -91,24 +97,21 @@ def test_gating_and_entities_on_basic(paper, study, column):
         "Gated networks beat the SRN": (taught, "architecture", gated, ["srn"]),
         "Gated networks beat attention": (taught, "architecture", gated, ["abspe", "rope"]),
     }.items():
-        (row,) = (line for line in RESULTS.splitlines() if line.startswith(f"| {claim}"))
-        assert row.split("|")[column].strip() == contrast(*sides)
+        assert documented(claim, column) == contrast(*sides)
 
 
-@pytest.mark.parametrize(
-    ("claim", "groups", "plus", "minus"),
-    [
-        ("over the last epoch", GROUPS, "gru", "gru_last"),
-        ("over a training share", GROUPS, "gru", "gru_share"),
-        ("help wide attention", GROUPS, "rope_h80_tuned", "rope_h80"),
-        ("trails the GRU on Basic", ["basic_event"], "gru_share", "rope_h80_tuned"),
-        ("trails the GRU on Complex", ["complex_event"], "gru_share", "rope_h80_tuned"),
-        ("One gate is enough on Basic", ["basic_event"], "mgu", "gru"),
-        ("gap to the GRU on Basic", ["basic_event"], "dual", "gru"),
-        ("gap to the GRU on Complex", ["complex_event"], "dual", "gru"),
-    ],
-)
-def test_selection_tuning_and_other_networks(paper, claim, groups, plus, minus):
-    means = means_by_seed(paper, "beyond").loc[groups]
-    (row,) = (line for line in RESULTS.splitlines() if f"{claim} |" in line)
-    assert row.split("|")[4].strip() == contrast(means, "architecture", [plus], [minus])
+def test_selection_tuning_and_other_networks(paper):
+    means = means_by_seed(paper, "beyond")
+    selection, tuned = "Choosing the epoch on held-out sentences gains little", "rope_h80_tuned"
+    basic_event, complex_event = ["basic_event"], ["complex_event"]
+    for claim, (groups, plus, minus) in {
+        f"{selection} over the last epoch": (GROUPS, "gru", "gru_last"),
+        f"{selection} over a training share": (GROUPS, "gru", "gru_share"),
+        "A tuned rate does not materially help wide attention": (GROUPS, tuned, "rope_h80"),
+        "Tuned wide attention still trails the GRU on Basic": (basic_event, "gru_share", tuned),
+        "Tuned wide attention still trails the GRU on Complex": (complex_event, "gru_share", tuned),
+        "One gate is enough on Basic": (basic_event, "mgu", "gru"),
+        "Dual attention closes the gap to the GRU on Basic": (basic_event, "dual", "gru"),
+        "Dual attention closes the gap to the GRU on Complex": (complex_event, "dual", "gru"),
+    }.items():
+        assert documented(claim, 4) == contrast(means.loc[groups], "architecture", [plus], [minus])
