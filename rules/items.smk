@@ -29,6 +29,7 @@ rule measure:
 rule measures:
     input:
         own=ancient(plan.model_files("measures.parquet")),
+        histories=ancient(table("histories")),  # it warns of models that have not learnt
         started=started("gather_measures"),
     output:
         measures=table("measures"),
@@ -47,6 +48,7 @@ rule item_contrasts:
         started=started("item_contrasts"),
     output:
         contrasts=plan.paths.statistics("item_contrasts"),
+        versions=plan.item_versions,
     params:
         job=job("item_contrasts"),
     log:
@@ -57,3 +59,4 @@ rule item_contrasts:
     shell:
         "{params.job} --log {log:q}"
         " --measures {input.measures:q} --contrasts {output.contrasts:q}"
+        " --versions {output.versions:q}"

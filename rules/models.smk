@@ -114,6 +114,7 @@ rule gather_scores:
         spaces=ancient(plan.spaces),
         sentences=ancient(table("sentences")),
         competitors=ancient(table("competitors")),
+        histories=ancient(table("histories")),  # it warns of models that have not learnt
         started=started("gather_scores"),
     output:
         scores=table("scores"),
@@ -132,6 +133,8 @@ rule gather_scores:
 rule histories:
     input:
         own=ancient(plan.model_files("history.parquet")),
+        corpus=ancient(table("corpus")),
+        spaces=ancient(plan.spaces),
         started=started("gather_histories"),
     output:
         histories=table("histories"),
@@ -141,7 +144,9 @@ rule histories:
         LOGS / "histories.log",
     localrule: True
     shell:
-        "{params.job} --log {log:q} --own {input.own:q} --histories {output.histories:q}"
+        "{params.job} --log {log:q}"
+        " --own {input.own:q} --corpus {input.corpus:q} --spaces {input.spaces:q}"
+        " --histories {output.histories:q}"
 
 
 rule scores:
@@ -154,7 +159,7 @@ rule scores:
 # The archive is no output, because Snakemake would delete it before adding to it.
 rule archive:
     input:
-        scores=table("scores"),
+        scores=launch.archived,
         histories=table("histories"),
         measures=plan.measures,
         spaces=plan.spaces,

@@ -143,11 +143,12 @@ def network(family):
     variants = {
         "attention": [{"positions": "rotary"}, {"causal": True}, {}],
         "custom": [{"module": BAG}],
+        "bag_of_words": [{"layers": 1}],
     }
     tokens, lengths, outputs = torch.tensor([[0, 1, 2], [2, 0, 3]]), torch.tensor([3, 2]), []
     for own in variants.get(family, [{}]):
         torch.manual_seed(0)
-        structure = Structure(family=family, width=8, layers=2, heads=2, **own)
+        structure = Structure(family=family, **{"width": 8, "layers": 2, "heads": 2} | own)
         built = build_network(structure, ["p", "q", "r"], 5).eval()
         weights = [own.data for _, own in sorted(built.named_parameters())]
         outputs.append(torch.cat([own.ravel() for own in weights]).abs())

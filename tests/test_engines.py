@@ -28,6 +28,8 @@ PAPER = {
 OTHERS = {
     "mgu": {"family": "mgu", "width": 108},
     "dual": {"family": "dual", "width": 48, "layers": 2, "positions": "rotary"},
+    "bag": {"family": "bag_of_words"},
+    "odd_bag": {"family": "bag_of_words", "width": 21},
     "odd_srn": {"family": "srn", "width": 7, "layers": 3},
     "odd_elman": {"family": "elman", "width": 23, "layers": 2},
     "odd_gru": {"family": "gru", "width": 33, "layers": 2},
@@ -200,3 +202,13 @@ def test_parameter_counts_are_those_of_table_3():
 def test_a_budget_gives_the_papers_width(name):
     budgeted = Structure(**PAPER[name] | {"width": None, "parameters": 66_000})
     assert with_width(budgeted, WORDS, 150).width == PAPER[name]["width"]
+
+
+def test_a_bag_of_words_is_one_hidden_layer_over_word_counts():
+    network, examples, _ = prepare("odd_bag")
+    weights = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
+    counts = np.array([np.bincount(row, minlength=41)[:40] for row in examples.tokens])
+    hidden = np.maximum(counts @ weights["embedding.weight"][:40] + weights["bias"], 0)
+    expected = 1 / (1 + np.exp(-hidden @ weights["output.weight"].T - weights["output.bias"]))
+    outputs = network(*(torch.tensor(a).long() for a in (examples.tokens, examples.lengths)))
+    np.testing.assert_allclose(outputs.detach(), expected, atol=1e-6)

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-
 from situspace.analysis.floors import bag_of_words, score_floors
+
 from situspace.experiment.evaluation import Evaluation
 from situspace.space.vectors import Space
 

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from situspace.analysis.convergence import convergence_warnings
 
 import synthetic
 from helpers import ROOT
 from situspace import compare, open_study
-from situspace.analysis.convergence import convergence_warnings
 from situspace.cli import main
 from situspace.experiment.splits import partition
 from situspace.report.catalogue import catalogue

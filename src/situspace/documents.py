@@ -24,7 +24,7 @@ Key = tuple[str | int, ...]
 Item = TypeVar("Item")
 Model = TypeVar("Model", bound=BaseModel)
 MAX_VALUES = 200_000  # stops aliases that expand without end
-_NULLS = {"", "~", "null", "Null", "NULL"}
+_NULL_WORDS = {"null", "Null", "NULL"}
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that can decode a file is its encoding
 _EXPONENT = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)[eE][+-]?\d{1,2}")
 _HARMLESS_TAGS = {("!!", name) for name in ("str", "int", "float", "bool", "seq", "map")}
@@ -112,6 +112,7 @@ class Document:
     places: dict[Key, str] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what may not be read as its writer meant
+    name_keys: str = ""  # see `parse_yaml`
 
     def place(self, *key: str | int) -> str:
         """File, line and key, for the start of a message."""
@@ -200,8 +201,13 @@ def _keys_beside(schema: type[BaseModel], key: Key) -> list[str]:
     return list(node.get("properties", {}))
 
 
-def parse_yaml(name: str, text: str) -> Document:
-    document = Document(name, {})
+def parse_yaml(name: str, text: str, name_keys: str = "") -> Document:
+    """Parse a file's text.
+
+    The word `null` is a name in a list, and under the keys that the regular expression `name_keys`
+    matches, joined by dots. Anywhere else it stands for no value.
+    """
+    document = Document(name, {}, name_keys=name_keys)
     try:
         _check_tokens(text, document)
         root = yaml.compose(text, Loader=yaml.BaseLoader)
@@ -270,13 +276,21 @@ def _cut_by_hash(token: Any, text: str) -> Iterator[str]:
         )
 
 
+def _names(key: Key, document: Document) -> bool:
+    """Tell whether the value at this key is a name that the user chose."""
+    path = ".".join(part for part in key if isinstance(part, str))
+    in_list = bool(key) and isinstance(key[-1], int) and "options" not in key  # a module's own
+    return in_list or bool(path and re.fullmatch(document.name_keys, path))
+
+
 def _convert(node: yaml.Node, key: Key, document: Document) -> Any:
     here = f"{document.name}:{node.start_mark.line + 1}"
     document.places.setdefault(key, here)
     if len(document.places) > MAX_VALUES:
         raise SituspaceError(f"{here}: more than {MAX_VALUES:,} values")
     if isinstance(node, yaml.ScalarNode):
-        return None if node.value in _NULLS and not node.style else node.value
+        empty = node.value in ("", "~") or (node.value in _NULL_WORDS and not _names(key, document))
+        return None if empty and not node.style else node.value
     if isinstance(node, yaml.SequenceNode):
         return [_convert(item, (*key, i), document) for i, item in enumerate(node.value)]
     mapping: dict[str, Any] = {}

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+MOST_FAULTS = 30  # that one message spells out
+
 
 class SituspaceError(Exception):
     """A fault in the input or the set-up, shown without a traceback."""
@@ -27,4 +29,7 @@ def raise_all(faults: Iterable[str]) -> None:
     if len(distinct) == 1:
         raise SituspaceError(distinct[0])
     if distinct:
-        raise SituspaceError(f"{len(distinct)} faults:\n" + "\n".join(f"- {f}" for f in distinct))
+        lines = [f"- {fault}" for fault in distinct[:MOST_FAULTS]]
+        if more := len(distinct) - len(lines):
+            lines.append(f"- and {more:,} more")
+        raise SituspaceError("\n".join([f"{len(distinct):,} faults:", *lines]))

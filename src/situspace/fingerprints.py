@@ -23,9 +23,20 @@ def read_python(source: bytes) -> tuple[str, frozenset[str]]:
             imports |= {module, *(module + "." * bool(node.module) + a.name for a in node.names)}
         elif isinstance(node, ast.Import):
             imports |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.Call):
+            imports |= _imported_by_call(node)
         if isinstance(body := getattr(node, "body", None), list):
             body[:] = [s for s in body if not is_docstring(s)]
     return digest(_outline(tree)), frozenset(imports)
+
+
+def _imported_by_call(call: ast.Call) -> set[str]:
+    """Return the name in `import_module("helper")` or `__import__("helper")`, if it is a literal."""
+    function = getattr(call.func, "attr", None) or getattr(call.func, "id", None)
+    named = [*call.args[:1], *(keyword.value for keyword in call.keywords if keyword.arg == "name")]
+    if function not in ("import_module", "__import__"):
+        return set()
+    return {str(name.value) for name in named if isinstance(name, ast.Constant)}
 
 
 def is_docstring(statement: ast.stmt) -> bool:

@@ -13,7 +13,8 @@ import pyarrow.parquet as pq
 
 from situspace.errors import SituspaceError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+_MAKE_AGAIN = "Restore it; or, if the workflow wrote it, delete it and repeat the command."
 _METADATA_KEY = b"situspace"
 
 
@@ -62,7 +63,7 @@ def write_table(path: Path, frame: pd.DataFrame, **metadata: object) -> None:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[None]:
+def reading(path: Path, advice: str = _MAKE_AGAIN) -> Iterator[None]:
     """Turn any failure to decode `path` into a message that names it."""
     if not path.is_file():
         raise SituspaceError(f"{path}: no such file")
@@ -73,8 +74,7 @@ def reading(path: Path) -> Iterator[None]:
     except Exception as error:  # decoders of damaged bytes raise nearly anything
         cause = (str(error).splitlines() or [type(error).__name__])[0][:120]
         raise SituspaceError(
-            f"{path}: damaged, or not a file of this kind ({cause}). Restore it; or, if the "
-            "workflow wrote it, delete it and repeat the command."
+            f"{path}: damaged, or not a file of this kind ({cause}). {advice}"
         ) from None
 
 

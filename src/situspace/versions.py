@@ -21,5 +21,6 @@ VERSIONS = {
     "lstm": 1,
     "attention": 1,
     "dual": 1,
+    "bag_of_words": 1,
     "custom": 1,
 }

@@ -1,7 +1,7 @@
 # What there is, and what can be the case. docs/worlds.md describes every key.
 # After each change, `situspace check` on this folder says what the files give.
 
-# Each entity has one sort. A name needs two letters or more.
+# Each entity has one sort. One letter, as in p or t1, is a variable and cannot be a name.
 sorts:
   person: [ann, bob, cleo]
   activity: [reading, singing, cooking, resting]

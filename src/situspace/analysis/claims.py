@@ -8,8 +8,9 @@ import pandas as pd
 from pydantic import Field, RootModel, model_validator
 from scipy import special
 
+from situspace.analysis.summaries import replicate_of
 from situspace.documents import ListOf, Schema
-from situspace.training.trial import PAPER_CONDITIONS
+from situspace.training.trial import MODEL_KEYS, PAPER_CONDITIONS
 from situspace.values import Count
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided at this size"
@@ -113,14 +114,15 @@ def usual_objectives(objectives: Iterable[str]) -> list[str]:
     return [name for name in present if name in PAPER_CONDITIONS.values()] or present
 
 
-def contrast_by_seed(
-    scores: pd.DataFrame, claim: Claim, entity_targets: str = ""
+def contrast_by_replicate(
+    scores: pd.DataFrame, claim: Claim, entity_targets: str = "", network: str | None = None
 ) -> pd.Series | None:
-    """None if the study has nothing on one of the claim's sides.
+    """Return the claim's contrast in each replicate, or None if one of its sides has no scores.
 
-    `entity_targets` is the objective whose models the scores call "entities".
+    `entity_targets` is the objective whose models the scores call "entities". With `network`, that
+    one stands in for every pool of networks that it belongs to.
     """
-    total = 0
+    total, replicates = 0, replicate_of(scores)
     usual = {"phase": ["test"], "objective": usual_objectives(scores["objective"].unique())}
     for sign, selections in ((1, claim.plus), (-1, claim.minus)):
         for selection in selections:
@@ -128,12 +130,31 @@ def contrast_by_seed(
             wanted["objective"] = [
                 "entities" if name == entity_targets else name for name in wanted["objective"]
             ]
+            if network and network in wanted.get("architecture", [network]):
+                wanted["architecture"] = [network]
             rows = scores[np.all([scores[key].isin(wanted[key]) for key in wanted], axis=0)]
             if rows.empty or claim.response not in rows:
                 return None
-            cells = rows.groupby(["seed", "architecture", "objective", "split", "group"])
-            total += sign * cells[claim.response].mean().groupby("seed").mean()
+            cells = rows.groupby([replicates, *MODEL_KEYS, "group"])
+            total += sign * cells[claim.response].mean().groupby("replicate").mean()
     return total
+
+
+def dissenting_networks(
+    scores: pd.DataFrame, claim: Claim, verdict: str, entity_targets: str = ""
+) -> list[str]:
+    """Return the networks that do not show a decided, pooled verdict when each is taken alone."""
+    if verdict not in (HOLDS, FAILS):
+        return []
+    contrasts = {
+        network: contrast_by_replicate(scores, claim, entity_targets, network)
+        for network in scores["architecture"].unique()
+    }
+    return [
+        network
+        for network, values in contrasts.items()
+        if values is not None and claim.verdict(*interval(values)) != verdict
+    ]
 
 
 def interval(values: pd.Series) -> tuple[float, float]:

@@ -7,6 +7,7 @@ import pandas as pd
 from pydantic import Field, RootModel
 
 from situspace.analysis.claims import Bounds
+from situspace.analysis.summaries import replicate_of
 from situspace.documents import ListOf, Schema
 from situspace.training.trial import MODEL_KEYS
 
@@ -48,15 +49,20 @@ def words_of(cell: Cell, measures: pd.DataFrame) -> pd.DataFrame:
 def effect_by_model(
     measures: pd.DataFrame, effect: Effect, in_vectors: Callable[[int, str, str], float]
 ) -> pd.Series:
-    """`in_vectors(space, probe, given)` is an inference score in that space."""
+    """Return the effect in each model, indexed by the model and its replicate.
+
+    `in_vectors(space, probe, given)` is an inference score in that space.
+    """
+
+    keys = [*MODEL_KEYS, replicate_of(measures)]
 
     def by_model(cell: Cell) -> pd.Series:
         if given := cell.given:
-            spaces = measures.groupby(MODEL_KEYS, sort=False)["space"].first()
+            spaces = measures.groupby(keys, sort=False)["space"].first()
             return spaces.map(
                 lambda i: sum(in_vectors(i, p, given) for p in cell.probe) / len(cell.probe)
             )
-        models = words_of(cell, measures).groupby(MODEL_KEYS, sort=False)
+        models = words_of(cell, measures).groupby(keys, sort=False)
         return models[cell.measure + cell.probe].mean(skipna=False).mean(axis=1, skipna=False)
 
     def mean(side: list[Cell]) -> Any:

@@ -1,52 +1,160 @@
-"""Contrasts between the conditions of an item experiment, at the critical word."""
+"""Contrasts between the conditions of an item experiment, at the critical word.
+
+Each pair of conditions has a mixed model of its own, so that no variance is pooled between them.
+"""
+
+from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse, special
 
 from situspace.analysis.r_bridge import call_r
-from situspace.errors import SituspaceError
+from situspace.analysis.summaries import replicate_of
 from situspace.experiment.items import NETWORK_MEASURES
 
 NETWORK = ["architecture", "objective", "split"]
 COLUMNS = [
-    *(*NETWORK, "experiment", "measure", "first", "second"),
-    *("estimate", "se", "df", "lower", "upper", "t", "p", "formula", "warnings", "reason"),
+    *(*NETWORK, "experiment", "measure", "first", "second", "items", "replicates"),
+    *("estimate", "se", "df", "lower", "upper", "t", "p", "formula", "warnings"),
+    *("reason", "remarks"),
 ]
+ALPHA = 0.05
+_ROUNDING = 1e-12
+_FIT_FAILED = "the mixed model did not converge; give every item a sentence in both conditions"
 
 
 def at_critical_word(measures: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    """A row for each model, item and condition. Several critical words are averaged."""
-    keys = [*NETWORK, "seed", "experiment", "condition", "item"]
+    """Return a row for each model, item and condition. Several critical words are averaged."""
+    keys = [*NETWORK, "seed", "space", "experiment", "condition", "item"]
     grouped = measures[measures["critical"]].groupby(keys, sort=False)
     return grouped[columns].mean(skipna=False).reset_index()
 
 
 def item_contrasts(measures: pd.DataFrame) -> pd.DataFrame:
-    """One mixed model for each network, experiment and measure that depends on the network."""
-    parts, keys = [], [*NETWORK, "experiment"]
-    for values, rows in at_critical_word(measures, list(NETWORK_MEASURES)).groupby(
-        keys, sort=False
-    ):
+    """Return a row for each network, experiment, measure and pair of conditions.
+
+    A row with a `reason` has no test. The `remarks` of any other say what limits its test.
+    """
+    critical = at_critical_word(measures, list(NETWORK_MEASURES))
+    critical["replicate"] = replicate_of(critical)
+    families, keys = [], [*NETWORK, "experiment"]
+    for values, rows in critical.groupby(keys, sort=False):
         if rows["condition"].nunique() > 1:
             names = dict(zip(keys, values, strict=True))
-            parts += [_fit(rows, name).assign(**names, measure=name) for name in NETWORK_MEASURES]
-    return pd.concat(parts).reindex(columns=COLUMNS) if parts else pd.DataFrame(columns=COLUMNS)
+            families += [
+                contrast_family(rows, measure).assign(**names, measure=measure)
+                for measure in NETWORK_MEASURES
+            ]
+    return pd.concat(families)[COLUMNS] if families else pd.DataFrame(columns=COLUMNS)
 
 
-def _fit(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
-    if rows["seed"].nunique() < 2:
-        return pd.DataFrame({"reason": ["one seed leaves no variation between models to estimate"]})
-    if not np.isfinite(rows[measure]).all():
-        return pd.DataFrame({"reason": ["it is not defined at every critical word"]})
-    if rows.groupby(["condition", "item"])[measure].std().max() < 1e-12:
-        return pd.DataFrame({"reason": ["it is the same for every model"]})
-    # Users' names become codes, which R's contrast labels cannot garble.
-    codes, conditions = pd.factorize(rows["condition"])
-    data = {"response": rows[measure], "condition": [f"c{code}" for code in codes]}
-    data |= {"item": pd.factorize(rows["item"])[0], "model": rows["seed"]}
-    tables = call_r("contrast_conditions", pd.DataFrame(data).reset_index(drop=True))
-    if error := tables["notes"]["error"][0]:
-        raise SituspaceError(f"R failed on the contrasts of {measure}: {' '.join(error.split())}")
-    table = tables["contrasts"]
-    sides = table["contrast"].str.extract(r"c(\d+) - c(\d+)").astype(int)
-    return table.assign(first=conditions[sides[0]], second=conditions[sides[1]], reason="")
+def untested_warnings(contrasts: pd.DataFrame) -> list[str]:
+    """Say, for each reason, how many contrasts have no test, and name the first of them."""
+    warnings = []
+    for reason, rows in contrasts[contrasts["reason"] != ""].groupby("reason", sort=False):
+        example = rows.iloc[0]
+        experiment = f" in '{example['experiment']}'" if example["experiment"] else ""
+        warnings.append(
+            f"No test for {len(rows)} of the {len(contrasts)} contrasts, such as "
+            f"'{example['first']}' against '{example['second']}'{experiment}: {reason}."
+        )
+    return warnings
+
+
+def contrast_family(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """Test each pair of conditions, with Holm's p-values and Bonferroni's limits."""
+    means = rows.groupby(["condition", "item", "replicate"], sort=False)[measure].mean(skipna=False)
+    responses = means.unstack("replicate")
+    blank = {"formula": "", "warnings": "", "reason": "", "remarks": ""}
+    table = pd.DataFrame(
+        blank | {"first": a, "second": b} | _contrast(responses.loc[a], responses.loc[b])
+        for a, b in combinations(rows["condition"].unique(), 2)
+    ).reindex(columns=COLUMNS)
+    t, tests = table["estimate"] / table["se"], max(table["se"].count(), 1)
+    margin = special.stdtrit(table["df"], 1 - ALPHA / 2 / tests) * table["se"]
+    return table.assign(
+        lower=table["estimate"] - margin,
+        upper=table["estimate"] + margin,
+        t=t,
+        p=holm(2 * special.stdtr(table["df"], -t.abs())),
+    )
+
+
+def holm(p_values: pd.Series) -> pd.Series:
+    """Adjust p-values by Holm's step-down method. Missing ones stay missing, and do not count."""
+    ranked = p_values.dropna().sort_values()
+    adjusted = (ranked * np.arange(len(ranked), 0, -1)).cummax().clip(upper=1)
+    return adjusted.reindex(p_values.index)
+
+
+def _contrast(first: pd.DataFrame, second: pd.DataFrame) -> dict[str, Any]:
+    """Fit one pair of conditions, each given as a table of items by replicates."""
+    if not all(np.isfinite(side).all(axis=None) for side in (first, second)):
+        return {"reason": "the measure is not defined at every critical word"}
+    sides = _merge_repeated_items(first, second)
+    items, replicates = min(map(len, sides)), first.shape[1]
+    estimate = sides[0].mean(axis=None) - sides[1].mean(axis=None)
+    row: dict[str, Any] = {"items": items, "replicates": replicates, "estimate": estimate}
+    if reason := _obstacle(*sides):
+        return row | {"reason": reason}
+    # Users' names become codes, which R cannot take for anything else.
+    data = pd.concat(sides, keys=["first", "second"], names=["condition", "item"]).stack()
+    data = data.rename("response").reset_index().rename(columns={"replicate": "model"})
+    fit = call_r("contrast_conditions", data)["contrast"].iloc[0]
+    row |= {"formula": fit["formula"], "warnings": fit["warnings"]}
+    if not fit["converged"]:
+        return row | {"reason": _FIT_FAILED}
+    # A variance from two levels is often estimated as 0, and Satterthwaite's df are then too many.
+    two_levels = 2 in (*map(len, sides), replicates)
+    applying = {
+        "Items that are alike up to the critical word count as one.": (
+            sum(map(len, sides)) < len(first) + len(second)
+        ),
+        "With one item in a condition, this is about that sentence alone.": items == 1,
+        "Two items say little about other items, so df is 1.": 2 in map(len, sides),
+        "Two seeds or spaces say little about others, so df is 1.": replicates == 2,
+        "A variance is estimated as 0.": fit["singular"],
+    }
+    return row | {
+        "estimate": fit["estimate"],
+        "se": fit["se"],
+        "df": 1.0 if two_levels else fit["df"],
+        "remarks": " ".join(remark for remark, applies in applying.items() if applies),
+    }
+
+
+def _merge_repeated_items(first: pd.DataFrame, second: pd.DataFrame) -> list[pd.DataFrame]:
+    """Average the items that share a stimulus, and number the resulting items.
+
+    Sentences with the same words up to the critical one have the same response in every model, so
+    they are one observation. A single baseline for several items is an item of its own.
+    """
+    both = pd.concat([first, second])
+    in_first = np.arange(len(both)) < len(first)
+    stimuli = np.unique(both.to_numpy(), axis=0, return_inverse=True)[1]
+    items = pd.factorize(both.index)[0]
+    baselines = [side for side in (in_first, ~in_first) if len(set(stimuli[side])) == 1]
+    if len(baselines) == 1:
+        items[baselines[0]] = items.max() + 1
+    # Items and stimuli are the nodes of a graph, in which each row is an edge.
+    stimuli += items.max() + 1
+    graph = sparse.coo_array((np.ones(len(both)), (items, stimuli)), [stimuli.max() + 1] * 2)
+    merged = sparse.csgraph.connected_components(graph, directed=False)[1][items]
+    return [both[side].groupby(merged[side]).mean() for side in (in_first, ~in_first)]
+
+
+def _obstacle(first: pd.DataFrame, second: pd.DataFrame) -> str:
+    """Return the reason why these two conditions allow no test, or "" if they do."""
+    paired = first.index.equals(second.index)
+    varying = [first - second] if paired else [first, second]
+    if paired and varying[0].abs().max(axis=None) < _ROUNDING:
+        return "the two conditions are still alike at the critical word"
+    if first.shape[1] < 2:
+        return "one seed leaves no variation between models to estimate"
+    if all(side.std(axis=1).max() < _ROUNDING for side in varying):
+        return "the measure is the same for every model"
+    if first.shape == second.shape == (2, 2):
+        return "two items and two seeds or spaces are too few to tell their variances apart"
+    return ""

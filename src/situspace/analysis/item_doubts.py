@@ -15,9 +15,7 @@ def item_warnings(measures: pd.DataFrame, units: int | None) -> list[str]:
     critical = measures.assign(share=np.exp(-so_far))[measures["critical"].to_numpy()]
     unheard = critical[~np.isfinite(critical["syntactic_surprisal"])]["sentence"].unique()
     shares = critical.groupby("sentence", sort=False)["share"].mean()
-    rare = [
-        own for own in shares.index[shares * (units or np.inf) < FEW_UNITS] if own not in unheard
-    ]
+    rare = shares.index[(shares * (units or np.inf) < FEW_UNITS) & ~shares.index.isin(unheard)]
     causes = {
         "cannot be true, or are held out, so training has nothing that begins like them. Their "
         "syntactic and semantic measures are infinite or undefined.": unheard,

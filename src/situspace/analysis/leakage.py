@@ -5,11 +5,12 @@ import hashlib
 import numpy as np
 import pandas as pd
 
+from situspace.space.vectors import Space
 from situspace.world.entailment import entailments
 from situspace.world.formulas import from_smtlib
 from situspace.world.model import World
 
-STATUSES = ("equivalent", "entailed", "novel")
+STATUSES = ("equivalent", "entailed", "same_vector", "novel")
 
 
 def audit_leakage(sentences: pd.DataFrame, world: World, splits: list[int]) -> pd.DataFrame:
@@ -47,3 +48,24 @@ def audit_leakage(sentences: pd.DataFrame, world: World, splits: list[int]) -> p
         ]
         parts.append(held_out[["split", "group", "sentence", "form"]].merge(verdicts, on="form"))
     return pd.concat(parts).drop(columns="form")
+
+
+def audit_novelty(leakage: pd.DataFrame, corpus: pd.DataFrame, spaces: list[Space]) -> pd.DataFrame:
+    """Repeat the leakage audit's rows for each space, and judge their vectors too.
+
+    A space can give two meanings one vector. A meaning that is novel in the world gets the status
+    `same_vector` if a training sentence has its vector. `target` numbers the distinct vectors.
+    """
+    sentences = corpus[corpus["consistent"]].set_index("sentence")
+    form_of, texts = pd.factorize(sentences["formula"])
+    forms, parts = [from_smtlib(text) for text in texts], []
+    for index, space in enumerate(spaces):
+        # In single precision, as the networks are taught them.
+        vectors = pd.Series([space.vector(form).astype(np.float32).tobytes() for form in forms])
+        targets = pd.Series(pd.factorize(vectors)[0][form_of], sentences.index)
+        for split, rows in leakage.groupby("split"):
+            rows = rows.assign(space=index, target=rows["sentence"].map(targets))
+            trained = rows["target"].isin(targets[sentences[f"held_out_{split}"].isna()])
+            rows.loc[trained & (rows["status"] == "novel"), "status"] = "same_vector"
+            parts.append(rows[["space", "split", "group", "sentence", "status", "target"]])
+    return pd.concat(parts)

@@ -106,6 +106,7 @@ def _parser() -> argparse.ArgumentParser:
     export.add_argument("--study", help="default: the latest")
     export.add_argument("--to", dest="folder", help="default: reports/STUDY/export")
     export.add_argument("--split", type=int, help="default: 1, or 0 in a world without it")
+    export.add_argument("--space", type=int, help="the number of a space; default: 0")
     export.add_argument("--entities", action="store_true", help="include the entity vectors")
     bench = command("bench", "bench.bench", "Time a training step of each network in both engines.")
     bench.add_argument("architectures", nargs="*", help="default: those of workflow_config.yaml")

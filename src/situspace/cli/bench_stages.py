@@ -7,7 +7,7 @@ from typing import TypeVar
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from situspace.analysis.floors import score_floors
+from situspace.analysis.baselines import score_baselines
 from situspace.analysis.leakage import audit_leakage
 from situspace.errors import SituspaceError
 from situspace.language.load import load_language
@@ -49,7 +49,7 @@ def measure(world: str, scale: int) -> tuple[dict[str, int], dict[str, float]]:
     corpus = timed("corpus", lambda: checked_corpus(files, {}))
     sentences, rivals = timed("competitors", lambda: checked_evaluation(files, corpus))
     timed("leakage", lambda: audit_leakage(corpus, built, settings.splits))
-    timed("floors", lambda: score_floors(sentences, rivals, [Space(vectors)], settings.splits))
+    timed("floors", lambda: score_baselines(sentences, rivals, [Space(vectors)], settings.splits))
     sizes = {
         "atoms": len(built.atoms),
         "situations": len(drawn.situations),

@@ -43,7 +43,8 @@ def trace(
     model, study = _find(model, study)
     table = open_run(study).trace(model, " ".join(words), probes)
     columns = list(table)[len(MEASURES) :] if probes else most_changed(table, max(atoms, 1))
-    shown = table[[*MEASURES, *columns]]
+    titles = {name: f"{'inference' if probes else 'P'}({name})" for name in columns}
+    shown = table[[*MEASURES, *columns]].rename(columns=titles)
     print(shown.to_string(index=False, float_format="{:z.2f}".format, na_rep=""))
     picture = Path(plot or _picture(study, "traces", model, table["word"]))
     save_figure(plot_trace(table, columns, bool(probes)), picture)

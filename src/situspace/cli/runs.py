@@ -47,12 +47,17 @@ def clean(study: str | None, remove: bool) -> None:
         )
 
 
-def export(study: str | None, folder: str | None, split: int | None, entities: bool) -> None:
+def export(
+    study: str | None, folder: str | None, split: int | None, entities: bool, space: int | None
+) -> None:
     from situspace.inspection.run import open_run  # `status` should answer at once
 
     study = study or started()[-1]
-    target = folder or last_run(study)[0].paths.report / "export"
-    print(*open_run(study).export(target, split, entities), sep="\n")
+    opened = last_run(study)[0]
+    target = folder or opened.paths.report / "export"
+    print(*open_run(study).export(target, split, entities, space or 0), sep="\n")
+    if space is None and (count := len(opened.settings.used_spaces)) > 1:
+        print(f"This is space 0 of the study's {count}; --space chooses another.")
 
 
 def compare(first: str, second: str, response: str, folder: str | None) -> None:

@@ -36,14 +36,24 @@ def show_warnings(warnings: list[str]) -> None:
 
 def formula(text: str, given: str | None, vector: bool, **source: str | None) -> None:
     world = open_source(**source)
-    print(f"Probability:  {world.probability(text):.4g}")
+    conditions = {"P(F)": None} | ({} if given is None else {"P(F given G)": given})
+    in_space = {title: world.probability(text, own) for title, own in conditions.items()}
+    if math.isnan(in_space.get("P(F given G)", 0)):
+        raise SituspaceError(f"`{given}` is true in no unit of the space, so nothing follows")
+    print(f"F:             {text.strip()}")
     if given is not None:
-        after, score = world.probability(text, given), world.inference(text, given)
-        if math.isnan(after):
-            raise SituspaceError(f"`{given}` is true in no unit of the space, so nothing follows")
-        print(f"Given:        {after:.4g}\nInference:    {score:+.3f}".replace("+nan", "nan"))
+        print(f"G:             {given.strip()}")
+    for title, condition in conditions.items():
+        exact = world.world_probability(text, condition)
+        in_world = "the world is too large to enumerate"
+        if exact is not None:
+            in_world = f"{exact:.4g} in the world"
+        print(f"{title + ':':15}{in_space[title]:.4g} in the space; {in_world}")
+    if given is not None:
+        score = f"{world.inference(text, given):+.3f}".replace("+nan", "nan")
+        print(f"Inference:     {score} in the space")
     if vector:
-        print("Vector:      ", *(f"{value:.4g}" for value in world.vector(text)))
+        print("Vector:       ", *(f"{value:.4g}" for value in world.vector(text)))
 
 
 def heatmap(formulas: list[str], plot: str, **source: str | None) -> None:

@@ -58,6 +58,10 @@ def meaning(words: list[str], **source: str | None) -> None:
     if found.event != "event()":  # a λ-term needs none
         print(f"Event:        {found.event}")
     print(f"Form:         {found.form}")
+    for form in found.other_forms:
+        print(f"Other form:   {form}")
+    if found.other_forms:
+        print("The sentence is ambiguous. Training, and all that follows here, use the first form.")
     if not found.consistent:
         print("Probability:  0, for the hard constraints rule it out")
         return

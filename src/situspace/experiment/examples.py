@@ -40,10 +40,17 @@ class Examples:
     units: int  # the first outputs, which are the truth conditions
     weights: np.ndarray  # of each sentence's loss
     padding: int  # the token that is no word
+    every_word: bool = False  # whether each word has a target, or only the last
 
     @cached_property
     def _priors(self) -> np.ndarray:
         return self.targets[:, : self.units].mean(axis=1, dtype=float)
+
+    def mean_loss(self, rows: np.ndarray, sums: np.ndarray) -> tuple[float, float]:
+        """Return the rows' weighted mean loss per word with a target, and their total weight."""
+        words = self.lengths[rows] if self.every_word else 1
+        weight = float((self.weights[rows] * words).sum(dtype=float))
+        return float(sums[:, 0].sum(dtype=float)) / weight, weight
 
     def scores(self, rows: np.ndarray, sums: np.ndarray) -> np.ndarray:
         """Comprehension scores, from an engine's Σ a·z and Σ z."""
@@ -67,7 +74,14 @@ def make_examples(
     words = (frequency * (lengths if every_word else 1)).sum()
     weights = (frequency / repeats * (repeats.sum() / words)).astype(np.float32)
     return Examples(
-        tokens, lengths, meanings.astype(np.int32), targets, space.units, weights, len(vocabulary)
+        tokens,
+        lengths,
+        meanings.astype(np.int32),
+        targets,
+        space.units,
+        weights,
+        len(vocabulary),
+        every_word,
     )
 
 

@@ -16,6 +16,9 @@ from situspace.experiment.items import Item
 from situspace.space.vectors import Space, inference
 from situspace.world.formulas import from_smtlib
 
+_DESIGN = ("row", "experiment", "item", "condition", "sentence")
+_BLOCK = 8192  # prefixes at a time, which bounds the memory
+
 
 class Reader(Protocol):
     def interpret(self, sentences: Sequence[str]) -> np.ndarray: ...
@@ -36,16 +39,15 @@ def entropy(weights: np.ndarray) -> np.ndarray:
         return entr(weights / weights.sum(axis=-1, keepdims=True)).sum(axis=-1)
 
 
-def surprisals(vectors: np.ndarray) -> np.ndarray:
-    """−ln P(v_t | v_t−1) for each row but the first. An unchanged vector is no surprise."""
-    before, after = vectors[:-1], vectors[1:]
+def surprisal(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """Return −ln P(after | before) for each pair of rows. An unchanged vector is no surprise."""
     with np.errstate(divide="ignore", invalid="ignore"):
         values = np.log(before.sum(axis=1) / (before * after).sum(axis=1))
     return np.where((before == after).all(axis=1) & before.any(axis=1), 0, values)
 
 
-class Experience:
-    """What the training sentences say about each prefix. This needs no network."""
+class PrefixStatistics:
+    """What the training sentences say about each wanted prefix. This needs no network."""
 
     def __init__(self, sentences: pd.DataFrame, space: Space, wanted: set[str]) -> None:
         self._space = space
@@ -54,59 +56,90 @@ class Experience:
         for sentence, frequency, formula in rows:
             for prefix in wanted.intersection(prefixes(sentence.split())):
                 self._completions[prefix].append((frequency, formula))
-        self._known = {prefix: self._of(prefix) for prefix in wanted}
 
-    def _of(self, prefix: str) -> tuple[float, float, np.ndarray]:
-        """Its frequency, the entropy of its completions, and the disjunction of their meanings."""
+    def of(self, prefix: str) -> tuple[float, float, np.ndarray]:
+        """Return its frequency, its completions' entropy, and the disjunction of their meanings."""
         counts = np.array([frequency for frequency, _ in self._completions[prefix]], float)
         none = np.ones(self._space.units)
         for formula in dict.fromkeys(formula for _, formula in self._completions[prefix]):
             none = none * (1 - self._space.vector(from_smtlib(formula)))
         return counts.sum(), float(entropy(counts)) if len(counts) else np.nan, 1 - none
 
-    def measures(self, words: Sequence[str]) -> dict[str, np.ndarray]:
-        known = (self._known[prefix] for prefix in prefixes(words))
-        counts, entropies, situations = map(np.array, zip(*known, strict=True))
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return {
-                "syntactic_surprisal": np.log(counts[:-1] / counts[1:]),
-                "syntactic_entropy_reduction": entropies[:-1] - entropies[1:],
-                "semantic_surprisal": surprisals(situations),
-                "semantic_entropy_reduction": -np.diff(entropy(situations)),
-            }
-
 
 def measure_items(
     items: Sequence[Item], reader: Reader, space: Space, trained_on: pd.DataFrame
 ) -> pd.DataFrame:
-    """A row for each item and word. Each prefix is read alone, so nothing can look ahead."""
-    read = sorted({prefix for item in items for prefix in prefixes(item.words)[1:]})
-    place = {prefix: index for index, prefix in enumerate(["", *read])}
-    outputs = np.vstack([np.ones(space.units), reader.interpret(read)[:, : space.units]])
-    hidden = reader.hidden_states(read)
-    hidden = np.full((len(read), 1), np.nan) if hidden is None else hidden
+    """Return a row for each item and word.
+
+    The network reads each distinct prefix once, and by itself, so that nothing can look ahead.
+    """
+    texts = [prefix for item in items for prefix in prefixes(item.words)[1:]]
+    prefix_of, distinct = pd.factorize(pd.Series(texts), sort=True)
+    item_of = np.repeat(np.arange(len(items)), [len(item.words) for item in items])
+    by_prefix, probed = _measure_prefixes(distinct.tolist(), items, reader, space, trained_on)
+    design = pd.DataFrame({key: [getattr(item, key) for item in items] for key in _DESIGN})
+    places = [(item, place) for item in items for place in range(1, len(item.words) + 1)]
+    table = design.iloc[item_of].reset_index(drop=True)
+    table["position"] = [place for _, place in places]
+    table["word"] = [word for item in items for word in item.words]
+    table["critical"] = [place in item.critical for item, place in places]
+    probes = {
+        name: [
+            probed.get((text, item.probes.get(name)), np.nan)
+            for text, (item, _) in zip(texts, places, strict=True)
+        ]
+        for name in dict.fromkeys(name for item in items for name in item.probes)
+    }
+    others = pd.DataFrame([item.others for item in items]).iloc[item_of]
+    parts = table, by_prefix.iloc[prefix_of], pd.DataFrame(probes), others
+    return pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
+
+
+def _measure_prefixes(
+    texts: list[str], items: Sequence[Item], reader: Reader, space: Space, trained_on: pd.DataFrame
+) -> tuple[pd.DataFrame, dict[tuple[str, str | None], float]]:
+    """Return the measures at each prefix's last word, and its score for each of its probes."""
+    statistics = PrefixStatistics(trained_on, space, {"", *texts})
+    formulas: dict[str, set[str]] = defaultdict(set)
+    for item in (item for item in items if item.probes):
+        for prefix in prefixes(item.words):
+            formulas[prefix].update(item.probes.values())
+    vectors = {f: space.vector(from_smtlib(f)) for f in set().union(*formulas.values())}
+    parts, probed = [], dict[tuple[str, str | None], float]()
+    for first in range(0, len(texts), _BLOCK):
+        block = texts[first : first + _BLOCK]
+        measures, outputs = _measure_block(block, reader, space, statistics)
+        parts.append(measures)
+        for prefix, output in zip(block, outputs, strict=True):
+            if asked := list(formulas.get(prefix, ())):
+                scores = inference(np.array([vectors[formula] for formula in asked]), output)
+                probed |= {(prefix, f): score for f, score in zip(asked, scores, strict=True)}
+    return pd.concat(parts), probed
+
+
+def _measure_block(
+    texts: list[str], reader: Reader, space: Space, statistics: PrefixStatistics
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """Compare each prefix with the one that lacks its last word. Also return their outputs."""
+    shorter = [text.rpartition(" ")[0] for text in texts]
+    read = pd.Index(sorted({"", *texts, *shorter}))
+    before, after, words = read.get_indexer(shorter), read.get_indexer(texts), read[1:].tolist()
+    outputs = np.vstack([np.ones(space.units), reader.interpret(words)[:, : space.units]])
+    hidden = reader.hidden_states(words)
+    hidden = np.full((len(words), 1), np.nan) if hidden is None else hidden
     hidden = np.vstack([np.full(hidden.shape[1], reader.initial_state), hidden])
-    with np.errstate(invalid="ignore"):
+    counts, entropies, meanings = map(np.array, zip(*map(statistics.of, read), strict=True))
+    semantic_entropy, online_entropy = entropy(meanings), entropy(outputs)
+    with np.errstate(divide="ignore", invalid="ignore"):
         directions = hidden / np.linalg.norm(hidden, axis=1, keepdims=True)
-    experience, parts = Experience(trained_on, space, set(place)), []
-    for item in items:
-        rows = [place[prefix] for prefix in prefixes(item.words)]
-        states, positions = outputs[rows], np.arange(1, len(rows))
-        columns = {
-            **{
-                key: getattr(item, key)
-                for key in ("row", "experiment", "item", "condition", "sentence")
-            },
-            "position": positions,
-            "word": item.words,
-            "critical": np.isin(positions, item.critical),
-            **experience.measures(item.words),
-            "online_surprisal": surprisals(states),
-            "online_entropy_reduction": -np.diff(entropy(states)),
-            "hidden_change": 1 - (directions[rows[1:]] * directions[rows[:-1]]).sum(axis=1),
-            "online_entropy": entropy(states[1:]),
+        measures = {
+            "syntactic_surprisal": np.log(counts[before] / counts[after]),
+            "syntactic_entropy_reduction": entropies[before] - entropies[after],
+            "semantic_surprisal": surprisal(meanings[before], meanings[after]),
+            "semantic_entropy_reduction": semantic_entropy[before] - semantic_entropy[after],
+            "online_surprisal": surprisal(outputs[before], outputs[after]),
+            "online_entropy_reduction": online_entropy[before] - online_entropy[after],
+            "hidden_change": 1 - (directions[after] * directions[before]).sum(axis=1),
+            "online_entropy": online_entropy[after],
         }
-        for name, formula in item.probes.items():
-            columns[name] = inference(space.vector(from_smtlib(formula)), states[1:])
-        parts.append(pd.DataFrame(columns | item.others))
-    return pd.concat(parts, ignore_index=True)
+    return pd.DataFrame(measures), outputs[after]

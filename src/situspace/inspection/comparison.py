@@ -47,7 +47,8 @@ def _side(name: str | Path, response: str) -> _Side:
 
 class Comparison:
     """Made by `compare`. `cells` has the held-out means of the cells that both studies have, and
-    the second's minus the first's, with Welch's 95% interval over seeds."""
+    the second's minus the first's, with Welch's 95% interval. Seeds that share one of several
+    spaces are averaged first."""
 
     def __init__(self, first: str | Path, second: str | Path, response: str) -> None:
         self._sides, self._response = (_side(first, response), _side(second, response)), response
@@ -57,7 +58,7 @@ class Comparison:
         if cells.empty:
             raise SituspaceError(f"{first} and {second} share no group, network and objective")
         difference = cells["second_mean"] - cells["first_mean"]
-        samples = ((cells[f"{n}_sd"], cells[f"{n}_seeds"]) for n in ("first", "second"))
+        samples = ((cells[f"{n}_sd"], cells[f"{n}_replicates"]) for n in ("first", "second"))
         lower, upper = difference_interval(difference, *samples)
         cells = cells.assign(difference=difference, lower=lower, upper=upper).reset_index()
         order = {group: place for place, group in enumerate(self._results.groups)}

@@ -1,15 +1,41 @@
 """Sentences as a training set for Mesh, Harm Brouwer's neural network simulator."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from situspace.errors import SituspaceError
+from situspace.experiment.examples import frequencies
 from situspace.experiment.objectives.objective import Objective
 from situspace.space.vectors import Space
 from situspace.storage import atomic
 from situspace.world.formulas import from_smtlib, to_text
+
+log = logging.getLogger(__name__)
+MOST_ITEMS = 1_000_000
+
+
+def repeated_by_frequency(sentences: pd.DataFrame) -> pd.DataFrame:
+    """Repeat each sentence as often as it is heard, since a Mesh set has no weights."""
+    frequency = frequencies(sentences)
+    times = frequency.round().clip(lower=1)
+    if times.sum() > max(MOST_ITEMS, sentences["repeats"].sum()):
+        raise SituspaceError(
+            f"by their frequencies, the training sentences would be {times.sum():,.0f} items of a "
+            f"Mesh set, and the limit is {MOST_ITEMS:,}: divide the frequencies by a common factor"
+        )
+    if len(rounded := sentences["sentence"][times != frequency]):
+        log.warning(
+            'Warning: Mesh takes whole frequencies, so %d were rounded, and none below 1. "%s" has '
+            "%g. To keep their ratios, multiply the frequencies by a common factor.",
+            len(rounded),
+            rounded.iloc[0],
+            frequency[rounded.index[0]],
+        )
+    return sentences.loc[sentences.index.repeat(times.astype(int))]
 
 
 def _quoted(text: str) -> str:

@@ -40,6 +40,7 @@ class Meaning:
     competitors: list[str]
     atoms: pd.DataFrame  # atom, before, after: its probability, most raised first
     warnings: list[str] = field(default_factory=list)  # where the space misleads about it
+    other_forms: list[str] = field(default_factory=list)  # if it is ambiguous; training uses `form`
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class Microworld:
         return given if isinstance(given, Space) else Space(self._sketch.vectors(given))
 
     def _form(self, text: str) -> Formula:
-        known = self._sketch.forms.get(text)
+        known = self._sketch.unambiguous_forms.get(text)
         return self._queries.form(text) if known is None else from_smtlib(known)
 
     def _warnings(self, forms: dict[str, Formula]) -> list[str]:
@@ -121,6 +122,7 @@ class Microworld:
             rivals.of(reading) if consistent else [],
             atoms.iloc[np.argsort(atoms["before"] - after, kind="stable")].reset_index(drop=True),
             self._warnings({sentence: reading.formula}),
+            [to_text(other.formula) for other in self._language.readings[sentence][1:]],
         )
 
     def entails(self, premise: str, conclusion: str) -> Entailment:
@@ -148,6 +150,17 @@ class Microworld:
             return float(self.vector(formula).mean())
         a, b = self._vectors(formula, given)
         return float(belief(a, b)) if b.any() else np.nan
+
+    def world_probability(self, formula: str, given: str | None = None) -> float | None:
+        """Return the world's own probability, or None if the world is too large to enumerate."""
+        if self._sketch.pool is None:
+            return None
+        situations, weights = self._sketch.distribution
+        columns = self._world.columns(situations)
+        if given is not None:
+            weights = weights * evaluate(self._form(given), columns)
+        true = weights * evaluate(self._form(formula), columns)
+        return float(true.sum() / weights.sum()) if weights.any() else np.nan
 
     def inference(self, formula: str, given: str) -> float:
         """From −1, if `given` rules the formula out, to 1, if it entails it."""

@@ -1,6 +1,7 @@
 """A trained network."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from situspace.experiment.evaluation import Evaluation
 from situspace.experiment.items import Item
 from situspace.experiment.word_measures import measure_items
 from situspace.inspection.trace import Tracer, as_texts
+from situspace.language.queries import Queries
 from situspace.language.sentences import Language
 from situspace.space.vectors import Space
 from situspace.training.fit import Fitted
@@ -32,6 +34,7 @@ class TrainedModel:
     def __init__(self, trial: Trial, fitted: Fitted, surroundings: Surroundings) -> None:
         self.trial, self.history = trial, fitted.history
         self._checkpoint, self._around = fitted.checkpoint, surroundings
+        self._queries = Queries(surroundings.language)
         tracer = Tracer(fitted.checkpoint, surroundings.space, surroundings.language)
         self.trace, self.path, self.hidden_states = tracer.trace, tracer.path, tracer.hidden_states
 
@@ -41,13 +44,21 @@ class TrainedModel:
 
     def interpret(self, sentences: Sequence[str]) -> np.ndarray:
         """The outputs, as sentences × outputs."""
-        return self._checkpoint.interpret(as_texts(sentences))
+        return self._checkpoint.interpret([self._spelt(text) for text in as_texts(sentences)])
+
+    def _spelt(self, text: str) -> str:
+        """Spell the text as the language does. Its words need not make a sentence."""
+        words = self._around.language.spelling.split(text)
+        if words != text.split():
+            with suppress(SituspaceError):
+                words = self._queries.prefix(text)
+        return " ".join(words)
 
     def scores(self) -> pd.DataFrame:
         """This model's rows of scores.parquet."""
         around, trial = self._around, self.trial
         evaluation = Evaluation(around.sentences, around.competitors, around.space)
-        outputs = self.interpret(evaluation.sentences)
+        outputs = self._checkpoint.interpret(evaluation.sentences)
         return self._labelled(
             evaluation.score(outputs, trial.key.split, trial.unused(around.sentences))
         )

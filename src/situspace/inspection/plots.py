@@ -15,7 +15,7 @@ def plot_trace(trace: pd.DataFrame, columns: list[str], inferences: bool) -> Fig
     top.set(
         ylabel="inference" if inferences else "P(atom | state)", ylim=(-0.03 - inferences, 1.03)
     )
-    top.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    top.legend(handles=list(top.lines), loc="upper left", bbox_to_anchor=(1, 1))
     middle.bar(trace.index, trace["surprisal"], 0.5, color="#666")
     middle.set_ylabel("surprisal")
     bottom.plot(trace["entropy"], marker="o", ms=4, color="#444")

@@ -13,7 +13,7 @@ from situspace.errors import SituspaceError, suggestion
 from situspace.experiment import splits
 from situspace.experiment.examples import vocabulary_of
 from situspace.experiment.objectives import OBJECTIVES
-from situspace.inspection.mesh import write_mesh_set
+from situspace.inspection.mesh import repeated_by_frequency, write_mesh_set
 from situspace.inspection.microworld import Microworld
 from situspace.language.load import load_language
 from situspace.space.matrices import write_matrix
@@ -124,28 +124,27 @@ class Run:
         return self._tracer(model).hidden_states(sentences)
 
     def export(
-        self, folder: str | Path, split: int | None = None, entities: bool = False
+        self, folder: str | Path, split: int | None = None, entities: bool = False, space: int = 0
     ) -> list[Path]:
-        """Writes samples and vectors as text matrices, and a split as two Mesh sets."""
+        """Write the samples and one space as text matrices, and a split as two Mesh sets."""
         folder, corpus = Path(folder), self._read(self._paths.table("corpus"))
         if split is None:
             split = int("held_out_1" in corpus)
         if split and f"held_out_{split}" not in corpus:
             raise SituspaceError(f"the world has no split {split}")
-        atoms, vectors = self.world.atoms, self._read(self._paths.space(0))
+        if space not in (spaces := self._study.settings.used_spaces):
+            raise SituspaceError(f"the study has no space {space}; its last is {spaces[-1]}")
+        vocabulary, usable = vocabulary_of(corpus["sentence"]), corpus[corpus["consistent"]]
+        held_out = splits.held_out(usable, split).notna()
+        sets = {folder / f"split{split}_train.set": repeated_by_frequency(usable[~held_out])}
+        sets |= {folder / f"split{split}_test.set": usable[held_out]} if split else {}
+        atoms, vectors = self.world.atoms, self._read(self._paths.space(space))
         matrices = {folder / "vectors.txt": vectors if entities else vectors[atoms]}
         if self._is_current(self._paths.table("samples")):  # not if the vectors were given
             matrices[folder / "samples.txt"] = self._read(self._paths.table("samples"))[atoms]
         for path, table in matrices.items():
             write_matrix(path, table)
-        vocabulary, usable = vocabulary_of(corpus["sentence"]), corpus[corpus["consistent"]]
         write_text(folder / "words.txt", "\n".join(vocabulary) + "\n")
-        held_out = splits.held_out(usable, split).notna()
-        training = usable.loc[usable.index[~held_out].repeat(usable["repeats"][~held_out])]
-        sets = {
-            folder / f"split{split}_train.set": training,
-        }
-        sets |= {folder / f"split{split}_test.set": usable[held_out]} if split else {}
         objective = OBJECTIVES[self._study.settings.entity_targets if entities else "truth"]
         for path, sentences in sets.items():
             write_mesh_set(path, sentences, vocabulary, Space(vectors), objective)

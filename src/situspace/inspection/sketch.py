@@ -64,15 +64,24 @@ class Sketch:
         return pd.DataFrame(np.concatenate(chains), columns=self._world.atoms)
 
     @cached_property
-    def forms(self) -> pd.Series:
-        """Each sentence's, in SMT-LIB."""
-
+    def _readings(self) -> pd.DataFrame:
         def make() -> pd.DataFrame:
-            readings = self._language.readings
-            forms = [to_smtlib(found[0].formula) for found in readings.values()]
-            return pd.DataFrame({"sentence": list(readings), "formula": forms})
+            rows = (
+                (sentence, to_smtlib(found[0].formula), len(found) > 1)
+                for sentence, found in self._language.readings.items()
+            )
+            return pd.DataFrame(rows, columns=["sentence", "formula", "ambiguous"])
 
-        return self._kept("forms", make).set_index("sentence")["formula"]
+        return self._kept("forms", make).set_index("sentence")
+
+    @property
+    def forms(self) -> pd.Series:
+        """Return each sentence's first form, in SMT-LIB."""
+        return self._readings["formula"]
+
+    @cached_property
+    def unambiguous_forms(self) -> pd.Series:
+        return self.forms[~self._readings["ambiguous"]]
 
     def vectors(self, kind: str | None) -> pd.DataFrame:
         """By default, chosen situations if the language has negation, else the paper's layer."""

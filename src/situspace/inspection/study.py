@@ -69,8 +69,8 @@ class Study:
 
     def _make_vectors(self, name: str) -> pd.DataFrame:
         settings, world = self._settings, self._identities.world
-        if self._archive and self._archive.has_space(name):
-            return read_table(self._archive.path(f"{name}.parquet"))
+        if self._archive and (archived := self._archive.space_file(name)):
+            return read_table(archived)
         if settings.release or settings.space.source:
             released = Release(settings).vector_files if settings.release else []
             return given_vectors(world, settings.space, released)

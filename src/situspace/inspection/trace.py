@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from situspace.errors import SituspaceError
-from situspace.experiment.word_measures import entropy, prefixes, surprisals
+from situspace.experiment.word_measures import entropy, prefixes, surprisal
 from situspace.language.queries import Queries
 from situspace.language.sentences import Language
 from situspace.space.vectors import Space, belief, comprehension, inference
@@ -35,11 +35,9 @@ class Tracer:
 
     def _read(self, text: str) -> tuple[list[str], np.ndarray, np.ndarray | None]:
         """The words, the states from the uniform one on, and the meaning of a whole sentence."""
-        words, meaning = None, None
+        words, meaning = self._queries.prefix(text), None
         with suppress(SituspaceError):
-            sentence, reading = self._language.interpret(text)
-            words, meaning = sentence.split(), self._space.vector(reading.formula)
-        words = words or self._queries.prefix(text)
+            meaning = self._space.vector(self._language.interpret(text)[1].formula)
         outputs = self._checkpoint.interpret(prefixes(words)[1:])[:, : self._space.units]
         return words, np.vstack([np.ones(self._space.units), outputs]), meaning
 
@@ -52,7 +50,7 @@ class Tracer:
         words, states, meaning = self._read(text)
         measures = {
             "word": ["", *words],
-            "surprisal": [np.nan, *surprisals(states)],
+            "surprisal": [np.nan, *surprisal(states[:-1], states[1:])],
             "entropy": entropy(states),
             "described": np.nan if meaning is None else comprehension(meaning, states),
         }

@@ -16,8 +16,13 @@ def grammar_notes(grammar: Grammar) -> list[str]:
         *grammar.notes,
         *_free_features(grammar),
         *_unread_features(grammar),
-        *narrow_start(grammar),
     ]
+    if narrows_in_nltk(grammar):
+        notes.append(
+            f"{grammar.goal_place}: without `% start {grammar.start}`, every {grammar.start} is a "
+            "sentence here, but NLTK's own parser takes only those with this rule's features: "
+            "add that line"
+        )
     for rule in grammar.rules:
         # In a word's rule they mean "any", and one that stands twice ties two features together.
         if any(isinstance(symbol, Category) for symbol in rule.right):
@@ -39,22 +44,18 @@ def unfilled_roles(grammar: Grammar, roles: list[str]) -> Iterator[str]:
                     yield _unfilled(rule, value)
 
 
-def narrow_start(grammar: Grammar) -> Iterator[str]:
-    """Without `% start`, the first rule's features can keep other phrases from being sentences."""
-    first = grammar.rules[0]
-    if grammar.goal is not first.production.lhs():
-        return
+def narrows_in_nltk(grammar: Grammar) -> bool:
+    """Tell whether NLTK, for want of a `% start` line, may accept fewer sentences than we do."""
+    if grammar.goal is grammar.nltk_goal:
+        return False
     rivals = [dict(r.left.features) for r in grammar.rules if r.left.name == grammar.start]
     fixed = any(
-        any(variables_in(value)) or any(own.get(name, value) != value for own in rivals)
-        for name, value in first.left.features
+        any(variables_in(value)) or any(rival.get(name, value) != value for rival in rivals)
+        for name, value in grammar.rules[0].left.features
         if name.isidentifier() and not isinstance(value, Variable)
     )
-    if fixed or (rivals[1:] and max(Counter(variables_in(grammar.goal)).values(), default=0) > 1):
-        yield (
-            f"{first.place}: without `% start {grammar.start}`, NLTK takes only phrases with this "
-            "rule's own features for sentences: add that line to have them all"
-        )
+    shared = max(Counter(variables_in(grammar.nltk_goal)).values(), default=0) > 1
+    return fixed or (len(rivals) > 1 and shared)
 
 
 def _unfilled(rule: Rule, variable: Variable) -> str:

@@ -37,6 +37,7 @@ class Grammar:
     start: str
     rules: tuple[Rule, ...]
     goal: FeatStructNonterminal  # what a sentence must unify with: `start`, and its features
+    nltk_goal: FeatStructNonterminal  # without `% start`, NLTK takes the first rule's features too
     goal_place: str
     notes: tuple[str, ...]
     has_terms: bool  # some feature is a λ-term
@@ -141,9 +142,10 @@ def read_feature_grammar(layers: list[tuple[str, str]]) -> Grammar:
     raise_all(faults)
     if not rules:
         raise SituspaceError(f"{layers[0][0]}: the grammar has no rules")
-    place, goal = start or (rules[0].place, rules[0].production.lhs())
+    place, nltk_goal = start or (rules[0].place, rules[0].production.lhs())
+    goal = nltk_goal if start else FeatStructNonterminal({TYPE: nltk_goal[TYPE]})
     raise_all(_undefined(rules, place, goal[TYPE]))
-    return Grammar(goal[TYPE], tuple(rules), goal, place, tuple(notes), has_terms)
+    return Grammar(goal[TYPE], tuple(rules), goal, nltk_goal, place, tuple(notes), has_terms)
 
 
 def _parse_start(line: str, reader: _Reader) -> FeatStructNonterminal:

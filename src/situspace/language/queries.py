@@ -1,12 +1,12 @@
 """What users type to ask a question: a formula, or the beginning of a sentence."""
 
-import unicodedata
 from bisect import bisect_left
 from functools import cached_property
 
 from situspace.errors import SituspaceError
 from situspace.language.sentences import Language
-from situspace.world.formulas import Formula
+from situspace.language.spelling import folded
+from situspace.world.formulas import Formula, to_text
 from situspace.world.grounding import Grounder
 from situspace.world.notation import FormulaError, parse_formula
 
@@ -15,6 +15,7 @@ class Queries:
     def __init__(self, language: Language) -> None:
         self._language = language
         self.notes: list[str] = []  # what may not be read as its writer meant
+        self._beginnings: dict[str, list[str]] = {}
 
     def formula(self, text: str) -> Formula:
         grounder = Grounder(self._language.world.signature)
@@ -29,29 +30,43 @@ class Queries:
 
     def form(self, text: str) -> Formula:
         """Of a formula, or of a sentence of the language."""
-        words, atoms = text.split(), self._language.world.atoms
+        language = self._language
         signs = any(sign in text for sign in ("(", "&", "|", "->", *"¬∧∨→↔"))
-        bare = text.strip().lstrip("-") in atoms and text.strip() not in self._language.readings
-        if bare or (signs and not set(words) <= set(self._language.grammar.words)):
+        atom = text.strip().lstrip("-") in language.world.atoms
+        if atom and text.strip() not in language.readings:
             return self.formula(text)
-        return self._language.interpret(text)[1].formula
+        if signs and not all(map(language.spelling.knows, language.spelling.split(text))):
+            return self.formula(text)
+        sentence, reading = language.interpret(text)
+        if language.readings[sentence][1:]:
+            self.notes.append(
+                f'"{sentence}" is ambiguous, and is read as {to_text(reading.formula)}'
+            )
+        return reading.formula
 
     @cached_property
     def _sentences(self) -> list[tuple[str, str]]:
-        return sorted((f"{own.lower()} ", f"{own} ") for own in self._language.readings)
+        return sorted((f"{folded(text)} ", text) for text in self._language.readings)
 
     def prefix(self, text: str) -> list[str]:
-        """The words as the language spells them, whatever the capitals and the final stop."""
-        typed = " ".join(unicodedata.normalize("NFC", text).split())
-        if not typed:
+        """Return the words of a sentence, or of its beginning, as the language spells them."""
+        if not (words := self._language.spelling.split(text)):
             raise SituspaceError("the sentence is empty")
-        stops = [] if typed[-1].isalnum() else [f"{typed[:-1]} {typed[-1]}"]
-        for spelling in (f"{own} " for own in (typed, *stops, typed.rstrip(". "))):
-            start, stop = (
-                bisect_left(self._sentences, (spelling.lower() + end,))
-                for end in ("", "\U0010ffff")
-            )
-            if matches := [sentence for _, sentence in self._sentences[start:stop]]:
-                exact = any(sentence.startswith(spelling) for sentence in matches)
-                return spelling.split() if exact else matches[0].split()[: len(spelling.split())]
+        typed = " ".join(words)
+        for spelling in (typed, typed.removesuffix(" .")):
+            if spelling not in self._beginnings:
+                self._beginnings[spelling] = self._beginning(spelling)
+            if found := self._beginnings[spelling]:
+                return list(found)
         return self._language.interpret(text)[0].split()  # which says where it goes wrong
+
+    def _beginning(self, spelling: str) -> list[str]:
+        """Prefer a sentence that begins with these very capitals. Return [] if none begins so."""
+        start, stop = (
+            bisect_left(self._sentences, (f"{folded(spelling)} {end}",))
+            for end in ("", "\U0010ffff")
+        )
+        matches, words = [sentence for _, sentence in self._sentences[start:stop]], spelling.split()
+        if any(f"{sentence} ".startswith(f"{spelling} ") for sentence in matches):
+            return words
+        return matches[0].split()[: len(words)] if matches else []

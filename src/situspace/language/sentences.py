@@ -1,17 +1,17 @@
 """A world's language: every sentence with its event and its logical form."""
 
 import re
-import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from nltk.sem.logic import Expression
 
 from situspace.errors import SituspaceError, raise_all, suggestion
-from situspace.language.doubts import grammar_notes, narrow_start, unfilled_roles
+from situspace.language.doubts import grammar_notes, narrows_in_nltk, unfilled_roles
 from situspace.language.events import Event, EventSemantics
 from situspace.language.generation import generate
-from situspace.language.grammar import read_feature_grammar
+from situspace.language.grammar import Rule, read_feature_grammar
+from situspace.language.spelling import Spelling, folded
 from situspace.language.unification import Label
 from situspace.world.files import WorldFiles
 from situspace.world.formulas import Formula
@@ -31,6 +31,7 @@ class Language:
     def __init__(self, world: World, files: WorldFiles) -> None:
         self.world = world
         self.grammar = read_feature_grammar(files.layers["grammar.fcfg"])
+        self.spelling = Spelling(self.grammar.words)
         self.semantics = EventSemantics(world)
         self.files = files
         self._grounder = Grounder(world.signature)
@@ -56,7 +57,7 @@ class Language:
         faults: dict[str, str] = {}  # one for each rule is enough
         rank = {rule: index for index, rule in enumerate(self.grammar.rules)}
         readings = {}
-        for sentence, parses in generate(self.grammar, self.world.file.max_words).items():
+        for sentence, parses in self._parses.items():
             found: dict[Formula, Reading] = {}
             for label, rule in sorted(parses, key=lambda parse: rank[parse[1]]):
                 if label not in meanings:
@@ -76,9 +77,8 @@ class Language:
                 readings[sentence] = list(found.values())
         raise_all(faults.values())
         if not readings:
-            causes = "".join(f"\n{note}" for note in narrow_start(self.grammar))
             place = self.grammar.rules[0].place
-            raise SituspaceError(f"{place}: the grammar gives no sentence{causes}")
+            raise SituspaceError(f"{place}: the grammar gives no sentence")
         return readings
 
     def _interpret(self, features: dict[str, object], doubts: list[str]) -> Reading | None:
@@ -119,25 +119,40 @@ class Language:
         return formula
 
     def interpret(self, text: str) -> tuple[str, Reading]:
-        """The sentence as the language spells it, and its reading.
+        """Return the sentence as the language spells it, and its first reading.
 
-        Capitals and a final full stop count only where the grammar has them.
+        A final full stop may be left out, or added, if the language has the sentence only so.
         """
-        typed = " ".join(unicodedata.normalize("NFC", text).split())
-        bare = typed.rstrip(". ")
-        spellings = [typed, bare, f"{bare} ."]
-        if not typed[-1:].isalnum():  # a final sign may be a word of its own
-            spellings.insert(1, f"{typed[:-1]} {typed[-1:]}")
-        for spelling in spellings:
+        words = self.spelling.split(text)
+        typed = " ".join(words)
+        for spelling in (typed, typed.removesuffix(" ."), f"{typed} ."):
             known = spelling in self.readings
-            if sentence := spelling if known else self._by_lower_case.get(spelling.lower()):
+            if sentence := spelling if known else self._by_folded.get(folded(spelling)):
                 return sentence, self.readings[sentence][0]
-        keeps_stop = typed.split()[-1:] and typed.split()[-1] in self.grammar.words
-        raise self._refusal(text, (typed if keeps_stop else bare).split())
+        raise self._refusal(text, words)
 
     @cached_property
-    def _by_lower_case(self) -> dict[str, str]:
-        return {sentence.lower(): sentence for sentence in reversed(self.readings)}
+    def _by_folded(self) -> dict[str, str]:
+        return {folded(sentence): sentence for sentence in reversed(self.readings)}
+
+    @cached_property
+    def _parses(self) -> dict[str, list[tuple[Label, Rule]]]:
+        return generate(self.grammar, self.world.file.max_words)
+
+    @cached_property
+    def canonical_grammar(self) -> str:
+        """Return the text that stands for the grammar in identities.
+
+        Without `% start` it names the first rule's own left side, as NLTK does, wherever that gives
+        the same language. Models that were stored under that text then stay current.
+        """
+        grammar = self.grammar
+        as_nltk = replace(grammar, goal=grammar.nltk_goal)
+        if narrows_in_nltk(grammar):
+            parses = generate(as_nltk, self.world.file.max_words), self._parses
+            if len({sum(map(len, found.values())) for found in parses}) > 1:
+                return grammar.text
+        return as_nltk.text
 
     def _origin(self, error: FormulaError) -> str | None:
         """The first rule that has the name which the world does not know."""
@@ -148,15 +163,13 @@ class Language:
             (r.place for r in self.grammar.rules if name.search(str(r.left.features))), None
         )
 
-    def _refusal(self, text: str, typed_words: list[str]) -> SituspaceError:
-        spelling = {word.lower(): word for word in self.grammar.words}
-        words, place = [], f'"{text}" in {self.grammar.rules[-1].place.rpartition(":")[0]}'
-        for position, typed in enumerate(typed_words, 1):
-            if typed.lower() not in spelling:
-                hint = suggestion(typed, self.grammar.words)
-                return SituspaceError(f"{place}, word {position}: unknown word '{typed}'{hint}")
-            words.append(typed if typed in self.grammar.words else spelling[typed.lower()])
-        if " ".join(words) in generate(self.grammar, self.world.file.max_words):
+    def _refusal(self, text: str, words: list[str]) -> SituspaceError:
+        place = f'"{text}" in {self.grammar.rules[-1].place.rpartition(":")[0]}'
+        for position, word in enumerate(words, 1):
+            if not self.spelling.knows(word):
+                hint = suggestion(word, self.grammar.words)
+                return SituspaceError(f"{place}, word {position}: unknown word '{word}'{hint}")
+        if " ".join(words) in self._parses:
             return SituspaceError(f"{place}: dropped, because its roles must be `distinct`")
         return SituspaceError(f"{place}, {self._where_it_breaks(words)}")
 

@@ -14,6 +14,7 @@ from torch import nn
 
 from situspace.errors import SituspaceError
 from situspace.networks.attention import Layer, SelfAttention, Transformer
+from situspace.networks.bag_of_words import BagOfWords
 from situspace.networks.custom import build_custom
 from situspace.networks.dual import DualAttention
 from situspace.networks.elman import Elman
@@ -36,6 +37,8 @@ def build_network(structure: Structure, vocabulary: Sequence[str], outputs: int)
     words = len(vocabulary)
     if structure.family == "elman":
         return Elman(structure.layers, words, outputs, width, dropout)
+    if structure.family == "bag_of_words":
+        return BagOfWords(words, outputs, width, dropout)
     if structure.family in CELLS:
         cells = [CELLS[structure.family](width) for _ in depth]
         return Recurrent(cells, words, outputs, width, dropout)

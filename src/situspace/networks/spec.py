@@ -7,8 +7,11 @@ from pydantic import Field, model_validator
 from situspace.documents import MapOf, Schema
 from situspace.values import Lower
 
-Family = Literal["srn", "elman", "gru", "mgu", "lstm", "attention", "dual", "custom"]
+Family = Literal[
+    "srn", "elman", "gru", "mgu", "lstm", "attention", "dual", "bag_of_words", "custom"
+]
 RECURRENT = ("srn", "elman", "gru", "mgu", "lstm")
+BAG_OF_WORDS_WIDTH = 256
 
 
 class Structure(Schema):
@@ -46,6 +49,11 @@ class Structure(Schema):
             raise ValueError("`options` are for a `module` of your own")
         if self.causal and not self.attends:
             raise ValueError("`causal` is for the families attention and dual")
+        if self.family == "bag_of_words":
+            if self.layers > 1:
+                raise ValueError("a bag of words has one hidden layer: leave out `layers`")
+            if self.width is None and self.parameters is None:
+                self.width = BAG_OF_WORDS_WIDTH
         if self.width is None and self.parameters is None:
             raise ValueError("give a `width`, or a number of `parameters` to match")
         if self.family == "dual" and self.heads % 2:

@@ -46,9 +46,19 @@ table_findings:
   title: Claims and verdicts
   caption: >-
     Each claim is a contrast of mean scores, with a 95% interval over seeds. It holds if the
-    interval lies wholly in the claimed range, and does not if it lies wholly outside.
+    interval lies wholly in the claimed range, and does not if it lies wholly outside. Where a
+    verdict pools several networks, the last column names those that do not show it by themselves.
   maker: finding_tables.findings
-  needs: scores leakage
+  needs: scores novelty
+  first: true
+table_tests:
+  title: What each test can show
+  caption: >-
+    Counts are for one split. A target is the vector that a network should output, and is novel if
+    training has neither its meaning nor that vector. The baseline without word order is a bag of
+    words with one hidden layer.
+  maker: audit_tables.tests
+  needs: scores novelty floors
   first: true
 table_conditions:
   title: The network's measures at the critical word
@@ -58,7 +68,9 @@ table_conditions:
   <<: *of_items
 table_contrasts:
   title: Contrasts between conditions
-  caption: At the critical word, from a mixed model of each measure, Tukey-adjusted.
+  caption: >-
+    At the critical word, from a mixed model of each pair of conditions. Where an experiment has
+    several pairs, p is adjusted by Holm's method and the 95% limits by Bonferroni's.
   maker: item_tables.contrasts
   <<: *of_items
   needs: statistics/item_contrasts
@@ -319,8 +331,8 @@ table_comparison:
 table_floors:
   title: Floors and ceiling
   caption: >-
-    Held-out advantage of two trivial interpreters, the networks, and the perfect interpreter,
-    which outputs the target itself. Every scored sentence of every model counts once.
+    Held-out advantage of three baselines, the networks, and the perfect interpreter, which outputs
+    the target itself. A bag of words cannot see word order; the first is linear. Every scored sentence of every model counts once.
   maker: audit_tables.floors
   needs: scores floors
   arguments: {architectures: $main}
@@ -328,10 +340,11 @@ table_leakage:
   title: Held-out sentences by what training holds
   caption: >-
     Equivalent: training has a sentence with the same truth conditions. Entailed: it has a stronger
-    one. Novel: neither. Counts are summed over splits. A score is unstable when the sentence or
+    one. Same vector: it has neither, but the space gives some training sentence the same vector.
+    Novel: none of these. Counts are summed over splits, and averaged over spaces. A score is unstable when the sentence or
     its negation has less than one unit's weight in the space.
   maker: audit_tables.leakage
-  needs: scores leakage
+  needs: scores novelty
 table_spaces:
   title: Variation between spaces
   caption: Held-out means in each space, and their standard deviation.

@@ -8,11 +8,13 @@ import pandas as pd
 from situspace.analysis.claims import (
     NO_VERDICT,
     Bounds,
-    contrast_by_seed,
+    contrast_by_replicate,
     difference_interval,
+    dissenting_networks,
     interval,
 )
-from situspace.report.results import MODEL, Results
+from situspace.analysis.summaries import over_seeds
+from situspace.report.results import Results
 from situspace.report.score_tables import size_note
 from situspace.report.table import Table
 from situspace.report.wording import listed
@@ -43,28 +45,25 @@ def findings(results: Results) -> Table:
     claims, settings = claims_of(results.study, results.groups), results.settings
     scores, rows, all_missing = results.table("scores"), [], []
     if any(part.status for claim in claims.values() for part in claim.selections):
-        audit = results.table("leakage")[["split", "sentence", "status"]]
-        scores = scores.merge(audit, "left", ["split", "sentence"])
+        scores = results.with_status(scores)
     for text, claim in claims.items():
-        values, named = (
-            contrast_by_seed(scores, claim, settings.entity_targets),
-            claim.architectures,
-        )
+        values = contrast_by_replicate(scores, claim, settings.entity_targets)
+        named = claim.architectures
         present = [settings.label(a) for a in settings.architectures if a in named]
         partial = len(present) < len(named)
         if values is None or (partial and claim.only.space == "situations"):
             continue
         row: dict[str, Any] = {"Source": claim.source} if claim.source else {}
-        row |= {"Claim": text + partial * f" ({', '.join(present)} only)"}
+        row |= {"Claim": f"{text} ({', '.join(present)} only)" if partial else text}
         row |= {"Claimed": claimed_range(claim)}
         if any(other.paper is not None for other in claims.values()):
             row["Paper's"] = claim.paper if pools_as_the_paper(settings, claim) else None
         lower, upper = interval(values)
         all_missing += (missing := lacks(settings, claim, named))
         verdict = NO_VERDICT if missing else claim.verdict(lower, upper)
-        rows.append(
-            row | {"Ours": values.mean(), "Lower": lower, "Upper": upper, "Verdict": verdict}
-        )
+        row |= {"Ours": values.mean(), "Lower": lower, "Upper": upper, "Verdict": verdict}
+        exceptions = dissenting_networks(scores, claim, verdict, settings.entity_targets)
+        rows.append(row | {"Not shown for": ", ".join(map(settings.label, exceptions))})
     notes = size_note(results)
     if len(results.conditions) > 1:
         notes.append(
@@ -74,22 +73,19 @@ def findings(results: Results) -> Table:
 
 
 def cell_means(scores: pd.DataFrame) -> pd.DataFrame:
-    """Held-out means, by model first, with their spread over seeds and their ceiling."""
-    cell, held_out = _CELL, scores[scores["phase"] == "test"]
-    models = held_out.groupby(["group", *MODEL], sort=False)[["advantage", "ceiling"]].mean()
-    seeds = models.groupby([*cell, "seed"], sort=False).mean().groupby(cell, sort=False)
-    summary = seeds.agg(
-        mean=("advantage", "mean"), sd=("advantage", "std"), ceiling=("ceiling", "mean")
-    )
-    return summary.reset_index()
+    """Return the held-out means, with their spread over replicates and their ceiling."""
+    held_out = scores[scores["phase"] == "test"]
+    means = over_seeds(held_out, _CELL, "advantage")[[*_CELL, "mean", "sd", "replicates"]]
+    return means.assign(ceiling=over_seeds(held_out, _CELL, "ceiling")["mean"])
 
 
 def paired_means(results: Results) -> pd.DataFrame:
-    paper = pd.read_csv(io.StringIO(results.study.references["cell_means.csv"][1]))
+    text = results.study.references["cell_means.csv"][1]
+    paper = pd.read_csv(io.StringIO(text), converters={"group": str, "architecture": str})
     paper["objective"] = paper["entities"].map(PAPER_CONDITIONS)
     pairs = paper.merge(cell_means(results.table("scores")), on=_CELL)
     difference = pairs["mean"] - pairs["paper_mean"]
-    samples = (pairs["sd"], results.settings.seeds), (pairs["paper_sd"], PAPER_SEEDS)
+    samples = (pairs["sd"], pairs["replicates"]), (pairs["paper_sd"], PAPER_SEEDS)
     lower, upper = difference_interval(difference, *samples)
     return pairs.assign(difference=difference, lower=lower, upper=upper)
 

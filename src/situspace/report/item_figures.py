@@ -18,6 +18,7 @@ from situspace.report.style import MARKERS, PALETTE, panels, styled
 from situspace.report.summary_figures import whiskers
 
 MOST_ROWS = 24  # of panels; measures.parquet and the tables have everything
+_OFFSET = "@offset"  # no probe can have this name
 
 
 def _experiments(results: Results, measures: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
@@ -54,17 +55,17 @@ def conditions(results: Results) -> Figure:
 
 
 def _aligned(rows: pd.DataFrame) -> pd.DataFrame:
-    """`offset` counts from each item's first critical word."""
+    """Add each word's offset from its item's first critical word."""
     first = rows[rows["critical"]].groupby("row")["position"].min()
-    return rows.assign(offset=rows["position"] - rows["row"].map(first))
+    return rows.assign(**{_OFFSET: rows["position"] - rows["row"].map(first)})
 
 
 def _label_words(axes: Axes, rows: pd.DataFrame) -> None:
-    words = rows.groupby("offset")["word"].unique()
-    critical = rows.loc[rows["critical"], "offset"]
+    words = rows.groupby(_OFFSET)["word"].unique()
+    critical = rows.loc[rows["critical"], _OFFSET]
     axes.axvspan(-0.4, critical.max() + 0.4, color="#f1f1ee", lw=0, zorder=0)
     axes.set_xlim(words.index.min() - 0.5, words.index.max() + 0.5)
-    if (rows["position"] - rows["offset"]).nunique() > 1:  # no word belongs to one place
+    if (rows["position"] - rows[_OFFSET]).nunique() > 1:  # no word belongs to one place
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.set_xlabel("words from the critical one")
         return
@@ -75,12 +76,12 @@ def _label_words(axes: Axes, rows: pd.DataFrame) -> None:
 
 
 def _line(axes: Axes, rows: pd.DataFrame, column: str, rank: int, label: str) -> None:
-    means = over_seeds(rows, ["offset"], column).sort_values("offset")
+    means = over_seeds(rows, [_OFFSET], column).sort_values(_OFFSET)
     look: dict[str, Any] = {
         "color": PALETTE[rank % len(PALETTE)],
         "marker": MARKERS[rank % len(MARKERS)],
     }
-    places = means["offset"] + 0.05 * (-1) ** rank * ((rank + 1) // 2)  # so that none hides another
+    places = means[_OFFSET] + 0.05 * (-1) ** rank * ((rank + 1) // 2)  # so that none hides another
     axes.errorbar(places, means["mean"], whiskers(means), ms=4, lw=1.3, label=label, **look)
 
 
@@ -97,7 +98,9 @@ def words(results: Results) -> Figure:
             _label_words(axes, own)
             axes.set_ylabel(title_of(measure))
         row[0].set_title(name, loc="left")
-        row[-1].legend(fontsize=8.5, loc="upper left", bbox_to_anchor=(1, 1))
+        row[-1].legend(
+            handles=row[-1].containers, fontsize=8.5, loc="upper left", bbox_to_anchor=(1, 1)
+        )
     return figure
 
 
@@ -122,7 +125,7 @@ def probes(results: Results) -> Figure:
         axes.axhline(0, color="#888", lw=0.8)
         axes.set(ylabel="inference", ylim=(-1.05, 1.05))
         axes.set_title(title, loc="left")
-        axes.legend(fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))
+        axes.legend(handles=axes.containers, fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))
     for axes in grid.flat[len(cells) :]:
         axes.set_visible(False)
     return figure

@@ -15,6 +15,7 @@ from situspace.language.queries import Queries
 from situspace.report.finding_tables import claimed_range, needs_note
 from situspace.report.results import Results
 from situspace.report.table import Table
+from situspace.report.wording import replicate_note
 from situspace.space.vectors import Space, inference
 from situspace.study.claims import effects_of, lacks
 from situspace.study.paths import space_name
@@ -55,7 +56,7 @@ def conditions(results: Results, of_network: bool) -> Table:
             mean, upper = means[column].loc[index, ["mean", "upper"]]
             row |= {title_of(column).capitalize(): mean, f"± ({number})": upper - mean}
         rows.append(row)
-    return Table(rows, _keys(rows, "Condition"), default_format=".3f")
+    return Table(rows, _keys(rows, "Condition"), {}, ".3f", replicate_note(results.settings))
 
 
 def probes(results: Results) -> Table:
@@ -73,39 +74,23 @@ def probes(results: Results) -> Table:
         ]
     order = list(dict.fromkeys((item.experiment, item.condition) for item in results.study.items))
     rows.sort(key=lambda row: order.index((row.get("Experiment", ""), row["Condition"])))
-    return Table(rows, _keys(rows, "Probe"), default_format="+.3f")
+    return Table(rows, _keys(rows, "Probe"), {}, "+.3f", replicate_note(results.settings))
 
 
 def contrasts(results: Results) -> Table:
     table = results.table("statistics/item_contrasts")
-    fitted = table[table["reason"] == ""]
     rows = [
         _names(results, row)
         | {"Measure": title_of(row.measure), "Contrast": f"{row.first} − {row.second}"}
-        | {
-            "Estimate": row.estimate,
-            "Lower": row.lower,
-            "Upper": row.upper,
-            "df": row.df,
-            "p": row.p,
-        }
-        for row in fitted.itertuples()
+        | {"Estimate": row.estimate, "Lower": row.lower, "Upper": row.upper}
+        | {"df": row.df, "p": row.p, "Items": float(row.items)}
+        | {"Remarks": f"No test: {row.reason}." if row.reason else row.remarks}
+        for row in table.itertuples()
     ]
-    notes = [f"Fitted as {formula}." for formula in fitted["formula"].unique()]
-    notes += [
-        f"No contrasts of {title_of(row.measure)}: {row.reason}."
-        for row in table[table["reason"] != ""].itertuples()
-    ]
-    if (
-        doubtful := fitted[fitted["warnings"] != ""]
-        .groupby([*NETWORK, "experiment", "measure"])
-        .ngroups
-    ):
-        notes.append(
-            f"R warned about {doubtful} of the fits; see statistics/item_contrasts.parquet."
-        )
-    formats = {"df": ".1f", "p": "p"}
-    return Table(rows, _keys(rows, "Contrast"), formats, "+.3f", list(dict.fromkeys(notes)))
+    formulas = table.loc[table["reason"] == "", "formula"].unique()
+    notes = [f"Fitted as {formula}." for formula in formulas] + replicate_note(results.settings)
+    formats = {"df": ".1f", "p": "p", "Items": ".0f"}
+    return Table(rows, _keys(rows, "Contrast"), formats, "+.3f", notes)
 
 
 def effects(results: Results) -> Table:
@@ -127,10 +112,13 @@ def effects(results: Results) -> Table:
                 blank = dict.fromkeys(("Ours", "Lower", "Upper", "Models that show it"))
                 rows.append(row | blank | {"Verdict": "not defined for every model"})
                 continue
-            lower, upper = interval(values)
+            replicates = values.groupby("replicate").mean()
+            lower, upper = interval(replicates)
             all_missing += (missing := lacks(results.settings, effect, {key[0]}))
-            row |= {"Ours": values.mean(), "Lower": lower, "Upper": upper}
+            row |= {"Ours": replicates.mean(), "Lower": lower, "Upper": upper}
             row["Models that show it"] = values.between(*effect.limits, "neither").mean()
             rows.append(row | {"Verdict": NO_VERDICT if missing else effect.verdict(lower, upper)})
     formats = {"Models that show it": ".0%", "Paper's": "+.2f"}
-    return Table(rows, 1, formats, "+.3f", needs_note(all_missing))
+    return Table(
+        rows, 1, formats, "+.3f", needs_note(all_missing) + replicate_note(results.settings)
+    )

@@ -10,6 +10,7 @@ from situspace.study.settings import Settings
 from situspace.study.study import Study
 
 Tables = Mapping[str, dict[str, Any]]
+_HEADLINES = ("table_summary", "table_learning", "table_tests")
 _CLAIMS = ("table_findings", "table_effects")
 
 
@@ -46,14 +47,15 @@ def asked(study: Study) -> list[str]:
 def _verdicts(tables: Tables) -> Counter[str]:
     claims = (tables[name] for name in _CLAIMS if name in tables)
     return Counter(
-        row[-1] for own in claims if own["columns"][-1] == "Verdict" for row in own["cells"]
+        row[table["columns"].index("Verdict")]
+        for table in claims
+        if "Verdict" in table["columns"]
+        for row in table["cells"]
     )
 
 
 def found(tables: Tables) -> list[str]:
-    notes = (
-        tables[name]["notes"] for name in ("table_summary", "table_learning") if name in tables
-    )
+    notes = (tables[name]["notes"] for name in _HEADLINES if name in tables)
     lines, verdicts = [line for own in notes for line in own], _verdicts(tables)
     forms = {
         HOLDS: ("holds", "hold"),
@@ -67,6 +69,8 @@ def found(tables: Tables) -> list[str]:
             if verdicts[v] or v == HOLDS
         ]
         lines.append(f"Of {counted(judged, 'claim')} that this study can judge, {listed(parts)}.")
+        if verdicts[UNDECIDED]:
+            lines.append("An undecided claim may be true or false: the study is too small to say.")
     return lines
 
 

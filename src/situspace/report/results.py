@@ -1,5 +1,6 @@
 """A run's results, read when a table or figure first asks for them."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from situspace.language.sentences import Language
 
 MODEL = MODEL_KEYS
+_COLUMNS_BESIDE_GROUPS = ("Network", "Architecture", "Entities", "Phase", "Total")
 _PAPER = {"truth": "without", "entities": "with"}
 
 
@@ -44,7 +46,13 @@ class Results:
         self.compares_entities = _PAPER.keys() <= self.conditions.keys()
         # The plan has checked this file, and reading it plainly spares the import of NLTK.
         groups = study.files.document("tests.yaml").data.get("groups") or {}
-        self.groups: dict[str, str] = {k: g.get("label") or k for k, g in groups.items() if g}
+        labels = {name: group.get("label") or name for name, group in groups.items() if group}
+        # A label may head a column, and must not take another column's place.
+        taken = Counter([*labels.values(), *_COLUMNS_BESIDE_GROUPS])
+        self.groups: dict[str, str] = {
+            name: label if taken[label] == 1 else f"{label} ({name})"
+            for name, label in labels.items()
+        }
         self._tables: dict[str, pd.DataFrame] = {}
 
     def phrase(self, condition: str) -> str:
@@ -101,6 +109,11 @@ class Results:
 
     def scores(self, phase: str | None = "test", **wanted: Any) -> pd.DataFrame:
         return select(self.table("scores"), **wanted, **({"phase": phase} if phase else {}))
+
+    def with_status(self, scores: pd.DataFrame) -> pd.DataFrame:
+        """Add to each held-out score how new its sentence's meaning is, in its model's space."""
+        keys = ["space", "split", "sentence"]
+        return scores.merge(self.table("novelty")[[*keys, "status"]], "left", keys)
 
     def fitted(self, name: str, phases: list[str], response: str = "advantage") -> pd.DataFrame:
         cells = (self.study.paths.cell(response, g, p) for p in phases for g in self.groups)

@@ -89,7 +89,7 @@ def learning_curve(results: Results) -> Figure:
         axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
     low, high = cells[0].get_ylim()
     cells[0].set(ylabel="held-out advantage", ylim=(max(low, -2.08), min(high, 2.08)))
-    legend(figure, cells[0].get_legend_handles_labels()[0])
+    legend(figure, cells[0].containers)
     return figure
 
 
@@ -111,5 +111,5 @@ def course(results: Results) -> Figure:
     grid[0, 0].set(xlabel="epoch", ylabel="loss")
     logarithmic(grid[0, 0])
     grid[0, 1].set(xlabel="epoch", ylabel="score at the last word")
-    legend(figure, grid[0, 0].get_legend_handles_labels()[0])
+    legend(figure, list(grid[0, 0].lines))
     return figure

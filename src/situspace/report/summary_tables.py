@@ -47,7 +47,7 @@ def learning(results: Results) -> Table:
     weights = sentences[["sentence"]].assign(weight=frequencies(sentences))
     scores = results.scores("train").merge(weights, on="sentence")
     columns = ["described", *(column for column in _TRUTH_VALUES if column in scores)]
-    models = scores.groupby(MODEL, sort=False)[[*columns, "weight"]].apply(
+    models = scores.groupby([*MODEL, "space"], sort=False)[[*columns, "weight"]].apply(
         lambda own: pd.Series(np.average(own[columns], 0, own["weight"]), columns)
     )
     keys, paper = ["architecture", "objective", "split"], paper_score(results.study.references)

@@ -14,13 +14,27 @@ def listed(names: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
+def replicate_note(settings: Settings) -> list[str]:
+    """Say what the intervals are taken over, if that is not the seeds."""
+    if not 1 < settings.spaces < settings.seeds:
+        return []
+    return [
+        "Seeds that share a space are averaged first, so each interval and test rests on the "
+        f"{settings.spaces} spaces."
+    ]
+
+
 def size_of(settings: Settings) -> str:
     epochs = sorted({settings.regime_of(name).epochs for name in settings.architectures})
     length = f"{epochs[0]:,} to " * (len(epochs) > 1) + counted(epochs[-1], "epoch")
     by_atoms = settings.entity_targets == "atoms" and "entities" in settings.conditions
-    return (
+    sentences = [
         f"Each network and objective has {counted(settings.seeds, 'seed')} on "
-        f"{counted(len(settings.splits), 'split')}, trained for {length}."
-        + " Entity targets are composed by atoms, and not by roles as the paper's are."
-        * by_atoms
-    )
+        f"{counted(len(settings.splits), 'split')}, trained for {length}.",
+        *replicate_note(settings),
+    ]
+    if by_atoms:
+        sentences.append(
+            "Entity targets are composed by atoms, and not by roles as the paper's are."
+        )
+    return " ".join(sentences)

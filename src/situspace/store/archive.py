@@ -1,13 +1,18 @@
-"""An archive: spaces, scores and histories without checkpoints, and what made each model."""
+"""An archive: a study's spaces, scores, histories and measures, without checkpoints.
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+An archive only grows. Each addition has a manifest of its own, and every file is named after its
+contents. So nothing is ever overwritten, and git merges two people's additions without a conflict.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from situspace.digests import digest, file_checksum
+from situspace.digests import file_checksum
 from situspace.errors import SituspaceError, raise_all
 from situspace.experiment.measures import MEASURES
 from situspace.storage import read_json, read_table, write_json, write_table
@@ -15,6 +20,7 @@ from situspace.store.stamps import Record
 from situspace.training.trial import MODEL_KEYS, PAPER_CONDITIONS, ModelKey
 
 MANIFEST = "manifest.json"
+ADDITIONS = "manifest.*.json"
 _OTHER_LANGUAGE = "it was made with another world, grammar or tests.yaml"
 _OTHER_SPACE = (
     "its space comes from other soft constraints, `seed`, `sampling`, `space` or `release`"
@@ -24,57 +30,125 @@ _FREE = ("engine", "device")
 
 
 @dataclass
-class Archive:
-    folder: Path
+class Addition:
+    """What one run of the target `archive` added. An archive of an older format is one addition."""
+
     evaluation: str  # the identity of the evaluated sentences and their competitors
     world_files: Record
-    studies: list[Record] = field(default_factory=list)  # settings and versions; see `add_models`
+    studies: list[Record] = field(default_factory=list)  # settings and versions, for `models`
     spaces: dict[str, str] = field(default_factory=dict)  # the identity of each, by name
     release_vectors: list[str] = field(default_factory=list)  # SHA-256, in place of the space
     checksums: dict[str, str] = field(default_factory=dict)
     models: dict[str, Record] = field(default_factory=dict)
+    number: int = 0  # one more than that of any addition that was there before it
+
+    def files(self, kind: str) -> list[str]:
+        """Return the names of its `scores`, `histories`, `measures` or `fits`."""
+        return [name for name in self.checksums if re.match(rf"{kind}[_.]", name)]
+
+    def add_file(self, folder: Path, name: str, write: Callable[[Path], None]) -> None:
+        self.checksums.update([_write_once(folder, name, write)])
+
+    def add_model(self, name: str, facts: Record, study: Record) -> None:
+        """`study` has the settings and versions of the study that trained the model."""
+        if study not in self.studies:
+            self.studies.append(study)
+        self.models[name] = facts | {"study": self.studies.index(study)}
+
+    def add_table(self, folder: Path, kind: str, table: pd.DataFrame) -> None:
+        """Store the rows of this addition's models."""
+        rows = table.merge(pd.DataFrame(map(ModelKey.parse, self.models)))
+        self.add_file(folder, f"{kind}.parquet", lambda path: write_table(path, rows))
+
+    def save(self, folder: Path) -> None:
+        """Write the manifest. Until then, the addition's files are no part of the archive."""
+        _write_once(folder, MANIFEST, lambda path: write_json(path, asdict(self)))
+
+
+def _write_once(folder: Path, name: str, write: Callable[[Path], None]) -> tuple[str, str]:
+    """Write a file under a name that holds its checksum. Return that name and the checksum."""
+    with TemporaryDirectory(prefix=".", dir=folder) as scratch:
+        write(path := Path(scratch) / name)
+        checksum = file_checksum(path)
+        target = path.replace(folder / f"{path.stem}.{checksum[:12]}{path.suffix}")
+    return target.name, checksum
+
+
+class Archive:
+    """The additions in a folder, read as one.
+
+    A model that was archived more than once is read from its latest addition. With `items`, the
+    identity of a study's items, it is read from the latest that measured it on those.
+    """
+
+    def __init__(
+        self, folder: Path, additions: Mapping[str, Addition], items: str | None = None
+    ) -> None:
+        self.folder = folder
+        self.additions = dict(sorted(additions.items(), key=lambda pair: pair[1].number))
+        self.checksums: dict[str, str] = {}
+        self.spaces: dict[str, str] = {}
+        self._sources: dict[str, Addition] = {}
+        for addition in self.additions.values():
+            self.checksums |= addition.checksums
+            self.spaces |= addition.spaces
+            self._sources |= dict.fromkeys(addition.models, addition)
+        for addition in self.additions.values() if items else ():
+            measured = (name for name, own in addition.models.items() if own.get("items") == items)
+            self._sources |= dict.fromkeys(measured, addition)
+        self.models = {name: source.models[name] for name, source in self._sources.items()}
 
     def path(self, name: str) -> Path:
         path = self.folder / name
         if not path.is_file() or file_checksum(path) != self.checksums.get(name):
-            raise SituspaceError(f"{path}: missing, or not as {MANIFEST} records it; restore it")
+            raise SituspaceError(f"{path}: missing, or not as its manifest records it; restore it")
         return path
 
-    def has_space(self, name: str) -> bool:
-        return f"{name}.parquet" in self.checksums
+    def _space_files(self, name: str) -> list[str]:
+        return [file for file in self.checksums if file.partition(".")[0] == name]
+
+    def space_file(self, name: str) -> Path | None:
+        return next(map(self.path, self._space_files(name)), None)
+
+    def study_of(self, model: str) -> Record:
+        """Return the settings and versions of the study that trained this model."""
+        return self._sources[model].studies[self.models[model]["study"]]
+
+    def _files(self, kind: str) -> list[str]:
+        return [name for addition in self.additions.values() for name in addition.files(kind)]
 
     @property
     def tables(self) -> dict[str, str]:
         return {name: own for name, own in self.checksums.items() if name.endswith(".parquet")}
 
     def fits(self) -> dict[str, Record]:
-        """The fitted mixed models, each under the identity of its data and options."""
-        names = self.checksums.keys() - self.tables.keys()
-        return {
-            key: fit for name in names for key, fit in read_json(self.path(name))["fits"].items()
-        }
+        """Return the fitted mixed models, each under the identity of its data and options."""
+        files = (read_json(self.path(name))["fits"] for name in self._files("fits"))
+        return {identity: fit for fits in files for identity, fit in fits.items()}
 
-    def replace_fits(self, fits: dict[str, Record]) -> None:
-        """Those of the latest statistics take the place of any that were made from fewer models."""
-        old, name = self.checksums.keys() - self.tables.keys(), f"fits_{digest(sorted(fits))}.json"
-        write_json(self.folder / name, {"fits": fits})
-        self.checksums = self.tables | {name: file_checksum(self.folder / name)}
-        self.save()
-        for superseded in old - {name}:
-            (self.folder / superseded).unlink(missing_ok=True)
+    def _read(self, name: str) -> pd.DataFrame:
+        table = read_table(self.path(name))
+        if "objective" not in table:  # format version 1
+            table["objective"] = table["entities"].map(PAPER_CONDITIONS)
+        return table
 
     def rows(self, kind: str, models: list[ModelKey]) -> dict[ModelKey, pd.DataFrame]:
-        """These models' `scores`, `histories` or `measures`. Later parts override earlier ones."""
+        """Return these models' `scores`, `histories` or `measures`."""
+        files = {model: self._sources[str(model)].files(kind) for model in models}
         found = {}
-        for name in (name for name in self.checksums if name.startswith(f"{kind}_")):
-            table = read_table(self.path(name))
-            if "objective" not in table:  # format version 1
-                table["objective"] = table["entities"].map(PAPER_CONDITIONS)
-            for key, rows in table.groupby(MODEL_KEYS):
-                own = rows.drop(columns=[*MODEL_KEYS, "entities"])
-                if kind == "histories":  # whose columns go by split
-                    own = own.dropna(axis=1, how="all")
-                found[ModelKey(*key)] = own.reset_index(drop=True)
+        # An addition of an older format has several parts, of which the last one counts.
+        for name in dict.fromkeys(name for names in files.values() for name in names):
+            for key, rows in self._read(name).groupby(MODEL_KEYS):
+                if name in files.get(model := ModelKey(*key), ()):
+                    rows = rows.drop(columns=[*MODEL_KEYS, "entities"]).reset_index(drop=True)
+                    # The columns of the histories differ between splits.
+                    found[model] = rows.dropna(axis=1, how="all") if kind == "histories" else rows
+        if missing := [model for model in models if model not in found]:
+            manifest = next(n for n, a in self.additions.items() if str(missing[0]) in a.models)
+            raise SituspaceError(
+                f"{self.folder / manifest}: lists {missing[0]}, but none of its files has that "
+                f"model's {kind}. Restore the archive's files as one commit has them."
+            )
         return {m: found[m].drop(columns=self._superseded(m), errors="ignore") for m in models}
 
     def _superseded(self, model: ModelKey) -> list[str]:
@@ -84,12 +158,50 @@ class Archive:
             c for name, m in MEASURES.items() if taken.get(name) != m.version for c in m.columns
         ]
 
+    def require_whole(self, models: Iterable[str]) -> None:
+        """Refuse an archive that lacks rows of these models, or whose additions disagree."""
+        for name in self.checksums:
+            self.path(name)
+        raise_all(self._disagreements())
+        listed = [ModelKey.parse(name) for name in models if name in self.models]
+        self.rows("scores", listed)
+        self.rows("histories", listed)
+        self.rows("measures", [model for model in listed if "items" in self.models[str(model)]])
+
+    def _disagreements(self) -> Iterator[str]:
+        """Find what two people added under one name, each unaware of the other."""
+        first: dict[str, tuple[str, object]] = {}
+        for manifest, addition in self.additions.items():
+            stated: dict[str, object] = {"the language": addition.evaluation}
+            for name, identity in addition.spaces.items():
+                files = addition.checksums.keys() & self._space_files(name)
+                stated |= {f"the settings of {name}": identity}
+                stated |= {
+                    f"the vectors of {name}": read_table(self.path(file)).to_numpy().tobytes()
+                    for file in files
+                }
+            for name, facts in addition.models.items():
+                # Format version 1 did not record a module's contents.
+                ignored = (*_FREE, "module_files")
+                settings = {k: v for k, v in facts["trial"].items() if k not in ignored}
+                stated[f"the settings of {name}"] = settings
+            for what, value in stated.items():
+                earlier, expected = first.setdefault(what, (manifest, value))
+                if value != expected:
+                    yield (
+                        f"{self.folder}: {earlier} and {manifest} disagree about {what}, so their "
+                        f"results cannot be mixed. Move {manifest} to another folder, and keep it."
+                    )
+                    break
+
     def require_fit(
         self, evaluation: str, spaces: Mapping[str, str], trials: Mapping[str, Record]
     ) -> None:
-        for name in self.checksums:
-            self.path(name)
-        differences = [_OTHER_LANGUAGE] * (evaluation != self.evaluation)
+        """Refuse a study that gives any of the archive's names to something else."""
+        self.require_whole(trials)
+        differences = [
+            _OTHER_LANGUAGE for a in self.additions.values() if a.evaluation != evaluation
+        ]
         differences += [_OTHER_SPACE for n, own in spaces.items() if self.spaces.get(n, own) != own]
         for name in (name for name in trials if name in self.models):
             differences += self._differences(name, trials[name], spaces)
@@ -122,36 +234,3 @@ class Archive:
             else:
                 setting = "entity_targets" if key == "objective" else key
                 yield f"`{setting}` is {old} there and {new} here, for {network}"
-
-    def add_space(self, name: str, identity: str, vectors: pd.DataFrame) -> None:
-        file = f"{name}.parquet"
-        if not self.has_space(name):
-            write_table(self.folder / file, vectors, identity=identity)
-            self.checksums[file], self.spaces[name] = file_checksum(self.folder / file), identity
-        elif not read_table(self.path(file)).equals(vectors):
-            raise SituspaceError(
-                f"{self.folder}: results cannot be mixed, because its {file} is not this run's. "
-                f"To add to it, run with `--config archive={self.folder}`."
-            )
-
-    def add_models(
-        self, models: Mapping[str, Record], made_by: Mapping[str, Record], **tables: pd.DataFrame
-    ) -> None:
-        """`made_by` has the settings and versions of the study that trained each model.
-
-        Each addition is a new file, so the archive stays whole until `save`.
-        """
-        numbers = (name.removesuffix(".parquet").rpartition("_")[2] for name in self.tables)
-        part = 1 + max((int(number) for number in numbers if number.isdecimal()), default=0)
-        for kind, table in tables.items():
-            path = self.folder / f"{kind}_{part}.parquet"
-            write_table(path, table.merge(pd.DataFrame(map(ModelKey.parse, models))))
-            self.checksums[path.name] = file_checksum(path)
-        for name, own in models.items():
-            if made_by[name] not in self.studies:
-                self.studies.append(made_by[name])
-            self.models[name] = own | {"study": self.studies.index(made_by[name])}
-
-    def save(self) -> None:
-        manifest: dict[str, Any] = {k: v for k, v in vars(self).items() if k != "folder"}
-        write_json(self.folder / MANIFEST, manifest | {"models": dict(sorted(self.models.items()))})

@@ -1,19 +1,26 @@
 """A study and an archive: opening one of any format version, and adding to it."""
 
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from situspace.errors import SituspaceError
+from situspace.experiment.items import items_identity
 from situspace.experiment.measures import MEASURES
-from situspace.storage import read_json, reading
-from situspace.store.archive import MANIFEST, Archive
+from situspace.storage import check_version, read_table, reading, write_json, write_table
+from situspace.store.archive import ADDITIONS, MANIFEST, Addition, Archive
 from situspace.store.stamps import Record
 from situspace.study.identities import Identities
 from situspace.study.progress import read_progress
 from situspace.study.study import Study
 from situspace.study.version1 import migrate_archive
-from situspace.training.trial import MODEL_KEYS, Trial
+from situspace.training.trial import MODEL_KEYS, ModelKey, Trial
+
+_CONFLICT_MARKS = re.compile(rb"^(<{7}|>{7}) ", re.MULTILINE)
 
 
 def find_manifest(folder: str | Path) -> Path:
@@ -21,32 +28,65 @@ def find_manifest(folder: str | Path) -> Path:
     for path in (folder / "archive" / MANIFEST, folder / MANIFEST):
         if path.is_file():
             return path
+    if any(folder.glob("scores[_.]*.parquet")):
+        raise SituspaceError(f"{folder}: holds archived results, but no {MANIFEST}; restore it")
     raise SituspaceError(
         f"{folder}: not an archive, for it has no {MANIFEST}. The target `archive` writes one."
     )
 
 
-def open_archive(folder: str | Path) -> Archive:
-    path = find_manifest(folder)
-    manifest = read_json(path)
-    with reading(path):
-        if manifest.pop("format_version") == 1:
-            return migrate_archive(path.parent, manifest)
-        return Archive(path.parent, **manifest)
+def open_archive(folder: str | Path, items: str | None = None) -> Archive:
+    """Open an archive of any format version. `items` is as for `Archive`."""
+    manifest = find_manifest(folder)
+    paths = [manifest, *sorted(manifest.parent.glob(ADDITIONS))]
+    additions = {path.name: addition for path in paths if (addition := _read_addition(path))}
+    return Archive(manifest.parent, additions, items)
+
+
+def open_source_archive(study: Study) -> Archive | None:
+    """Open the archive that the study starts from, if it names one."""
+    folder = study.settings.archive
+    return open_archive(folder, items_identity(study.items)) if folder else None
+
+
+def _read_addition(path: Path) -> Addition | None:
+    """Return None for a manifest.json that only states the format version."""
+    if _CONFLICT_MARKS.search(path.read_bytes()):
+        raise SituspaceError(
+            f"{path}: holds the marks of a git conflict. Delete nothing: each side may have the "
+            "only copy of its models. Run `git merge --abort`, and copy the other side's archive "
+            "to a folder of its own. Then add its models to yours, by running its study's target "
+            "`archive` with `--config archive=THAT_FOLDER`."
+        )
+    with reading(path, advice="Restore it, and do not delete it: the archive's files need it."):
+        record = check_version(path, json.loads(path.read_text(encoding="utf-8")))
+        version = record.pop("format_version")
+        if version == 1:
+            return migrate_archive(record)
+        return Addition(**record) if record or version == 2 else None
 
 
 def entity_rule(folder: str | Path) -> str | None:
-    """The rule of the archive's models with entities, if it has any."""
-    path = find_manifest(folder)
-    with reading(path):
-        models = read_json(path)["models"]
-        own = [facts for name, facts in models.items() if name.rsplit("_", 3)[1] == "entities"]
-        return own[0].get("trial", {}).get("objective", "atoms") if own else None
+    """Return the rule of the archive's models with entities, if it has any."""
+    models = open_archive(folder).models
+    taught = (name for name in models if ModelKey.parse(name).objective == "entities")
+    return next((models[name]["trial"]["objective"] for name in taught), None)
 
 
 def require_fit(archive: Archive, identities: Identities) -> None:
     trials = {name: trial.describe() for name, trial in identities.trials.items()}
     archive.require_fit(identities.evaluation, identities.spaces, trials)
+
+
+def open_destination(study: Study, identities: Identities) -> Archive:
+    """Open the archive that the study would add to, and refuse one that does not fit it."""
+    if study.settings.uses_released_models:
+        raise SituspaceError("a study of the authors' models has no results of its own to archive")
+    folder = study.paths.archive
+    if not any(folder.glob("manifest*.json")) and not any(folder.glob("*.parquet")):
+        return Archive(folder, {})
+    require_fit(archive := open_archive(folder, identities.items), identities)
+    return archive
 
 
 def add_to_archive(
@@ -59,50 +99,75 @@ def add_to_archive(
     versions: dict[str, str],
     fits: dict[str, Record],
 ) -> None:
-    """A model that is there stays as it is, unless `retrain` has replaced it."""
-    settings, folder, identities = study.settings, study.paths.archive, Identities(study)
-    if settings.uses_released_models:
-        raise SituspaceError("a study of the authors' models has no results of its own to archive")
-    if (folder / MANIFEST).exists():
-        require_fit(archive := open_archive(folder), identities)
-    else:
-        layers = {  # without this machine's paths
-            name: [("/".join(Path(path).parts[-2:]), text) for path, text in own]
-            for name, own in study.files.layers.items()
-        }
-        archive = Archive(folder, identities.evaluation, layers)
-    if settings.release:  # the authors' vectors are theirs to distribute
-        archive.release_vectors, archive.spaces = identities.release_vectors, identities.spaces
-    else:
-        for name, vectors in spaces.items():
-            archive.add_space(name, identities.spaces[name], vectors)
+    """Add what the study's archive lacks. Whatever is there stays as it is."""
+    identities = Identities(study)
+    archive = open_destination(study, identities)
+    layers = {  # without this machine's paths
+        name: [("/".join(Path(path).parts[-2:]), text) for path, text in own]
+        for name, own in study.files.layers.items()
+    }
+    number = 1 + max((earlier.number for earlier in archive.additions.values()), default=0)
+    addition = Addition(identities.evaluation, layers, spaces=identities.spaces, number=number)
+    addition.release_vectors = identities.release_vectors
+    for model in _new_models(study, identities, archive, provenance, versions):
+        addition.add_model(*model)
+    # The authors' vectors are theirs to distribute.
+    new_spaces = {} if study.settings.release else _new_spaces(archive, spaces)
+    known_fits, folder = archive.fits(), archive.folder
+    fits = {identity: fit for identity, fit in fits.items() if identity not in known_fits}
+    if not (addition.models or new_spaces or fits):
+        return
+    if not (folder / MANIFEST).exists():
+        write_json(folder / MANIFEST, {})
+    for name, vectors in new_spaces.items():
+        write = partial(write_table, frame=vectors, identity=identities.spaces[name])
+        addition.add_file(folder, f"{name}.parquet", write)
+    if addition.models:
+        measured = [c for measure in MEASURES.values() for c in measure.columns if c in scores]
+        addition.add_table(
+            folder, "scores", scores[[*MODEL_KEYS, "entities", "sentence", *measured]]
+        )
+        addition.add_table(folder, "histories", histories)
+        if measures is not None:
+            addition.add_table(folder, "measures", measures.drop(columns="space"))
+    if fits:
+        addition.add_file(folder, "fits.json", partial(write_json, content={"fits": fits}))
+    addition.save(folder)
 
-    source = open_archive(settings.archive) if settings.archive else None
+
+def _new_spaces(archive: Archive, spaces: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    for name, vectors in spaces.items():
+        if (path := archive.space_file(name)) and not read_table(path).equals(vectors):
+            raise SituspaceError(
+                f"{archive.folder}: results cannot be mixed, because its {path.name} is not this "
+                f"run's. To add to it, run with `--config archive={archive.folder}`."
+            )
+    return {name: vectors for name, vectors in spaces.items() if not archive.space_file(name)}
+
+
+def _new_models(
+    study: Study, identities: Identities, archive: Archive, provenance: Record, versions: Record
+) -> Iterator[tuple[str, Record, Record]]:
+    """Yield the name, facts and study of each model that the archive lacks, or has with less."""
+    settings, items = study.settings, identities.items if study.items else None
+    source = open_source_archive(study)
     stored: Record = settings.model_dump() | {"archive": None, "release": None}
     stored["networks"] = {name: stored["networks"][name] for name in settings.architectures}
-    added, made_by = {}, {}
     for name, trial in identities.trials.items():
-        code = provenance[name]["code"]
-        if name in archive.models and not (
-            settings.retrain and archive.models[name]["code"] != code
-        ):
-            continue
-        if source and (theirs := source.models.get(name)) and theirs["code"] == code:
-            added[name], made_by[name] = theirs, source.studies[theirs["study"]]
+        if source and source.models.get(name, {}).get("code") == provenance[name]["code"]:
+            facts, made_by = source.models[name], source.study_of(name)
         else:
-            added[name] = _facts(study, trial) | provenance[name]
-            made_by[name] = {"settings": stored, "versions": versions}
-        if measures is not None:
-            added[name] = added[name] | {"items": identities.items}
-    if added:
-        measured = [c for measure in MEASURES.values() for c in measure.columns if c in scores]
-        scores = scores[[*MODEL_KEYS, "entities", "sentence", *measured]]
-        tables = {"scores": scores, "histories": histories}
-        tables |= {} if measures is None else {"measures": measures.drop(columns="space")}
-        archive.add_models(added, made_by, **tables)
-    archive.save()
-    if fits.keys() - archive.fits().keys():
-        archive.replace_fits(fits)
+            facts = _facts(study, trial) | provenance[name]
+            made_by = {"settings": stored, "versions": versions}
+        facts = {key: value for key, value in facts.items() if key != "items"}
+        facts |= {"items": items} if items else {}
+        compared = [
+            "measures",
+            *(["items"] if items else []),
+            *(["code"] if settings.retrain else []),
+        ]
+        if any(archive.models.get(name, {}).get(key) != facts[key] for key in compared):
+            yield name, facts, made_by
 
 
 def _facts(study: Study, trial: Trial) -> Record:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from situspace.analysis.claims import Bounds, Claim, Claims, Selection, general_claims
 from situspace.analysis.effects import Cell, Effect, Effects, words_of
+from situspace.analysis.leakage import STATUSES
 from situspace.documents import parse_yaml
 from situspace.errors import SituspaceError, suggestion
 from situspace.experiment.items import WORD_MEASURES
@@ -17,11 +18,12 @@ from situspace.study.settings import Settings
 from situspace.study.study import Study
 
 ITEM_CLAIMS = "item claims"  # among the study's references
+_NAME_KEYS = r".*\.(experiment|condition|item|word|probe|architecture|group|modifiers)"
 
 
 def claims_of(study: Study, groups: Mapping[str, str]) -> dict[str, Claim]:
     if file := study.references.get("claims.yaml"):
-        claims, settings = parse_yaml(*file).validate(Claims).root, study.settings
+        claims, settings = parse_yaml(*file, _NAME_KEYS).validate(Claims).root, study.settings
         return {
             text: claim
             for text, claim in claims.items()
@@ -37,7 +39,7 @@ def claim_faults(study: Study, modifiers: Mapping[str, list[str]]) -> Iterator[s
     """A misspelt name would select nothing, and the claim would be left out without a word."""
     if not (file := study.references.get("claims.yaml")):
         return
-    document = parse_yaml(*file)
+    document = parse_yaml(*file, _NAME_KEYS)
     stated = [
         "+".join(some)
         for roles in modifiers.values()
@@ -50,7 +52,7 @@ def claim_faults(study: Study, modifiers: Mapping[str, list[str]]) -> Iterator[s
         "group": list(modifiers),
         "modifiers": ["canonical", *stated],
         "phase": ["test", "train"],
-        "status": ["equivalent", "entailed", "novel"],
+        "status": list(STATUSES),
     }
     for text, claim in document.validate(Claims).root.items():
         for selection in (*claim.selections, Selection(architecture=claim.paper_networks)):
@@ -98,13 +100,13 @@ def pools_as_the_paper(settings: Settings, claim: Claim) -> bool:
 
 def effects_of(study: Study) -> dict[str, Effect]:
     file = study.references.get(ITEM_CLAIMS)
-    return parse_yaml(*file).validate(Effects).root if file else {}
+    return parse_yaml(*file, _NAME_KEYS).validate(Effects).root if file else {}
 
 
 def effect_faults(study: Study, language: Language) -> Iterator[str]:
     if not (file := study.references.get(ITEM_CLAIMS)):
         return
-    document = parse_yaml(*file)
+    document = parse_yaml(*file, _NAME_KEYS)
     words = pd.DataFrame(
         {"experiment": item.experiment, "condition": item.condition, "item": item.item}
         | {"word": word, "critical": place in item.critical, "probes": item.probes}

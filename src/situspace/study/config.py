@@ -65,7 +65,8 @@ def load_study(files: Sequence[Path] = (), overrides: Mapping[str, Any] | None =
         else {}
     )
     paths = Paths.of(settings.study)
-    study = Study(settings, world_files, paths, _references(settings), items, listed, notes)
+    references = _references(settings, notes)
+    study = Study(settings, world_files, paths, references, items, listed, notes)
     if settings.uses_released_models and "release_words.txt" not in study.references:
         raise SituspaceError(f"release: its models are not of the world '{settings.world}'")
     raise_all(claim_faults(study, {name: g.modifiers for name, g in design.groups.items()}))
@@ -74,12 +75,28 @@ def load_study(files: Sequence[Path] = (), overrides: Mapping[str, Any] | None =
     return study
 
 
-def _references(settings: Settings) -> dict[str, tuple[str, str]]:
-    files = sorted((find_world(settings.world) / "reference").glob("*"))
+def _references(settings: Settings, notes: list[str]) -> dict[str, tuple[str, str]]:
+    folder = find_world(settings.world) / "reference"
+    files = sorted(folder.glob("*"))
     wanted = {path.name: path for path in files if path.suffix in (".csv", ".yaml", ".txt")}
-    if settings.items and (beside := Path(settings.items).with_suffix(".claims.yaml")).is_file():
-        wanted[ITEM_CLAIMS] = beside
+    if claims := _claims_file(folder / "claims.yaml", notes):
+        wanted["claims.yaml"] = claims
+    beside_items = Path(settings.items).with_suffix(".claims.yaml") if settings.items else None
+    if beside_items and (claims := _claims_file(beside_items, notes)):
+        wanted[ITEM_CLAIMS] = claims
     return {name: (str(path), read_text(path)) for name, path in wanted.items()}
+
+
+def _claims_file(expected: Path, notes: list[str]) -> Path | None:
+    """Find claims under either of YAML's endings, and warn of a file that is nearly so named."""
+    found = [path for path in (expected, expected.with_suffix(".yml")) if path.is_file()]
+    if found[1:]:
+        raise SituspaceError(f"{found[0]} and {found[1]} both hold claims: keep one of them")
+    for path in () if found else sorted(expected.parent.glob("*[Cc][Ll][Aa][Ii][Mm]*")):
+        of_other_items = path.with_name(f"{path.name.rpartition('.claims.')[0]}.csv").is_file()
+        if path.is_file() and not (of_other_items and path.suffix in (".yaml", ".yml")):
+            notes.append(f"{path}: is not read; if it holds claims, name it {expected.name}")
+    return next(iter(found), None)
 
 
 def _is_default(document: Document, key: str) -> bool:

@@ -4,11 +4,11 @@ Comments, layout, names and paths are no part of one. Stored models are found by
 tests/test_golden.py pins them.
 """
 
-from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 
 from situspace.digests import digest, file_checksum
+from situspace.experiment.items import items_identity
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.fingerprints import contents
 from situspace.language.design import Pattern
@@ -81,7 +81,7 @@ class Identities:
     def _meanings(self) -> str:
         keys = {"sorts", "sets", "facts", "roles", "events", "max_words"}
         meaning = self.world.file.model_dump(include=keys, exclude_defaults=True)
-        rules = self.language.grammar.text
+        rules = self.language.canonical_grammar
         return digest(self.constraints, meaning, rules, self._version("language"))
 
     def _task(self, split: int, objective: str) -> str:
@@ -102,7 +102,7 @@ class Identities:
 
     @cached_property
     def items(self) -> str:
-        return digest([asdict(item) for item in self._study.items], self._version("word_measures"))
+        return items_identity(self._study.items)
 
     @cached_property
     def evaluation(self) -> str:

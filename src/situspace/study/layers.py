@@ -1,21 +1,24 @@
 """Lays a study's config files over the defaults."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from situspace.documents import Document, parse_yaml, read_text
+from situspace.documents import Document, as_list, parse_yaml, read_text
 from situspace.resources import ROOT
 
 DEFAULTS = "workflow_config.yaml"
+_NAME_KEYS = "study|world|architectures"
 
 
 def _read(path: Path) -> Document:
     inside = path.absolute().is_relative_to(Path.cwd())
     notes: list[str] = []
-    document = parse_yaml(os.path.relpath(path) if inside else str(path), read_text(path, notes))
+    name = os.path.relpath(path) if inside else str(path)
+    document = parse_yaml(name, read_text(path, notes), _NAME_KEYS)
     document.notes += notes
     return _fold_networks(document)
 
@@ -36,7 +39,10 @@ def _fold_networks(document: Document) -> Document:
 def read_config(files: Sequence[Path], overrides: Mapping[str, Any]) -> Document:
     own = [Path(DEFAULTS)] if Path(DEFAULTS).is_file() else []
     layers = [_read(path) for path in (ROOT / DEFAULTS, *own, *files)]
-    given = _fold_networks(Document("--config", _nulls(dict(overrides))))
+    names = {
+        k: v for k, v in overrides.items() if re.fullmatch(_NAME_KEYS, k) and "null" in as_list(v)
+    }
+    given = _fold_networks(Document("--config", _nulls(dict(overrides)) | names))
     given.places = dict.fromkeys(_keys(given.data), "--config")
     document = reduce(Document.under, [*layers, given])
     document.name = layers[-1].name

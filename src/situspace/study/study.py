@@ -3,7 +3,7 @@
 So a file edited during a run changes nothing until the next run.
 """
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,7 @@ class Study:
             "world_files": self.files.layers,
             "file_notes": self.files.notes,
             "references": self.references,
-            "items": [asdict(item) for item in self.items],
+            "items": [vars(item) for item in self.items],
             "frequencies": self.frequencies,
             "notes": self.notes,
         }

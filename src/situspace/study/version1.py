@@ -15,7 +15,7 @@ from situspace.errors import SituspaceError
 from situspace.fingerprints import is_docstring
 from situspace.networks.module_files import source_file
 from situspace.storage import read_json, read_metadata, read_table
-from situspace.store.archive import Archive
+from situspace.store.archive import Addition
 from situspace.store.shelf import Shelf
 from situspace.store.stamps import Record, Stamp, read_stamp
 from situspace.study.identities import Identities
@@ -42,14 +42,13 @@ class _Identities(Identities):
         return None  # not recorded
 
 
-def migrate_archive(folder: Path, manifest: Record) -> Archive:
+def migrate_archive(manifest: Record) -> Addition:
     study = Study.from_snapshot(manifest)
     identities = _Identities(study)
     names = {space_name(index): index for index in range(study.settings.spaces)}
     trials = {name: identities.trial(ModelKey.parse(name)) for name in manifest["models"]}
     common = {"code": CODE, "measures": {"comprehension": 1}, "study": 0}
-    return Archive(
-        folder,
+    return Addition(
         identities.evaluation,
         manifest["world_files"],
         studies=[{"settings": manifest["settings"], "versions": manifest["versions"]}],

@@ -11,7 +11,8 @@ import numpy as np
 from situspace.networks.spec import Structure
 from situspace.training.engine import Arrays
 
-FAMILIES = ("srn", "elman", "gru", "mgu", "lstm", "attention", "dual")  # as in kernels/engine.cpp
+# In the order of kernels/engine.cpp.
+FAMILIES = ("srn", "elman", "gru", "mgu", "lstm", "attention", "dual", "bag_of_words")
 PADDING = -1
 _GATES = {
     "gru": ("reset", "update", "candidate"),
@@ -29,6 +30,8 @@ def layout(structure: Structure, places: Arrays, lanes: int) -> Iterator[np.ndar
     for layer in range(structure.layers):
         if structure.attends:
             yield from _transformer_layer(structure, places, f"layers.{layer}")
+        elif structure.family == "bag_of_words":
+            yield places["bias"][None]
         elif structure.family in ("srn", "elman"):
             yield from _affine(places, f"cells.{layer}.recurrent")
         else:

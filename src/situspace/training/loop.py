@@ -49,7 +49,7 @@ class Trainer:
         state.schedule.after_epoch(loss)
         scores = self.examples.scores(rows, sums)
         record = {
-            "train_loss": loss,
+            "train_loss": self.examples.mean_loss(rows, sums)[0],
             "train_score": float(np.average(scores, weights=self.examples.weights[rows])),
             "learning_rate": float(state.schedule.rates(1)[0]),
             **self._validate(),
@@ -73,19 +73,20 @@ class Trainer:
                 schedule.after_warmup_step(float(sums[-1][:, 0].mean()))
         return np.concatenate(sums)
 
-    def _measure(self, rows: np.ndarray) -> tuple[float, float]:
+    def _measure(self, rows: np.ndarray) -> tuple[float, float, float]:
+        """Return the rows' mean loss, their total weight and their mean score."""
         sums = self.engine.evaluate(rows)
-        return float(sums[:, 0].mean(dtype=float)), float(self.examples.scores(rows, sums).mean())
+        return *self.examples.mean_loss(rows, sums), float(self.examples.scores(rows, sums).mean())
 
     def _validate(self) -> dict[str, float]:
         groups = self.partition.held_out
-        losses, scores = np.reshape([self._measure(rows) for rows in groups.values()], (-1, 2)).T
+        measured = [self._measure(rows) for rows in groups.values()]
+        losses, weights, scores = np.reshape(measured, (-1, 3)).T
         if self.validation == "training_share":
-            loss, score = self._measure(self.partition.share)
+            loss, _, score = self._measure(self.partition.share)
         elif not groups:
             return {}
-        else:  # as in the paper, each group counts once
-            sizes = [len(rows) for rows in groups.values()]
-            loss, score = float(np.average(losses, weights=sizes)), float(np.mean(scores))
+        else:  # as in the paper, each group counts once in the score
+            loss, score = float(np.average(losses, weights=weights)), float(np.mean(scores))
         held_out = {f"held_out_{g}": own for g, own in zip(groups, scores.tolist(), strict=True)}
         return {"validation_loss": loss, "validation_score": score, **held_out}

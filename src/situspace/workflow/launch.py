@@ -14,10 +14,11 @@ from situspace.digests import digest
 from situspace.errors import SituspaceError
 from situspace.resources import PACKAGE
 from situspace.storage import read_json
+from situspace.study.archives import open_destination
 from situspace.study.config import load_study
 from situspace.study.provenance import other_code_notes
 from situspace.study.study import Study
-from situspace.workflow import server
+from situspace.workflow import lifeline, server
 from situspace.workflow.arguments import command_line_config
 from situspace.workflow.display import Display
 from situspace.workflow.orders import is_in_force, run_record, write_orders
@@ -72,7 +73,8 @@ class Launch:
         with _stopping():
             # A cluster job reads the Snakefile again, perhaps after the user has edited the config.
             if not workflow.is_main_process and self._variable in os.environ:
-                os.environ.pop(server.VARIABLE, None)  # its work belongs on its own node
+                for variable in (server.VARIABLE, lifeline.VARIABLE):  # it runs on its own node
+                    os.environ.pop(variable, None)
                 orders = read_json(Path(os.environ[self._variable]))
                 self._lay_out(Plan(Study.from_snapshot(orders["study"])))
                 self.shelved: list[str] = orders["shelved"]
@@ -185,6 +187,12 @@ class Launch:
 
         return config
 
+    def archived(self, wildcards: Wildcards) -> list[Path]:
+        """Return the scores to archive. Stop before any job if the archive would refuse them."""
+        with _stopping():
+            open_destination(self.plan.study, self.plan.identities)
+        return [self.plan.paths.table("scores")]
+
     def _is_due(self, step: Step, freshness: Freshness) -> bool:
         """A model that was deleted to save room is made again only if something needs it."""
         if freshness.is_current(step):
@@ -203,6 +211,7 @@ class Launch:
             self._workflow.register_resource("gpu_jobs", self.plan.settings.training.jobs_per_gpu)
 
     def start(self) -> None:
+        self._lifeline = lifeline.hold()
         self._server = server.start_server(_ENVIRONMENT | dict.fromkeys(_THREAD_LIMITS, "1"))
         cores = self._workflow.resource_settings.cores if self._workflow.local_exec else None
         available = (

@@ -7,7 +7,7 @@ from situspace.analysis.mixed_models import COLUMNS, PHASES_OF
 from situspace.digests import derive_seed, digest, file_checksum
 from situspace.experiment.measures import MEASURES
 from situspace.fingerprints import fingerprint
-from situspace.study.archives import open_archive, require_fit
+from situspace.study.archives import open_source_archive, require_fit
 from situspace.study.identities import Identities
 from situspace.study.release import Release
 from situspace.study.study import Study
@@ -22,7 +22,7 @@ class Plan:
         self.study, self.settings, self.paths = study, study.settings, study.paths
         self.identities = Identities(study)
         self.groups = list(self.identities.design.groups)
-        self.archive = open_archive(self.settings.archive) if self.settings.archive else None
+        self.archive = open_source_archive(study)
         self.release = Release(self.settings) if self.settings.release else None
         self.trials = self.identities.trials
         self.training_code = fingerprint("training.fit")
@@ -44,6 +44,11 @@ class Plan:
         """The table of word-by-word measures, if the study has items."""
         return [self.paths.table("measures")] if self.study.items else []
 
+    @property
+    def item_versions(self) -> list[Path]:
+        """The item contrasts record R's versions, unless the held-out statistics do."""
+        return [] if self.settings.tested_splits else [self.paths.r_versions]
+
     @cached_property
     def given_spaces(self) -> list[str]:
         """The names of the spaces that are not made from samples here."""
@@ -52,8 +57,7 @@ class Plan:
         return [name for name in self.identities.spaces if self._archived_space(name)]
 
     def _archived_space(self, name: str) -> Path | None:
-        archive = self.archive
-        return archive.folder / f"{name}.parquet" if archive and archive.has_space(name) else None
+        return self.archive.space_file(name) if self.archive else None
 
     @cached_property
     def archived(self) -> list[str]:
@@ -206,7 +210,6 @@ class Plan:
         spaces = [self.settings.spaces, known.spaces]
         arguments = {
             "trials": list(self.trials.values()),
-            "archive": archive and archive.folder,
             "archived": self.archived,
         }
         steps = [
@@ -216,11 +219,12 @@ class Plan:
             Step("gather_histories", [table("histories")], models, arguments),
             Step("fidelity", [table("fidelity")], digest(known.samples, known.sentences, spaces)),
             Step("leakage", [table("leakage")], digest(known.corpus, splits), {"splits": splits}),
+            Step("novelty", [table("novelty")], digest(known.corpus, splits, spaces)),
             Step(
                 "floors",
                 [table("floors")],
-                digest(known.sentences, spaces, splits),
-                {"splits": splits},
+                digest(known.sentences, spaces, splits, self.settings.seed),
+                {"splits": splits, "seed": self.settings.seed},
             ),
         ]
         return {step.job: step for step in steps}
@@ -239,7 +243,7 @@ class Plan:
         space = self.settings.space
         chosen = space.kind == "situations" and not (space.source or self.release)
         arguments = models.arguments | {"units": space.units if chosen else None}
-        contrasts = [self.paths.statistics("item_contrasts")]
+        contrasts = [self.paths.statistics("item_contrasts"), *self.item_versions]
         return steps | {
             "gather_measures": Step("gather_measures", self.measures, identity, arguments),
             "item_contrasts": Step("item_contrasts", contrasts, identity),

@@ -9,7 +9,7 @@ from situspace.workflow.plan import Plan
 # Of the paper's corpus. A study's own is not known before it has been generated.
 _TOKENS_IN_EPOCH = 60_000
 _SLOW_FLOPS = {"compiled": 2e10, "torch": 3e9}
-_MATRICES = {"srn": 1, "elman": 1, "mgu": 4, "gru": 6, "lstm": 8}
+_MATRICES = {"srn": 1, "elman": 1, "mgu": 4, "gru": 6, "lstm": 8, "bag_of_words": 1}
 
 Resource = Callable[[Any, int], int]
 

@@ -10,6 +10,10 @@ from situspace.resources import ROOT
 
 FILE_NAMES = ("world.yaml", "grammar.fcfg", "tests.yaml")
 WORLDS = Path("data/worlds")
+_NAME_KEYS = {
+    "world.yaml": r"(sorts|sets)\.\w+",
+    "tests.yaml": r"groups\.\w+\.(hold_out\.\d+|evaluate)\..+|repeat\.[^.]+\..+",
+}
 
 
 @dataclass(frozen=True)
@@ -20,7 +24,7 @@ class WorldFiles:
     notes: list[str] = field(default_factory=list, compare=False)  # on guessed encodings
 
     def document(self, name: str) -> Document:
-        layers = [parse_yaml(*layer) for layer in self.layers[name]]
+        layers = [parse_yaml(*layer, _NAME_KEYS.get(name, "")) for layer in self.layers[name]]
         return reduce(Document.under, layers or [Document(name, {})])
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import z3
@@ -29,9 +30,10 @@ class World:
     def atoms(self) -> tuple[str, ...]:
         return self.signature.atoms
 
-    @property
+    @cached_property
     def clauses(self) -> list[Formula]:
-        return list(dict.fromkeys(clause for ground in self.hard.values() for clause in ground))
+        """Return the ground hard constraints, sorted so that their order in the file is moot."""
+        return sorted({clause for ground in self.hard.values() for clause in ground}, key=to_smtlib)
 
     def columns(self, situations: np.ndarray) -> dict[str, np.ndarray]:
         return dict(zip(self.atoms, np.ascontiguousarray(situations.T), strict=True))
@@ -123,4 +125,5 @@ def build_world(files: WorldFiles) -> World:
         if condition not in (TRUE, FALSE)
     ]
     raise_all(faults)
+    soft.sort(key=lambda pair: (to_smtlib(pair[0]), pair[1]))  # as the hard ones are
     return World(signature, hard, soft, file, document, notes)

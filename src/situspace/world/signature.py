@@ -27,7 +27,10 @@ def check_name(name: str) -> str:
     if not (re.fullmatch(r"[^\W\d]\w*", name) or name.isidentifier()):
         raise ValueError(f"'{name}' is not a name: use letters, digits and _, a letter first")
     if VARIABLE.fullmatch(name):
-        raise ValueError(f"'{name}' would be read as a variable: use two letters or more")
+        raise ValueError(
+            f"'{name}' would be read as a variable, which is one letter with or without digits: "
+            f"choose a name such as '{name[0]}_{name[1:] or 1}'"
+        )
     if name in _RESERVED:
         raise ValueError(f"'{name}' is a reserved word: choose another name")
     return name

@@ -1,5 +1,6 @@
 // The entry points that compiled_engine.py calls: whole runs of steps, with the loss and AdamW.
 
+#include "bag_of_words.hpp"
 #include "dual.hpp"
 #include "gru.hpp"
 #include "lstm.hpp"
@@ -17,7 +18,7 @@ struct FlushDenormals {
 struct FlushDenormals {};
 #endif
 
-enum Family { SRN, ELMAN, GRU, MGU, LSTM, ATTENTION, DUAL };  // as in layouts.py
+enum Family { SRN, ELMAN, GRU, MGU, LSTM, ATTENTION, DUAL, BAG_OF_WORDS };  // as in layouts.py
 enum Mode { EVALUATE, GRADIENT, TRAIN };
 
 // Mirrors _Job in compiled_engine.py. Python owns every array.
@@ -38,6 +39,7 @@ static Tensor& encode(Tape& tape, const Job& job, Weights& weights, const Batch&
         case GRU: return gated_network(tape, s, weights, batch, gru_cell<2>);
         case MGU: return gated_network(tape, s, weights, batch, gru_cell<1>);
         case LSTM: return gated_network(tape, s, weights, batch, lstm_cell);
+        case BAG_OF_WORDS: return bag_of_words(tape, s, weights, batch);
         case ATTENTION: return transformer(tape, s, weights, batch, waves, self_attention);
         default: return transformer(tape, s, weights, batch, waves, dual_attention);
     }

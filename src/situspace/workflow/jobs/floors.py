@@ -1,8 +1,8 @@
-"""Scores the interpreters that set the floors, in each space and split."""
+"""Scores the baselines, in each space and split."""
 
 from pathlib import Path
 
-from situspace.analysis.floors import score_floors
+from situspace.analysis.baselines import score_baselines
 from situspace.space.vectors import Space
 from situspace.storage import read_table
 from situspace.store.stamps import Stamp
@@ -10,6 +10,7 @@ from situspace.store.stamps import Stamp
 
 def run(
     splits: list[int],
+    seed: int,
     spaces: list[Path],
     sentences: Path,
     competitors: Path,
@@ -18,5 +19,6 @@ def run(
 ) -> None:
     opened = [Space(read_table(path)) for path in spaces]
     stamp.write_table(
-        floors, score_floors(read_table(sentences), read_table(competitors), opened, splits)
+        floors,
+        score_baselines(read_table(sentences), read_table(competitors), opened, splits, seed),
     )

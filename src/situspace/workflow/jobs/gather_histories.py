@@ -1,14 +1,17 @@
-"""Joins all models' histories, and records what trained each."""
+"""Joins all models' histories, records what trained each, and warns of any that did not learn."""
 
 import logging
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
 
-from situspace.analysis.convergence import convergence_warnings
+from situspace.analysis.learning import learning_warnings, perfect_training_score
+from situspace.space.vectors import Space
 from situspace.storage import read_metadata, read_table
 from situspace.store.stamps import Stamp
-from situspace.study.archives import open_archive
+from situspace.study.archives import open_source_archive
+from situspace.study.study import Study
 from situspace.training.trial import ModelKey, Trial
 
 log = logging.getLogger(__name__)
@@ -17,20 +20,24 @@ _PROVENANCE = ("code", "engine", "material")
 
 def run(
     trials: list[Trial],
-    archive: Path | None,
+    study: Study,
     archived: list[str],
     own: list[Path],
+    corpus: Path,
+    spaces: list[Path],
     histories: Path,
     stamp: Stamp,
 ) -> None:
     parts = {ModelKey.parse(path.parent.name): read_table(path) for path in own}
     facts = {path.parent.name: read_metadata(path) for path in own}
-    if archive:
-        source = open_archive(archive)
+    if archived and (source := open_source_archive(study)):
         parts |= source.rows("histories", [ModelKey.parse(name) for name in archived])
         facts |= {name: source.models[name] for name in archived}
     table = pd.concat(trial.labelled(parts[trial.key]) for trial in trials)
-    for warning in convergence_warnings(table):
+    sentences, opened = read_table(corpus), [Space(read_table(path)) for path in spaces]
+    perfect = cache(lambda space, split: perfect_training_score(sentences, opened[space], split))
+    perfect_scores = {trial.key: perfect(trial.space_index, trial.key.split) for trial in trials}
+    for warning in learning_warnings(table, perfect_scores):
         log.warning("%s", warning)
     stamp.write_table(
         histories,

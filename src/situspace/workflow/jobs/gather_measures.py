@@ -8,7 +8,8 @@ import pandas as pd
 from situspace.analysis.item_doubts import item_warnings
 from situspace.storage import read_table
 from situspace.store.stamps import Stamp
-from situspace.study.archives import open_archive
+from situspace.study.archives import open_source_archive
+from situspace.study.study import Study
 from situspace.training.trial import ModelKey, Trial
 
 log = logging.getLogger(__name__)
@@ -16,7 +17,7 @@ log = logging.getLogger(__name__)
 
 def run(
     trials: list[Trial],
-    archive: Path | None,
+    study: Study,
     archived: list[str],
     units: int | None,
     own: list[Path],
@@ -24,8 +25,8 @@ def run(
     stamp: Stamp,
 ) -> None:
     parts = {ModelKey.parse(path.parent.name): read_table(path) for path in own}
-    if archive:
-        parts |= open_archive(archive).rows("measures", [ModelKey.parse(name) for name in archived])
+    if archived and (source := open_source_archive(study)):
+        parts |= source.rows("measures", [ModelKey.parse(name) for name in archived])
     labelled = (
         trial.labelled(parts[trial.key]).assign(space=trial.space_index) for trial in trials
     )

@@ -8,14 +8,15 @@ from situspace.experiment.evaluation import Evaluation
 from situspace.space.vectors import Space
 from situspace.storage import read_table
 from situspace.store.stamps import Stamp
-from situspace.study.archives import open_archive
+from situspace.study.archives import open_source_archive
+from situspace.study.study import Study
 from situspace.training.material import Material
 from situspace.training.trial import ModelKey, Trial
 
 
 def run(
     trials: list[Trial],
-    archive: Path | None,
+    study: Study,
     archived: list[str],
     own: list[Path],
     spaces: list[Path],
@@ -25,12 +26,8 @@ def run(
     stamp: Stamp,
 ) -> None:
     parts = {path.parent.name: read_table(path) for path in own}
-    if archive:
-        source, table, rivals = (
-            open_archive(archive),
-            read_table(sentences),
-            read_table(competitors),
-        )
+    if archived and (source := open_source_archive(study)):
+        table, rivals = read_table(sentences), read_table(competitors)
         vectors, material = [read_table(path) for path in spaces], Material(table)
         evaluations = [Evaluation(table, rivals, Space(own)) for own in vectors]
         measured = source.rows("scores", [ModelKey.parse(name) for name in archived])

@@ -3,15 +3,18 @@
 import logging
 from pathlib import Path
 
-from situspace.analysis.item_contrasts import item_contrasts
+from situspace.analysis.item_contrasts import item_contrasts, untested_warnings
+from situspace.analysis.r_bridge import r_versions
 from situspace.storage import read_table
 from situspace.store.stamps import Stamp
 
 log = logging.getLogger(__name__)
 
 
-def run(measures: Path, contrasts: Path, stamp: Stamp) -> None:
+def run(measures: Path, contrasts: Path, versions: list[Path], stamp: Stamp) -> None:
     table = item_contrasts(read_table(measures))
-    for row in table[table["reason"] != ""].itertuples():
-        log.warning("No contrasts of %s: %s.", row.measure, row.reason)
+    for warning in untested_warnings(table):
+        log.warning("%s", warning)
     stamp.write_table(contrasts, table)
+    for path in versions:
+        stamp.write_json(path, r_versions())

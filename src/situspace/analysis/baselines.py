@@ -1,4 +1,4 @@
-"""What can be had without reading at all, and without word order or a hidden layer."""
+"""Baselines: what can be scored without reading at all, and without seeing word order."""
 
 from collections.abc import Sequence
 
@@ -8,23 +8,35 @@ from scipy import optimize, sparse, special
 
 from situspace.experiment.evaluation import Evaluation
 from situspace.experiment.examples import encode, frequencies, vocabulary_of
+from situspace.networks.spec import Structure
 from situspace.space.vectors import Space
+from situspace.training.fit import fit
+from situspace.training.trial import ModelKey, Regime, Trial
 from situspace.world.formulas import from_smtlib
 
 ITERATIONS = 200
+STEPS, BATCH_SIZE, MOST_EPOCHS = 10_000, 64, 1_000  # of the baseline with a hidden layer
 _BLOCK = 192  # sentences at a time, so that the work on them stays in the cache
 
 
-def score_floors(
-    sentences: pd.DataFrame, competitors: pd.DataFrame, spaces: list[Space], splits: list[int]
+def score_baselines(
+    sentences: pd.DataFrame,
+    competitors: pd.DataFrame,
+    spaces: list[Space],
+    splits: list[int],
+    seed: int = 0,
 ) -> pd.DataFrame:
+    """Score each baseline in each space and split. The column `interpreter` names it."""
     parts = []
     for index, space in enumerate(spaces):
         evaluation = Evaluation(sentences, competitors, space)
         for split in splits:
+            trial = _hidden_layer_trial(sentences, ModelKey("bag", "truth", split, index), seed)
+            network = fit(trial, sentences, space).checkpoint
             interpreters = {
                 "constant_prior": np.ones_like(evaluation.targets),
-                "bag_of_words": bag_of_words(sentences, split, space, evaluation.sentences),
+                "bag_of_words": linear_bag_of_words(sentences, split, space, evaluation.sentences),
+                "bag_of_words_hidden": network.interpret(evaluation.sentences),
             }
             parts += [
                 evaluation.score(outputs, split).assign(interpreter=name, space=index, split=split)
@@ -33,7 +45,39 @@ def score_floors(
     return pd.concat(parts)
 
 
-def bag_of_words(
+def _hidden_layer_trial(sentences: pd.DataFrame, key: ModelKey, seed: int) -> Trial:
+    """Plan a bag of words that trains alike in every study, and never sees a held-out score."""
+    seen = sentences["consistent"] & sentences[f"held_out_{key.split}"].isna()
+    steps_in_epoch = -(-sentences.loc[seen, "repeats"].sum() // BATCH_SIZE)
+    regime = Regime(
+        epochs=min(max(round(STEPS / steps_in_epoch), 10), MOST_EPOCHS),
+        batch_size=BATCH_SIZE,
+        loss="cross_entropy",
+        peak_rate=[5e-3],
+        minimum_rate=1e-4,
+        warmup_epochs=1,
+        patience=2,
+        weight_decay=1e-5,
+        clip_norm=3.0,
+        validation="last_epoch",
+        validation_share=0,
+        engine="auto",
+        device="cpu",
+    )
+    return Trial(
+        key=key,
+        structure=Structure(family="bag_of_words"),
+        regime=regime,
+        objective="truth",
+        study_seed=seed,
+        task="",
+        space="",
+        space_index=key.seed,
+        versions={},
+    )
+
+
+def linear_bag_of_words(
     sentences: pd.DataFrame, split: int, space: Space, evaluated: Sequence[str]
 ) -> np.ndarray:
     """σ(counts W + b) for the evaluated sentences, with the networks' loss and training set."""
@@ -62,10 +106,10 @@ def bag_of_words(
         return total, gradient.ravel()
 
     start = np.zeros(inputs.shape[1] * space.units)
-    fit = optimize.minimize(
+    optimum = optimize.minimize(
         loss, start, jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS}
     )
-    return special.expit(_bags(evaluated, vocabulary) @ fit.x.reshape(-1, space.units))
+    return special.expit(_bags(evaluated, vocabulary) @ optimum.x.reshape(-1, space.units))
 
 
 def _bags(texts: Sequence[str], vocabulary: list[str]) -> sparse.csr_array:

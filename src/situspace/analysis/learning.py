@@ -1,0 +1,65 @@
+"""Whether a network has learnt its training sentences."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from situspace.experiment.examples import frequencies
+from situspace.experiment.splits import held_out
+from situspace.space.vectors import Space, comprehension
+from situspace.training.trial import MODEL_KEYS, ModelKey
+from situspace.world.formulas import from_smtlib
+
+LEARNT = 0.8  # of the score that the targets themselves get
+STILL_RISING = 0.01  # of the training score, from the last tenth but one of the epochs to the last
+
+
+def perfect_training_score(corpus: pd.DataFrame, space: Space, split: int) -> float:
+    """Return the mean comprehension score of a split's training targets, weighted by frequency.
+
+    In a fuzzy space it lies well below 1, and a network that has learnt everything gets no more.
+    """
+    sentences = corpus[corpus["consistent"] & held_out(corpus, split).isna()]
+    weights = frequencies(sentences).groupby(sentences["formula"]).sum()
+    targets = np.array([space.vector(from_smtlib(formula)) for formula in weights.index])
+    return float(np.average(comprehension(targets, targets), weights=weights))
+
+
+def learning_warnings(
+    histories: pd.DataFrame, perfect_scores: Mapping[ModelKey, float]
+) -> list[str]:
+    """Return a warning for each network that has models which did not learn, with what to try."""
+    models = pd.DataFrame(
+        {
+            "architecture": key[0],
+            "score": history.loc[history["best"], "train_score"].item(),
+            "perfect": perfect_scores[ModelKey(*key)],
+            "rising": _is_rising(history["train_score"]),
+        }
+        for key, history in histories.groupby(MODEL_KEYS, sort=False)
+    )
+    warnings = []
+    for architecture, trained in models.groupby("architecture", sort=False):
+        failed = trained[trained["score"] < LEARNT * trained["perfect"]]
+        if failed.empty:
+            continue
+        advice = (
+            "They were still improving: raise `training.epochs`."
+            if failed["rising"].mean() >= 0.5
+            else "Try a smaller `training.batch_size` with more `training.epochs`, "
+            "`training.loss: cross_entropy`, or another `peak_rate` or `width`."
+        )
+        warnings.append(
+            f"{len(failed)} of the {len(trained)} {architecture} models have not learnt their "
+            f"training sentences: they score {failed['score'].mean():z.2f}, where "
+            f"{failed['perfect'].mean():.2f} is perfect, so their results say little. {advice}"
+        )
+    return warnings
+
+
+def _is_rising(scores: pd.Series) -> bool:
+    tenth = max(len(scores) // 10, 1)
+    return bool(
+        scores.iloc[-tenth:].mean() - scores.iloc[-2 * tenth : -tenth].mean() > STILL_RISING
+    )
