@@ -2,6 +2,7 @@
 name: situspace
 channels:
   - conda-forge
+  - nodefaults
 dependencies:
   - python=3.12
   - pytorch-cpu=2.13.0 # pytorch-gpu for `training.device: cuda`
