@@ -1,6 +1,7 @@
 """Builds the kernels for this processor, once, into a cache that parallel jobs can share."""
 
 import ctypes
+import logging
 import os
 import platform
 import shlex
@@ -17,6 +18,8 @@ from situspace.errors import SituspaceError
 from situspace.resources import cache_folder
 from situspace.storage import atomic, write_text
 
+log = logging.getLogger(__name__)
+
 KERNELS = Path(__file__).with_name("kernels")
 _FLAGS = ["-std=c++17", "-O3", "-shared", "-fPIC", "-fno-math-errno", "-ffp-contract=fast"]
 _X86_FLAGS = ["-march=native", "-mprefer-vector-width=512"]
@@ -26,14 +29,18 @@ class CompilerError(SituspaceError):
     """The compiled engine cannot be had on this machine."""
 
 
-def _compiler() -> list[str]:
-    """`CXX`, or else the environment's own, which fits the C++ library that Python has loaded."""
+def _compilers() -> list[list[str]]:
+    """Returns the compilers to try: `CXX`, and then the environment's or else the system's."""
     names = ("c++", "g++", "clang++")
-    own = [shlex.quote(str(Path(sys.prefix, "bin", name))) for name in names]
-    for command in (os.environ.get("CXX", ""), *own, *names):
-        if (words := shlex.split(command)) and shutil.which(words[0]):
-            return words
-    raise CompilerError("no C++ compiler was found (install GCC 12 or later, or Clang)")
+    # The environment's compiler fits the C++ library that Python has loaded.
+    usual = [*(str(Path(sys.prefix, "bin", name)) for name in names), *names]
+    compilers = [[name] for name in usual if shutil.which(name)][:1]
+    chosen = shlex.split(os.environ.get("CXX", ""))
+    if chosen and shutil.which(chosen[0]) and chosen not in compilers:
+        compilers.insert(0, chosen)
+    if not compilers:
+        raise CompilerError("no C++ compiler was found (install GCC 12 or later, or Clang)")
+    return compilers
 
 
 def _processor() -> str:
@@ -46,10 +53,12 @@ def _processor() -> str:
 @cache
 def load_kernels() -> ctypes.CDLL:
     x86 = platform.machine().lower() in ("x86_64", "amd64")
-    command = [*_compiler(), *_FLAGS, *(_X86_FLAGS if x86 else ["-mcpu=native"])]
-    command += shlex.split(os.environ.get("SITUSPACE_CXXFLAGS", ""))
+    flags = [*_FLAGS, *(_X86_FLAGS if x86 else ["-mcpu=native"])]
+    flags += shlex.split(os.environ.get("SITUSPACE_CXXFLAGS", ""))
+    commands = [[*compiler, *flags] for compiler in _compilers()]
     sources = [file_checksum(path) for path in sorted(KERNELS.glob("*.?pp"))]
-    key = digest(sources, command, shutil.which(command[0]), _processor())
+    # One key stands for all the compilers, so that later jobs do not try a failing one again.
+    key = digest(sources, commands, [shutil.which(name) for name, *_ in commands], _processor())
     library = cache_folder() / "kernels" / f"{key}.so"
     checksum = library.with_suffix(".sha256")
     try:
@@ -57,7 +66,7 @@ def load_kernels() -> ctypes.CDLL:
         with FileLock(library.with_suffix(".lock")):
             whole = library.exists() and checksum.exists()
             if not (whole and checksum.read_bytes() == file_checksum(library).encode()):
-                _compile(command, library)
+                _compile(commands, library)
                 write_text(checksum, file_checksum(library))
         return ctypes.CDLL(str(library))
     except OSError as error:
@@ -66,10 +75,16 @@ def load_kernels() -> ctypes.CDLL:
         ) from None
 
 
-def _compile(command: list[str], library: Path) -> None:
+def _compile(commands: list[list[str]], library: Path) -> None:
+    """Builds the library with the first command that succeeds."""
+    failures = []
     with atomic(library) as scratch:
-        arguments = [*command, str(KERNELS / "engine.cpp"), "-o", str(scratch)]
-        result = subprocess.run(arguments, capture_output=True, text=True, errors="replace")
-        if result.returncode:
+        for command in commands:
+            arguments = [*command, str(KERNELS / "engine.cpp"), "-o", str(scratch)]
+            result = subprocess.run(arguments, capture_output=True, text=True, errors="replace")
+            if result.returncode == 0:
+                return
             cause = next((line for line in result.stderr.splitlines() if "error" in line), "")
-            raise CompilerError(f"{command[0]} failed (GCC 12 or later, or Clang, works): {cause}")
+            failures.append(f"{command[0]} failed (GCC 12 or later, or Clang, works): {cause}")
+            log.info("%s", failures[-1])
+        raise CompilerError("; ".join(failures))
