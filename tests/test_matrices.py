@@ -1,6 +1,7 @@
 """Matrices as other tools write them, and as we write them for dfs-tools."""
 
 import gzip
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,9 @@ def read(path, **options):
         ("m.csv", {}),
         ("m.csv.gz", {"quoting": 1}),
         ("m.tsv.bz2", {"sep": "\t"}),
+        ("m.tar", {}),
+        ("m.csv.tar.gz", {}),
+        ("M.TAR.XZ", {}),
         ("m.xz", {"sep": "|"}),
         ("m.zip", {"sep": ";", "decimal": ",", "encoding": "cp1252", "lineterminator": "\r\n"}),
         ("m.txt", {"sep": "\t", "decimal": ",", "encoding": "utf-16"}),
@@ -45,6 +49,11 @@ def test_what_pandas_writes(tmp_path, name, options, index):
         "see(ann, bob),rain,Été\n1,0,1\n0,1,1",
         "see (ann, bob)  rain()  'Été'\n 1 0 1\n\n 0 1 1\n",
         '"see(ann,bob)" "rain" "Été"\n"1" TRUE FALSE TRUE\n"2" FALSE TRUE TRUE',  # R
+        '"see(ann,bob)" "rain" "Été"\n"7" 1 0 1\n"3" 0 1 1',  # write.table, of a subset
+        '"see(ann,bob)" "rain" "Été"\n"1" 1 0 1\n"1.1" 0 1 1',  # of a bootstrap sample
+        '"see(ann,bob)" "rain" "Été"\n"day 1" 1 0 1\n"day 2" 0 1 1',
+        '"","see.ann.bob.","rain","Été"\n"7",1,0,1\n"3",0,1,1',  # write.csv, after read.csv
+        '"";"see(ann,bob)";"rain";"Été"\n"7";1;0;1\n"3";0;1;1',  # write.csv2
         "# see(ann,bob) rain Été\n1.0e+00 0.0e+00 1.0e+00\n# more\n0 1 1",  # NumPy
         "sep=;\nSamples;;;\n;;;\nsee(ann,bob);rain;Été;\n1;0;1;\n0;1;1;\n;;;",  # a spreadsheet
         "chain,draw,see(ann,bob),rain,Été\n0,7,True,0,1\n0,8,0,1,1",
@@ -59,6 +68,8 @@ def test_what_other_tools_write(folder, text):
     [
         ("see(ann,bob),rain,Été\n1,,1\n0,1,1", {}, ":2: could not convert '', under rain"),
         ("see(ann,bob),rain,Été\n0,5,0,1\n0,5,1,1", {}, ":2: 4 values for 3 columns"),
+        ("see(ann,bob) rain Été\n0.5 1 0 1\n1 0 1 1", {}, ":2: 4 values for 3 columns"),
+        ("see(ann,bob) rain Été\n7 1 0 1\n7 0 1 1", {}, ":2: 4 values for 3 columns"),
         ('see(ann,bob),rain,Été\n"1,0,1\n0,1,1', {}, ":2: a quote is not closed"),
         ("see(ann,bob),rain,wet\n1,0,1\n0,1,1", {}, ":1: unknown atom 'wet'.*`names`"),
         ("see(ann,bob),rain,wet\n1,0,1\n0,1,1", {"wet": ["rain"]}, "'rain' is given twice"),
@@ -70,23 +81,40 @@ def test_a_doubtful_matrix_is_refused(folder, text, names, message):
         read(folder.write("m", text), names=names)
 
 
-def test_a_damaged_archive_is_named(tmp_path):
-    (tmp_path / "m.gz").write_bytes(gzip.compress(b"rain\n1\n0\n")[:-9])
-    with pytest.raises(SituspaceError, match=r"m.gz: cannot be read"):
-        read(tmp_path / "m.gz")
+@pytest.mark.parametrize("name", ["m.gz", "m.bz2", "m.xz", "m.zip", "m.tar", "m.tar.gz"])
+def test_a_damaged_archive_is_named(tmp_path, name):
+    path = tmp_path / name
+    TABLE.to_csv(path)
+    path.write_bytes(path.read_bytes()[:50])
+    with pytest.raises(SituspaceError, match=f"{name}: cannot be read"):
+        read(path)
+
+
+@pytest.mark.parametrize("kind", ["zip", "gztar"])
+def test_an_archive_may_hold_a_folder_but_only_one_file(folder, kind):
+    folder.write("data/m.csv", TABLE.to_csv())
+    assert read(folder / shutil.make_archive("m", kind, base_dir="data")).equals(TABLE)
+    folder.write("data/notes.txt", "")
+    with pytest.raises(SituspaceError, match="holds 2 files"):
+        read(folder / shutil.make_archive("m", kind, base_dir="data"))
+
+
+def test_a_name_that_r_has_made_ambiguous_is_refused(folder):
+    with pytest.raises(SituspaceError, match="could be"):
+        read_matrix(folder.write("m", "on.a.b.\n1\n0"), ("on(a,b)", "on(a-b)"))
 
 
 def test_the_papers_samples_under_other_names(paper, folder):
     rows = paper.pool[::200]
     table = pd.DataFrame(rows.astype(int), columns=paper.world.atoms)
     header = ",".join(atom.replace(",", ", ") for atom in table)
-    for own, other in {
+    for name, other in {
         "play_game(": "play(",
         "play_toy(": "play(",
         "hide_n_seek": "hide&seek",
         "win_manner(with_ease)": "manner(win(someone), easily)",
     }.items():
-        header = header.replace(own, other)
+        header = header.replace(name, other)
     text = f"{header}\n{table.to_csv(header=False, index=False)}"
     (folder / "m.csv.gz").write_bytes(gzip.compress(text.encode()))
     section = (
@@ -110,8 +138,8 @@ def test_only_an_impossible_atom_may_lack_its_column(folder):
 
 @pytest.mark.parametrize("section", ["sampling", "space"])
 def test_names_count_towards_a_spaces_identity(folder, section):
-    def identity(**own):
-        return Identities(load_study(overrides={"world": "template", section: own})).space(0)
+    def identity(**settings):
+        return Identities(load_study(overrides={"world": "template", section: settings})).space(0)
 
     source = str(folder.write("m", "any"))
     plain = identity(source=source)

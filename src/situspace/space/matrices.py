@@ -1,5 +1,7 @@
 """Text matrices, as dfs-tools, R, pandas and spreadsheets write them: atoms, then numbers."""
 
+import bz2
+import gzip
 import io
 import logging
 import lzma
@@ -7,13 +9,12 @@ import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from pandas.io.common import get_handle
 
 from situspace.documents import decode
 from situspace.errors import SituspaceError
@@ -27,8 +28,13 @@ _MAX_TITLE_LINES = 50
 _BLANK = re.compile(r'[\s,;|"]*|sep=.')  # the latter is Excel's
 _COMMENT = re.compile(r"#(?![^\s,;|]+[\s,;|]+[\d.#])")  # and no row that starts with #DIV/0!
 _TRUTH_VALUES = {"true": 1.0, "false": 0.0}
+_DECOMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
+    ".gz": gzip.decompress,
+    ".bz2": bz2.decompress,
+    ".xz": lzma.decompress,
+}
 _UNREADABLE = (
-    *(OSError, EOFError, ValueError, ImportError),
+    *(OSError, EOFError, ValueError, RuntimeError),  # the last for an encrypted ZIP file
     *(lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error),
 )
 
@@ -76,7 +82,8 @@ def read_matrix(
 
     An `impossible` atom, one that can never be true, is 0 if the file has no column for it.
     """
-    lines, vocabulary = _lines(path), Vocabulary(atoms + optional, names or {})
+    lines, known = _lines(path), atoms + optional
+    vocabulary = Vocabulary(known, {**_names_in_r(known), **(names or {})})
     # Titles may stand above the header, and NumPy writes it as a comment.
     top = {n: split_header(lines[n].lstrip("# ")) for n in islice(lines, _MAX_TITLE_LINES)}
     first = max(top, key=lambda n: vocabulary.recognised(top[n][0]), default=1)
@@ -104,13 +111,38 @@ def read_matrix(
     return table.reindex(columns=wanted, fill_value=0.0)
 
 
+def _names_in_r(atoms: tuple[str, ...]) -> Names:
+    """Maps names such as `see.ann.bob.`, which R's data.frame and read.csv make, to the atoms."""
+    names: dict[str, list[str]] = {}
+    for atom in atoms:
+        if "(" in atom:
+            names.setdefault(re.sub(r"\W", ".", atom), []).append(atom)
+    return names
+
+
+def _unpack(path: Path) -> bytes:
+    """Returns the file's content, decompressed or unpacked as its suffixes say."""
+    suffix = path.suffix.lower()
+    if re.search(r"\.tar(\.gz|\.bz2|\.xz)?$", path.name.lower()):
+        with tarfile.open(path) as tar:
+            files = [file.read() for m in tar if m.isfile() and (file := tar.extractfile(m))]
+    elif suffix == ".zip":
+        with zipfile.ZipFile(path) as zipped:
+            files = [zipped.read(member) for member in zipped.infolist() if not member.is_dir()]
+    else:
+        return _DECOMPRESSORS.get(suffix, bytes)(path.read_bytes())
+    if len(files) != 1:
+        raise SituspaceError(f"{path}: holds {len(files)} files, but should hold only the matrix")
+    return files[0]
+
+
 def _lines(path: Path) -> dict[int, str]:
-    """By number, those that hold more than separators."""
+    """Returns the lines that hold more than separators, by their numbers."""
     try:
-        with get_handle(path.absolute(), "rb", compression="infer", is_text=False) as file:
-            raw = file.handle.read()
+        raw = _unpack(path)
     except _UNREADABLE as error:
-        cause = getattr(error, "strerror", None) or error
+        # tarfile goes on to list each compression that it tried.
+        cause = getattr(error, "strerror", None) or str(error).partition(":\n")[0]
         raise SituspaceError(f"{path}: cannot be read ({cause})") from None
     notes: list[str] = []
     text = decode(str(path), raw, notes)
@@ -122,17 +154,14 @@ def _lines(path: Path) -> dict[int, str]:
 def _table(
     path: Path, rows: dict[int, str], header: list[str], separator: str | None
 ) -> pd.DataFrame:
-    """The named columns, as pandas reads them."""
+    """Reads the rows with pandas, and returns the columns that have names."""
     widths = {}
     for number, line in rows.items():
         if line.count('"') % 2:
             raise SituspaceError(f"{path}:{number}: a quote is not closed")
         widths[number] = len(re.sub(r'"[^"]*"', "_", line).split(separator))
-    # R numbers the rows, and gives that column no place in the header.
-    numbered = (
-        line.split(separator)[0].strip('" ') == str(n) for n, line in enumerate(rows.values(), 1)
-    )
-    if set(widths.values()) == {len(header) + 1} and all(numbered):
+    # R's write.table gives the row names no place in the header.
+    if set(widths.values()) == {len(header) + 1} and _start_with_names(rows.values(), separator):
         header = ["", *header]
     for number, width in widths.items():
         if width != len(header):
@@ -151,6 +180,22 @@ def _table(
     except ValueError as error:
         raise SituspaceError(f"{path}: not a table: {str(error).strip()}") from None
     return table.drop(columns="", errors="ignore")
+
+
+def _start_with_names(rows: Collection[str], separator: str | None) -> bool:
+    """Returns whether the first cells all differ, and are not all values that a matrix can hold."""
+    cells = {
+        row.split('"')[1] if row.lstrip().startswith('"') else row.split(separator)[0]
+        for row in rows
+    }
+    return len(cells) == len(rows) and not all(map(_could_be_a_value, cells))
+
+
+def _could_be_a_value(cell: str) -> bool:
+    try:
+        return 0 <= float(cell.replace(",", ".")) <= 1
+    except ValueError:
+        return cell.strip().lower() in _TRUTH_VALUES
 
 
 def _numbers(
