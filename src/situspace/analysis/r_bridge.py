@@ -12,6 +12,7 @@ from situspace.errors import SituspaceError
 from situspace.resources import ROOT
 
 PACKAGES = ("lme4", "lmerTest", "emmeans")
+_OLDEST_LME4 = "1.1-36"  # the first that brings the package reformulas, which R/ calls
 _HOW_TO_INSTALL = (
     "Install them with `conda install -c conda-forge r-base r-lme4 r-lmertest r-emmeans rpy2`; or "
     'install R, run install.packages(c("lme4", "lmerTest", "emmeans")) in it, and `pip install '
@@ -21,14 +22,14 @@ _HOW_TO_INSTALL = (
 
 @cache
 def start_r() -> Any:
-    """rpy2's `robjects`, with our functions defined."""
-    own_r = Path(sys.prefix) / "lib" / "R"
-    if own_r.is_dir():
-        os.environ["R_HOME"] = str(own_r)
+    """Starts R, defines the functions in R/, and returns rpy2's `robjects`."""
+    bundled_r = Path(sys.prefix) / "lib" / "R"
+    if bundled_r.is_dir():
+        os.environ["R_HOME"] = str(bundled_r)
         # Personal libraries may be built for another R, and would come before the environment's.
         for name in ("R_LIBS", "R_ENVIRON", "R_PROFILE"):
             os.environ.pop(name, None)
-        os.environ |= dict.fromkeys(("R_LIBS_USER", "R_LIBS_SITE"), str(own_r / "library"))
+        os.environ |= dict.fromkeys(("R_LIBS_USER", "R_LIBS_SITE"), str(bundled_r / "library"))
         os.environ["R_ENVIRON_USER"] = os.devnull
     os.environ["R_PROFILE_USER"] = os.devnull  # its options would change the fits
     os.environ.pop("R_DEFAULT_PACKAGES", None)
@@ -40,14 +41,25 @@ def start_r() -> Any:
         raise SituspaceError(
             f"The statistics need R and rpy2, which could not be started. {_HOW_TO_INSTALL}"
         ) from None
-    missing = [p for p in PACKAGES if not robjects.r["system.file"](package=p)[0]]
-    if missing:
-        raise SituspaceError(f"The statistics need R's {', '.join(missing)}. {_HOW_TO_INSTALL}")
+    _check_packages(robjects.r)
     for package in PACKAGES:
         robjects.r["loadNamespace"](package)
     for source in sorted((ROOT / "R").glob("*.R")):
         robjects.r(source.read_text(encoding="utf-8"))
     return robjects
+
+
+def _check_packages(r: Any) -> None:
+    """Raises an error if one of R's packages is missing or too old."""
+    if missing := [p for p in PACKAGES if not r["system.file"](package=p)[0]]:
+        raise SituspaceError(f"The statistics need R's {', '.join(missing)}. {_HOW_TO_INSTALL}")
+    installed = r["packageDescription"]("lme4", fields="Version")[0]
+    if r["compareVersion"](installed, _OLDEST_LME4)[0] < 0:
+        raise SituspaceError(
+            f"The statistics need lme4 {_OLDEST_LME4} or later, but R has {installed}. Run "
+            'install.packages("lme4") in R, or `conda update -c conda-forge r-lme4`. Everything up '
+            "to the scores works without it: use the target `scores`."
+        )
 
 
 def call_r(function: str, data: pd.DataFrame, *arguments: object) -> dict[str, pd.DataFrame]:
