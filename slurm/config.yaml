@@ -7,6 +7,11 @@ default-resources:
   mem_mb: 1000
   runtime: 10
 
+# With `training.device: cuda`, only training needs the partition that has the GPUs.
+# set-resources:
+#   train:
+#     slurm_partition: my_gpu_partition
+
 executor: slurm
 jobs: 150 # in the queue at once
 cores: 2 # the most for one group of small jobs

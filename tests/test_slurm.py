@@ -1,16 +1,19 @@
-"""A small study through the profile, on a real one-node cluster."""
+"""The SLURM plugin with a made-up queue, and small studies on a real one-node cluster."""
 
+import asyncio
 import json
 import os
 import shutil
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
 from helpers import ROOT, TINY, copy_checkout
+from situspace.workflow.slurm import follow_the_queue
 
 MODEL = "gru_truth_split1_seed0"
 SMALLER = (
@@ -30,7 +33,79 @@ FORGETFUL = """#!/bin/sh
 echo >> "$0.calls"; [ $(($(wc -l < "$0.calls") % 3)) != 0 ] || exit 1
 exec {} "$@" --states=PENDING,RUNNING
 """
+# Answers as squeue does, for a waiting array here and a job on the cluster `far`.
+TWO_CLUSTERS = """#!/bin/sh
+case "$*" in
+  *"--clusters far") echo "CLUSTER: far"; echo "9|RUNNING";;
+  *--clusters*) exit 1;;
+  *--array*) echo "5_1|PENDING"; echo "5_2|PENDING";;
+  *) echo "5_[1-2]|PENDING";;
+esac
+"""
 pytestmark = pytest.mark.xdist_group("cluster")
+
+
+def test_array_tasks_and_other_clusters_jobs_are_not_taken_for_finished(folder, monkeypatch):
+    queries = pytest.importorskip("snakemake_executor_plugin_slurm.job_status_query")
+    folder.write("squeue", TWO_CLUSTERS).chmod(0o755)
+    monkeypatch.setenv("PATH", str(folder.path))
+    plugin = SimpleNamespace(**vars(queries))
+    executor = SimpleNamespace(run_uuid="run", _submitted_job_clusters=set())
+    follow_the_queue(plugin, executor)
+
+    def states():
+        return asyncio.run(plugin.query_job_status("", None))[0]
+
+    assert states()["5_2"] == "PENDING" and states()["9"] == "UNKNOWN"
+    executor._submitted_job_clusters.add("far")
+    assert states() == {"5_1": "PENDING", "5_2": "PENDING", "9": "RUNNING"}
+    executor._submitted_job_clusters.add("unreachable")
+    assert "9" not in states()  # the plugin asks again later
+
+
+def on_cluster(remote, *arguments):
+    """Runs one architecture without retries, and returns the status and what the user sees."""
+    command = [*(word for word in ON_CLUSTER if word != "-p"), "--retries", "0", *arguments]
+    command += ["--config", "architectures=gru", "entities=false"]
+    result = subprocess.run(command, cwd=remote.path, capture_output=True, text=True, timeout=600)
+    return result.returncode, result.stderr
+
+
+@pytest.mark.slurm
+def test_the_waiting_tasks_of_an_array_are_waited_for(tmp_path):
+    remote = copy_checkout(tmp_path / "on cluster")
+    remote.edit("tiny.yaml", "seeds: 2", "seeds: 3")
+    # Each task takes the whole node, so that the others wait.
+    options = "--slurm-array-jobs", "train", "--set-resources", "train:cpus_per_task=2"
+    status, output = on_cluster(remote, *options, "--latency-wait", "1")
+    assert status == 0, output
+    assert "Submitted array job" in next(remote.path.glob(".snakemake/log/*")).read_text()
+    assert remote.table("scores")["seed"].nunique() == 3
+
+
+@pytest.mark.slurm
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("raise OSError('the disk is full')", "Error in constraints: the disk is full"),
+        ("import os; os.kill(os.getpid(), 9)", "the group prepare: it ended without a message"),
+    ],
+)
+def test_a_failing_group_shows_one_cause(tmp_path, fault, cause):
+    remote = copy_checkout(tmp_path / "on cluster")
+    remote.write("src/situspace/workflow/jobs/constraints.py", f"def run():\n    {fault}\n")
+    remote.write("data/runs/tiny/logs/fidelity.log", "Error in fidelity: of an earlier run")
+    status, output = on_cluster(remote)
+    assert status == 1 and cause in output and output.count("Error in") == 1, output
+    assert ("slurm_logs" in output) == ("kill" in fault)
+
+
+@pytest.mark.slurm
+def test_a_group_that_sbatch_refuses_shows_why(tmp_path):
+    remote = copy_checkout(tmp_path / "on cluster")
+    remote.edit("slurm/config.yaml", "# slurm_partition: my", "slurm_partition: my")
+    status, output = on_cluster(remote)
+    assert status == 1 and "invalid partition" in output and "killed" not in output, output
 
 
 @pytest.mark.slurm

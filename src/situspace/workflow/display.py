@@ -4,12 +4,15 @@ Snakemake's own lines still go to its log, and to the terminal with --verbose or
 """
 
 import logging
+import os
 import shutil
 import sys
 import threading
 import time
-from collections import Counter
 from pathlib import Path
+
+from snakemake.common import NOTHING_TO_BE_DONE_MSG
+from snakemake.logging import LogEvent
 
 from situspace.report.table import aligned
 from situspace.storage import read_json
@@ -29,11 +32,36 @@ _STAGES = {
 }
 _BEFORE_TRAINING = ("samples", "space", "given_space", "corpus", "competitors", "fidelity")
 _HEADLINES = ("table_summary", "table_learning", "table_conditions")
+# Snakemake gives these lines no event of their own.
 _AFTER_A_FAILURE = (
-    *("RuleException", "WorkflowError:\nAt least one job", "Exiting because", "Shutting down"),
-    *("Job failed, going on", "Removing output files", "Trying to restart", "Will exit after"),
+    *("Exiting because", "Shutting down", "Job failed, going on", "Removing output files"),
+    *("Trying to restart", "Will exit after"),
 )
+_RUN_FAILED = "At least one job did not complete"
 _PIPED_SECONDS, _MOST_WARNINGS, _MOST_CAUSES, _MOST_ROWS = 60, 10, 5, 30
+
+
+class _Attempt:
+    """One attempt at a job, which tells its log from one that an earlier attempt left behind."""
+
+    def __init__(self, rule: str, logs: list[str]) -> None:
+        self.rule, self._log = rule, logs[0] if logs else os.devnull
+        # The log's two times are compared with each other, since a node's clock may differ.
+        self._earlier_time, _ = self._read_log()
+
+    def _read_log(self) -> tuple[int | None, str]:
+        try:
+            # Opening a file makes NFS fetch its time anew, which `stat` alone does not.
+            with Path(self._log).open(encoding="utf-8", errors="replace") as file:
+                return os.fstat(file.fileno()).st_mtime_ns, file.read()
+        except OSError:
+            return None, ""
+
+    def logged_error(self) -> str:
+        """Returns the last error that this attempt wrote into its log, or an empty string."""
+        modified, text = self._read_log()
+        start = max(text.rfind("Error in "), text.rfind("A fault in situspace"))
+        return text[start:].strip() if start >= 0 and modified != self._earlier_time else ""
 
 
 class Display(logging.Filter):
@@ -43,37 +71,57 @@ class Display(logging.Filter):
         super().__init__()
         self._plan, self._report, self._record, self._targets = plan, report, record, targets
         self._live, self._lock = sys.stderr.isatty(), threading.RLock()
-        self._running: dict[int, str] = {}
-        self._causes: Counter[str] = Counter()
+        self._running: dict[int, _Attempt] = {}
+        self._causes: dict[int, str] = {}  # by job, if its latest attempt failed
         self._steps, self._over, self._warned = "", False, False
 
     def filter(self, record: logging.LogRecord) -> bool:
         facts, message = vars(record), record.getMessage()
-        event = getattr(facts.get("event"), "value", facts.get("event"))
+        event = facts.get("event")
         with self._lock:
-            if event == "job_info":
-                self._running[facts["jobid"]] = facts["rule_name"]
-            elif event == "job_finished":
+            if event == LogEvent.JOB_INFO:
+                self._running[facts["jobid"]] = _Attempt(facts["rule_name"], facts["log"])
+                self._causes.pop(facts["jobid"], None)
+            elif event == LogEvent.JOB_FINISHED:
                 self._running.pop(facts.get("job_id", -1), None)
-            elif event == "progress":
+            elif event == LogEvent.PROGRESS:
                 self._steps = f"{facts['done']} of {facts['total']} jobs"
-            elif event == "job_error":
-                self._running.pop(facts["jobid"], None)
-                self._causes[_cause(facts)] += 1
-            elif message.startswith("Nothing to be done"):
+            elif event == LogEvent.GROUP_ERROR:
+                self._note_group_error(facts)
+            elif event == LogEvent.JOB_ERROR:
+                self._note_job_error(facts)
+            elif message.startswith(NOTHING_TO_BE_DONE_MSG):
                 self._say("Nothing to be done: everything is current.")
                 self.finish()
-            elif self._causes and "At least one job" in message:
+            elif event == LogEvent.ERROR and _RUN_FAILED in message:
                 self._fail()
-            elif record.levelno >= logging.WARNING and event != "group_error":
+            elif record.levelno >= logging.WARNING and facts.get("exception") != "RuleException":
                 if shown := not message.lstrip().startswith(_AFTER_A_FAILURE):
                     self._say("", end="")
                 return shown
         return False
 
+    def _note_job_error(self, facts: Record) -> None:
+        unlogged = _unlogged_cause(facts["rule_name"], facts["rule_msg"], facts["log"])
+        self._note_failure([facts["jobid"]], unlogged)
+
+    def _note_group_error(self, facts: Record) -> None:
+        name = f"the group {facts['groupid']}"
+        unlogged = _unlogged_cause(name, facts.get("refusal"), facts["aux_logs"])
+        self._note_failure([member["jobid"] for member in facts["job_error_info"]], unlogged)
+
+    def _note_failure(self, jobs: list[int], unlogged: str) -> None:
+        """Notes the errors in the logs of jobs that ended together, or else `unlogged`, once."""
+        # Snakemake repeats a failure for each member of a group, and some versions again at exit.
+        if attempts := {job: self._running.pop(job) for job in jobs if job in self._running}:
+            errors = {job: error for job in attempts if (error := attempts[job].logged_error())}
+            self._causes |= errors or {jobs[0]: unlogged}
+
     def _say(self, text: str, end: str = "\n") -> None:
         with self._lock:
-            print("\r\033[K" * self._live + text, end=end, file=sys.stderr, flush=True)
+            if self._live:
+                text = f"\r\033[K{text}"  # replaces the line of progress
+            print(text, end=end, file=sys.stderr, flush=True)
 
     def start(self, local: bool) -> None:
         threading.Thread(target=self._follow, args=[local], daemon=True).start()
@@ -86,8 +134,12 @@ class Display(logging.Filter):
             with self._lock:
                 if self._over:
                     return
-                rules = list(self._running.values())
-                stages = (s for s, own in _STAGES.items() if any(r.startswith(own) for r in rules))
+                rules = [attempt.rule for attempt in self._running.values()]
+                stages = (
+                    stage
+                    for stage, prefixes in _STAGES.items()
+                    if any(rule.startswith(prefixes) for rule in rules)
+                )
                 stage = next(stages, "")
                 if not stage:
                     continue
@@ -100,7 +152,9 @@ class Display(logging.Filter):
                 if stage == "training":
                     jobs = len(rules) if local else 0  # a cluster's may only be queued
                     line = describe_progress(self._plan.study, to_train, jobs).partition("\n")[0]
-                line = f"[{stage}] {line}" + f"; {self._causes.total()} failed" * bool(self._causes)
+                line = f"[{stage}] {line}"
+                if self._causes:
+                    line += f"; {len(self._causes)} failed"
                 width = shutil.get_terminal_size().columns - 1
                 self._say(line[:width] if self._live else line, end="" if self._live else "\n")
                 printed, seen = time.time(), seen | {stage}
@@ -122,7 +176,8 @@ class Display(logging.Filter):
                 if item.kind == "table" and not item.lacking:
                     part = read_json(paths.page_part(item.name))
                     lines = aligned(part["columns"], part["cells"], part["numeric"])
-                    lines[_MOST_ROWS:] = ["…"] * bool(lines[_MOST_ROWS:])
+                    if len(lines) > _MOST_ROWS:
+                        lines[_MOST_ROWS:] = ["…"]
                     self._say("\n".join(["", item.title, *lines, ""]))
             self._warn(run_warnings(self._plan.study, self._record))
             for item in asked:
@@ -135,20 +190,21 @@ class Display(logging.Filter):
 
     def _fail(self) -> None:
         self._over = True
-        for cause in list(self._causes)[:_MOST_CAUSES]:
+        # For a job that left the queue unseen, Snakemake reports only that outputs are missing.
+        for job, attempt in self._running.items():
+            if error := attempt.logged_error():
+                self._causes[job] = error
+        shown = list(dict.fromkeys(self._causes.values()))[:_MOST_CAUSES]
+        for cause in shown:
             self._say(cause)
-        if more := len(list(self._causes)[_MOST_CAUSES:]):
+        if more := sum(cause not in shown for cause in self._causes.values()):
             self._say(f"{more} more jobs failed; their logs are in {self._plan.paths.run / 'logs'}")
 
 
-def _cause(facts: Record) -> str:
-    """What the job wrote last into its log."""
-    logs = [Path(name) for name in facts["log"]]
-    text = logs[0].read_text("utf-8", "replace") if logs and logs[0].is_file() else ""
-    start = max(text.rfind("Error in "), text.rfind("A fault in situspace"))
-    if start >= 0:
-        return text[start:].strip()
-    cause = (
-        facts.get("rule_msg") or "it ended without a message; was it killed, or out of memory?"
-    ).strip()
-    return f"Error in {facts['rule_name']}: {cause}" + "".join(f" See {log}" for log in logs[:1])
+def _unlogged_cause(name: str, message: str | None, logs: list[str | None]) -> str:
+    """Describes a failure that left no error in a job's log. The cluster's log comes last."""
+    cause = (message or "it ended without a message; was it killed, or out of memory?").strip()
+    existing = [log for log in logs if log and Path(log).is_file()]
+    return (
+        f"Error in {name}: {cause} See {existing[-1]}" if existing else f"Error in {name}: {cause}"
+    )

@@ -25,7 +25,7 @@ from situspace.workflow.orders import is_in_force, run_record, write_orders
 from situspace.workflow.plan import Plan
 from situspace.workflow.report_plan import ReportPlan
 from situspace.workflow.runner import QUIET
-from situspace.workflow.slurm import follow_the_queue
+from situspace.workflow.slurm import follow_the_queue, report_refused_groups
 from situspace.workflow.steps import Freshness, Step
 from situspace.workflow.stock import Stock
 
@@ -225,7 +225,8 @@ class Launch:
             scheduler._job_selector = scheduler.job_selector_greedy
         if getattr(self._workflow.executor_settings, "status_command", None) == "squeue":
             executor = self._workflow.scheduler._executor
-            follow_the_queue(sys.modules[type(executor).__module__], executor.run_uuid)
+            follow_the_queue(sys.modules[type(executor).__module__], executor)
+            report_refused_groups(executor)
         if self._display:
             self._display.start(self._workflow.local_exec)
 
