@@ -1,6 +1,7 @@
-"""The package, installed outside the checkout. Its dependencies come from this environment."""
+"""The package and its environment, installed outside the checkout."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -52,3 +53,36 @@ def test_the_environment_is_built_with_python_alone(tmp_path):
     bare |= {"PATH": str(tmp_path / "bare/bin"), "SITUSPACE_ENVS": str(tmp_path / "envs")}
     command = [ROOT / "run", "situspace", "check", "template"]
     assert "24 atoms" in subprocess.check_output(command, env=bare, text=True)
+
+
+@pytest.mark.install
+def test_a_small_study_with_the_lowest_versions_that_the_package_allows(folder):
+    def run(*command):
+        environment = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"}
+        subprocess.run(command, env=environment, check=True)
+
+    # The lowest versions have no wheels for the newest Pythons.
+    oldest = shutil.which("python3.11")
+    works = oldest and subprocess.run([oldest, "-V"], capture_output=True).returncode == 0
+    run(sys.executable, "-m", "pip", "-q", "install", "--target", "tools", "uv")
+    uv = folder / "tools/bin/uv"
+    run(uv, "venv", "--python", oldest if works else sys.executable, "venv")
+    run(
+        uv,
+        "pip",
+        "install",
+        "--python",
+        "venv",
+        "--resolution",
+        "lowest-direct",
+        "-r",
+        ROOT / "pyproject.toml",
+    )
+    run(uv, "pip", "install", "--python", "venv", "--no-deps", ROOT)
+    situspace = folder / "venv/bin/situspace"
+    run(situspace, "init", "study")
+    folder.write("study/tiny.yaml", TINY)
+    os.chdir("study")
+    run(situspace, "run", "table_summary", "figure_summary", "--configfile", "tiny.yaml")
+    assert (folder / "study/reports/tiny/tables/table_summary.md").exists()
+    assert (folder / "study/reports/tiny/figures/figure_summary.png").exists()
