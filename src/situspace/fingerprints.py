@@ -31,7 +31,7 @@ def read_python(source: bytes) -> tuple[str, frozenset[str]]:
 
 
 def _imported_by_call(call: ast.Call) -> set[str]:
-    """Return the name in `import_module("helper")` or `__import__("helper")`, if it is a literal."""
+    """Return the literal name in `import_module("helper")` or `__import__("helper")`."""
     function = getattr(call.func, "attr", None) or getattr(call.func, "id", None)
     named = [*call.args[:1], *(keyword.value for keyword in call.keywords if keyword.arg == "name")]
     if function not in ("import_module", "__import__"):
