@@ -29,6 +29,11 @@ GROUPS = {"synonym": "Synonym", "pairing": "Pairing"}
 # The splits hold out unequal numbers, so a mean by model is not the mean over observations.
 HELD_OUT = {1: (0, 1), 2: (2, 3, 5, 7)}
 STATUS = {0: "novel", 1: "entailed", 2: "novel", 3: "novel", 5: "equivalent", 7: "novel"}
+BASELINES = {
+    "constant_prior": "competing",
+    "bag_of_words": "described",
+    "bag_of_words_hidden": "ceiling_described",
+}
 SENTENCES = [(group, index) for group in GROUPS for index in range(8)]
 MODELS = [
     dict(zip(MODEL, key, strict=True)) for key in product(NETWORKS, OBJECTIVES, HELD_OUT, range(3))
@@ -120,16 +125,21 @@ def floors():
     return [
         row | {"interpreter": name, "advantage": row[column]}
         for row in where(scores(), architecture="gru", objective="truth", seed=0)
-        for name, column in (("constant_prior", "competing"), ("bag_of_words", "described"))
+        for name, column in BASELINES.items()
     ]
 
 
-def leakage():
-    return [
+def novelty():
+    """Sentences 2 and 3 have one target."""
+    rows = [
         {"split": split, "group": group, "sentence": f"{group} {index}", "status": STATUS[index]}
+        | {"target": 2 if index == 3 else index}
         for group, (split, own) in product(GROUPS, HELD_OUT.items())
         for index in own
-    ] + [{"split": 1, "group": "pairing", "sentence": "not evaluated", "status": "novel"}]
+    ]
+    unscored = {"sentence": "not evaluated", "status": "novel", "target": 9}
+    rows.append({"split": 1, "group": "pairing"} | unscored)
+    return [row | {"space": space} for space in (0, 1) for row in rows]
 
 
 def fidelity():
@@ -138,7 +148,7 @@ def fidelity():
 
 
 def tables():
-    makers = (scores, histories, sentences, competitors, floors, leakage, fidelity)
+    makers = (scores, histories, sentences, competitors, floors, novelty, fidelity)
     return {maker.__name__: maker() for maker in makers}
 
 
@@ -166,6 +176,15 @@ def model_means(rows, column="advantage"):
 
 def by_model(rows, column="advantage"):
     return statistics.fmean(model_means(rows, column))
+
+
+def space_means(rows, column="advantage"):
+    """Seeds 0 and 2 share a space, so the study has two independent replicates."""
+    return np.array([by_model(where(rows, space=space), column) for space in (0, 1)])
+
+
+def by_space(rows, column="advantage"):
+    return space_means(rows, column).mean()
 
 
 def standard_error(values):

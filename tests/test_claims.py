@@ -10,18 +10,25 @@ from scipy import stats
 
 import synthetic
 from helpers import write_world
-from situspace.analysis.claims import FAILS, HOLDS, UNDECIDED, Claim, contrast_by_seed, interval
+from situspace.analysis.claims import (
+    FAILS,
+    HOLDS,
+    UNDECIDED,
+    Claim,
+    contrast_by_replicate,
+    interval,
+)
 from situspace.errors import SituspaceError
 from situspace.study.config import load_study
-from synthetic import GROUPS, PAPER, Report, by_model, held_out, study, values, where
+from synthetic import GROUPS, PAPER, Report, by_model, study, values, where
 
 
-def by_seed(column="advantage", **wanted):
+def by_space(column="advantage", **wanted):
     """Each model counts once in each group, and the groups count alike."""
     rows = where(synthetic.scores(), **{"phase": "test", "objective": PAPER} | wanted)
     groups = {row["group"] for row in rows}
     return np.array(
-        [fmean(by_model(where(rows, seed=s, group=g), column) for g in groups) for s in range(3)]
+        [fmean(by_model(where(rows, space=s, group=g), column) for g in groups) for s in (0, 1)]
     )
 
 
@@ -32,20 +39,21 @@ def estimate(sample):
 @pytest.mark.parametrize(
     ("claim", "expected"),
     [
-        ({"plus": {}}, lambda: by_seed()),
+        ({"plus": {}}, lambda: by_space()),
         (
             {"plus": {"entities": True}, "minus": {"entities": False}, "response": "shortfall"},
             lambda: (
-                by_seed("shortfall", objective="entities") - by_seed("shortfall", objective="truth")
+                by_space("shortfall", objective="entities")
+                - by_space("shortfall", objective="truth")
             ),
         ),
         (
             {"plus": {"objective": "atoms"}, "minus": {"objective": "roles"}},
-            lambda: by_seed(objective="atoms") - by_seed(objective="entities"),
+            lambda: by_space(objective="atoms") - by_space(objective="entities"),
         ),
         (
             {"where": {"objective": "atoms"}, "plus": {}, "minus": {"entities": False}},
-            lambda: by_seed(objective="atoms") - by_seed(objective="truth"),
+            lambda: by_space(objective="atoms") - by_space(objective="truth"),
         ),
         (
             {
@@ -54,15 +62,17 @@ def estimate(sample):
                 "minus": {"group": "synonym"},
             },
             lambda: (
-                by_seed(group="pairing", modifiers="place", architecture="gru")
-                + by_seed(group="pairing", modifiers="place", phase="train")
-                - by_seed(group="synonym", modifiers="place")
+                by_space(group="pairing", modifiers="place", architecture="gru")
+                + by_space(group="pairing", modifiers="place", phase="train")
+                - by_space(group="synonym", modifiers="place")
             ),
         ),
     ],
 )
 def test_a_claim_is_a_contrast_of_means(claim, expected):
-    found = contrast_by_seed(pd.DataFrame(synthetic.scores()), Claim(**claim, above=0), "roles")
+    found = contrast_by_replicate(
+        pd.DataFrame(synthetic.scores()), Claim(**claim, above=0), "roles"
+    )
     np.testing.assert_allclose(found, expected())
 
 
@@ -89,7 +99,7 @@ def test_a_verdict_needs_the_whole_interval(bounds, lower, upper, verdict):
 def test_the_table_of_verdicts(tmp_path):
     claims = """
     High: {plus: {}, above: 0, paper: 0.7}
-    Low: {plus: {}, below: 0.5}
+    Low: {plus: {}, below: 0}
     Level:
       {plus: {architecture: [gru, srn]}, minus: {architecture: rope},
        above: -0.001, below: 0.001, paper: 0.1}
@@ -99,15 +109,15 @@ def test_the_table_of_verdicts(tmp_path):
     table = Report(tmp_path, study({"claims.yaml": claims}), scores=synthetic.scores())[
         "table_findings"
     ]
-    level = by_seed(architecture="gru") - by_seed(architecture="rope")
+    level = by_space(architecture="gru") - by_space(architecture="rope")
     synthetic.assert_rows(
         table,
-        ["Claim", "Claimed", "Paper's", "Ours", "Lower", "Upper", "Verdict"],
+        ["Claim", "Claimed", "Paper's", "Ours", "Lower", "Upper", "Verdict", "Not shown for"],
         [
-            ["High", "above 0", 0.7, *estimate(by_seed()), HOLDS],
-            ["Low", "below 0.5", None, *estimate(by_seed()), FAILS],
-            ["Level (GRU, RoPE only)", "within ±0.001", None, *estimate(level), UNDECIDED],
-            ["Roles", "above 0", None, *estimate(by_seed(objective="entities")), HOLDS],
+            ["High", "above 0", 0.7, *estimate(by_space()), HOLDS, ""],
+            ["Low", "below 0", None, *estimate(by_space()), FAILS, ""],
+            ["Level (GRU, RoPE only)", "within ±0.001", None, *estimate(level), UNDECIDED, ""],
+            ["Roles", "above 0", None, *estimate(by_space(objective="entities")), HOLDS, ""],
         ],
     )
     assert "about the models without entities and with entities, pooled" in table.notes[-1]
@@ -134,6 +144,44 @@ def test_the_papers_value_stands_only_beside_the_same_pool(tmp_path, settings, s
     assert [row["Paper's"] for row in table.rows] == shown
 
 
+def test_a_pooled_verdict_names_the_networks_that_do_not_show_it(tmp_path):
+    scores = pd.DataFrame(synthetic.scores())
+    levels = scores["architecture"].map({"gru": 1, "lstm": 1, "rope": 3, "rope_h80": 1})
+    scores["advantage"] = levels + scores["advantage"] / 100
+    claims = """
+    Attention leads:
+      {plus: {architecture: [rope, rope_h80]}, minus: {architecture: [gru, lstm]}, above: 0.5}
+    All understand: {plus: {}, above: 0.5}
+    """
+    rows = Report(tmp_path, study({"claims.yaml": claims}), scores=scores)["table_findings"].rows
+    assert [(row["Verdict"], row["Not shown for"]) for row in rows] == [
+        (HOLDS, "RoPE H80"),
+        (HOLDS, ""),
+    ]
+
+
+def test_seeds_that_share_one_space_are_the_replicates():
+    scores = pd.DataFrame(synthetic.scores()).assign(space=0)
+    found = contrast_by_replicate(scores, Claim(plus={"group": "pairing"}, above=0))
+    rows = synthetic.held_out(group="pairing", objective=PAPER)
+    np.testing.assert_allclose(found, [by_model(where(rows, seed=seed)) for seed in range(3)])
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("share_of_space", [0.3, 0.9])
+def test_claims_about_shared_spaces_are_wrong_one_time_in_twenty(share_of_space):
+    rng, claim = np.random.default_rng(0), Claim(plus={}, above=0)
+    model = {"architecture": "gru", "objective": "truth", "split": 1, "group": "g", "phase": "test"}
+    scores = pd.DataFrame({"seed": range(20), "space": np.arange(20) % 5} | model)
+    verdicts = []
+    for _ in range(2000):
+        scores["advantage"] = rng.normal(0, share_of_space**0.5, 5)[scores["space"]]
+        scores["advantage"] += rng.normal(0, (1 - share_of_space) ** 0.5, 20)
+        verdicts.append(claim.verdict(*interval(contrast_by_replicate(scores, claim))))
+    print(f"false verdicts: {1 - verdicts.count(UNDECIDED) / 2000:.3f}")
+    assert 0.93 <= verdicts.count(UNDECIDED) / 2000 <= 0.97
+
+
 def test_a_world_without_claims_gets_the_general_ones(tmp_path):
     table = Report(tmp_path, scores=synthetic.scores())["table_findings"]
     sides = {
@@ -146,7 +194,7 @@ def test_a_world_without_claims_gets_the_general_ones(tmp_path):
         ),
     }
     expected = {
-        text.format(GROUPS[g]): fmean(by_seed(group=g, **{key: a}) - by_seed(group=g, **{key: b}))
+        text.format(GROUPS[g]): fmean(by_space(group=g, **{key: a}) - by_space(group=g, **{key: b}))
         for (text, (key, a, b)), g in product(sides.items(), GROUPS)
     }
     assert {row["Claim"]: row["Ours"] for row in table.rows} == pytest.approx(expected)
@@ -177,11 +225,11 @@ def test_a_misspelt_or_unbounded_claim_is_an_error(folder, claim, message):
 
 
 def test_cell_means_beside_a_papers(tmp_path):
-    cells = [("synonym", "gru", "truth", 0.05, 0.3), ("pairing", "rope", "entities", -0.6, 0.01)]
+    cells = [("synonym", "gru", "truth", 0.05, 0.3), ("pairing", "rope", "entities", -3, 0.01)]
     lines, expected = ["group,architecture,entities,paper_mean,paper_sd,paper_ceiling"], []
     for group, a, objective, gap, sd in cells:
-        ours = by_seed(group=group, architecture=a, objective=objective)
-        ceiling = by_model(held_out(group=group, architecture=a, objective=objective), "ceiling")
+        ours = by_space(group=group, architecture=a, objective=objective)
+        ceiling = by_space("ceiling", group=group, architecture=a, objective=objective).mean()
         theirs, their_ceiling = ours.mean() - gap, ceiling - gap
         lines.append(f"{group},{a},{objective == 'entities'},{theirs},{sd},{their_ceiling}")
         sample = theirs + sd * stats.zscore(range(5), ddof=1)

@@ -90,7 +90,10 @@ def spelling(label):
 @example("% start S\nS[F={?x+?y}] -> A[F=?x] A[F=?y]\nA[F={sg}] -> 'a'\nA[F={pl, sg}] -> 'b'")
 @example("% start S\nS[F=?x] -> A[F=[sg, ?x]]\nA[F=[sg, pl]] -> 'a'\nA[F=[pl, pl]] -> 'b'")
 def test_sentences_and_meanings_are_those_of_nltks_parser(text):
-    theirs = nltk.grammar.FeatureGrammar.fromstring(text)
+    # Without that line, NLTK would take the first rule's features for the start too.
+    theirs = nltk.grammar.FeatureGrammar.fromstring(
+        text if "% start" in text else f"% start S\n{text}"
+    )
     parser, words = nltk.FeatureChartParser(theirs), [w for w in WORDS if f"'{w}'" in text]
     expected = {}
     for length in range(1, LONGEST + 1):
@@ -127,9 +130,9 @@ def test_what_is_not_supported_is_refused_with_its_line(line, message):
         generate(read(f"S -> 'a'\n{line}"), 2)
 
 
-def test_a_first_rule_that_narrows_the_start_is_noted():
+def test_a_first_rule_that_narrows_the_start_for_nltk_is_noted():
     rules = "S[EVENT=nap] -> 'a'\nS[EVENT=song] -> 'b'"
-    assert list(generate(read(rules), None)) == ["a"]
+    assert list(generate(read(rules), None)) == ["a", "b"]
     assert "g.fcfg:1: without `% start S`" in grammar_notes(read(rules))[0]
     assert grammar_notes(read(f"% start S\n{rules}")) == []
 

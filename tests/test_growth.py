@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from helpers import world_of, write_world
 from situspace import SituspaceError, open_world
-from situspace.analysis import floors
+from situspace.analysis import baselines
 from situspace.cli import bench_stages, main
 from situspace.language.tables import checked_corpus
 from situspace.space.vectors import Space
@@ -49,7 +49,9 @@ def test_the_bag_of_words_recovers_a_linear_map_across_blocks():
     targets = 1 / (1 + np.exp(0.3 - counts @ rng.normal(0, 0.5, (8, 3))))
     corpus = pd.DataFrame({"sentence": texts, "formula": [f"|{text}|" for text in texts]})
     corpus = corpus.assign(consistent=True, held_out_1=None, repeats=1)
-    outputs = floors.bag_of_words(corpus, 1, Space(pd.DataFrame(targets.T, columns=texts)), texts)
+    outputs = baselines.linear_bag_of_words(
+        corpus, 1, Space(pd.DataFrame(targets.T, columns=texts)), texts
+    )
     np.testing.assert_allclose(outputs, targets, atol=1e-3)
 
 
@@ -73,7 +75,8 @@ def test_the_benchmark_times_every_stage(monkeypatch, capsys):
     load = bench_stages.load_study
     monkeypatch.setattr(bench_stages, "load_study", lambda overrides: load((), overrides | short))
     monkeypatch.setattr(bench_stages, "WORLDS", {1: "template", 10: "market"})
-    monkeypatch.setattr(floors, "ITERATIONS", 2)
+    monkeypatch.setattr(baselines, "ITERATIONS", 2)
+    monkeypatch.setattr(baselines, "STEPS", 2)
     assert main(["bench", "--stages"]) == 0
     rows = {line.split()[0]: line.split() for line in capsys.readouterr().out.splitlines() if line}
     assert rows["sentences"][1:3] == ["550", "2280"]

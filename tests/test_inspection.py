@@ -110,7 +110,13 @@ def test_formulas_in_a_runs_space(finished, capsys, folder):
     assert world.inferences().loc[pair] == pytest.approx(world.inference(*pair[::-1]))
     assert np.isnan(world.inference(either, "(ann = bob)"))
     assert main(["formula", either, "--given", "cleo sings", "--study", str(finished.run)]) == 0
-    assert f"{score:+.3f}" in capsys.readouterr().out
+    situations = finished.table("situations").query("`does(cleo,singing)`")
+    sings = situations["does(ann,singing)"] | situations["does(bob,singing)"]
+    exact = np.average(sings, weights=situations["probability"])
+    assert capsys.readouterr().out.splitlines()[-2:] == [
+        f"P(F given G):  {after:.4g} in the space; {exact:.4g} in the world",
+        f"Inference:     {score:+.3f} in the space",
+    ]
     assert main(["formula", "-does(ann,singing)", "--study", str(finished.run)]) == 0
     assert f"{1 - a.mean():.4g}" in capsys.readouterr().out
 

@@ -13,6 +13,7 @@ from situspace.analysis.item_contrasts import item_contrasts
 from situspace.experiment.items import WORD_MEASURES, Item
 from situspace.storage import read_table
 from situspace.study.claims import ITEM_CLAIMS
+from situspace.study.paths import space_name
 
 SEEDS, PROBE = 6, "does(ann,singing)"
 CELLS = list(product(["easy", "hard <b>"], "123"))
@@ -41,7 +42,7 @@ def measures():
     )
     return pd.DataFrame(
         model
-        | {"seed": seed, "space": seed % 2, "row": item.row, "experiment": "", "item": item.item}
+        | {"seed": seed, "space": seed, "row": item.row, "experiment": "", "item": item.item}
         | {"condition": item.condition, "position": place, "word": word, "critical": place == 2}
         | {
             name: rng.normal(0, 0.1)
@@ -63,11 +64,12 @@ def report(measures, tmp_path_factory):
         "objectives": [],
         "splits": [1],
         "seeds": SEEDS,
+        "spaces": SEEDS,
     }
     study = replace(synthetic.study({ITEM_CLAIMS: CLAIMS}, **own), items=ITEMS)
     spaces = {
-        "space": {PROBE: [1.0, 1, 0, 0], "does(bob,singing)": [1.0, 0, 0, 0]},
-        "space_1": {PROBE: [1.0, 1, 0, 0], "does(bob,singing)": [1.0, 0, 1, 1]},
+        space_name(index): {PROBE: [1.0, 1, 0, 0], "does(bob,singing)": [1.0, 0, *[index % 2] * 2]}
+        for index in range(SEEDS)
     }
     contrasts = {"statistics/item_contrasts": item_contrasts(measures)}
     return synthetic.Report(
@@ -93,7 +95,9 @@ def test_a_logarithmic_axis_has_plain_numbers(tmp_path):
 
 def test_an_infinite_measure_gets_no_share_and_no_verdict(report, measures, tmp_path):
     never = measures.assign(online_surprisal=np.where(measures["condition"] == "easy", 1, np.inf))
-    spaces = {name: read_table(report.study.paths.table(name)) for name in ("space", "space_1")}
+    spaces = {
+        name: read_table(report.study.paths.table(name)) for name in map(space_name, range(SEEDS))
+    }
     row = synthetic.Report(tmp_path, report.study, measures=never, **spaces)["table_effects"].rows[
         0
     ]

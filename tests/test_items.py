@@ -8,7 +8,7 @@ import torch
 from helpers import ROOT, SHARED
 from situspace import SituspaceError, open_study
 from situspace.analysis.item_doubts import item_warnings
-from situspace.experiment.items import WORD_MEASURES, read_items
+from situspace.experiment.items import WORD_MEASURES, Item, read_items
 from situspace.experiment.word_measures import measure_items
 from situspace.language.load import load_language
 from situspace.language.tables import checked_corpus
@@ -218,6 +218,7 @@ def test_a_title_and_names_that_look_alike_are_pointed_out(folder, language):
         "this is the header, and the rows above are left out",
         "'easy' and 'Easy' count as two values of `condition`",
         "'1' and '1.0' count as two values of `item`",
+        "no word is starred, so each sentence is measured at its last word",
     ]
 
 
@@ -243,3 +244,32 @@ def test_items_that_training_lacks_or_that_rest_on_few_units_are_named():
     assert never.startswith("1 of") and '"never"' in never and "infinite" in never
     assert rare.startswith("1 of") and '"rare"' in rare and "space.units" in rare
     assert item_warnings(measures, 200) == item_warnings(measures, None) == [never]
+
+
+class CountingReader:
+    """Its output for a prefix of n words is spread evenly over n + 1 units."""
+
+    initial_state = 1
+
+    def __init__(self):
+        self.read = []
+
+    def interpret(self, sentences):
+        self.read += sentences
+        return np.array([np.arange(8) <= len(text.split()) for text in sentences], float)
+
+    def hidden_states(self, sentences):
+        return None
+
+
+def test_each_distinct_prefix_is_read_once_and_measured_at_its_last_word():
+    texts = ["p q r", "p q s", "p"] * 3
+    items = [Item(n, "", str(n), "all", text.split(), [1], {}, {}) for n, text in enumerate(texts)]
+    corpus = pd.DataFrame({"sentence": texts[:2], "formula": "|a|", "repeats": 1})
+    rows = measure_items(
+        items, reader := CountingReader(), Space(pd.DataFrame({"a": [1.0] * 8})), corpus
+    )
+    assert sorted(reader.read) == ["p", "p q", "p q r", "p q s"]
+    assert rows["word"].tolist() == " ".join(texts).split()
+    np.testing.assert_allclose(rows["online_entropy"], np.log(rows["position"] + 1))
+    np.testing.assert_allclose(rows["online_entropy_reduction"][:3], np.log([8 / 2, 2 / 3, 3 / 4]))

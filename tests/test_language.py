@@ -10,8 +10,9 @@ import pytest
 
 from helpers import CASES, ROOT, checksum, write_world
 from situspace import SituspaceError, open_world
-from situspace.analysis.leakage import audit_leakage
+from situspace.analysis.leakage import audit_leakage, audit_novelty
 from situspace.language.load import load_language
+from situspace.space.vectors import Space
 from situspace.world.files import read_world_files
 from situspace.world.formulas import evaluate, from_smtlib
 
@@ -158,6 +159,16 @@ def test_leakage_against_z3_and_the_pool(paper):
             row["entailing"] == seen[[paper.solver.entails(other, form) for other in forms]].sum()
         )
     assert 400 < audit.loc["heidi plays with ball", "entailing"] < 600
+
+
+def test_a_meaning_is_novel_only_if_its_vector_is_too():
+    corpus = pd.DataFrame({"sentence": [*"abc"], "formula": ["|a|", "|b|", "|c|"]})
+    corpus = corpus.assign(consistent=True, held_out_1=[None, "g", "g"])
+    leakage = pd.DataFrame({"sentence": [*"bc"], "split": 1, "group": "g", "status": "novel"})
+    spaces = [Space(pd.DataFrame({"a": [1, 0], "b": b, "c": [0, 1]})) for b in ([1, 0], [0, 1])]
+    found = audit_novelty(leakage, corpus, spaces)
+    assert found["status"].tolist() == ["same_vector", "novel", "novel", "novel"]
+    assert found.groupby("space")["target"].nunique().tolist() == [2, 1]
 
 
 @pytest.mark.parametrize(

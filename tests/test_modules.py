@@ -77,8 +77,12 @@ def test_a_module_can_ask_for_the_vocabulary(small):
         model.hidden_states("ann sings")
 
 
-def test_the_identity_covers_imported_and_named_files_but_no_comments(small):
-    small.write("net.py", "from parts import bag\nNet = bag.Net")
+@pytest.mark.parametrize(
+    "line",
+    ["from parts import bag", "import importlib; bag = importlib.import_module('parts.bag')"],
+)
+def test_the_identity_covers_imported_and_named_files_but_no_comments(small, line):
+    small.write("net.py", f"{line}\nNet = bag.Net")
     small.write("parts/__init__.py", "")
     small.write("parts/bag.py", BAG)
     small.write("vectors.txt", "1 2")

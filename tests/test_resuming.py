@@ -3,13 +3,12 @@
 import contextlib
 import json
 import multiprocessing
-import os
 import random
 import shutil
-import signal
 import subprocess
 import time
 
+import psutil
 import pytest
 
 from situspace.study.config import load_study
@@ -31,6 +30,12 @@ def wait_for_progress(project, alive):
     while epochs_done(project) <= start:
         assert alive(), "it ended before it could be killed"
         time.sleep(0.002)
+
+
+def is_alive(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def results(project):
@@ -90,14 +95,18 @@ def test_more_or_fewer_epochs_give_what_a_fresh_run_gives(project):
     assert train(project, epochs=40) == forty
 
 
-def test_after_a_killed_snakemake_the_lock_names_the_way_out(project):
+def test_a_job_ends_with_a_killed_snakemake_and_the_lock_names_the_way_out(project):
     shutil.rmtree(project.run / "state")
     target = f"data/runs/tiny/models/{MODEL}/checkpoint.pt"
     arguments = (target, "--config", "training={epochs: 400, save_seconds: 0}")
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "start_new_session": True}
     with subprocess.Popen(project.command(*arguments), cwd=project.path, **quiet) as process:
         wait_for_progress(project, lambda: process.poll() is None)
-        os.killpg(process.pid, signal.SIGKILL)
+        jobs = psutil.Process(process.pid).children(recursive=True)
+        process.kill()
+    while any(map(is_alive, jobs)):
+        time.sleep(0.01)
+    assert epochs_done(project) < 400
     assert "--unlock" in project.snakemake(*arguments, fails=True)
     project.snakemake("--unlock")
     project.snakemake(*arguments)

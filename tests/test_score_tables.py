@@ -50,7 +50,8 @@ def test_means_by_group(report, name, average, column):
     ]
     assert_rows(report[name], ["Architecture", "Entities", "Synonym", "Pairing"], expected)
     assert report[name].notes == [
-        "Each network and objective has 3 seeds on 2 splits, trained for 4 epochs."
+        "Each network and objective has 3 seeds on 2 splits, trained for 4 epochs. Seeds that "
+        "share a space are averaged first, so each interval and test rests on the 2 spaces."
     ]
 
 
@@ -108,13 +109,49 @@ def test_floors_and_ceiling(report):
         expected.append(
             [
                 *(GROUPS[group] + ending, name),
-                *(mean(where(floors, interpreter=i)) for i in ("constant_prior", "bag_of_words")),
+                *(mean(where(floors, interpreter=i)) for i in synthetic.BASELINES),
                 *(mean(rows), mean(rows, "ceiling"), mean(rows, "ceiling") - mean(rows)),
                 fmean(row["advantage"] > row["ceiling"] for row in rows),
             ]
         )
-    columns = ["Group", "Modifiers", "Constant prior", "Bag of words", "Networks", "Ceiling"]
+    columns = ["Group", "Modifiers", "Constant prior", "Bag of words"]
+    columns += ["Bag of words, hidden layer", "Networks", "Ceiling"]
     assert_rows(report["table_floors"], [*columns, "Shortfall", "Above ceiling"], expected)
+
+
+def test_what_each_test_can_show(report):
+    expected = []
+    for group, label in GROUPS.items():
+        floors = where(synthetic.floors(), phase="test", interpreter="bag_of_words_hidden")
+        blind = by_model(where(floors, group=group))
+        best = max(
+            synthetic.by_space(held_out(group=group, architecture=a, objective=o))
+            for a, o in product(NETWORKS, OBJECTIVES)
+        )
+        ceiling = synthetic.by_space(held_out(group=group), "ceiling")
+        expected.append([label, "2 to 4", "2 to 3", "1 to 2", blind, best, ceiling])
+    columns = ["Group", "Sentences", "Distinct targets", "Novel targets", "Without word order"]
+    assert_rows(report["table_tests"], [*columns, "Best network", "Perfect interpreter"], expected)
+
+
+@pytest.mark.parametrize(
+    ("blind", "note"),
+    [
+        (1.9, "Pairing does not need word order"),
+        (1.2, "Pairing does not show"),
+        (0.9, "In a split"),
+    ],
+)
+def test_the_report_says_when_a_test_does_not_need_word_order(tmp_path, blind, note):
+    tables = {
+        "scores": [row | {"advantage": 1.0, "ceiling": 2.0} for row in synthetic.scores()],
+        "floors": [
+            row | {"advantage": blind if row["group"] == "pairing" else 0.0}
+            for row in synthetic.floors()
+        ],
+    }
+    report = Report(tmp_path, **synthetic.tables() | tables)
+    assert report["table_tests"].notes[0].startswith(note)
 
 
 def test_leakage(report):

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from situspace.analysis.floors import bag_of_words, score_floors
 
+from situspace.analysis.baselines import linear_bag_of_words, score_baselines
 from situspace.experiment.evaluation import Evaluation
 from situspace.space.vectors import Space
 
@@ -59,13 +59,28 @@ def test_the_bag_of_words_learns_from_training_sentences_alone():
             "held_out_1": [None, None, "g", None],
         }
     )
-    outputs = bag_of_words(corpus, 1, SPACE, ["y x y x"])
+    outputs = linear_bag_of_words(corpus, 1, SPACE, ["y x y x"])
     np.testing.assert_allclose(outputs, [[0.75, 0.375, 0.625, 0.25]], atol=1e-3)
 
 
-def test_the_floors_score_the_prior_and_the_bag_of_words():
-    floors = score_floors(SENTENCES, COMPETITORS, [SPACE], [1]).set_index(
+def test_the_baselines_score_the_prior_and_both_bags_of_words():
+    floors = score_baselines(SENTENCES, COMPETITORS, [SPACE], [1]).set_index(
         ["interpreter", "sentence"]
     )
     assert floors.loc["constant_prior", "advantage"].tolist() == [0, 0]
-    assert floors.loc[("bag_of_words", "two"), "advantage"] == pytest.approx(10 / 7, abs=0.1)
+    for name in ("bag_of_words", "bag_of_words_hidden"):
+        assert floors.loc[(name, "two"), "advantage"] == pytest.approx(10 / 7, abs=0.1)
+
+
+def test_the_hidden_layer_learns_what_no_linear_map_can_but_no_word_order():
+    """The targets of the first four sentences are an exclusive or of two words."""
+    texts = ["s", "s x", "s y", "s x y", "s y x"]
+    corpus = pd.DataFrame({"sentence": texts, "formula": ["|p|", "|q|", "|q|", "|p|", "|q|"]})
+    corpus = corpus.assign(group="g", modifiers="canonical", consistent=True, repeats=1)
+    corpus["held_out_1"] = [None] * 4 + ["g"]
+    competitors = pd.DataFrame({"sentence": texts, "competitor": list("qppqp")})
+    space = Space(pd.DataFrame({"p": [1.0, 0], "q": [0.0, 1]}))
+    scores = score_baselines(corpus, competitors, [space], [1]).set_index("interpreter")
+    hidden, linear = (scores.loc[n, "advantage"] for n in ("bag_of_words_hidden", "bag_of_words"))
+    np.testing.assert_allclose(hidden, [2, 2, 2, 2, -2], atol=0.05)
+    assert linear[:4].mean() < 1.1

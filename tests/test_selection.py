@@ -131,7 +131,7 @@ def test_truth_values_by_hand():
     sentences = pd.DataFrame({"sentence": ["a", "b"], "formula": ["|aa|", "true"], "group": "g"})
     rivals = pd.DataFrame({"sentence": ["a"], "competitor": ["bb"]})
     space = Space(pd.DataFrame({"aa": [1, 0, 0, 0, 0], "bb": [0, 1, 0, 0, 0]}))
-    outputs = np.array([[0.9, 0.6, 0.1, 0.2, 0.4], [0.6] * 5])
+    outputs = np.array([[0.9, 0.55, 0.1, 0.2, 0.45], [0.55] * 5])
     measured = Evaluation(sentences, rivals, space).measure(outputs)
     assert measured["balanced_accuracy"].tolist() == [(1 + 3 / 4) / 2, 1]
     assert measured["all_right"].tolist() == [0, 1]

@@ -1,8 +1,6 @@
 """Results are never stale, never lost, and never needlessly redone."""
 
-import json
 import shutil
-from importlib.metadata import version
 
 import pandas as pd
 import pytest
@@ -111,32 +109,3 @@ def test_each_model_is_scored_in_its_own_space(small):
     expected = [small.table(name)["does(ann,singing)"].mean() for name in ("space", "space_1")]
     assert expected[0] != expected[1]
     assert scores["probability"].tolist() == pytest.approx(expected)
-
-
-def test_an_archive_keeps_each_models_identity(small):
-    small.snakemake("archive", "--config", "seeds=1")
-    manifest = small / "reports/tiny/archive/manifest.json"
-    first = json.loads(manifest.read_text())["models"][MODEL]
-    longer = "--config", "seeds=1", "training={epochs: 5}"
-    assert "`epochs` is 3 there and 5 here" in small.snakemake("archive", *longer, fails=True)
-    small.snakemake("archive", *longer, "architectures=srn")
-    models = json.loads(manifest.read_text())["models"]
-    assert models[MODEL] == first
-    assert [own["trial"]["epochs"] for own in models.values()] == [3, 5]
-    both = "archive=reports/tiny/archive", "architectures=[gru, srn]"
-    assert "is 3 there and 5 here, for gru" in small.snakemake(*longer, *both, fails=True)
-    assert "train" not in small.planned("scores", *longer, *both, "networks={gru: {epochs: 3}}")
-
-
-def test_a_model_from_another_archive_keeps_the_record_of_what_trained_it(small):
-    small.snakemake("archive", "--config", "seeds=1")
-    shutil.move(small / "reports/tiny/archive", small / "theirs")
-    shutil.rmtree(small / "data/runs")
-    theirs = json.loads((small / "theirs/manifest.json").read_text())
-    theirs["studies"][0]["versions"]["torch"] = "1.0"
-    small.write("theirs/manifest.json", json.dumps(theirs))
-    small.snakemake("archive", "--config", "archive=theirs")
-    ours = json.loads((small / "reports/tiny/archive/manifest.json").read_text())
-    taken, trained = (ours["studies"][own["study"]] for own in ours["models"].values())
-    assert taken == theirs["studies"][0]
-    assert (trained["settings"]["seeds"], trained["versions"]["torch"]) == (2, version("torch"))

@@ -6,15 +6,17 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from situspace.analysis.convergence import convergence_warnings
 
 import synthetic
 from helpers import ROOT
 from situspace import compare, open_study
+from situspace.analysis.learning import learning_warnings, perfect_training_score
 from situspace.cli import main
 from situspace.experiment.splits import partition
 from situspace.report.catalogue import catalogue
-from synthetic import GROUPS, Report, by_model, held_out
+from situspace.space.vectors import Space
+from situspace.training.trial import ModelKey
+from synthetic import GROUPS, Report, by_space, held_out
 
 CLAIMS = """
 Big enough: {needs: {seeds: 3, splits: 2, epochs: 4}, plus: {architecture: gru}, above: -9}
@@ -27,10 +29,10 @@ Novel: {plus: {status: novel}, above: -9}
 def test_the_summary(tmp_path):
     report = Report(tmp_path, **synthetic.tables())
     rows = {row["Network"]: row for row in report["table_summary"].rows}
-    own = by_model(held_out(architecture="lstm", objective="entities", group="pairing"))
+    own = by_space(held_out(architecture="lstm", objective="entities", group="pairing"))
     assert rows["LSTM with entities"]["Pairing"] == pytest.approx(own)
     assert rows["Perfect interpreter"]["Synonym"] == pytest.approx(
-        by_model(held_out(group="synonym"), "ceiling")
+        by_space(held_out(group="synonym"), "ceiling")
     )
     points = [part[0].get_xdata()[0] for part in report["figure_summary"].axes[1].containers]
     assert points == pytest.approx([row["Pairing"] for row in rows.values()][:-1])
@@ -50,7 +52,7 @@ def test_a_study_that_is_too_small_gives_no_verdict_and_says_what_it_needs(tmp_p
         for r in held_out(objective=synthetic.PAPER)
         if synthetic.STATUS[int(r["sentence"][-1])] == "novel"
     ]
-    assert table.rows[-1]["Ours"] == pytest.approx(by_model(novel))
+    assert table.rows[-1]["Ours"] == pytest.approx(by_space(novel))
 
 
 def test_the_mean_score_counts_each_sentence_by_its_frequency(tmp_path):
@@ -83,12 +85,12 @@ def test_truth_values_and_learning_curves(tmp_path):
         report["table_truth_values"].rows[0],
         held_out(architecture="gru", objective="truth", group="synonym"),
     )
-    expected = [by_model(rows, column) for column in ("described", "ceiling_described")]
+    expected = [by_space(rows, column) for column in ("described", "ceiling_described")]
     assert [first["Situations right"], first["Sentences all right"]] == pytest.approx(expected)
     line = report["figure_learning_curve"].axes[0].containers[0][0]
-    less = by_model(held_out(architecture="lstm", objective="truth", group="synonym"))
+    less = by_space(held_out(architecture="lstm", objective="truth", group="synonym"))
     assert list(line.get_xdata()) == [0.25, 1]
-    assert list(line.get_ydata()) == pytest.approx([less, by_model(rows)])
+    assert list(line.get_ydata()) == pytest.approx([less, by_space(rows)])
 
 
 def test_fractions_are_nested_and_their_other_sentences_are_not_called_trained(small):
@@ -101,20 +103,45 @@ def test_fractions_are_nested_and_their_other_sentences_are_not_called_trained(s
     assert set(phases[seen]) == {"train"} and set(phases[~seen]) == {"test", "unused"}
 
 
-def test_models_that_did_not_converge_are_counted():
+def test_only_networks_that_have_not_learnt_are_warned_of():
     epochs = np.arange(1, 101)
-    curves = [0.01 + np.exp(-epochs / 3), np.exp(-epochs / 20), np.ones(100)]
+    curves = {  # the loss of each of them is still falling
+        "done": 0.6 * (1 - np.exp(-epochs / 3)),
+        "slow": epochs / 400,
+        "stuck": np.zeros(100),
+    }
     histories = pd.concat(
         pd.DataFrame(
-            {"architecture": "a", "objective": "o", "split": 1, "seed": seed, "train_loss": own}
+            {"architecture": name, "objective": "truth", "split": 1, "seed": 0}
+            | {"train_score": scores, "train_loss": 1 / epochs, "best": epochs == 100}
         )
-        for seed, own in enumerate(curves)
+        for name, scores in curves.items()
     )
-    falling, stuck = convergence_warnings(histories)
-    assert falling.startswith("1 of 3") and "still fell" in falling and "above half" in stuck
-    rested = histories.query("seed == 0")
-    assert convergence_warnings(rested.assign(train_score=epochs / 2000)) == []
-    assert "score rose" in convergence_warnings(rested.assign(train_score=epochs / 500))[0]
+    slow, stuck = learning_warnings(histories, {ModelKey(n, "truth", 1, 0): 0.62 for n in curves})
+    assert slow.startswith("1 of the 1 slow models") and "0.25, where 0.62 is perfect" in slow
+    assert slow.endswith("raise `training.epochs`.") and "cross_entropy" in stuck
+
+
+def test_a_perfect_training_score_is_that_of_the_targets():
+    corpus = pd.DataFrame({"formula": ["|a|", "|b|", "|b|"], "repeats": [3, 1, 9]})
+    corpus = corpus.assign(consistent=True, held_out_1=[None, None, "g"])
+    space = Space(pd.DataFrame({"a": [1, 0.5, 0.5, 0], "b": [0, 0, 1, 1]}))
+    assert perfect_training_score(corpus, space, 1) == pytest.approx((3 * 0.5 + 1) / 4)
+
+
+def test_seeds_that_share_a_space_are_compared_as_one(small):
+    for name, epochs in (("a", 1), ("b", 2)):
+        settings = "seeds=4", "spaces=2", f"training={{epochs: {epochs}}}"
+        small.snakemake("scores", "--config", f"study={name}", *settings)
+    a, b = (
+        pd.read_parquet(f"data/runs/{name}/scores.parquet")
+        .query("phase == 'test' and group == 'synonym'")
+        .groupby("space")["advantage"]
+        .mean()
+        for name in "ab"
+    )
+    welch = stats.ttest_ind(b, a, equal_var=False).confidence_interval()
+    assert compare("a", "b").cells.loc[0, ["lower", "upper"]].tolist() == pytest.approx(welch)
 
 
 def test_only_the_papers_world_gets_the_papers_numbers(folder):
@@ -137,7 +164,7 @@ def test_the_page_opens_with_the_question_the_answer_and_the_warnings(finished):
         "What was found",
         "<img",
         "How far to trust it",
-        "did not converge",
+        "flatters the scores",
         "<table",
     ]
     assert sorted(parts, key=page.index) == parts

@@ -1,6 +1,5 @@
 """What format version 1 stored opens whole. Commit 2758376 made the files, from their old.yaml."""
 
-import json
 import shutil
 import tarfile
 
@@ -9,6 +8,7 @@ import pytest
 
 from helpers import CASES, Folder
 from situspace import open_run
+from situspace.study.archives import open_archive
 
 TRUTH, ENTITIES = "gru_truth_split1_seed0", "gru_entities_split1_seed0"
 
@@ -56,5 +56,5 @@ def test_a_study_follows_an_archives_entity_rule_and_adds_to_it(old):
     assert "this study has `entity_targets: atoms`" in old.snakemake("archive", *source, "seeds=2")
     assert len(old.trained()) == 2
     assert_same(old.table("scores").query("seed == 0").reset_index(drop=True), stored)
-    models = json.loads((old / "reports/old/archive/manifest.json").read_text())["models"]
+    models = dict(sorted(open_archive("reports/old").models.items()))
     assert [own["trial"]["objective"] for own in models.values()] == ["atoms"] * 2 + ["truth"] * 2

@@ -110,9 +110,9 @@ def test_an_archive_in_parts(project, finished, capsys, monkeypatch):
     monkeypatch.chdir(project.path)
     assert main(["status"]) == 0
     assert "tiny: 4 of 4 models done" in capsys.readouterr().out
-    damaged = project / "reports/tiny/archive/scores_2.parquet"
+    damaged = next(project.path.glob("reports/tiny/archive/scores.*.parquet"))
     damaged.write_bytes(damaged.read_bytes()[:-1])
-    assert "scores_2.parquet: missing, or not as" in project.snakemake(*from_archive, fails=True)
+    assert f"{damaged.name}: missing, or not as" in project.snakemake(*from_archive, fails=True)
 
 
 def test_an_archive_keeps_its_fits_so_that_its_tables_need_no_r(project):

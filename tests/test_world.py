@@ -119,6 +119,18 @@ def test_block_moves_join_situations_that_single_flips_cannot():
     np.testing.assert_allclose(frequencies, weights / np.sum(weights), atol=0.01)
 
 
+def test_the_order_of_the_constraints_changes_no_sample():
+    hard = ["  a: on(x) -> on(y)", "  b: exactly(1, \\s.dial(s))", "  c: -(on(aa) & dial(one))"]
+    soft = ["  on(x): 1.3", "  dial(two): 0.2"]
+
+    def draws(step):
+        start = "sorts: {lamp: [aa, bb], slot: [one, two, six]}\npredicates: {on: lamp, dial: slot}"
+        world = world_of("\n".join([start, "hard:", *hard[::step], "soft:", *soft[::step]]))
+        return block_chain(world, streams(2), range(300))
+
+    np.testing.assert_array_equal(draws(1), draws(-1))
+
+
 def test_block_moves_reach_the_papers_distribution(paper):
     draws = np.concatenate(block_chain(paper.world, streams(4), range(2000, 80_000, 8)))
     assert set(map(bytes, draws)) <= set(map(bytes, paper.pool))

@@ -3,14 +3,18 @@
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 import z3
 
 from helpers import ROOT
 from situspace import SituspaceError, open_world
 from situspace.cli import main
+from situspace.experiment.objectives import OBJECTIVES
 from situspace.language.load import load_language
+from situspace.language.tables import checked_corpus
 from situspace.language.unification import Symbol
+from situspace.space.vectors import Space
 from situspace.study.config import load_study
 from situspace.study.study import Study
 from situspace.world.files import read_world_files
@@ -116,3 +120,35 @@ def test_optional_words_are_not_unified_for_each_wording(monkeypatch):
     monkeypatch.setattr(Symbol, "match", lambda *given: calls.append(1) or match(*given))
     assert len(language_of(CASES / "optional-slots").readings) == 4 * 2**16
     assert len(calls) < 2**13
+
+
+def test_a_grammar_needs_no_start_line():
+    assert len(open_world(CASES / "no-start-line").sentences) == 4
+
+
+def test_meaning_shows_both_readings(capsys):
+    world = "--world", str(CASES / "two-readings")
+    assert main(["meaning", "tom saw ann with binoculars", *world]) == 0
+    form, other = capsys.readouterr().out.splitlines()[:2]
+    assert "boy_scope(tom)" in form and other.startswith("Other form") and "girl_scope" in other
+
+
+def test_the_message_about_a_name_like_t1_offers_one_that_works(folder):
+    folder.write("own/grammar.fcfg", "S[SEM=<now(t_1)>] -> 'now'")
+    folder.write("own/world.yaml", "sorts: {time: [t1, t_2]}\npredicates: {now: time}")
+    with pytest.raises(SituspaceError, match=r"one letter with or without digits.*'t_1'"):
+        open_world("own")
+    folder.edit("own/world.yaml", "t1", "t_1")
+    assert open_world("own").atoms == ["now(t_1)", "now(t_2)"]
+
+
+def test_two_roles_with_one_filler_are_two_factors_of_the_entity_target(folder):
+    folder.write("own/grammar.fcfg", "S[EVENT=see, AGENT=ann, THEME=ann] -> 'she' 'sees' 'herself'")
+    folder.write(
+        "own/world.yaml",
+        "sorts: {person: [ann]}\npredicates: {see: [person, person]}\nroles: [agent, theme]\n"
+        "events:\n  see:\n    asserts:\n      - see(agent,theme)",
+    )
+    space = Space(pd.DataFrame({"see(ann,ann)": [0.3], "ann": [0.5]}))
+    targets, _ = OBJECTIVES["roles"].targets(checked_corpus(read_world_files("own"), {}), space)
+    np.testing.assert_allclose(targets, [[0.3, 0.5 * 0.5]])

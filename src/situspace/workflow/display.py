@@ -26,7 +26,7 @@ _STAGES = {
     "training": ("train", "restore"),
     "building the space": ("constraints", "samples", "space", "given_space", "fidelity"),
     "generating sentences": ("corpus", "competitors"),
-    "scoring": ("score", "measure", "released", "gather_scores", "leakage", "floors"),
+    "scoring": ("score", "measure", "released", "gather_scores", "leakage", "novelty", "floors"),
     "fitting mixed models": ("cell", "shortfall_cell", "item_contrasts"),
     "making the report": ("make_table", "make_figure", "page"),
 }

@@ -1,0 +1,150 @@
+"""An archive only grows, merges with git, and says what is wrong with it."""
+
+import json
+import shutil
+import subprocess
+from importlib.metadata import version
+
+import pandas as pd
+import pytest
+
+from helpers import ROOT, Folder
+from situspace import SituspaceError
+from situspace.study.archives import open_archive
+
+MODEL, ARCHIVE = "gru_truth_split1_seed0", "reports/tiny/archive"
+ONE_SEED = "--config", "seeds=1"
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in (folder / ARCHIVE).iterdir()}
+
+
+def git(folder, *arguments):
+    identity = "-c", "user.name=test", "-c", "user.email=test@example.org"
+    subprocess.run(["git", *identity, *arguments], cwd=folder.path, check=True, capture_output=True)
+
+
+def edit_addition(archive, change):
+    (path,) = archive.glob("manifest.*.json")
+    change(record := json.loads(path.read_text()))
+    path.write_text(json.dumps(record))
+    return record
+
+
+@pytest.fixture
+def archived(small):
+    small.snakemake("archive", *ONE_SEED)
+    return small
+
+
+def test_an_archive_keeps_each_models_identity(archived):
+    before = contents(archived)
+    longer = *ONE_SEED, "training={epochs: 5}"
+    assert "`epochs` is 3 there and 5 here" in archived.snakemake("archive", *longer, fails=True)
+    archived.snakemake("archive", *longer, "architectures=srn")
+    assert before.items() < contents(archived).items()
+    assert [own["trial"]["epochs"] for own in open_archive(ARCHIVE).models.values()] == [3, 5]
+    both = f"archive={ARCHIVE}", "architectures=[gru, srn]"
+    assert "is 3 there and 5 here, for gru" in archived.snakemake(*longer, *both, fails=True)
+    assert "train" not in archived.planned("scores", *longer, *both, "networks={gru: {epochs: 3}}")
+
+
+def test_a_model_from_another_archive_keeps_the_record_of_what_trained_it(archived):
+    shutil.move(archived / ARCHIVE, archived / "theirs")
+    shutil.rmtree(archived / "data/runs")
+    theirs = edit_addition(
+        archived / "theirs", lambda record: record["studies"][0]["versions"].update(torch="1.0")
+    )
+    archived.snakemake("archive", "--config", "archive=theirs")
+    ours = open_archive(ARCHIVE)
+    taken, trained = map(ours.study_of, ours.models)
+    assert taken == theirs["studies"][0]
+    assert (trained["settings"]["seeds"], trained["versions"]["torch"]) == (2, version("torch"))
+
+
+@pytest.mark.parametrize("shared_start", [True, False])
+def test_two_peoples_models_merge_with_git(small, tmp_path_factory, shared_start):
+    if shared_start:
+        small.snakemake("archive", *ONE_SEED)
+    small.write(".gitignore", "data\n.snakemake\n__pycache__\n")
+    git(small, "init", "--initial-branch=main")
+    git(small, "add", ".")
+    git(small, "commit", "--message=start")
+    other = Folder(tmp_path_factory.mktemp("colleague"))
+    git(small, "clone", ".", other.path)
+    for person, network in ((small, "srn"), (other, "lstm")):
+        person.snakemake("archive", *ONE_SEED, f"architectures={network}")
+        git(person, "add", ".")
+        git(person, "commit", f"--message={network}")
+    expected = pd.concat([person.table("scores") for person in (small, other)], ignore_index=True)
+    git(small, "pull", "--no-rebase", other.path, "main")
+    shutil.rmtree(small.run)
+    small.snakemake("scores", *ONE_SEED, "architectures=[srn, lstm]", f"archive={ARCHIVE}")
+    assert not small.trained()
+    pd.testing.assert_frame_equal(small.table("scores"), expected)
+
+
+def test_two_models_of_one_name_and_other_settings_are_never_mixed(archived):
+    shutil.move(archived / ARCHIVE, archived / "theirs")
+    archived.snakemake("archive", *ONE_SEED, "training={epochs: 4}")
+    shutil.copytree(archived / "theirs", archived / ARCHIVE, dirs_exist_ok=True)
+    refusal = archived.snakemake("scores", *ONE_SEED, f"archive={ARCHIVE}", fails=True)
+    assert f"disagree about the settings of {MODEL}" in refusal
+
+
+def test_models_are_archived_again_with_the_measures_of_edited_items(small):
+    def run(target, *settings):
+        small.snakemake(target, "--config", "items=items.csv", *settings)
+        return small.table("measures")
+
+    small.write("items.csv", "sentence\nann *reads*")
+    old = run("archive", "seeds=1")
+    small.write("items.csv", "sentence\nbob *cooks*")
+    new = run("archive")
+    shutil.rmtree(small.run)
+    pd.testing.assert_frame_equal(run("measures", f"archive={ARCHIVE}"), new)
+    small.write("items.csv", "sentence\nann *reads*")
+    pd.testing.assert_frame_equal(run("measures", f"archive={ARCHIVE}", "seeds=1"), old)
+    assert not small.trained()
+
+
+def test_neither_conflict_marks_nor_a_lost_manifest_cost_a_result(archived):
+    manifest = archived / ARCHIVE / "manifest.json"
+    manifest.write_text(f"<<<<<<< HEAD\n{manifest.read_text()}=======\n>>>>>>> theirs\n")
+    before = contents(archived)
+    assert "Delete nothing" in archived.snakemake("archive", fails=True)
+    manifest.unlink()
+    assert "no manifest.json; restore it" in archived.snakemake("archive", fails=True)
+    assert contents(archived).items() == before.items() - {(manifest.name, before[manifest.name])}
+    assert len(archived.trained()) == 1
+
+
+def test_a_listed_model_without_rows_is_named_before_any_job(archived):
+    absent = MODEL.replace("seed0", "seed1")
+
+    def add_model(record):
+        facts = record["models"][MODEL]
+        record["models"][absent] = facts | {"trial": facts["trial"] | {"number": 1}}
+
+    edit_addition(archived / ARCHIVE, add_model)
+    shutil.rmtree(archived.run)
+    refusal = archived.snakemake("scores", "--config", f"archive={ARCHIVE}", fails=True)
+    assert f"lists {absent}, but none of its files" in refusal and not archived.run.exists()
+
+
+@pytest.mark.parametrize(
+    "path", sorted(ROOT.glob("reports/*/archive")), ids=lambda p: p.parent.name
+)
+def test_every_committed_archive_opens_whole(path):
+    archive = open_archive(path)
+    archive.require_whole(archive.models)
+    rows = pd.concat(map(pd.read_parquet, path.glob("scores*.parquet")))
+    assert (
+        len(archive.models) == rows.groupby(["architecture", "objective", "split", "seed"]).ngroups
+    )
+
+
+def test_a_folder_without_an_archive_says_so(folder):
+    with pytest.raises(SituspaceError, match="not an archive"):
+        open_archive(folder.path)
