@@ -109,15 +109,23 @@ def test_the_table_of_verdicts(tmp_path):
     table = Report(tmp_path, study({"claims.yaml": claims}), scores=synthetic.scores())[
         "table_findings"
     ]
+
+    def exceptions(**wanted):
+        networks = synthetic.NETWORKS.items()
+        return ", ".join(
+            n for a, n in networks if estimate(by_space(architecture=a, **wanted))[1] < 0
+        )
+
+    roles = {"objective": "entities"}
     level = by_space(architecture="gru") - by_space(architecture="rope")
     synthetic.assert_rows(
         table,
         ["Claim", "Claimed", "Paper's", "Ours", "Lower", "Upper", "Verdict", "Not shown for"],
         [
-            ["High", "above 0", 0.7, *estimate(by_space()), HOLDS, ""],
-            ["Low", "below 0", None, *estimate(by_space()), FAILS, ""],
+            ["High", "above 0", 0.7, *estimate(by_space()), HOLDS, exceptions()],
+            ["Low", "below 0", None, *estimate(by_space()), FAILS, exceptions()],
             ["Level (GRU, RoPE only)", "within ±0.001", None, *estimate(level), UNDECIDED, ""],
-            ["Roles", "above 0", None, *estimate(by_space(objective="entities")), HOLDS, ""],
+            ["Roles", "above 0", None, *estimate(by_space(**roles)), HOLDS, exceptions(**roles)],
         ],
     )
     assert "about the models without entities and with entities, pooled" in table.notes[-1]

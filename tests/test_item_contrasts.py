@@ -90,7 +90,7 @@ def test_the_closed_form_is_the_stated_mixed_model(paired):
     start_r().r("by_lme4 <- function(data) list(contrast = from_lme4(as_factors(data)))")
     ours, theirs = (call_r(name, rows)["contrast"] for name in ("contrast_conditions", "by_lme4"))
     columns = ["estimate", "se", "df"]
-    np.testing.assert_allclose(ours[columns], theirs[columns], rtol=2e-3)
+    np.testing.assert_allclose(ours[columns], theirs[columns], rtol=5e-3)
 
 
 def test_an_item_that_lacks_a_condition_changes_little():

@@ -147,8 +147,6 @@ def _starred(text: str, queries: Queries, language: Language) -> tuple[list[str]
             region.pop()
     first = len(spelling.split(before))
     starred = words[first : first + len(region)]
-    if not starred:
-        raise SituspaceError(f'"{text}": the stars hold no word of the language')
-    if list(map(folded, starred)) != list(map(folded, region[: len(starred)])):
+    if not starred or list(map(folded, starred)) != list(map(folded, region[: len(starred)])):
         raise SituspaceError(f'"{text}": put one pair of stars around whole words')
     return words, list(range(first + 1, first + len(starred) + 1))
