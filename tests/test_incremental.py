@@ -59,7 +59,11 @@ def test_a_new_split_family_or_message_retrains_nothing(project):
     project.edit(
         f"{WORLD}/tests.yaml", "      2: {words", "      3: {words: cooks}\n      2: {words"
     )
-    project.edit("src/situspace/networks/spec.py", 'Literal["srn"', 'Literal["new", "srn"')
+    project.edit(
+        "src/situspace/networks/spec.py",
+        '"bag_of_words", "custom"',
+        '"bag_of_words", "new", "custom"',
+    )
     project.edit("src/situspace/training/loop.py", "is not finite", "has diverged")
     before = project.trained()
     assert "8 of the models were trained by other code" in project.snakemake("--cores", "2")

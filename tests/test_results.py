@@ -57,7 +57,7 @@ def test_the_scores_without_the_competitive_layer(paper):
 def test_attention_against_recurrence(paper):
     attention, recurrent = ["abspe", "rope"], ["srn", "gru", "lstm"]
     exact = means_by_seed(paper, "exact")
-    assert contrast(exact["basic_event"], "architecture", attention, recurrent) in README
+    assert contrast(exact["basic_event"], "architecture", ["rope"], recurrent) in README
     for means in exact, means_by_seed(paper, "exact", "balanced_accuracy"):
         for group in "basic_event", "complex_event":
             assert contrast(means[group], "architecture", recurrent, attention) in RESULTS

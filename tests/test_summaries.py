@@ -63,6 +63,7 @@ def test_the_mean_score_counts_each_sentence_by_its_frequency(tmp_path):
             "split": 0,
             "phase": "train",
             "seed": [0, 0, 1, 1],
+            "space": 0,
         }
         | {"sentence": ["a", "b"] * 2, "described": [1, 0, 0.8, 0.4]}
     )

@@ -1,4 +1,8 @@
-"""What format version 1 stored opens whole. Commit 2758376 made the files, from their old.yaml."""
+"""What each released format stored opens whole.
+
+Commit 2758376 made the files of version 1, and commit 4bd6619 those of version 2. The runs come
+from their old.yaml. Each world has a checksum of the sentences and forms that its release gave.
+"""
 
 import shutil
 import tarfile
@@ -6,20 +10,51 @@ import tarfile
 import pandas as pd
 import pytest
 
-from helpers import CASES, Folder
+from helpers import CASES, Folder, checksum
 from situspace import open_run
+from situspace.language.load import load_language
 from situspace.study.archives import open_archive
+from situspace.world.files import read_world_files
+from situspace.world.formulas import to_smtlib
 
 TRUTH, ENTITIES = "gru_truth_split1_seed0", "gru_entities_split1_seed0"
 
 
+def unpack(name, folder):
+    with tarfile.open(CASES / f"{name}.tar.gz") as files:
+        files.extractall(folder.path, filter="data")
+    unpacked = Folder(folder.path, "old.yaml")
+    unpacked.run = folder / "data/runs/old"
+    return unpacked
+
+
 @pytest.fixture
 def old(folder):
-    with tarfile.open(CASES / "format_version_1.tar.gz") as files:
-        files.extractall(folder.path, filter="data")
-    own = Folder(folder.path, "old.yaml")
-    own.run = folder / "data/runs/old"
-    return own
+    return unpack("format_version_1", folder)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_worlds_have_the_same_sentences_and_forms(folder, version):
+    worlds = list(unpack(f"worlds_version_{version}", folder).path.iterdir())
+    assert len(worlds) == 3
+    for world in worlds:
+        readings = load_language(read_world_files(world))[0].readings
+        lines = (f"{text} {to_smtlib(found[0].formula)}" for text, found in readings.items())
+        assert checksum(lines) == (world / "sentences.sha256").read_text(), world.name
+
+
+def test_a_run_and_an_archive_of_version_2_need_no_training(folder):
+    old = unpack("format_version_2", folder)
+    run, trained = open_run("old"), old.trained()
+    scores, measures = run.scores(), run.measures()
+    assert run.models == [TRUTH, ENTITIES] and len(run.trace(TRUTH, "ann sings")) == 3
+    old.snakemake("scores")
+    assert old.trained() == trained
+    assert_same(old.table("scores"), scores)
+    shutil.rmtree(old.run)
+    old.snakemake("archive", "--config", "archive=reports/old/archive", "seeds=2")
+    assert len(old.trained()) == 2 and len(open_archive("reports/old").models) == 4
+    assert_same(old.table("measures").query("seed == 0").reset_index(drop=True), measures)
 
 
 def assert_same(scores, stored):
