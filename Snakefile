@@ -7,7 +7,7 @@ from pathlib import Path
 if (source := Path(str(workflow.current_basedir)) / "src").is_dir():
     sys.path.insert(0, str(source))
 
-from situspace.startup import collect_rarely, import_nltk_quickly
+from situspace.io.startup import collect_rarely, import_nltk_quickly
 
 collect_rarely()
 import_nltk_quickly()

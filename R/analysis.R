@@ -110,7 +110,7 @@ analyse <- function(data, pinned, select, correlate, alpha) {
 # The entry point. `pinned` is a formula's right-hand side, or "" to choose one. Returns a list of
 # data frames; `notes` holds R's warnings, the reason why the data cannot support the model if they
 # cannot, and any other error.
-analyse_cell <- function(data, pinned, select, correlate, alpha, seed) {
+analyse_scores <- function(data, pinned, select, correlate, alpha, seed) {
   old <- options(contrasts = c("contr.sum", "contr.poly"))
   on.exit(options(old))
   emmeans::emm_options(msg.interaction = FALSE, msg.nesting = FALSE)

@@ -6,7 +6,7 @@
 import re
 
 from situspace.analysis.mixed_models import COLUMNS, PHASES
-from situspace.workflow import sizes
+from situspace.workflow import resources as sizes
 
 job, started, table = launch.job, launch.started, plan.paths.table
 RUN, REPORT = plan.paths.run, plan.paths.report

@@ -13,7 +13,7 @@ import torch
 
 import synthetic
 from helpers import CASES, checksum
-from situspace.analysis.mixed_models import fit_cell
+from situspace.analysis.mixed_models import fit_mixed_model
 from situspace.experiment.items import WORD_MEASURES, Item
 from situspace.experiment.measures import MEASURES
 from situspace.experiment.measures.measure import Answers
@@ -119,7 +119,7 @@ def word_measures():
 def statistics():
     scores = pd.DataFrame(synthetic.scores()).query("objective != 'atoms'").assign(space=0)
     recurrent = {name: name in ("gru", "lstm") for name in synthetic.NETWORKS}
-    fitted = fit_cell(scores, "synonym", "train", recurrent, select=False)
+    fitted = fit_mixed_model(scores, "synonym", "train", recurrent, select=False)
     return sketch(fitted["anova"][["F", "p"]], fitted["pairwise"][["estimate", "p"]])
 
 

@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 
 from situspace.analysis.mixed_models import COLUMNS
+from situspace.io.files import write_json, write_table
 from situspace.report.catalogue import catalogue
-from situspace.report.items import make_item
 from situspace.report.results import Results
-from situspace.storage import write_json, write_table
+from situspace.report.writing import make_item
 from situspace.store.stamps import Stamp
 from situspace.study.config import load_study
 from situspace.study.paths import Paths

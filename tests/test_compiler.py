@@ -2,7 +2,7 @@
 
 import pytest
 
-from situspace.training.compiler import CompilerError, load_kernels
+from situspace.training.engines.compiler import CompilerError, load_kernels
 
 WORKS = 'for word; do :; done; echo "$0" > "$word"'
 FAILS = "echo error: too old >&2; exit 1"

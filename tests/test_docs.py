@@ -13,7 +13,7 @@ import pytest
 from helpers import ROOT, SHARED, Folder, copy_checkout
 from situspace import open_run, open_world
 from situspace.cli import main
-from situspace.cli.bench_2019 import word_by_word_line
+from situspace.cli.bench.word_by_word import word_by_word_line
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 BLOCK = re.compile(r"(?:<!-- (?:file|add to): (\S+) -->\n)?```(\w*)\n(.*?)```", re.DOTALL)

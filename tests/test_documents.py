@@ -3,7 +3,7 @@
 import pytest
 
 from situspace import SituspaceError
-from situspace.documents import parse_yaml, read_text
+from situspace.io.documents import parse_yaml, read_text
 from situspace.study.config import load_study
 
 TEXTS = ["", "a: é\n", "rule: -(p(x) & q(x)) -> ((r))  # Müller’s\n", "Zoë: ±½ §§ ¿¡\n" * 900]

@@ -10,10 +10,10 @@ import torch
 from situspace.experiment.examples import Examples
 from situspace.networks.build import build_network, count_parameters, with_width
 from situspace.networks.spec import Structure
-from situspace.training.compiled_engine import CompiledEngine, aligned
-from situspace.training.compiler import load_kernels
-from situspace.training.engine import Optimisation
-from situspace.training.torch_engine import TorchEngine
+from situspace.training.engines.compiled_engine import CompiledEngine, aligned
+from situspace.training.engines.compiler import load_kernels
+from situspace.training.engines.engine import Optimisation
+from situspace.training.engines.torch_engine import TorchEngine
 
 WORDS = [f"w{number}" for number in range(40)]
 PAPER = {

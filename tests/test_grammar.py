@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from nltk.sem.logic import Expression, Variable
 
 from situspace import SituspaceError
-from situspace.language.doubts import grammar_notes
 from situspace.language.generation import generate
 from situspace.language.grammar import read_feature_grammar
+from situspace.language.grammar_lint import grammar_notes
 
 NAMES, WORDS, LONGEST = "SAB", "ab", 3
 PLAIN = ["sg", "pl", "?x", "?x", "?y", "?y"]

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from helpers import world_of, write_world
 from situspace import SituspaceError, open_world
 from situspace.analysis import baselines
-from situspace.cli import bench_stages, main
+from situspace.cli import main
+from situspace.cli.bench import stages as bench_stages
 from situspace.language.tables import checked_corpus
 from situspace.space.vectors import Space
 from situspace.world import formulas

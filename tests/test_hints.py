@@ -4,8 +4,8 @@ import pytest
 
 from helpers import write_world
 from situspace import SituspaceError, open_study, open_world
-from situspace.language.doubts import grammar_notes
 from situspace.language.grammar import read_feature_grammar
+from situspace.language.grammar_lint import grammar_notes
 
 
 def test_an_atom_that_is_also_a_word(folder):

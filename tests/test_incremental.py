@@ -21,7 +21,9 @@ def test_the_papers_study_has_140_training_jobs(project):
 
 def test_a_move_comments_docstrings_and_touches_rerun_nothing(project):
     project.edit("src/situspace/training/loop.py", '"""The training loop', '# Note\n"""The loop')
-    project.edit("src/situspace/training/kernels/gru.hpp", "#pragma once", "// Note\n#pragma once")
+    project.edit(
+        "src/situspace/training/engines/kernels/gru.hpp", "#pragma once", "// Note\n#pragma once"
+    )
     project.edit("R/analysis.R", "as_factors <-", "# Note\nas_factors  <-")
     project.edit("rules/models.smk", "rule train:", "# Note\nrule train:")
     project.edit(f"{WORLD}/world.yaml", "sorts:", "# Note\nsorts:")
@@ -73,7 +75,7 @@ def test_a_new_split_family_or_message_retrains_nothing(project):
 
 
 def test_changes_to_r_and_to_a_figure_train_nothing(project):
-    project.edit("src/situspace/report/training_figures.py", "lw=1.8", "lw=2")
+    project.edit("src/situspace/report/paper2026/training_figures.py", "lw=1.8", "lw=2")
     assert project.planned() == {"start": 1, "make_figure": 3, "page": 1, "all": 1}
     project.edit("R/analysis.R", "type = 3", "type = 2")
     jobs = project.planned()

@@ -11,7 +11,7 @@ from scipy import stats
 import synthetic
 from situspace.analysis.item_contrasts import item_contrasts
 from situspace.experiment.items import WORD_MEASURES, Item
-from situspace.storage import read_table
+from situspace.io.files import read_table
 from situspace.study.claims import ITEM_CLAIMS
 from situspace.study.paths import space_name
 

@@ -7,7 +7,7 @@ import torch
 
 from helpers import ROOT, SHARED
 from situspace import SituspaceError, open_study
-from situspace.analysis.item_doubts import item_warnings
+from situspace.analysis.item_warnings import item_warnings
 from situspace.experiment.items import WORD_MEASURES, Item, read_items
 from situspace.experiment.word_measures import measure_items
 from situspace.language.load import load_language

@@ -3,7 +3,7 @@
 import re
 
 from helpers import ROOT
-from situspace.fingerprints import read_python
+from situspace.io.fingerprints import read_python
 
 
 def test_imports_go_one_way():

@@ -9,7 +9,7 @@ import pytest
 
 from helpers import world_of
 from situspace import SituspaceError
-from situspace.space.given import given_samples, given_vectors
+from situspace.space.imported import imported_samples, imported_vectors
 from situspace.space.matrices import read_matrix, write_matrix
 from situspace.study.config import load_study
 from situspace.study.identities import Identities
@@ -122,18 +122,21 @@ def test_the_papers_samples_under_other_names(paper, folder):
         "    hide&seek: hide_n_seek\n    manner(win(someone), easily): win_manner(with_ease)\n"
     )
     settings = load_study([folder.write("own.yaml", f"sampling:{section}space:{section}")]).settings
-    np.testing.assert_array_equal(given_samples(paper.world, settings.sampling), rows)
-    vectors = given_vectors(paper.world, settings.space, [])
+    np.testing.assert_array_equal(imported_samples(paper.world, settings.sampling), rows)
+    vectors = imported_vectors(paper.world, settings.space, [])
     np.testing.assert_array_equal(vectors[list(paper.world.atoms)], rows)
 
 
 def test_only_an_impossible_atom_may_lack_its_column(folder):
     text = "sorts: {lamp: [aa, bb]}\npredicates: {on: lamp}\nhard: {broken: -on(%s)}"
     given = Source(source=str(folder.write("m", "on(bb)\n1\n0")))
-    assert given_samples(world_of(text % "aa"), given).tolist() == [[False, True], [False, False]]
-    assert given_vectors(world_of(text % "aa"), given, [])["on(aa)"].tolist() == [0, 0]
+    assert imported_samples(world_of(text % "aa"), given).tolist() == [
+        [False, True],
+        [False, False],
+    ]
+    assert imported_vectors(world_of(text % "aa"), given, [])["on(aa)"].tolist() == [0, 0]
     with pytest.raises(SituspaceError, match=r"m:1: no column for on\(aa\)$"):
-        given_samples(world_of(text % "bb"), given)
+        imported_samples(world_of(text % "bb"), given)
 
 
 @pytest.mark.parametrize("section", ["sampling", "space"])

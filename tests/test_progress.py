@@ -1,6 +1,6 @@
 """The estimate of the time left."""
 
-from situspace.storage import write_json
+from situspace.io.files import write_json
 from situspace.study.config import load_study
 from situspace.study.progress import describe_progress
 

@@ -11,11 +11,11 @@ from helpers import ROOT, Folder, papers_cell_means
 from situspace.experiment.examples import encode
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.report.catalogue import catalogue
-from situspace.report.finding_tables import cell_means
-from situspace.report.items import write_item
+from situspace.report.general.finding_tables import cell_means
 from situspace.report.results import Results
+from situspace.report.writing import write_item
 from situspace.space.vectors import Space
-from situspace.study.study import last_run
+from situspace.study.definition import last_run
 from situspace.training.checkpoint import load_checkpoint, plain_torch
 
 

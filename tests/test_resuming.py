@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from situspace.study.config import load_study
-from situspace.workflow.orders import run_record, write_orders
+from situspace.workflow.job_specs import run_record, write_orders
 from situspace.workflow.plan import Plan
 from situspace.workflow.runner import main
 

@@ -11,10 +11,10 @@ from scipy import integrate, stats
 
 import synthetic
 from helpers import ROOT
-from situspace.analysis.mixed_models import COLUMNS, _r_frame, fit_cell
+from situspace.analysis.mixed_models import COLUMNS, _r_frame, fit_mixed_model
 from situspace.analysis.r_bridge import call_r, start_r
 from situspace.errors import SituspaceError
-from situspace.storage import read_table
+from situspace.io.files import read_table
 from situspace.study.config import load_study
 from situspace.workflow.jobs import statistics
 
@@ -51,7 +51,7 @@ def test_the_fast_deviance_is_lme4s(formula):
 
 
 def test_selection_finds_the_simulated_effects():
-    tables = fit_cell(
+    tables = fit_mixed_model(
         simulate(slope=0.2).assign(space=0).query("split == 1"), "g", "test", RECURRENT
     )
     formula = tables["selection"]["formula"][0]
@@ -67,7 +67,7 @@ def test_correlated_slopes_are_found_when_asked_for():
     shared = np.random.default_rng(1).normal(0, 0.3, (24, 3)) @ [[1, 0.8], [0.4, 0], [0, 0.4]]
     rows["advantage"] += shared[rows["sentence"], 0] * (rows["objective"] == "entities")
     rows["advantage"] += shared[rows["sentence"], 1] * (rows["architecture"] == "é")
-    tables = fit_cell(rows, "g", "test", RECURRENT, correlate=True)
+    tables = fit_mixed_model(rows, "g", "test", RECURRENT, correlate=True)
     assert "(1+entity+is_recurrent|sentence)" in tables["selection"]["formula"][0]
 
 
@@ -95,7 +95,7 @@ def test_correlated_slopes_are_found_when_asked_for():
     ],
 )
 def test_a_cell_that_cannot_be_fitted_says_why(rows, formula, reason):
-    tables = fit_cell(rows, "g", "test", RECURRENT, formula=formula)
+    tables = fit_mixed_model(rows, "g", "test", RECURRENT, formula=formula)
     assert reason in tables["selection"]["reason"][0]
     assert tables["anova"].empty and not tables["selection"]["fitted"][0]
 
@@ -145,7 +145,7 @@ def test_from_scores_to_the_tables(report):
 def test_a_slopes_variance_stands_under_its_own_term():
     rows = simulate(slope=0.5).query("split == 1").assign(phase="test")
     formula = "arch + entity + (1|model_id) + (1|arch:sentence) + (1+entity|sentence)"
-    sd = fit_cell(rows, "g", "test", RECURRENT, formula=formula)["variances"]
+    sd = fit_mixed_model(rows, "g", "test", RECURRENT, formula=formula)["variances"]
     sides = rows.pivot_table("advantage", "sentence", "objective")
     # With sum-to-zero contrasts the slope is half the difference.
     halves = [(sides["truth"] + sign * sides["entities"]).std() / 2 for sign in (1, -1)]
@@ -167,7 +167,7 @@ class Balanced:
         rows["advantage"] -= 0.24 * (rows["architecture"] == "é")
         rows["advantage"] -= 0.12 * rows["objective"].map(objectives.index)
         formula = "arch * entity + (1|sentence) + (1|model_id)"
-        self.tables = fit_cell(rows, "g", "test", RECURRENT, formula=formula)
+        self.tables = fit_mixed_model(rows, "g", "test", RECURRENT, formula=formula)
         self.objectives = objectives
         self.scores = rows["advantage"].to_numpy().reshape(3, len(objectives), 3, 24)
         self.models = self.scores.mean(axis=3)  # architectures × objectives × seeds
@@ -272,12 +272,12 @@ def test_the_degrees_of_freedom_are_lmertests(formula):
 def test_a_gap_model_keeps_its_interactions_and_finds_the_gap():
     rows = simulate().assign(space=0).query("split == 1 and architecture == 'é'").copy()
     rows["advantage"] += 1.0 * (rows["phase"] == "train")
-    anova = fit_cell(rows, "g", "gap", RECURRENT)["anova"].set_index("effect")
+    anova = fit_mixed_model(rows, "g", "gap", RECURRENT)["anova"].set_index("effect")
     assert (anova["p"] < 0.05).to_dict() == {"entity": True, "phase": True, "entity:phase": False}
 
 
 def test_several_spaces_are_a_random_effect():
-    selection = fit_cell(simulate(), "g", "test", RECURRENT, select=False)["selection"]
+    selection = fit_mixed_model(simulate(), "g", "test", RECURRENT, select=False)["selection"]
     assert selection["formula"][0].endswith("(1|model_id) + (1|space) + (1|space:sentence)")
 
 
@@ -299,7 +299,7 @@ def test_the_published_f_values_and_contrasts(shared, group):
     settings = load_study(published_study, {"release": shared / "release"}).settings
     recurrent = {name: settings.networks[name].is_recurrent for name in settings.architectures}
     scores = published_scores(shared)
-    tables = fit_cell(
+    tables = fit_mixed_model(
         scores, group, "test", recurrent, formula=settings.statistics.formulas["test"][group]
     )
 
@@ -328,7 +328,9 @@ def test_the_optimum_is_not_caught_at_a_bound(shared):
     ).settings
     recurrent = {name: settings.networks[name].is_recurrent for name in settings.architectures}
     formula = settings.statistics.formulas["train"]["basic_event"]
-    tables = fit_cell(published_scores(shared), "basic_event", "train", recurrent, formula=formula)
+    tables = fit_mixed_model(
+        published_scores(shared), "basic_event", "train", recurrent, formula=formula
+    )
     assert_allclose(tables["anova"]["F"], [66.43, 9.56, 4.67, 3.08], atol=0.011)
 
 
@@ -337,5 +339,5 @@ def test_free_selection_gives_the_published_gap_model(shared):
     scores = published_scores(shared)
     recurrent = {name: name in ("srn", "gru", "lstm") for name in scores["architecture"].unique()}
     published = pd.read_csv(shared / "published/statistics/results_gap_word_group_anova.csv")
-    anova = fit_cell(scores, "word", "gap", recurrent)["anova"]
+    anova = fit_mixed_model(scores, "word", "gap", recurrent)["anova"]
     assert_allclose(anova["F"], published["F value"], rtol=0.01)

@@ -14,10 +14,10 @@ from situspace.experiment.splits import partition
 from situspace.networks.build import build_network
 from situspace.networks.spec import Structure
 from situspace.space.vectors import Space
-from situspace.training import choice
 from situspace.training.checkpoint import Checkpoint, load_checkpoint, save_checkpoint
-from situspace.training.compiler import CompilerError
-from situspace.training.engine import Optimisation
+from situspace.training.engines import select_engine
+from situspace.training.engines.compiler import CompilerError
+from situspace.training.engines.engine import Optimisation
 from situspace.training.loop import Trainer
 from situspace.training.schedule import Schedule
 from situspace.training.state import State, load_state, save_state
@@ -85,7 +85,9 @@ def train(task, name, epochs, entities=False, engine="compiled", seed=0, validat
     rows = partition(task[0], 1, 0.1 * (validation == "training_share"), 0)
     torch.manual_seed(seed)
     network = build_network(structure, WORDS, examples.targets.shape[1])
-    made = choice.make_engine(engine, "cpu", network, structure, examples, Optimisation(), seed)
+    made = select_engine.make_engine(
+        engine, "cpu", network, structure, examples, Optimisation(), seed
+    )
     state = State("test", Schedule(5e-3, 1e-4, 117, 117, 2))
     Trainer(made, examples, rows, 64, validation, seed).run(state, epochs, lambda _: None, 99)
     return state
@@ -139,12 +141,12 @@ def test_auto_falls_back_to_torch_and_says_so(monkeypatch, caplog):
         raise CompilerError("no C++ compiler was found")
 
     network, examples, _ = prepare("odd_gru")
-    monkeypatch.setattr(choice, "CompiledEngine", no_compiler)
+    monkeypatch.setattr(select_engine, "CompiledEngine", no_compiler)
     arguments = "cpu", network, Structure(**ALL["odd_gru"]), examples, Optimisation(), 0
-    assert choice.make_engine("auto", *arguments).name == "torch"
+    assert select_engine.make_engine("auto", *arguments).name == "torch"
     assert "no C++ compiler" in caplog.text
     with pytest.raises(SituspaceError, match="use 'auto'"):
-        choice.make_engine("compiled", *arguments)
+        select_engine.make_engine("compiled", *arguments)
 
 
 def test_damaged_or_foreign_files_are_named(task, tmp_path):

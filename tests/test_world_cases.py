@@ -16,7 +16,7 @@ from situspace.language.tables import checked_corpus
 from situspace.language.unification import Symbol
 from situspace.space.vectors import Space
 from situspace.study.config import load_study
-from situspace.study.study import Study
+from situspace.study.definition import StudyDefinition
 from situspace.world.files import read_world_files
 from situspace.world.formulas import atoms_in, evaluate
 from situspace.world.model import build_world
@@ -64,7 +64,7 @@ def test_meanings(case, sentence, form):
 )
 def test_notes_reach_check_and_the_jobs(case, place, cause, capsys):
     study = load_study(overrides={"world": str(CASES / case), "splits": 1})
-    (note,) = load_language(Study.from_snapshot(study.snapshot()).files)[0].notes
+    (note,) = load_language(StudyDefinition.from_snapshot(study.snapshot()).files)[0].notes
     assert f"{place}: " in note
     assert cause in note
     assert main(["check", str(CASES / case)]) == 0

@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from situspace.api.check import WorldCheck
+    from situspace.api.comparison import Comparison, compare
+    from situspace.api.microworld import Entailment, Meaning, Microworld, open_world
+    from situspace.api.model import TrainedModel
+    from situspace.api.run import Run, open_run
+    from situspace.api.study import Study, open_study
     from situspace.errors import SituspaceError
-    from situspace.inspection.check import WorldCheck
-    from situspace.inspection.comparison import Comparison, compare
-    from situspace.inspection.microworld import Entailment, Meaning, Microworld, open_world
-    from situspace.inspection.model import TrainedModel
-    from situspace.inspection.run import Run, open_run
-    from situspace.inspection.study import Study, open_study
     from situspace.training.trial import Trial
 
 __all__ = [
@@ -31,15 +31,15 @@ __all__ = [
 ]
 _HOMES = {
     "SituspaceError": "errors",
-    "WorldCheck": "inspection.check",
-    "Comparison": "inspection.comparison",
-    "compare": "inspection.comparison",
-    "Study": "inspection.study",
-    "open_study": "inspection.study",
-    "TrainedModel": "inspection.model",
+    "WorldCheck": "api.check",
+    "Comparison": "api.comparison",
+    "compare": "api.comparison",
+    "Study": "api.study",
+    "open_study": "api.study",
+    "TrainedModel": "api.model",
     "Trial": "training.trial",
-    "Run": "inspection.run",
-    "open_run": "inspection.run",
+    "Run": "api.run",
+    "open_run": "api.run",
 }
 
 
@@ -47,7 +47,7 @@ def __getattr__(name: str) -> Any:
     """Imports on first use, so that a job does not pay for libraries that it does not need."""
     if name not in __all__:
         raise AttributeError(f"module 'situspace' has no attribute '{name}'")
-    return getattr(import_module(f"situspace.{_HOMES.get(name, 'inspection.microworld')}"), name)
+    return getattr(import_module(f"situspace.{_HOMES.get(name, 'api.microworld')}"), name)
 
 
 def __dir__() -> list[str]:

@@ -11,7 +11,7 @@ from situspace.experiment.examples import encode, frequencies, vocabulary_of
 from situspace.networks.spec import Structure
 from situspace.space.vectors import Space
 from situspace.training.fit import fit
-from situspace.training.trial import ModelKey, Regime, Trial
+from situspace.training.trial import ModelKey, TrainingConfig, Trial
 from situspace.world.formulas import from_smtlib
 
 ITERATIONS = 200
@@ -49,7 +49,7 @@ def _hidden_layer_trial(sentences: pd.DataFrame, key: ModelKey, seed: int) -> Tr
     """Plan a bag of words that trains alike in every study, and never sees a held-out score."""
     seen = sentences["consistent"] & sentences[f"held_out_{key.split}"].isna()
     steps_in_epoch = -(-sentences.loc[seen, "repeats"].sum() // BATCH_SIZE)
-    regime = Regime(
+    regime = TrainingConfig(
         epochs=min(max(round(STEPS / steps_in_epoch), 10), MOST_EPOCHS),
         batch_size=BATCH_SIZE,
         loss="cross_entropy",

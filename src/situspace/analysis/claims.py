@@ -9,9 +9,9 @@ from pydantic import Field, RootModel, model_validator
 from scipy import special
 
 from situspace.analysis.summaries import replicate_of
-from situspace.documents import ListOf, Schema
+from situspace.io.documents import ListOf, Schema
+from situspace.io.field_types import Count
 from situspace.training.trial import MODEL_KEYS, PAPER_CONDITIONS
-from situspace.values import Count
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided at this size"
 NO_VERDICT = "no verdict"

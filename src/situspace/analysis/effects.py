@@ -8,11 +8,11 @@ from pydantic import Field, RootModel
 
 from situspace.analysis.claims import Bounds
 from situspace.analysis.summaries import replicate_of
-from situspace.documents import ListOf, Schema
+from situspace.io.documents import ListOf, Schema
 from situspace.training.trial import MODEL_KEYS
 
 
-class Cell(Schema):
+class ItemSelection(Schema):
     """Words of the items and a measure, or a probe. With `given`, a probe in the vectors alone."""
 
     experiment: ListOf[str] = []
@@ -27,11 +27,11 @@ class Cell(Schema):
 class Effect(Bounds):
     """The mean of `plus` minus the mean of `minus`."""
 
-    where: Cell = Cell()
-    plus: ListOf[Cell] = Field(min_length=1)
-    minus: ListOf[Cell] = []
+    where: ItemSelection = ItemSelection()
+    plus: ListOf[ItemSelection] = Field(min_length=1)
+    minus: ListOf[ItemSelection] = []
 
-    def cells(self, side: list[Cell]) -> list[Cell]:
+    def cells(self, side: list[ItemSelection]) -> list[ItemSelection]:
         return [self.where.model_copy(update=own.model_dump(exclude_defaults=True)) for own in side]
 
 
@@ -39,7 +39,7 @@ class Effects(RootModel[dict[str, Effect]]):
     pass
 
 
-def words_of(cell: Cell, measures: pd.DataFrame) -> pd.DataFrame:
+def words_of(cell: ItemSelection, measures: pd.DataFrame) -> pd.DataFrame:
     rows = measures if cell.word else measures[measures["critical"]]
     for key in ("experiment", "condition", "item", "word"):
         rows = rows[rows[key].isin(wanted)] if (wanted := getattr(cell, key)) else rows
@@ -56,7 +56,7 @@ def effect_by_model(
 
     keys = [*MODEL_KEYS, replicate_of(measures)]
 
-    def by_model(cell: Cell) -> pd.Series:
+    def by_model(cell: ItemSelection) -> pd.Series:
         if given := cell.given:
             spaces = measures.groupby(keys, sort=False)["space"].first()
             return spaces.map(
@@ -65,7 +65,7 @@ def effect_by_model(
         models = words_of(cell, measures).groupby(keys, sort=False)
         return models[cell.measure + cell.probe].mean(skipna=False).mean(axis=1, skipna=False)
 
-    def mean(side: list[Cell]) -> Any:
+    def mean(side: list[ItemSelection]) -> Any:
         return sum(map(by_model, effect.cells(side))) / max(len(side), 1)
 
     return mean(effect.plus) - mean(effect.minus)

@@ -22,7 +22,7 @@ COLUMNS = {
 }
 
 
-def fit_cell(
+def fit_mixed_model(
     scores: pd.DataFrame,
     group: str,
     phase: str,
@@ -45,7 +45,7 @@ def fit_cell(
     reason, warnings = _obstacle(rows, phase, response), ""
     if not reason:
         data = _r_frame(rows, recurrent, response)
-        tables = call_r("analyse_cell", data, formula, select, correlate, alpha, seed % 2**31)
+        tables = call_r("analyse_scores", data, formula, select, correlate, alpha, seed % 2**31)
         warnings, reason, error = tables.pop("notes").loc[0, ["warnings", "reason", "error"]]
         if error:
             raise SituspaceError(f"R failed on {group} ({phase}): {' '.join(error.split())}")

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from situspace.errors import SituspaceError
-from situspace.resources import ROOT
+from situspace.io.locations import ROOT
 
 PACKAGES = ("lme4", "lmerTest", "emmeans")
 _OLDEST_LME4 = "1.1-36"  # the first that brings the package reformulas, which R/ calls

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from situspace.errors import SituspaceError
-from situspace.startup import collect_rarely, import_nltk_quickly
+from situspace.io.startup import collect_rarely, import_nltk_quickly
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -108,7 +108,9 @@ def _parser() -> argparse.ArgumentParser:
     export.add_argument("--split", type=int, help="default: 1, or 0 in a world without it")
     export.add_argument("--space", type=int, help="the number of a space; default: 0")
     export.add_argument("--entities", action="store_true", help="include the entity vectors")
-    bench = command("bench", "bench.bench", "Time a training step of each network in both engines.")
+    bench = command(
+        "bench", "bench.engines.bench", "Time a training step of each network in both engines."
+    )
     bench.add_argument("architectures", nargs="*", help="default: those of workflow_config.yaml")
     bench.add_argument(
         "--steps", type=int, default=40, help="of torch; compiled takes more (default: 40)"
@@ -117,8 +119,8 @@ def _parser() -> argparse.ArgumentParser:
         "--stages",
         action="store_const",
         dest="action",
-        const="bench_stages.bench_stages",
-        default="bench.bench",
+        const="bench.stages.bench_stages",
+        default="bench.engines.bench",
         help="instead, time the stages before training, at the paper's size and at ten times it",
     )
     return parser
@@ -130,7 +132,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # A leading minus is negation, and no option, in a formula such as -win(heidi).
     spaced = [f" {word}" if re.match(r"-[^-]*\(", word) else word for word in arguments]
     options = passed_on if arguments[0] == "run" else vars(_parser().parse_args(spaced))
-    module, function = str(options.pop("action")).split(".")
+    module, function = str(options.pop("action")).rsplit(".", 1)
     collect_rarely()
     os.environ["MPLBACKEND"] = "agg"  # a notebook's shell names a backend of its own
     if module != "folders" and function != "status":

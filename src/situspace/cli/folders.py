@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from situspace.errors import SituspaceError
-from situspace.resources import ROOT
+from situspace.io.locations import ROOT
 
 _RUN_HELP = """\
 usage: situspace run [TARGET ...] [SNAKEMAKE OPTION ...]

@@ -6,17 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
+from situspace.api.plots import plot_path, plot_trace
+from situspace.api.run import open_run
+from situspace.api.trace import MEASURES, most_changed
 from situspace.cli.runs import started
 from situspace.cli.spaces import check_picture
-from situspace.documents import read_text
 from situspace.errors import SituspaceError
-from situspace.inspection.plots import plot_path, plot_trace
-from situspace.inspection.run import open_run
-from situspace.inspection.trace import MEASURES, most_changed
+from situspace.io.documents import read_text
+from situspace.io.files import atomic
 from situspace.report.style import save_figure
-from situspace.storage import atomic
+from situspace.study.definition import last_run
 from situspace.study.paths import Paths
-from situspace.study.study import last_run
 
 
 def _find(model: str, study: str | None) -> tuple[str, str]:

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from situspace.errors import SituspaceError
+from situspace.study.definition import last_run, started_studies
 from situspace.study.paths import RUNS
 from situspace.study.progress import describe_progress
-from situspace.study.study import last_run, started_studies
 
 
 def started() -> list[str]:
@@ -21,7 +21,7 @@ def status(study: str | None) -> None:
 
 
 def clean(study: str | None, remove: bool) -> None:
-    from situspace.study import tidying
+    from situspace.study import cleanup
 
     found: list[tuple[Path, str]] = []
     for name in [study] if study else started():
@@ -29,14 +29,14 @@ def clean(study: str | None, remove: bool) -> None:
         if record["format_version"] == 1:
             print(f"{name}: left as it is; run it once, so that its files get their identities")
         else:
-            found += tidying.leftovers(opened.paths, record)
+            found += cleanup.leftovers(opened.paths, record)
     if remove and found and any(Path(".snakemake/locks").glob("*")):
         raise SituspaceError("a workflow is running here, or was killed: wait, or use --unlock")
     size = sum(f.stat().st_size for path, _ in found for f in (path, *path.rglob("*")))
     for path, kind in found:
         print(f"{path}: {kind}")
         if remove:
-            tidying.remove(path)
+            cleanup.remove(path)
     if not found:
         print("Everything is current.")
     else:
@@ -50,7 +50,7 @@ def clean(study: str | None, remove: bool) -> None:
 def export(
     study: str | None, folder: str | None, split: int | None, entities: bool, space: int | None
 ) -> None:
-    from situspace.inspection.run import open_run  # `status` should answer at once
+    from situspace.api.run import open_run  # `status` should answer at once
 
     study = study or started()[-1]
     opened = last_run(study)[0]
@@ -61,11 +61,11 @@ def export(
 
 
 def compare(first: str, second: str, response: str, folder: str | None) -> None:
-    from situspace.inspection.comparison import Comparison
+    from situspace.api.comparison import Comparison
+    from situspace.io.files import write_text
     from situspace.report.formats import to_csv
     from situspace.report.style import save_figure
     from situspace.report.table import aligned
-    from situspace.storage import write_text
 
     comparison = Comparison(first, second, response)
     table, names = (

@@ -3,8 +3,8 @@
 import math
 from pathlib import Path
 
+from situspace.api.microworld import Microworld, open_world
 from situspace.errors import SituspaceError
-from situspace.inspection.microworld import Microworld, open_world
 
 
 def open_source(world: str | None, study: str | None, space: str | None) -> Microworld:
@@ -12,10 +12,10 @@ def open_source(world: str | None, study: str | None, space: str | None) -> Micr
     if study and space:
         raise SituspaceError("--space cannot be combined with --study, which has its own")
     if study:
-        from situspace.inspection.run import open_run
+        from situspace.api.run import open_run
 
         return open_run(study).world
-    from situspace.study.layers import read_config
+    from situspace.study.config_merge import read_config
 
     config = read_config([], {}).data
     chosen = isinstance(config["space"], dict) and config["space"].get("kind") == "situations"

@@ -1,7 +1,7 @@
 """`check`, `meaning` and `entails`."""
 
+from situspace.api.microworld import open_world
 from situspace.cli.spaces import open_source, show_warnings
-from situspace.inspection.microworld import open_world
 
 _SHOWN = 6
 

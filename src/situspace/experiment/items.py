@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from situspace.digests import digest
 from situspace.errors import SituspaceError, raise_all
+from situspace.io.digests import digest
+from situspace.io.spreadsheets import read_sheet
 from situspace.language.queries import Queries
 from situspace.language.sentences import Language
 from situspace.language.spelling import folded
-from situspace.spreadsheets import read_sheet
 from situspace.versions import VERSIONS
 from situspace.world.formulas import to_smtlib
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from situspace.documents import Document
+from situspace.io.documents import Document
 from situspace.language.design import Design, Pattern
 from situspace.language.events import Event
 from situspace.language.sentences import Language

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, ConfigDict, Field, PositiveFloat, TypeAdapter
 
-from situspace.documents import Document, Key, ListOf, MapOf, Schema, as_list
 from situspace.errors import raise_all, suggestion
+from situspace.io.documents import Document, Key, ListOf, MapOf, Schema, as_list
 from situspace.language.events import Event
 from situspace.language.sentences import Language
 from situspace.world.formulas import Formula

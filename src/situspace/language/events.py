@@ -8,9 +8,9 @@ from math import prod
 from nltk.sem.logic import NegatedExpression
 
 from situspace.errors import raise_all, suggestion
-from situspace.limits import MAX_DISJUNCTS
 from situspace.world.formulas import Compound, Formula, atom_name, conjunction, disjunction
 from situspace.world.grounding import check_arity
+from situspace.world.limits import MAX_DISJUNCTS
 from situspace.world.model import World
 from situspace.world.notation import FormulaError, application, parse_formula
 

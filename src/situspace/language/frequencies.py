@@ -6,8 +6,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from situspace.errors import SituspaceError, raise_all
+from situspace.io.spreadsheets import read_sheet
 from situspace.language.sentences import Language
-from situspace.spreadsheets import read_sheet
 
 # Each decimal mark, with the marks that may then group thousands.
 _GROUPING = {".": ", '’\u202f", ",": ". '’\u202f"}

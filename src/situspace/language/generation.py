@@ -14,10 +14,10 @@ from typing import Any
 from nltk.sem.logic import Variable
 
 from situspace.errors import SituspaceError
-from situspace.language.extent import Extent, measure
 from situspace.language.grammar import Category, Grammar, Rule
+from situspace.language.length_bounds import Extent, measure
 from situspace.language.unification import Bindings, Label, Symbol, is_name, variables_in
-from situspace.limits import MAX_SENTENCES
+from situspace.world.limits import MAX_SENTENCES
 from situspace.world.notation import FormulaError
 
 Words = tuple[str, ...]

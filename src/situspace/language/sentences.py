@@ -7,10 +7,10 @@ from functools import cached_property
 from nltk.sem.logic import Expression
 
 from situspace.errors import SituspaceError, raise_all, suggestion
-from situspace.language.doubts import grammar_notes, narrows_in_nltk, unfilled_roles
 from situspace.language.events import Event, EventSemantics
 from situspace.language.generation import generate
 from situspace.language.grammar import Rule, read_feature_grammar
+from situspace.language.grammar_lint import grammar_notes, narrows_in_nltk, unfilled_roles
 from situspace.language.spelling import Spelling, folded
 from situspace.language.unification import Label
 from situspace.world.files import WorldFiles

@@ -16,7 +16,7 @@ from nltk.featstruct import SLASH, TYPE, FeatStruct, find_variables, unify
 from nltk.grammar import FeatStructNonterminal
 from nltk.sem.logic import ConstantExpression, Expression, Variable, VariableExpression
 
-from situspace.limits import MAX_TERM_LENGTH
+from situspace.world.limits import MAX_TERM_LENGTH
 from situspace.world.notation import FormulaError, parse_formula
 
 _ATOMIC = (str, int, type(None))

@@ -12,9 +12,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from situspace.documents import parse_scalar
 from situspace.errors import SituspaceError, suggestion
-from situspace.fingerprints import contents
+from situspace.io.documents import parse_scalar
+from situspace.io.fingerprints import contents
 from situspace.networks.module_files import code_files, import_roots
 from situspace.networks.spec import Structure
 

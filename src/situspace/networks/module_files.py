@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from situspace.errors import SituspaceError
-from situspace.fingerprints import read_python
+from situspace.io.fingerprints import read_python
 from situspace.networks.spec import Structure
 
 

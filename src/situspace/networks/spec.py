@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from situspace.documents import MapOf, Schema
-from situspace.values import Lower
+from situspace.io.documents import MapOf, Schema
+from situspace.io.field_types import Lower
 
 Family = Literal[
     "srn", "elman", "gru", "mgu", "lstm", "attention", "dual", "bag_of_words", "custom"

@@ -9,14 +9,14 @@ from typing import Any
 import yaml
 
 from situspace.study.claims import ITEM_CLAIMS
+from situspace.study.definition import StudyDefinition
 from situspace.study.settings import Settings
-from situspace.study.study import Study
 
 PAPER_ARCHITECTURES = ("srn", "gru", "lstm", "abspe", "rope", "abspe_h80", "rope_h80")
 
 
 @dataclass(frozen=True)
-class Item:
+class ReportItem:
     name: str
     title: str
     caption: str
@@ -57,13 +57,13 @@ def learning_curves(settings: Settings) -> list[list[str]]:
     """The sets of networks that differ in `fraction` alone, each from its smallest."""
     alike: dict[str, dict[float, str]] = {}
     for name in settings.architectures:
-        regime = settings.regime_of(name)
+        regime = settings.training_config(name)
         rest = repr((settings.structure_of(name), regime.model_dump(exclude={"fraction"})))
         alike.setdefault(rest, {})[regime.fraction] = name
     return [[own[key] for key in sorted(own)] for own in alike.values() if len(own) > 1]
 
 
-def _unmet(study: Study, lists: dict[str, list[str]]) -> dict[str, str]:
+def _unmet(study: StudyDefinition, lists: dict[str, list[str]]) -> dict[str, str]:
     """The conditions that the study does not meet, each with what to tell the user."""
     settings, present = study.settings, study.settings.architectures
     comparable = "cell_means.csv" in study.references and set(present) & set(PAPER_ARCHITECTURES)
@@ -102,8 +102,8 @@ def _unmet(study: Study, lists: dict[str, list[str]]) -> dict[str, str]:
 
 
 def _for_each_network(
-    item: Item, first: int, settings: Settings
-) -> Iterator[tuple[Item, str, str]]:
+    item: ReportItem, first: int, settings: Settings
+) -> Iterator[tuple[ReportItem, str, str]]:
     """Each with its name for any world, and the condition that it has."""
     numbers = {name: number for number, name in enumerate(PAPER_ARCHITECTURES, first)}
     for network in dict.fromkeys([*numbers, *settings.architectures]):
@@ -116,17 +116,17 @@ def _for_each_network(
         )
 
 
-def catalogue(study: Study, groups: list[str]) -> dict[str, Item]:
+def catalogue(study: StudyDefinition, groups: list[str]) -> dict[str, ReportItem]:
     """The paper's world shows its items under their numbers, and any other under their names."""
     lists, numbered = _lists(study.settings, groups), "cell_means.csv" in study.references
     unmet = _unmet(study, lists)
-    items: dict[str, Item] = {}
+    items: dict[str, ReportItem] = {}
     text = Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8")
     for name, entry in yaml.load(text, yaml.CSafeLoader).items():
         required, first = entry.pop("requires", "").split(), entry.pop("numbered_from", None)
         general, papers_only = entry.pop("named", None), entry.pop("papers_only", False)
         arguments = {k: lists.get(str(v), v) for k, v in entry.pop("arguments", {}).items()}
-        item = Item(name, arguments=arguments, **entry)
+        item = ReportItem(name, arguments=arguments, **entry)
         made = _for_each_network(item, first, study.settings) if first else [(item, general, "")]
         for own, general, network in made:
             conditions = [*["held_out"] * (not item.any_split), *required, network]

@@ -7,14 +7,14 @@ from typing import Any
 
 import jinja2
 
-from situspace.report.catalogue import Item
-from situspace.report.opening import asked, found, trust
-from situspace.study.study import Study
+from situspace.report.abstract import asked, found, trust
+from situspace.report.catalogue import ReportItem
+from situspace.study.definition import StudyDefinition
 
 
 def render_page(
-    study: Study,
-    items: list[Item],
+    study: StudyDefinition,
+    items: list[ReportItem],
     tables: Mapping[str, dict[str, Any]],
     images: Mapping[str, bytes],
     warnings: list[str],

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from situspace.analysis.cell_files import read_cells
 from situspace.analysis.claims import usual_objectives
+from situspace.analysis.fit_files import read_fits
 from situspace.errors import SituspaceError
 from situspace.experiment.objectives import OBJECTIVES
-from situspace.storage import read_table
-from situspace.study.study import Study
+from situspace.io.files import read_table
+from situspace.study.definition import StudyDefinition
 from situspace.training.trial import MODEL_KEYS
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def mean_of(rows: pd.DataFrame, response: str, by_model: bool) -> float:
 class Results:
     """`files` are those that the item declares in `needs`; it can read no others."""
 
-    def __init__(self, study: Study, files: Sequence[Path]) -> None:
+    def __init__(self, study: StudyDefinition, files: Sequence[Path]) -> None:
         self.study, self.settings, self._files = study, study.settings, set(files)
         # Each objective with its name in a cell of a table.
         self.conditions = {
@@ -117,7 +117,7 @@ class Results:
 
     def fitted(self, name: str, phases: list[str], response: str = "advantage") -> pd.DataFrame:
         cells = (self.study.paths.cell(response, g, p) for p in phases for g in self.groups)
-        return read_cells(map(self._declared, cells), name)
+        return read_fits(map(self._declared, cells), name)
 
     def competitor_counts(self, split: int) -> pd.DataFrame:
         """The evaluated sentences, with their `phase` in this split and their `count`."""

@@ -10,8 +10,8 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
 
+from situspace.io.files import atomic
 from situspace.report.fonts import cover_scripts
-from situspace.storage import atomic
 from situspace.study.settings import Settings
 
 # Okabe and Ito's colour-blind-safe seven, then colours from Paul Tol's muted scheme.

@@ -25,7 +25,7 @@ def replicate_note(settings: Settings) -> list[str]:
 
 
 def size_of(settings: Settings) -> str:
-    epochs = sorted({settings.regime_of(name).epochs for name in settings.architectures})
+    epochs = sorted({settings.training_config(name).epochs for name in settings.architectures})
     length = f"{epochs[0]:,} to " * (len(epochs) > 1) + counted(epochs[-1], "epoch")
     by_atoms = settings.entity_targets == "atoms" and "entities" in settings.conditions
     sentences = [

@@ -16,10 +16,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from situspace.documents import decode
 from situspace.errors import SituspaceError
+from situspace.io.documents import decode
+from situspace.io.files import write_text
 from situspace.space.headers import Names, Vocabulary, split_header
-from situspace.storage import write_text
 from situspace.world.formulas import atom_name, split_atom
 
 log = logging.getLogger(__name__)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from situspace.values import Count, Lower
+from situspace.io.field_types import Count, Lower
 from situspace.world.sources import Source
 
 

@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from situspace.digests import file_checksum
 from situspace.errors import SituspaceError, raise_all
 from situspace.experiment.measures import MEASURES
-from situspace.storage import read_json, read_table, write_json, write_table
+from situspace.io.digests import file_checksum
+from situspace.io.files import read_json, read_table, write_json, write_table
 from situspace.store.stamps import Record
 from situspace.training.trial import MODEL_KEYS, PAPER_CONDITIONS, ModelKey
 

@@ -14,8 +14,8 @@ from typing import Any
 import pandas as pd
 
 from situspace import storage
-from situspace.digests import file_checksum
 from situspace.errors import SituspaceError
+from situspace.io.digests import file_checksum
 
 Record = dict[str, Any]
 _SMT_COMMENT = "; stamp "

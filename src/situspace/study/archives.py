@@ -11,13 +11,13 @@ import pandas as pd
 from situspace.errors import SituspaceError
 from situspace.experiment.items import items_identity
 from situspace.experiment.measures import MEASURES
-from situspace.storage import check_version, read_table, reading, write_json, write_table
+from situspace.io.files import check_version, read_table, reading, write_json, write_table
 from situspace.store.archive import ADDITIONS, MANIFEST, Addition, Archive
 from situspace.store.stamps import Record
+from situspace.study.definition import StudyDefinition
 from situspace.study.identities import Identities
+from situspace.study.legacy.version1 import migrate_archive
 from situspace.study.progress import read_progress
-from situspace.study.study import Study
-from situspace.study.version1 import migrate_archive
 from situspace.training.trial import MODEL_KEYS, ModelKey, Trial
 
 _CONFLICT_MARKS = re.compile(rb"^(<{7}|>{7}) ", re.MULTILINE)
@@ -43,7 +43,7 @@ def open_archive(folder: str | Path, items: str | None = None) -> Archive:
     return Archive(manifest.parent, additions, items)
 
 
-def open_source_archive(study: Study) -> Archive | None:
+def open_source_archive(study: StudyDefinition) -> Archive | None:
     """Open the archive that the study starts from, if it names one."""
     folder = study.settings.archive
     return open_archive(folder, items_identity(study.items)) if folder else None
@@ -78,7 +78,7 @@ def require_fit(archive: Archive, identities: Identities) -> None:
     archive.require_fit(identities.evaluation, identities.spaces, trials)
 
 
-def open_destination(study: Study, identities: Identities) -> Archive:
+def open_destination(study: StudyDefinition, identities: Identities) -> Archive:
     """Open the archive that the study would add to, and refuse one that does not fit it."""
     if study.settings.uses_released_models:
         raise SituspaceError("a study of the authors' models has no results of its own to archive")
@@ -90,7 +90,7 @@ def open_destination(study: Study, identities: Identities) -> Archive:
 
 
 def add_to_archive(
-    study: Study,
+    study: StudyDefinition,
     scores: pd.DataFrame,
     histories: pd.DataFrame,
     measures: pd.DataFrame | None,
@@ -146,7 +146,11 @@ def _new_spaces(archive: Archive, spaces: dict[str, pd.DataFrame]) -> dict[str, 
 
 
 def _new_models(
-    study: Study, identities: Identities, archive: Archive, provenance: Record, versions: Record
+    study: StudyDefinition,
+    identities: Identities,
+    archive: Archive,
+    provenance: Record,
+    versions: Record,
 ) -> Iterator[tuple[str, Record, Record]]:
     """Yield the name, facts and study of each model that the archive lacks, or has with less."""
     settings, items = study.settings, identities.items if study.items else None
@@ -170,7 +174,7 @@ def _new_models(
             yield name, facts, made_by
 
 
-def _facts(study: Study, trial: Trial) -> Record:
+def _facts(study: StudyDefinition, trial: Trial) -> Record:
     progress = read_progress(study.paths, trial.key)
     timed = progress.get("identity") == trial.identity
     return {

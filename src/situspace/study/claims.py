@@ -6,22 +6,22 @@ from itertools import combinations
 import pandas as pd
 
 from situspace.analysis.claims import Bounds, Claim, Claims, Selection, general_claims
-from situspace.analysis.effects import Cell, Effect, Effects, words_of
+from situspace.analysis.effects import Effect, Effects, ItemSelection, words_of
 from situspace.analysis.leakage import STATUSES
-from situspace.documents import parse_yaml
 from situspace.errors import SituspaceError, suggestion
 from situspace.experiment.items import WORD_MEASURES
 from situspace.experiment.objectives import OBJECTIVES
+from situspace.io.documents import parse_yaml
 from situspace.language.queries import Queries
 from situspace.language.sentences import Language
+from situspace.study.definition import StudyDefinition
 from situspace.study.settings import Settings
-from situspace.study.study import Study
 
 ITEM_CLAIMS = "item claims"  # among the study's references
 _NAME_KEYS = r".*\.(experiment|condition|item|word|probe|architecture|group|modifiers)"
 
 
-def claims_of(study: Study, groups: Mapping[str, str]) -> dict[str, Claim]:
+def claims_of(study: StudyDefinition, groups: Mapping[str, str]) -> dict[str, Claim]:
     if file := study.references.get("claims.yaml"):
         claims, settings = parse_yaml(*file, _NAME_KEYS).validate(Claims).root, study.settings
         return {
@@ -35,7 +35,7 @@ def claims_of(study: Study, groups: Mapping[str, str]) -> dict[str, Claim]:
     return general_claims(groups, recurrent)
 
 
-def claim_faults(study: Study, modifiers: Mapping[str, list[str]]) -> Iterator[str]:
+def claim_faults(study: StudyDefinition, modifiers: Mapping[str, list[str]]) -> Iterator[str]:
     """A misspelt name would select nothing, and the claim would be left out without a word."""
     if not (file := study.references.get("claims.yaml")):
         return
@@ -77,8 +77,12 @@ def lacks(settings: Settings, claim: Bounds, architectures: set[str]) -> list[st
     wanted = {
         f"{size.seeds} seeds": settings.seeds < size.seeds,
         f"{size.splits} splits": len(settings.splits) < size.splits,
-        f"{size.epochs:,} epochs": any(settings.regime_of(a).epochs < size.epochs for a in present),
-        "all its training sentences": any(settings.regime_of(a).fraction < 1 for a in present),
+        f"{size.epochs:,} epochs": any(
+            settings.training_config(a).epochs < size.epochs for a in present
+        ),
+        "all its training sentences": any(
+            settings.training_config(a).fraction < 1 for a in present
+        ),
         "both entity conditions": not set(size.objectives) <= set(settings.conditions),
         "the paper's entity targets": "entities" in size.objectives
         and settings.entity_targets != "roles",
@@ -98,12 +102,12 @@ def pools_as_the_paper(settings: Settings, claim: Claim) -> bool:
     )
 
 
-def effects_of(study: Study) -> dict[str, Effect]:
+def effects_of(study: StudyDefinition) -> dict[str, Effect]:
     file = study.references.get(ITEM_CLAIMS)
     return parse_yaml(*file, _NAME_KEYS).validate(Effects).root if file else {}
 
 
-def effect_faults(study: Study, language: Language) -> Iterator[str]:
+def effect_faults(study: StudyDefinition, language: Language) -> Iterator[str]:
     if not (file := study.references.get(ITEM_CLAIMS)):
         return
     document = parse_yaml(*file, _NAME_KEYS)
@@ -121,7 +125,7 @@ def effect_faults(study: Study, language: Language) -> Iterator[str]:
                 yield f"{document.place(text)}: {error}"
 
 
-def _check_cell(cell: Cell, words: pd.DataFrame, language: Language) -> None:
+def _check_cell(cell: ItemSelection, words: pd.DataFrame, language: Language) -> None:
     known = {key: words[key].unique() for key in ("experiment", "condition", "item", "word")}
     for key, names in (known | {"measure": WORD_MEASURES}).items():
         for name in (name for name in getattr(cell, key) if name not in names):

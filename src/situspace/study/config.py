@@ -6,25 +6,27 @@ from pathlib import Path
 from typing import Any
 
 from situspace.analysis.mixed_models import PHASES
-from situspace.documents import Document, as_list, read_text
 from situspace.errors import SituspaceError, raise_all, suggestion
 from situspace.experiment.items import read_items
+from situspace.io.documents import Document, as_list, read_text
 from situspace.language.design import Design
 from situspace.language.frequencies import read_frequencies
 from situspace.language.load import load_language
 from situspace.study.archives import entity_rule
 from situspace.study.claims import ITEM_CLAIMS, claim_faults, effect_faults
-from situspace.study.layers import DEFAULTS, read_config
+from situspace.study.config_merge import DEFAULTS, read_config
+from situspace.study.definition import StudyDefinition
+from situspace.study.legacy.release import HOW_TO_GET
 from situspace.study.paths import Paths
-from situspace.study.release import HOW_TO_GET
 from situspace.study.settings import Settings
-from situspace.study.study import Study
 from situspace.world.files import find_world, read_world_files
 
 log = logging.getLogger(__name__)
 
 
-def load_study(files: Sequence[Path] = (), overrides: Mapping[str, Any] | None = None) -> Study:
+def load_study(
+    files: Sequence[Path] = (), overrides: Mapping[str, Any] | None = None
+) -> StudyDefinition:
     document = read_config(files, overrides or {})
     data, faults = document.data, list(document.faults)
     try:
@@ -66,7 +68,7 @@ def load_study(files: Sequence[Path] = (), overrides: Mapping[str, Any] | None =
     )
     paths = Paths.of(settings.study)
     references = _references(settings, notes)
-    study = Study(settings, world_files, paths, references, items, listed, notes)
+    study = StudyDefinition(settings, world_files, paths, references, items, listed, notes)
     if settings.uses_released_models and "release_words.txt" not in study.references:
         raise SituspaceError(f"release: its models are not of the world '{settings.world}'")
     raise_all(claim_faults(study, {name: g.modifiers for name, g in design.groups.items()}))
@@ -141,7 +143,7 @@ def _conflicts(document: Document, settings: Settings) -> Iterator[str]:
         yield f"{document.place('entities')}: is empty, and so is `objectives`"
     labels = [settings.label(name) for name in settings.architectures]
     for name, label in zip(settings.architectures, labels, strict=True):
-        place, regime = document.place("networks", name), settings.regime_of(name)
+        place, regime = document.place("networks", name), settings.training_config(name)
         if (first := settings.architectures[labels.index(label)]) != name:
             yield f"{place}: tables could not tell it from {first}: both have the label '{label}'"
         if regime.engine == "compiled" and settings.networks[name].module:
@@ -162,11 +164,11 @@ def _conflicts(document: Document, settings: Settings) -> Iterator[str]:
             yield f"{document.place(section, 'source')}: no such file: {path}"
 
 
-def _module_faults(document: Document, study: Study) -> Iterator[str]:
+def _module_faults(document: Document, study: StudyDefinition) -> Iterator[str]:
     """These checks need torch, which is slow to import, so most studies skip them."""
     settings = study.settings
     if own := [name for name in settings.architectures if settings.networks[name].module]:
-        from situspace.study.modules import module_faults
+        from situspace.study.module_checks import module_faults
 
         for name, cause in module_faults(study, own):
             yield f"{document.place('networks', name, 'module')}: {cause}"

@@ -7,16 +7,16 @@ tests/test_golden.py pins them.
 from functools import cached_property
 from pathlib import Path
 
-from situspace.digests import digest, file_checksum
 from situspace.experiment.items import items_identity
 from situspace.experiment.objectives import OBJECTIVES
-from situspace.fingerprints import contents
+from situspace.io.digests import digest, file_checksum
+from situspace.io.fingerprints import contents
 from situspace.language.design import Pattern
 from situspace.language.load import load_language
 from situspace.networks.module_files import module_files
+from situspace.study.definition import StudyDefinition
+from situspace.study.legacy.release import Release
 from situspace.study.paths import space_name
-from situspace.study.release import Release
-from situspace.study.study import Study
 from situspace.training.trial import ModelKey, Trial
 from situspace.versions import VERSIONS
 from situspace.world.formulas import to_smtlib
@@ -27,7 +27,7 @@ def _patterns(patterns: list[Pattern]) -> list[dict]:
 
 
 class Identities:
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: StudyDefinition) -> None:
         self._study, self._settings = study, study.settings
         self.language, self.design = load_language(study.files)
         self.world = self.language.world
@@ -131,7 +131,7 @@ class Identities:
         return Trial(
             key=model,
             structure=structure,
-            regime=settings.regime_of(model.architecture, model.split),
+            regime=settings.training_config(model.architecture, model.split),
             objective=objective,
             study_seed=settings.seed,
             task=self._task(model.split, objective),

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from situspace.errors import SituspaceError
-from situspace.storage import read_json, write_json
+from situspace.io.files import read_json, write_json
+from situspace.study.definition import StudyDefinition
 from situspace.study.paths import Paths
-from situspace.study.study import Study
 from situspace.training.state import State
 from situspace.training.trial import ModelKey, Trial
 
@@ -32,7 +32,7 @@ def duration(seconds: float) -> str:
     return f"{minutes // 60} h {minutes % 60} min" if minutes >= 60 else f"{max(minutes, 1)} min"
 
 
-def describe_progress(study: Study, to_train: dict[str, str], jobs: int = 0) -> str:
+def describe_progress(study: StudyDefinition, to_train: dict[str, str], jobs: int = 0) -> str:
     """`to_train` has the identity of each model that is neither archived nor released.
 
     `jobs` is how many run at once, if known: a model's files show it only from its first save.
@@ -44,7 +44,7 @@ def describe_progress(study: Study, to_train: dict[str, str], jobs: int = 0) -> 
         model = ModelKey.parse(name)
         record = read_progress(study.paths, model)
         record = record if identity == record.get("identity", record.get("recipe")) else {}
-        regime = settings.regime_of(model.architecture)
+        regime = settings.training_config(model.architecture)
         wanted[model] = regime.epochs * len(regime.peak_rate)
         done[model] = (
             wanted[model] if (study.paths.store / identity).is_dir() else record.get("epochs", 0)

@@ -3,10 +3,12 @@
 from collections.abc import Collection
 
 from situspace.store.stamps import Record, read_stamp
-from situspace.study.study import Study
+from situspace.study.definition import StudyDefinition
 
 
-def run_warnings(study: Study, record: Record, jobs: Collection[str] | None = None) -> list[str]:
+def run_warnings(
+    study: StudyDefinition, record: Record, jobs: Collection[str] | None = None
+) -> list[str]:
     """From the study's files, and from the stamps of all current results or of these jobs'."""
     found = list(study.notes)
     for name, result in record["results"].items():

@@ -12,15 +12,15 @@ from pydantic import (
     model_validator,
 )
 
-from situspace.analysis.pinned import check_formula
-from situspace.documents import ListOf, MapOf, Schema
+from situspace.analysis.formula_check import check_formula
 from situspace.errors import suggestion
 from situspace.experiment.objectives import OBJECTIVES
+from situspace.io.documents import ListOf, MapOf, Schema
+from situspace.io.field_types import Count, Lower, NotNegative, OptionalPath, Positive
+from situspace.io.files import FORMAT_VERSION
 from situspace.networks.spec import RECURRENT, Structure
 from situspace.space.settings import SpaceSettings
-from situspace.storage import FORMAT_VERSION
-from situspace.training.trial import PAPER_CONDITIONS, ModelKey, Regime
-from situspace.values import Count, Lower, NotNegative, OptionalPath, Positive
+from situspace.training.trial import PAPER_CONDITIONS, ModelKey, TrainingConfig
 from situspace.world.sampling_settings import Sampling
 
 
@@ -223,7 +223,7 @@ class Settings(Schema):
             structure.causal = True
         return structure
 
-    def regime_of(self, architecture: str, split: int | None = None) -> Regime:
+    def training_config(self, architecture: str, split: int | None = None) -> TrainingConfig:
         own = self.training_of(architecture)
         if own["validation"] == "held_out" and not (self.tested_splits if split is None else split):
             own["validation"] = "last_epoch"
@@ -231,4 +231,4 @@ class Settings(Schema):
             own["validation"] = "training_share"
         if own["validation"] != "training_share":
             own["validation_share"] = 0
-        return Regime(**{key: own[key] for key in Regime.model_fields})
+        return TrainingConfig(**{key: own[key] for key in TrainingConfig.model_fields})

@@ -13,15 +13,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from situspace.digests import digest
 from situspace.errors import SituspaceError
 from situspace.experiment.examples import encode
+from situspace.io.digests import digest
+from situspace.io.files import FORMAT_VERSION, atomic, check_version, reading
 from situspace.networks.build import build_network
 from situspace.networks.custom import users_code
 from situspace.networks.elman import CONTEXT
 from situspace.networks.network import at_last_word
 from situspace.networks.spec import Structure
-from situspace.storage import FORMAT_VERSION, atomic, check_version, reading
 
 
 @contextmanager

@@ -13,8 +13,8 @@ from situspace.networks.custom import users_code
 from situspace.networks.spec import Structure
 from situspace.space.vectors import Space
 from situspace.training.checkpoint import Checkpoint, plain_torch
-from situspace.training.choice import make_engine
-from situspace.training.engine import Optimisation
+from situspace.training.engines.engine import Optimisation
+from situspace.training.engines.select_engine import make_engine
 from situspace.training.loop import Trainer
 from situspace.training.schedule import Schedule
 from situspace.training.state import State, StateKeeper
@@ -40,7 +40,7 @@ def fit(
     examples = make_examples(sentences, vocabulary, space, OBJECTIVES[trial.objective], every_word)
     with plain_torch():
         structure = with_width(trial.structure, vocabulary, space.units)
-        course = _Course(trial, structure, vocabulary, examples, trial.partition(sentences))
+        course = _TrainingRun(trial, structure, vocabulary, examples, trial.partition(sentences))
         states = [course.train(rate, keeper or StateKeeper()) for rate in trial.regime.peak_rate]
     best = max(states, key=lambda state: state.best_score)
     weights = {name: torch.from_numpy(array) for name, array in best.best_weights.items()}
@@ -54,7 +54,7 @@ def fit(
 
 
 @dataclass(frozen=True)
-class _Course:
+class _TrainingRun:
     trial: Trial
     structure: Structure
     vocabulary: list[str]

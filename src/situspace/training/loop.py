@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from situspace.digests import derive_seed
 from situspace.errors import SituspaceError
 from situspace.experiment.examples import Examples
 from situspace.experiment.splits import Partition
-from situspace.training.engine import Engine
+from situspace.io.digests import derive_seed
+from situspace.training.engines.engine import Engine
 from situspace.training.state import State
 
 

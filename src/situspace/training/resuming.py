@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from pathlib import Path
 
-from situspace.digests import digest
+from situspace.io.digests import digest
 from situspace.training.schedule import Schedule
 from situspace.training.state import State, StateKeeper, load_state, save_state
 from situspace.training.trial import Trial

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from situspace.errors import SituspaceError
-from situspace.storage import FORMAT_VERSION, atomic, check_version, reading
-from situspace.training.engine import Arrays
+from situspace.io.files import FORMAT_VERSION, atomic, check_version, reading
+from situspace.training.engines.engine import Arrays
 from situspace.training.schedule import Schedule
 
 _ARRAYS = ("weights", "moments", "best_weights")

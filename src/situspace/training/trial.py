@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
-from situspace.digests import derive_seed, digest
-from situspace.documents import parse_scalar
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.experiment.splits import Partition, partition
+from situspace.io.digests import derive_seed, digest
+from situspace.io.documents import parse_scalar
 from situspace.networks.spec import Structure
 
 
@@ -35,7 +35,7 @@ MODEL_KEYS = list(ModelKey._fields)
 PAPER_CONDITIONS = {False: "truth", True: "entities"}
 
 
-class Regime(BaseModel):
+class TrainingConfig(BaseModel):
     """How a network is trained. A new field needs a default that means "as before": defaults are
     no part of an identity, so stored models then stay current."""
 
@@ -70,7 +70,7 @@ class Trial(BaseModel):
 
     key: ModelKey
     structure: Structure
-    regime: Regime
+    regime: TrainingConfig
     objective: str
     study_seed: int
     task: str  # the identity of the sentences, their meanings, and what the split holds out

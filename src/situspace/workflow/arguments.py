@@ -10,7 +10,7 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from situspace.documents import merge, parse_yaml
+from situspace.io.documents import merge, parse_yaml
 
 
 def command_line_config(

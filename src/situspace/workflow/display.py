@@ -14,8 +14,8 @@ from pathlib import Path
 from snakemake.common import NOTHING_TO_BE_DONE_MSG
 from snakemake.logging import LogEvent
 
+from situspace.io.files import read_json
 from situspace.report.table import aligned
-from situspace.storage import read_json
 from situspace.store.stamps import Record
 from situspace.study.progress import describe_progress
 from situspace.study.run_warnings import run_warnings

@@ -10,24 +10,24 @@ from typing import Any, NoReturn
 
 from snakemake.io import ancient
 
-from situspace.digests import digest
 from situspace.errors import SituspaceError
-from situspace.resources import PACKAGE
-from situspace.storage import read_json
+from situspace.io.digests import digest
+from situspace.io.files import read_json
+from situspace.io.locations import PACKAGE
 from situspace.study.archives import open_destination
 from situspace.study.config import load_study
+from situspace.study.definition import StudyDefinition
 from situspace.study.provenance import other_code_notes
-from situspace.study.study import Study
 from situspace.workflow import lifeline, server
 from situspace.workflow.arguments import command_line_config
 from situspace.workflow.display import Display
-from situspace.workflow.orders import is_in_force, run_record, write_orders
+from situspace.workflow.job_specs import is_in_force, run_record, write_orders
 from situspace.workflow.plan import Plan
 from situspace.workflow.report_plan import ReportPlan
+from situspace.workflow.reuse import Stock
 from situspace.workflow.runner import QUIET
 from situspace.workflow.slurm import follow_the_queue, report_refused_groups
 from situspace.workflow.steps import Freshness, Step
-from situspace.workflow.stock import Stock
 
 Wildcards = Any
 _ENVIRONMENT = {
@@ -76,12 +76,12 @@ class Launch:
                 for variable in (server.VARIABLE, lifeline.VARIABLE):  # it runs on its own node
                     os.environ.pop(variable, None)
                 orders = read_json(Path(os.environ[self._variable]))
-                self._lay_out(Plan(Study.from_snapshot(orders["study"])))
+                self._lay_out(Plan(StudyDefinition.from_snapshot(orders["study"])))
                 self.shelved: list[str] = orders["shelved"]
             else:
                 self._decide(self._read_study(config))
 
-    def _read_study(self, config: Mapping[str, Any]) -> Study:
+    def _read_study(self, config: Mapping[str, Any]) -> StudyDefinition:
         if not self._is_module:
             settings = self._workflow.config_settings
             return load_study(
@@ -94,7 +94,7 @@ class Launch:
     def _lay_out(self, plan: Plan) -> None:
         self.plan, self.report = plan, ReportPlan(plan)
 
-    def _decide(self, study: Study) -> None:
+    def _decide(self, study: StudyDefinition) -> None:
         self._lay_out(plan := Plan(study))
         plan.check()
         self._steps = plan.steps | self.report.steps

@@ -4,13 +4,13 @@ from functools import cached_property
 from pathlib import Path
 
 from situspace.analysis.mixed_models import COLUMNS, PHASES_OF
-from situspace.digests import derive_seed, digest, file_checksum
 from situspace.experiment.measures import MEASURES
-from situspace.fingerprints import fingerprint
+from situspace.io.digests import derive_seed, digest, file_checksum
+from situspace.io.fingerprints import fingerprint
 from situspace.study.archives import open_source_archive, require_fit
+from situspace.study.definition import StudyDefinition
 from situspace.study.identities import Identities
-from situspace.study.release import Release
-from situspace.study.study import Study
+from situspace.study.legacy.release import Release
 from situspace.training.trial import Trial
 from situspace.workflow.steps import Step
 
@@ -18,7 +18,7 @@ Steps = dict[str, Step]
 
 
 class Plan:
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: StudyDefinition) -> None:
         self.study, self.settings, self.paths = study, study.settings, study.paths
         self.identities = Identities(study)
         self.groups = list(self.identities.design.groups)

@@ -4,11 +4,11 @@ from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 
-from situspace.digests import digest, file_checksum
 from situspace.errors import SituspaceError
-from situspace.fingerprints import fingerprint
-from situspace.report.catalogue import Item, catalogue
-from situspace.resources import PACKAGE
+from situspace.io.digests import digest, file_checksum
+from situspace.io.fingerprints import fingerprint
+from situspace.io.locations import PACKAGE
+from situspace.report.catalogue import ReportItem, catalogue
 from situspace.study.claims import ITEM_CLAIMS
 from situspace.workflow.plan import Plan, Steps
 from situspace.workflow.steps import Step
@@ -50,7 +50,7 @@ class ReportPlan:
             paths += cells if phase else tables
         return paths
 
-    def outputs(self, item: Item) -> list[Path]:
+    def outputs(self, item: ReportItem) -> list[Path]:
         return [self._paths.page_part(item.name), *self.files(item.kind, item.name)]
 
     def target(self, name: str) -> list[Path]:
@@ -72,7 +72,7 @@ class ReportPlan:
         hidden |= {"question", "items", "frequencies"}
         shown = settings.model_dump(exclude=hidden)
         networks = [
-            (settings.networks[name].model_dump(), settings.regime_of(name).model_dump())
+            (settings.networks[name].model_dump(), settings.training_config(name).model_dump())
             for name in settings.architectures
         ]
         order = list(settings.networks)  # which decides the colours
@@ -97,7 +97,7 @@ class ReportPlan:
                 self.outputs(item),
                 digest(asdict(item), self._shown, inputs, references, list(files.values())),
                 {"item": item},
-                code=digest(job, fingerprint(f"report.{item.maker.split('.')[0]}")),
+                code=digest(job, fingerprint(f"report.{item.maker.rpartition('.')[0]}")),
             )
         items = [item for item in self.items.values() if item.shown]
         template = file_checksum(PACKAGE / "report" / "page.html.j2")

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, get_origin
 
 from situspace.errors import SituspaceError
-from situspace.startup import collect_rarely, import_nltk_quickly
+from situspace.io.startup import collect_rarely, import_nltk_quickly
 
 log = logging.getLogger("situspace")
 QUIET = "SITUSPACE_QUIET"  # set where the workflow itself shows warnings and errors
@@ -45,18 +45,18 @@ def _parse(words: list[str]) -> tuple[list[str], dict[str, list[Path]]]:
 
 @cache
 def _read(orders_file: Path) -> tuple[dict[str, Any], Any]:
-    from situspace.storage import read_json
-    from situspace.study.study import Study
+    from situspace.io.files import read_json
+    from situspace.study.definition import StudyDefinition
 
     orders = read_json(orders_file)
-    return orders, Study.from_snapshot(orders["study"])
+    return orders, StudyDefinition.from_snapshot(orders["study"])
 
 
 def _run(orders_file: Path, step: list[str], paths: dict[str, list[Path]]) -> None:
     # Imported here, so that `collect_rarely` comes first.
     from pydantic import TypeAdapter
 
-    from situspace.fingerprints import contents
+    from situspace.io.fingerprints import contents
     from situspace.store.stamps import Stamp
 
     orders, study = _read(orders_file)

@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from situspace.digests import file_checksum
-from situspace.fingerprints import fingerprint
+from situspace.io.digests import file_checksum
+from situspace.io.fingerprints import fingerprint
 from situspace.store.stamps import named_files, whole_result
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from functools import reduce
 from pathlib import Path
 
-from situspace.documents import Document, parse_yaml, read_text
 from situspace.errors import SituspaceError, suggestion
-from situspace.resources import ROOT
+from situspace.io.documents import Document, parse_yaml, read_text
+from situspace.io.locations import ROOT
 
 FILE_NAMES = ("world.yaml", "grammar.fcfg", "tests.yaml")
 WORLDS = Path("data/worlds")

@@ -6,7 +6,6 @@ from itertools import product
 
 from nltk.sem import logic
 
-from situspace.limits import MAX_FORMULA_DEPTH, MAX_GROUND_CLAUSES, MAX_GROUNDING_STEPS
 from situspace.world.formulas import (
     FALSE,
     TRUE,
@@ -18,6 +17,7 @@ from situspace.world.formulas import (
     negation,
     parity,
 )
+from situspace.world.limits import MAX_FORMULA_DEPTH, MAX_GROUND_CLAUSES, MAX_GROUNDING_STEPS
 from situspace.world.notation import (
     COUNTING,
     FormulaError,

@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 import z3
 
-from situspace.documents import Document, parse_yaml
 from situspace.errors import raise_all, suggestion
-from situspace.limits import MAX_GROUND_CLAUSES
+from situspace.io.documents import Document, parse_yaml
 from situspace.world.files import WorldFiles
 from situspace.world.formulas import FALSE, TRUE, Formula, evaluate, to_smtlib
 from situspace.world.grounding import Grounder
+from situspace.world.limits import MAX_GROUND_CLAUSES
 from situspace.world.notation import FormulaError, parse_formula
 from situspace.world.signature import Signature, WorldFile, build_signature
 

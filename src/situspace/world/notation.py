@@ -8,8 +8,8 @@ from functools import reduce
 from nltk.sem import logic
 
 from situspace.errors import SituspaceError, suggestion
-from situspace.limits import MAX_FORMULA_DEPTH
 from situspace.world.formulas import join_in_halves
+from situspace.world.limits import MAX_FORMULA_DEPTH
 
 COUNTING = ("at_least", "at_most", "exactly")
 _SIGNS = str.maketrans(

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from situspace.digests import derive_seed
 from situspace.errors import SituspaceError
+from situspace.io.digests import derive_seed
 from situspace.world.block_mcmc import block_chain
 from situspace.world.diagnostics import diagnose, mixing_problems
 from situspace.world.model import World

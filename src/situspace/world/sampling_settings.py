@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from situspace.documents import ListOf
-from situspace.values import Count, Lower
+from situspace.io.documents import ListOf
+from situspace.io.field_types import Count, Lower
 from situspace.world.sources import Source
 
 

@@ -9,10 +9,10 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from situspace.documents import Document, ListOf, MapOf, Schema
 from situspace.errors import SituspaceError, raise_all, suggestion
-from situspace.limits import MAX_ATOMS
+from situspace.io.documents import Document, ListOf, MapOf, Schema
 from situspace.world.formulas import atom_name
+from situspace.world.limits import MAX_ATOMS
 
 VARIABLE = re.compile(r"[A-Za-z]\d*")
 _RESERVED = {

@@ -4,8 +4,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from situspace.documents import MapOf, Schema
-from situspace.values import OptionalPath
+from situspace.io.documents import MapOf, Schema
+from situspace.io.field_types import OptionalPath
 from situspace.world.signature import Atoms
 
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from situspace.analysis.mixed_models import COLUMNS
-from situspace.storage import read_metadata, read_table
+from situspace.io.files import read_metadata, read_table
 from situspace.store.stamps import Record, whole_result
 from situspace.study.archives import add_to_archive
-from situspace.study.study import Study
+from situspace.study.definition import StudyDefinition
 
 
 def run(
-    study: Study,
+    study: StudyDefinition,
     record: Record,
     scores: Path,
     histories: Path,
@@ -30,7 +30,7 @@ def run(
     )
 
 
-def _current_fits(study: Study, record: Record) -> Iterator[tuple[str, Record]]:
+def _current_fits(study: StudyDefinition, record: Record) -> Iterator[tuple[str, Record]]:
     """Only those that are there: an archive does not need R."""
     for name, result in record["results"].items():
         path = study.paths.run / result["files"][0]

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from situspace.analysis.cell_files import cell_content, fit_identity, read_cells
-from situspace.analysis.mixed_models import fit_cell
+from situspace.analysis.fit_files import fit_content, fit_identity, read_fits
+from situspace.analysis.mixed_models import fit_mixed_model
 from situspace.analysis.r_bridge import r_versions
-from situspace.storage import read_table
+from situspace.io.files import read_table
 from situspace.store.stamps import Stamp
 from situspace.study.archives import open_archive
 
@@ -31,7 +31,7 @@ def _warm_up() -> None:
     levels = [["a", "b"], ["truth", "entities"], [1, 2], range(2), range(4)]
     rows = pd.MultiIndex.from_product(levels, names=names).to_frame(index=False)
     rows = rows.assign(group="g", phase="test", advantage=np.sin(rows.index**2))
-    fit_cell(rows, "g", "test", {"a": True, "b": False}, select=False)
+    fit_mixed_model(rows, "g", "test", {"a": True, "b": False}, select=False)
 
 
 def run(
@@ -52,14 +52,14 @@ def run(
 ) -> None:
     """`like` is another cell, whose formula this one takes. `archive` may already have the fit."""
     rows = read_table(scores).query("split > 0 and phase != 'unused'")
-    formula = read_cells([like], "selection")["formula"][0] if like else formula
+    formula = read_fits([like], "selection")["formula"][0] if like else formula
     fit = fit_identity(
         rows, group, phase, response, [recurrent, formula, select, correlate, alpha, seed]
     )
     content = open_archive(archive).fits().get(fit) if archive else None
     if content is None:
-        content = cell_content(
-            fit_cell(
+        content = fit_content(
+            fit_mixed_model(
                 rows,
                 group,
                 phase,

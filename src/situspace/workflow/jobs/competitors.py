@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from situspace.io.files import read_table
 from situspace.language.tables import checked_evaluation
-from situspace.storage import read_table
 from situspace.store.stamps import Stamp
 from situspace.world.files import WorldFiles
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from situspace.language.tables import checked_corpus
 from situspace.store.stamps import Stamp
-from situspace.study.study import Study
+from situspace.study.definition import StudyDefinition
 
 
-def run(study: Study, corpus: Path, stamp: Stamp) -> None:
+def run(study: StudyDefinition, corpus: Path, stamp: Stamp) -> None:
     stamp.write_table(corpus, checked_corpus(study.files, study.frequencies))

@@ -3,9 +3,9 @@
 import logging
 from pathlib import Path
 
+from situspace.io.files import read_metadata, read_table
 from situspace.space.fidelity import fidelity_table, table_warnings
 from situspace.space.vectors import Space
-from situspace.storage import read_metadata, read_table
 from situspace.store.stamps import Stamp
 from situspace.world.files import WorldFiles
 from situspace.world.model import build_world

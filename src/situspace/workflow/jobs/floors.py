@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from situspace.analysis.baselines import score_baselines
+from situspace.io.files import read_table
 from situspace.space.vectors import Space
-from situspace.storage import read_table
 from situspace.store.stamps import Stamp
 
 

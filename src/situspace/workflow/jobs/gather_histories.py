@@ -7,11 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from situspace.analysis.learning import learning_warnings, perfect_training_score
+from situspace.io.files import read_metadata, read_table
 from situspace.space.vectors import Space
-from situspace.storage import read_metadata, read_table
 from situspace.store.stamps import Stamp
 from situspace.study.archives import open_source_archive
-from situspace.study.study import Study
+from situspace.study.definition import StudyDefinition
 from situspace.training.trial import ModelKey, Trial
 
 log = logging.getLogger(__name__)
@@ -20,7 +20,7 @@ _PROVENANCE = ("code", "engine", "material")
 
 def run(
     trials: list[Trial],
-    study: Study,
+    study: StudyDefinition,
     archived: list[str],
     own: list[Path],
     corpus: Path,

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from situspace.analysis.item_doubts import item_warnings
-from situspace.storage import read_table
+from situspace.analysis.item_warnings import item_warnings
+from situspace.io.files import read_table
 from situspace.store.stamps import Stamp
 from situspace.study.archives import open_source_archive
-from situspace.study.study import Study
+from situspace.study.definition import StudyDefinition
 from situspace.training.trial import ModelKey, Trial
 
 log = logging.getLogger(__name__)
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 def run(
     trials: list[Trial],
-    study: Study,
+    study: StudyDefinition,
     archived: list[str],
     units: int | None,
     own: list[Path],

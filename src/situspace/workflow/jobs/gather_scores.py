@@ -5,18 +5,18 @@ from pathlib import Path
 import pandas as pd
 
 from situspace.experiment.evaluation import Evaluation
+from situspace.io.files import read_table
 from situspace.space.vectors import Space
-from situspace.storage import read_table
 from situspace.store.stamps import Stamp
 from situspace.study.archives import open_source_archive
-from situspace.study.study import Study
-from situspace.training.material import Material
+from situspace.study.definition import StudyDefinition
+from situspace.training.data_checksum import DataChecksum
 from situspace.training.trial import ModelKey, Trial
 
 
 def run(
     trials: list[Trial],
-    study: Study,
+    study: StudyDefinition,
     archived: list[str],
     own: list[Path],
     spaces: list[Path],
@@ -28,7 +28,7 @@ def run(
     parts = {path.parent.name: read_table(path) for path in own}
     if archived and (source := open_source_archive(study)):
         table, rivals = read_table(sentences), read_table(competitors)
-        vectors, material = [read_table(path) for path in spaces], Material(table)
+        vectors, material = [read_table(path) for path in spaces], DataChecksum(table)
         evaluations = [Evaluation(table, rivals, Space(own)) for own in vectors]
         measured = source.rows("scores", [ModelKey.parse(name) for name in archived])
         for trial in (trial for trial in trials if trial.key in measured):

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from situspace.space.given import given_vectors
+from situspace.io.files import read_table
+from situspace.space.imported import imported_vectors
 from situspace.space.settings import SpaceSettings
-from situspace.storage import read_table
 from situspace.store.stamps import Stamp
 from situspace.world.files import WorldFiles
 from situspace.world.model import build_world
@@ -21,4 +21,4 @@ def run(
     if archived:
         stamp.write_table(space, read_table(archived))
     else:
-        stamp.write_table(space, given_vectors(build_world(world), settings, released))
+        stamp.write_table(space, imported_vectors(build_world(world), settings, released))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from situspace.analysis.item_contrasts import item_contrasts, untested_warnings
 from situspace.analysis.r_bridge import r_versions
-from situspace.storage import read_table
+from situspace.io.files import read_table
 from situspace.store.stamps import Stamp
 
 log = logging.getLogger(__name__)

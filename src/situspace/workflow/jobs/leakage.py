@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from situspace.analysis.leakage import audit_leakage
-from situspace.storage import read_table
+from situspace.io.files import read_table
 from situspace.store.stamps import Stamp
 from situspace.world.files import WorldFiles
 from situspace.world.model import build_world

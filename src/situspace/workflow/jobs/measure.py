@@ -3,17 +3,17 @@
 from pathlib import Path
 
 from situspace.experiment.word_measures import measure_items
+from situspace.io.files import read_metadata, read_table
 from situspace.space.vectors import Space
-from situspace.storage import read_metadata, read_table
 from situspace.store.stamps import Stamp
-from situspace.study.study import Study
+from situspace.study.definition import StudyDefinition
 from situspace.training.checkpoint import load_checkpoint
-from situspace.training.material import Material
+from situspace.training.data_checksum import DataChecksum
 from situspace.training.trial import Trial
 
 
 def run(
-    study: Study,
+    study: StudyDefinition,
     trial: Trial,
     checkpoint: Path,
     history: Path,
@@ -24,7 +24,7 @@ def run(
 ) -> None:
     sentences, vectors = read_table(corpus), read_table(space)
     if material := read_metadata(history).get("material"):  # the authors' models have none
-        Material(sentences).require(trial, vectors, material, "repeat the command")
+        DataChecksum(sentences).require(trial, vectors, material, "repeat the command")
     network = load_checkpoint(checkpoint, [trial.structure.module])
     rows = measure_items(study.items, network, Space(vectors), trial.trained_on(sentences))
     stamp.write_table(measures, rows)

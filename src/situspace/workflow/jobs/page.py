@@ -2,19 +2,19 @@
 
 from pathlib import Path
 
-from situspace.report.catalogue import Item
+from situspace.io.files import read_json, read_metadata, write_text
+from situspace.report.catalogue import ReportItem
 from situspace.report.page import render_page
-from situspace.storage import read_json, read_metadata, write_text
 from situspace.store.stamps import Record, Stamp
+from situspace.study.definition import StudyDefinition
 from situspace.study.provenance import other_code_notes
 from situspace.study.run_warnings import run_warnings
-from situspace.study.study import Study
 
 
 def run(
-    study: Study,
+    study: StudyDefinition,
     record: Record,
-    items: list[Item],
+    items: list[ReportItem],
     training_code: str,
     parts: list[Path],
     images: list[Path],

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from situspace.experiment.evaluation import Evaluation
+from situspace.io.files import read_table
 from situspace.space.vectors import Space
-from situspace.storage import read_table
 from situspace.store.stamps import Stamp
+from situspace.study.legacy.released_models import released_model
 from situspace.training.checkpoint import save_checkpoint
-from situspace.training.released import released_model
 from situspace.training.trial import Trial
 
 

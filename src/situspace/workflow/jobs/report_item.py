@@ -7,15 +7,15 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from situspace.report.catalogue import Item
-from situspace.report.items import write_item
+from situspace.report.catalogue import ReportItem
 from situspace.report.results import Results
+from situspace.report.writing import write_item
 from situspace.store.stamps import Stamp
-from situspace.study.study import Study
+from situspace.study.definition import StudyDefinition
 
 
 def preload(*, arguments: dict[str, Any]) -> None:
-    import_module(f"situspace.report.{arguments['item']['maker'].split('.')[0]}")
+    import_module(f"situspace.report.{arguments['item']['maker'].rpartition('.')[0]}")
     if arguments["item"]["name"].startswith("figure"):
         _warm_up()
 
@@ -30,7 +30,12 @@ def _warm_up() -> None:
 
 
 def run(
-    study: Study, item: Item, needs: list[Path], files: list[Path], part: Path, stamp: Stamp
+    study: StudyDefinition,
+    item: ReportItem,
+    needs: list[Path],
+    files: list[Path],
+    part: Path,
+    stamp: Stamp,
 ) -> None:
     if not item.any_split:
         splits = {"splits": study.settings.tested_splits}

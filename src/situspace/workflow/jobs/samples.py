@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from situspace.space.given import given_samples
+from situspace.space.imported import imported_samples
 from situspace.store.stamps import Stamp
 from situspace.world.files import WorldFiles
 from situspace.world.model import build_world
@@ -20,7 +20,7 @@ def run(
     stamp: Stamp,
 ) -> None:
     built = build_world(world)
-    drawn = draw_samples(built, sampling, seed, given_samples(built, sampling))
+    drawn = draw_samples(built, sampling, seed, imported_samples(built, sampling))
     stamp.write_table(situations, drawn.situations, enumerated=not drawn.situations.empty)
     stamp.write_table(samples, drawn.samples, method=drawn.method)
     stamp.write_table(diagnostics, drawn.diagnostics, method=drawn.method)

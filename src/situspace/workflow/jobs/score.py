@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from situspace.experiment.evaluation import Evaluation
+from situspace.io.files import read_metadata, read_table
 from situspace.space.vectors import Space
-from situspace.storage import read_metadata, read_table
 from situspace.store.stamps import Stamp
 from situspace.training.checkpoint import load_checkpoint
-from situspace.training.material import Material
+from situspace.training.data_checksum import DataChecksum
 from situspace.training.trial import Trial
 
 
@@ -22,7 +22,7 @@ def run(
     stamp: Stamp,
 ) -> None:
     table, vectors = read_table(sentences), read_table(space)
-    Material(table).require(
+    DataChecksum(table).require(
         trial, vectors, read_metadata(history)["material"], "repeat the command"
     )
     evaluation = Evaluation(table, read_table(competitors), Space(vectors))

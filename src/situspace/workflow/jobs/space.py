@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from situspace.io.files import read_table
 from situspace.space.build import build_space
 from situspace.space.settings import SpaceSettings
-from situspace.storage import read_table
-from situspace.store.shelf import Shelf
+from situspace.store.artifacts import ArtifactStore
 from situspace.store.stamps import Stamp
 from situspace.world.files import WorldFiles
 from situspace.world.model import build_world
@@ -21,9 +21,9 @@ def run(
     shelf: Path,
     stamp: Stamp,
 ) -> None:
-    if not Shelf(shelf).find(stamp.identity, [space]):
+    if not ArtifactStore(shelf).find(stamp.identity, [space]):
         table = read_table(sentences[0]) if sentences else None
         vectors, match = build_space(build_world(world), read_table(samples), table, settings, seed)
-        with Shelf(shelf).adding(stamp.identity) as folder:
+        with ArtifactStore(shelf).adding(stamp.identity) as folder:
             stamp.write_table(folder / space.name, vectors, fidelity=match)
-    Shelf(shelf).fetch(stamp.identity, [space])
+    ArtifactStore(shelf).fetch(stamp.identity, [space])

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import yaml
 
-from situspace.storage import FORMAT_VERSION, write_json, write_text
+from situspace.io.files import FORMAT_VERSION, write_json, write_text
 from situspace.store.stamps import Record
-from situspace.study.study import Study
-from situspace.study.tidying import clear_for
+from situspace.study.cleanup import clear_for
+from situspace.study.definition import StudyDefinition
 
 
-def run(study: Study, record: Record, config: Path) -> None:
+def run(study: StudyDefinition, record: Record, config: Path) -> None:
     clear_for(study, record)
     write_json(study.paths.run / "run.json", study.snapshot() | record)
     settings = study.settings.model_dump() | {"format_version": FORMAT_VERSION}

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from situspace.analysis.cell_files import read_cells
+from situspace.analysis.fit_files import read_fits
 from situspace.analysis.mixed_models import COLUMNS
-from situspace.storage import read_json
+from situspace.io.files import read_json
 from situspace.store.stamps import Stamp
 
 
 def run(cells: list[Path], tables: list[Path], stamp: Stamp, versions: Path | None = None) -> None:
     for name, path in zip(COLUMNS, tables, strict=True):
-        stamp.write_table(path, read_cells(cells, name))
+        stamp.write_table(path, read_fits(cells, name))
     if versions:
         stamp.write_json(versions, read_json(cells[0])["versions"])

@@ -4,12 +4,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from situspace.io.files import read_table
 from situspace.space.vectors import Space
-from situspace.storage import read_table
-from situspace.store.shelf import Shelf
+from situspace.store.artifacts import ArtifactStore
 from situspace.store.stamps import Stamp
 from situspace.study.progress import record_progress
-from situspace.training.material import Material
+from situspace.training.data_checksum import DataChecksum
 from situspace.training.resuming import StateFiles
 from situspace.training.trial import Trial
 
@@ -28,8 +28,8 @@ def run(
     stamp: Stamp,
 ) -> None:
     sentences, vectors = read_table(corpus), read_table(space)
-    material = Material(sentences).checksum(trial, vectors)
-    kept = Shelf(shelf).find(stamp.identity, [history, checkpoint])
+    material = DataChecksum(sentences).checksum(trial, vectors)
+    kept = ArtifactStore(shelf).find(stamp.identity, [history, checkpoint])
     if afresh or kept.get("material") != material or (own_code_only and kept["code"] != stamp.code):
         # Imported here, as torch takes longer to load than a kept model does to fetch.
         from situspace.training.checkpoint import save_checkpoint
@@ -38,7 +38,7 @@ def run(
         report = partial(record_progress, state, trial)
         files = StateFiles(state, trial, material, stamp.code, save_seconds, own_code_only, report)
         fitted = fit(trial, sentences, Space(vectors), files)
-        with Shelf(shelf).adding(stamp.identity) as folder:
+        with ArtifactStore(shelf).adding(stamp.identity) as folder:
             save_checkpoint(folder / checkpoint.name, fitted.checkpoint, stamp.identity)
             replace(stamp, code=files.code).write_table(
                 folder / history.name,
@@ -48,4 +48,4 @@ def run(
                 engine=files.engine,
                 material=material,
             )
-    Shelf(shelf).fetch(stamp.identity, [checkpoint, history])
+    ArtifactStore(shelf).fetch(stamp.identity, [checkpoint, history])

@@ -1,0 +1,104 @@
+"""A space and a lexicon of meanings for a world that is opened without a run.
+
+They take seconds to make, so they are kept in the cache, under the text of the world and the code.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from situspace.errors import SituspaceError
+from situspace.io.digests import digest, file_checksum
+from situspace.io.files import read_table, write_table
+from situspace.io.locations import PACKAGE, cache_folder
+from situspace.language.sentences import Language
+from situspace.space.selection import choose_situations
+from situspace.world.files import WorldFiles
+from situspace.world.formulas import from_smtlib, to_smtlib
+from situspace.world.pool import POOL_LIMIT, enumerate_pool, exact_distribution
+
+# The paper's layer, and a short run of chains.
+_UNITS, _SAMPLES, _EPOCHS = 150, 25_000, 30
+_CHAINS, _KEPT_STEPS = 8, range(2_000, 27_000, 4)
+
+
+class DefaultSpace:
+    def __init__(self, files: WorldFiles, language: Language) -> None:
+        self._files, self._language, self._world = files, language, language.world
+
+    @cached_property
+    def _key(self) -> str:
+        packages = ("world", "language", "space", "api")
+        code = [path for own in packages for path in sorted((PACKAGE / own).glob("*.py"))]
+        texts = [[text for _, text in own] for own in self._files.layers.values()]
+        return digest(texts, [file_checksum(path) for path in [*code, PACKAGE / "io/documents.py"]])
+
+    def _kept(self, name: str, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+        path = cache_folder() / "worlds" / f"{self._key}.{name}.parquet"
+        with suppress(SituspaceError):
+            return read_table(path)
+        table = make()
+        with suppress(SituspaceError, OSError):  # a cache is not worth failing for
+            write_table(path, table)
+        return table
+
+    @cached_property
+    def pool(self) -> np.ndarray | None:
+        return enumerate_pool(self._world, POOL_LIMIT)
+
+    @cached_property
+    def distribution(self) -> tuple[np.ndarray, np.ndarray]:
+        """Situations, and their probabilities."""
+        if self.pool is not None:
+            return self.pool, exact_distribution(self._world, self.pool)
+        samples = self._kept("samples", self._sample).to_numpy()
+        return samples, np.full(len(samples), 1 / len(samples))
+
+    def _sample(self) -> pd.DataFrame:
+        from situspace.world.block_mcmc import block_chain  # numba is slow to import
+
+        chains = block_chain(self._world, np.random.default_rng(0).spawn(_CHAINS), _KEPT_STEPS)
+        return pd.DataFrame(np.concatenate(chains), columns=self._world.atoms)
+
+    @cached_property
+    def _readings(self) -> pd.DataFrame:
+        def make() -> pd.DataFrame:
+            rows = (
+                (sentence, to_smtlib(found[0].formula), len(found) > 1)
+                for sentence, found in self._language.readings.items()
+            )
+            return pd.DataFrame(rows, columns=["sentence", "formula", "ambiguous"])
+
+        return self._kept("forms", make).set_index("sentence")
+
+    @property
+    def forms(self) -> pd.Series:
+        """Return each sentence's first form, in SMT-LIB."""
+        return self._readings["formula"]
+
+    @cached_property
+    def unambiguous_forms(self) -> pd.Series:
+        return self.forms[~self._readings["ambiguous"]]
+
+    def vectors(self, kind: str | None) -> pd.DataFrame:
+        """By default, chosen situations if the language has negation, else the paper's layer."""
+        negated = self.forms.str.contains("(not ", regex=False).any()
+        kind = kind or ("situations" if negated else "competitive")
+        return self._kept(kind, lambda: self._build(kind))
+
+    def _build(self, kind: str) -> pd.DataFrame:
+        from situspace.space.competitive import train_layer
+
+        rng, (situations, weights) = np.random.default_rng(0), self.distribution
+        samples = rng.choice(situations, _SAMPLES, p=weights)
+        if kind == "competitive":
+            units = train_layer(samples, _UNITS, _EPOCHS, rng)
+        else:
+            forms = list(map(from_smtlib, self.forms.unique()))
+            units = choose_situations(
+                self._world, samples, _UNITS, forms, self._world.atoms, rng, grow=True
+            )
+        return pd.DataFrame(units.astype(float), columns=self._world.atoms)

@@ -1,0 +1,1 @@
+"""The command `bench` times the training engines, or the stages before training."""

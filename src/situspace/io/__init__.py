@@ -1,0 +1,1 @@
+"""This package reads what people write, and writes what the workflow stores."""

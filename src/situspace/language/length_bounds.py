@@ -1,0 +1,110 @@
+"""How long a grammar's sentences can be, and in which order its phrases can be built."""
+
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+
+from nltk.featstruct import TYPE, unify
+
+from situspace.errors import SituspaceError
+from situspace.language.grammar import Category, Grammar, Rule
+from situspace.world.limits import MAX_WORDS_IN_SENTENCE
+
+
+@dataclass(frozen=True)
+class Extent:
+    rules: list[Rule]  # those that a sentence can use, parts before wholes unless `recursive`
+    recursive: bool  # some category can contain one of its own name
+    room: dict[str, int]  # the most words that each category can have within a sentence
+
+
+def measure(grammar: Grammar, max_words: int | None) -> Extent:
+    rules = _reachable(grammar)
+    needs = {
+        name: list(dict.fromkeys(s.name for r in own for s in r.right if isinstance(s, Category)))
+        for name, own in rules.items()
+    }
+    try:
+        order, recursive = list(TopologicalSorter(needs).static_order()), False
+    except CycleError:
+        order, recursive = list(rules)[::-1], True
+    if recursive:
+        longest = _longest_by_rule(rules, grammar.start) if max_words is None else max_words
+    else:
+        longest = _longest(order, rules)[grammar.start]
+        longest = longest if max_words is None else min(longest, max_words)
+    if longest > MAX_WORDS_IN_SENTENCE:
+        raise SituspaceError(
+            f"{rules[grammar.start][0].place}: sentences of {longest} words, and the limit is "
+            f"{MAX_WORDS_IN_SENTENCE}: set a lower `max_words` in world.yaml"
+        )
+    ordered = [rule for name in order for rule in rules[name]]
+    return Extent(ordered, recursive, _room(ordered, grammar.start, longest))
+
+
+def _reachable(grammar: Grammar) -> dict[str, list[Rule]]:
+    rules: dict[str, list[Rule]] = {}
+    for rule in grammar.rules:
+        rules.setdefault(rule.left.name, []).append(rule)
+    reached, pending = set(), [grammar.start]
+    while pending:
+        if (name := pending.pop()) not in reached:
+            reached.add(name)
+            pending += [s.name for r in rules[name] for s in r.right if isinstance(s, Category)]
+    return {name: own for name, own in rules.items() if name in reached}
+
+
+def _longest(order: list[str], rules: dict[str, list[Rule]]) -> dict[str, int]:
+    longest: dict[str, int] = {}
+    for name in order:
+        longest[name] = max(
+            sum(1 if isinstance(s, str) else longest[s.name] for s in rule.right)
+            for rule in rules[name]
+        )
+    return longest
+
+
+def _longest_by_rule(rules: dict[str, list[Rule]], start: str) -> int:
+    """Features can end a recursion of names, as in `S -> NP S/NP`."""
+    fillers = {
+        rule: [
+            [other for other in rules[symbol[TYPE]] if unify(symbol, other.production.lhs())]
+            for symbol in rule.production.rhs()
+            if not isinstance(symbol, str)
+        ]
+        for own in rules.values()
+        for rule in own
+    }
+    needs = {rule: [other for slot in slots for other in slot] for rule, slots in fillers.items()}
+    try:
+        order = list(TopologicalSorter(needs).static_order())
+    except CycleError as error:
+        cycle = error.args[1][::-1]
+        raise SituspaceError(
+            f"{cycle[0].place}: the grammar is recursive "
+            f"({' -> '.join(rule.left.name for rule in cycle)}): set `max_words` in world.yaml"
+        ) from None
+    longest: dict[Rule, int] = {}
+    for rule in order:
+        phrases = (max((longest[other] for other in slot), default=0) for slot in fillers[rule])
+        longest[rule] = sum(isinstance(symbol, str) for symbol in rule.right) + sum(phrases)
+    return max(longest[rule] for rule in rules[start])
+
+
+def _room(rules: list[Rule], start: str, longest: int) -> dict[str, int]:
+    shortest = dict.fromkeys((rule.left.name for rule in rules), longest + 1)
+    room = dict.fromkeys(shortest, -1) | {start: longest}
+
+    def least(rule: Rule) -> int:
+        return sum(1 if isinstance(s, str) else shortest[s.name] for s in rule.right)
+
+    before = None
+    while before != (now := (dict(shortest), dict(room))):
+        before = now
+        for rule in rules:
+            shortest[rule.left.name] = min(shortest[rule.left.name], least(rule))
+        for rule in reversed(rules):
+            spare = room[rule.left.name] - least(rule)
+            for symbol in rule.right if spare >= 0 else ():
+                if isinstance(symbol, Category):
+                    room[symbol.name] = max(room[symbol.name], shortest[symbol.name] + spare)
+    return room

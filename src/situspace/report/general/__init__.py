@@ -1,0 +1,1 @@
+"""These tables and figures suit a study of any world."""

@@ -1,0 +1,157 @@
+"""Checks beyond the paper: floors and ceiling, leakage, spaces and tuning."""
+
+from itertools import product
+from typing import Any
+
+import pandas as pd
+
+from situspace.analysis.leakage import STATUSES
+from situspace.analysis.summaries import over_seeds
+from situspace.report.results import MODEL, Results, modifier_order, select
+from situspace.report.table import Table
+from situspace.report.wording import listed
+
+SOLVED = 0.9  # of the perfect interpreter's advantage
+_BASELINES = {
+    "constant_prior": "Constant prior",
+    "bag_of_words": "Bag of words",
+    "bag_of_words_hidden": "Bag of words, hidden layer",
+}
+
+
+def floors(results: Results, architectures: list[str]) -> Table:
+    scores, rows = results.scores(architecture=architectures), []
+    baselines = select(results.table("floors"), phase="test")
+    for label, group, objectives in results.pooled_groups():
+        pooled = select(scores, objective=objectives)
+        modifiers = modifier_order(select(pooled, group=group)["modifiers"])
+        for name, chosen in [("all", modifiers), *((m, [m]) for m in modifiers)]:
+            own, low = (select(t, group=group, modifiers=chosen) for t in (pooled, baselines))
+            means = low.groupby("interpreter")["advantage"].mean()
+            rows.append(
+                {
+                    "Group": label,
+                    "Modifiers": name,
+                    **{title: means.get(baseline) for baseline, title in _BASELINES.items()},
+                    "Networks": own["advantage"].mean(),
+                    "Ceiling": own["ceiling"].mean(),
+                    "Shortfall": own["shortfall"].mean(),
+                    "Above ceiling": (own["shortfall"] < 0).mean(),
+                }
+            )
+    return Table(rows, 2, {"Above ceiling": ".1%"}, ".3f", results.pool_notes)
+
+
+def tests(results: Results) -> Table:
+    """Show how many different targets each test has, and whether it needs word order."""
+    scores = results.scores().merge(results.table("novelty"))
+    baseline = select(results.table("floors"), phase="test", interpreter="bag_of_words_hidden")
+    rows: list[dict[str, Any]] = []
+    notes, counts = [], []
+    for group, label in results.groups.items():
+        if (tested := select(scores, group=group)).empty:
+            continue
+        targets = tested.groupby(["split", "space"])["target"].nunique()
+        novel = select(tested, status="novel").groupby(["split", "space"])["target"].nunique()
+        blind = select(baseline, group=group).groupby(["space", "split"])["advantage"].mean().mean()
+        ceiling = over_seeds(tested, ["group"], "ceiling")["mean"].item()
+        best = over_seeds(tested, ["architecture", "objective"], "advantage")["mean"].max()
+        rows.append(
+            {
+                "Group": label,
+                "Sentences": _span(tested.groupby("split")["sentence"].nunique()),
+                "Distinct targets": _span(targets),
+                "Novel targets": _span(novel.reindex(targets.index, fill_value=0)),
+                "Without word order": blind,
+                "Best network": best,
+                "Perfect interpreter": ceiling,
+            }
+        )
+        counts.append(f"{label} {_span(targets)}")
+        scored = f"a bag of words, which cannot see it, scores {blind:z.2f}"
+        if ceiling > 0 and blind >= SOLVED * ceiling:
+            notes.append(f"{label} does not need word order: {scored} of a possible {ceiling:.2f}.")
+        elif blind >= best:
+            notes.append(
+                f"{label} does not show that a network uses word order: {scored}, and the best "
+                f"network {best:z.2f}."
+            )
+    if counts:
+        notes.append(
+            f"In a split, the tests have this many distinct targets: {listed(counts)}. More seeds "
+            "add none."
+        )
+    return Table(rows, 1, notes=notes)
+
+
+def _span(counts: pd.Series) -> str:
+    fewest, most = counts.min(), counts.max()
+    return f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
+
+
+def leakage(results: Results) -> Table:
+    audit, rows = results.table("novelty"), []
+    scores, spaces = results.with_status(results.scores()), audit["space"].nunique()
+    for label, group, objectives in results.pooled_groups():
+        pooled = select(scores, objective=objectives)
+        for status in STATUSES:
+            own, held_out = (select(t, group=group, status=status) for t in (pooled, audit))
+            evaluated = own.drop_duplicates(["space", "split", "sentence"])
+            if len(own) or len(held_out):
+                rows.append(
+                    {
+                        "Group": label,
+                        "Status": status.replace("_", " "),
+                        "Held out": round(len(held_out) / spaces),
+                        "Evaluated": round(len(evaluated) / spaces),
+                        "Advantage": own["advantage"].mean(),
+                        "Ceiling": own["ceiling"].mean(),
+                        "Shortfall": own["shortfall"].mean(),
+                        "Unstable": own["unstable"].mean(),
+                        "Shortfall if stable": own["shortfall"][~own["unstable"]].mean(),
+                    }
+                )
+    return Table(rows, 2, {"Unstable": ".0%"}, ".3f", results.pool_notes)
+
+
+def spaces(results: Results) -> Table:
+    rows: list[dict[str, Any]] = []
+    for label, group, objectives in results.pooled_groups():
+        own = results.scores(group=group, objective=objectives)
+        measures = {
+            m.title(): own.groupby("space")[m].mean() for m in ("ceiling", "advantage", "shortfall")
+        }
+        if {"truth", "entities"} <= set(objectives):
+            without, with_ = (
+                select(own, objective=c).groupby("space")["advantage"].mean()
+                for c in ("truth", "entities")
+            )
+            measures["Entity effect"] = with_ - without
+        for name, means in measures.items():
+            values = {f"Space {index}": mean for index, mean in means.items()}
+            rows.append({"Group": label, "Measure": name, **values, "SD": means.std()})
+    return Table(rows, 2, default_format=".3f", notes=results.pool_notes)
+
+
+def training(results: Results) -> Table:
+    settings, rows = results.settings, []
+    for (ending, objectives), name in product(results.pools.items(), settings.architectures):
+        history = select(results.table("histories"), architecture=name, objective=objectives)
+        last, best = history.groupby(MODEL).tail(1), history[history["best"]]
+        rates = best["peak_rate"].round(9).value_counts().sort_index()
+        rows.append(
+            {
+                "Architecture": settings.label(name) + ending,
+                "Peak rate": ", ".join(
+                    f"{r:g} ({n})" if len(rates) > 1 else f"{r:g}" for r, n in rates.items()
+                ),
+                "Epoch chosen by": settings.training_config(name).validation.replace("_", " "),
+                "Chosen epoch": float(best["epoch"].median()),
+                "Final training MSE": float(last["train_loss"].median()),
+                "Held-out described score": float(
+                    best.filter(like="held_out_").mean(axis=1).median()
+                ),
+            }
+        )
+    formats = {"Chosen epoch": ".0f", "Final training MSE": ".1e"}
+    return Table(rows, 1, formats, ".3f", results.pool_notes)

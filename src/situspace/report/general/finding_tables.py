@@ -1,0 +1,125 @@
+"""Verdicts on claims, and this study's cell means beside the paper's."""
+
+import io
+from typing import Any
+
+import pandas as pd
+
+from situspace.analysis.claims import (
+    NO_VERDICT,
+    Bounds,
+    contrast_by_replicate,
+    difference_interval,
+    dissenting_networks,
+    interval,
+)
+from situspace.analysis.summaries import over_seeds
+from situspace.report.paper2026.score_tables import size_note
+from situspace.report.results import Results
+from situspace.report.table import Table
+from situspace.report.wording import listed
+from situspace.study.claims import claims_of, lacks, pools_as_the_paper
+from situspace.training.trial import PAPER_CONDITIONS
+
+CLOSE = 0.1
+PAPER_SEEDS = 5
+_CELL = ["group", "architecture", "objective"]
+
+
+def claimed_range(claim: Bounds) -> str:
+    bounds = {"above": claim.above, "below": claim.below}
+    if claim.above is not None and claim.below == -claim.above:
+        return f"within ±{claim.below:g}"
+    return " and ".join(f"{side} {bound:g}" for side, bound in bounds.items() if bound is not None)
+
+
+def needs_note(missing: list[str]) -> list[str]:
+    note = (
+        "A published or registered claim gets no verdict from a study that is smaller or shorter "
+        f"than its own. To judge them all, this one would need: {listed(dict.fromkeys(missing))}."
+    )
+    return [note] if missing else []
+
+
+def findings(results: Results) -> Table:
+    claims, settings = claims_of(results.study, results.groups), results.settings
+    scores, rows, all_missing = results.table("scores"), [], []
+    if any(part.status for claim in claims.values() for part in claim.selections):
+        scores = results.with_status(scores)
+    for text, claim in claims.items():
+        values = contrast_by_replicate(scores, claim, settings.entity_targets)
+        named = claim.architectures
+        present = [settings.label(a) for a in settings.architectures if a in named]
+        partial = len(present) < len(named)
+        if values is None or (partial and claim.only.space == "situations"):
+            continue
+        row: dict[str, Any] = {"Source": claim.source} if claim.source else {}
+        row |= {"Claim": f"{text} ({', '.join(present)} only)" if partial else text}
+        row |= {"Claimed": claimed_range(claim)}
+        if any(other.paper is not None for other in claims.values()):
+            row["Paper's"] = claim.paper if pools_as_the_paper(settings, claim) else None
+        lower, upper = interval(values)
+        all_missing += (missing := lacks(settings, claim, named))
+        verdict = NO_VERDICT if missing else claim.verdict(lower, upper)
+        row |= {"Ours": values.mean(), "Lower": lower, "Upper": upper, "Verdict": verdict}
+        exceptions = dissenting_networks(scores, claim, verdict, settings.entity_targets)
+        rows.append(row | {"Not shown for": ", ".join(map(settings.label, exceptions))})
+    notes = size_note(results)
+    if len(results.conditions) > 1:
+        notes.append(
+            f"A claim that names no objective is about {results.models_of(results.pools[''])}."
+        )
+    return Table(rows, 1, default_format="+.3f", notes=notes + needs_note(all_missing))
+
+
+def cell_means(scores: pd.DataFrame) -> pd.DataFrame:
+    """Return the held-out means, with their spread over replicates and their ceiling."""
+    held_out = scores[scores["phase"] == "test"]
+    means = over_seeds(held_out, _CELL, "advantage")[[*_CELL, "mean", "sd", "replicates"]]
+    return means.assign(ceiling=over_seeds(held_out, _CELL, "ceiling")["mean"])
+
+
+def paired_means(results: Results) -> pd.DataFrame:
+    text = results.study.references["cell_means.csv"][1]
+    paper = pd.read_csv(io.StringIO(text), converters={"group": str, "architecture": str})
+    paper["objective"] = paper["entities"].map(PAPER_CONDITIONS)
+    pairs = paper.merge(cell_means(results.table("scores")), on=_CELL)
+    difference = pairs["mean"] - pairs["paper_mean"]
+    samples = (pairs["sd"], pairs["replicates"]), (pairs["paper_sd"], PAPER_SEEDS)
+    lower, upper = difference_interval(difference, *samples)
+    return pairs.assign(difference=difference, lower=lower, upper=upper)
+
+
+def comparison(results: Results) -> Table:
+    pairs = paired_means(results)
+    rows = [
+        {
+            "Group": results.groups[row.group],
+            "Architecture": results.settings.label(row.architecture),
+            "Entities": results.conditions[row.objective],
+            "Ours": row.mean,
+            "Our SD": row.sd,
+            "Paper's": row.paper_mean,
+            "Paper's SD": row.paper_sd,
+            "Difference": row.difference,
+            "Lower": row.lower,
+            "Upper": row.upper,
+            "Our ceiling": row.ceiling,
+            "Paper's ceiling": row.paper_ceiling,
+        }
+        for row in pairs.itertuples()
+    ]
+    difference, apart = pairs["difference"], (pairs["lower"] > 0) | (pairs["upper"] < 0)
+    corrected = difference - (pairs["ceiling"] - pairs["paper_ceiling"])
+    note = (
+        f"{(difference.abs() <= CLOSE).sum()} of {len(pairs)} means are within {CLOSE} of the "
+        f"paper's; measured from each space's own ceiling, {(corrected.abs() <= CLOSE).sum()} are. "
+        f"The interval leaves out 0 for {apart.sum()}."
+    )
+    return Table(
+        rows,
+        3,
+        dict.fromkeys(("Difference", "Lower", "Upper"), "+.3f"),
+        ".3f",
+        [note, *size_note(results)],
+    )

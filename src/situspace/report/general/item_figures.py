@@ -1,0 +1,131 @@
+"""An item experiment, at the critical word and word by word."""
+
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from situspace.analysis.item_contrasts import NETWORK, at_critical_word
+from situspace.analysis.summaries import over_seeds
+from situspace.experiment.items import NETWORK_MEASURES
+from situspace.report.general.item_tables import probes_of, title_of
+from situspace.report.general.summary_figures import whiskers
+from situspace.report.results import Results, select
+from situspace.report.style import MARKERS, PALETTE, panels, styled
+
+MOST_ROWS = 24  # of panels; measures.parquet and the tables have everything
+_OFFSET = "@offset"  # no probe can have this name
+
+
+def _experiments(results: Results, measures: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+    several = len(results.settings.models) > results.settings.seeds
+    return [
+        (", ".join(filter(None, [key[3], several * results.network_name(*key[:3])])), rows)
+        for key, rows in measures.groupby([*NETWORK, "experiment"], sort=False)
+    ]
+
+
+def _say_what_is_left_out(figure: Figure, count: int) -> None:
+    if count > MOST_ROWS:
+        figure.suptitle(f"The first {MOST_ROWS} of {count}")
+
+
+@styled
+def conditions(results: Results) -> Figure:
+    critical = at_critical_word(results.table("measures"), list(NETWORK_MEASURES))
+    cells = [
+        (": ".join(filter(None, [name, condition])), index, rows)
+        for index, (name, own) in enumerate(_experiments(results, critical))
+        for condition, rows in own.groupby("condition", sort=False)
+    ]
+    figure, grid = panels(1, 3, (3.4, 0.6 + 0.27 * len(cells)), sharey=True)
+    for axes, measure in zip(grid[0], NETWORK_MEASURES, strict=True):
+        for place, (_, index, rows) in enumerate(cells):
+            shade, mean = PALETTE[(2, 3)[index % 2]], over_seeds(rows, ["condition"], measure)
+            models = rows.groupby("seed")[measure].mean()
+            axes.plot(models, [place] * len(models), "|", color=shade, alpha=0.35)
+            axes.errorbar(mean["mean"], place, xerr=whiskers(mean), color=shade, marker="o", ms=5)
+        axes.set(xlabel=title_of(measure), ylim=(len(cells) - 0.4, -0.6))
+        axes.set_yticks(range(len(cells)), [label for label, _, _ in cells])
+    return figure
+
+
+def _aligned(rows: pd.DataFrame) -> pd.DataFrame:
+    """Add each word's offset from its item's first critical word."""
+    first = rows[rows["critical"]].groupby("row")["position"].min()
+    return rows.assign(**{_OFFSET: rows["position"] - rows["row"].map(first)})
+
+
+def _label_words(axes: Axes, rows: pd.DataFrame) -> None:
+    words = rows.groupby(_OFFSET)["word"].unique()
+    critical = rows.loc[rows["critical"], _OFFSET]
+    axes.axvspan(-0.4, critical.max() + 0.4, color="#f1f1ee", lw=0, zorder=0)
+    axes.set_xlim(words.index.min() - 0.5, words.index.max() + 0.5)
+    if (rows["position"] - rows[_OFFSET]).nunique() > 1:  # no word belongs to one place
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.set_xlabel("words from the critical one")
+        return
+    join = ("/" if len(words) > 4 else "\n").join
+    labels = [join([*own[:2], "…"] if len(own) > 3 else own) for own in words]
+    slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(words.index, labels, fontsize=8, **(slant if len(words) > 4 else {}))
+
+
+def _line(axes: Axes, rows: pd.DataFrame, column: str, rank: int, label: str) -> None:
+    means = over_seeds(rows, [_OFFSET], column).sort_values(_OFFSET)
+    look: dict[str, Any] = {
+        "color": PALETTE[rank % len(PALETTE)],
+        "marker": MARKERS[rank % len(MARKERS)],
+    }
+    places = means[_OFFSET] + 0.05 * (-1) ** rank * ((rank + 1) // 2)  # so that none hides another
+    axes.errorbar(places, means["mean"], whiskers(means), ms=4, lw=1.3, label=label, **look)
+
+
+@styled
+def words(results: Results) -> Figure:
+    experiments = _experiments(results, results.table("measures"))
+    figure, grid = panels(min(len(experiments), MOST_ROWS), 3, (4.1, 2.5))
+    _say_what_is_left_out(figure, len(experiments))
+    for row, (name, own) in zip(grid, experiments, strict=False):
+        own = _aligned(own)
+        for axes, measure in zip(row, NETWORK_MEASURES, strict=True):
+            for rank, (condition, rows) in enumerate(own.groupby("condition", sort=False)):
+                _line(axes, rows, measure, rank, condition)
+            _label_words(axes, own)
+            axes.set_ylabel(title_of(measure))
+        row[0].set_title(name, loc="left")
+        row[-1].legend(
+            handles=row[-1].containers, fontsize=8.5, loc="upper left", bbox_to_anchor=(1, 1)
+        )
+    return figure
+
+
+def _probed(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
+    asked = [item.row for item in results.study.items if item.probes]
+    for name, own in _experiments(results, select(results.table("measures"), row=asked)):
+        for condition, rows in own.groupby("condition", sort=False):
+            yield ": ".join(filter(None, [name, condition])), _aligned(rows)
+
+
+@styled
+def probes(results: Results) -> Figure:
+    cells, names = list(_probed(results)), probes_of(results)
+    across = min(len(cells), 2)
+    figure, grid = panels(-(-min(len(cells), MOST_ROWS) // across), across, (6.2, 2.5), sharey=True)
+    _say_what_is_left_out(figure, len(cells))
+    for axes, (title, rows) in zip(grid.flat, cells, strict=False):
+        for rank, probe in enumerate(name for name in names if rows[name].notna().any()):
+            asked = [item.row for item in results.study.items if probe in item.probes]
+            _line(axes, select(rows, row=asked), probe, rank, textwrap.fill(probe, 28))
+        _label_words(axes, rows)
+        axes.axhline(0, color="#888", lw=0.8)
+        axes.set(ylabel="inference", ylim=(-1.05, 1.05))
+        axes.set_title(title, loc="left")
+        axes.legend(handles=axes.containers, fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))
+    for axes in grid.flat[len(cells) :]:
+        axes.set_visible(False)
+    return figure

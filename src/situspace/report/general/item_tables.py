@@ -1,0 +1,124 @@
+"""An item experiment: condition means, contrasts, and its claims."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from situspace.analysis.claims import NO_VERDICT, interval
+from situspace.analysis.effects import effect_by_model
+from situspace.analysis.item_contrasts import NETWORK, at_critical_word
+from situspace.analysis.summaries import over_seeds
+from situspace.experiment.items import LANGUAGE_MEASURES, NETWORK_MEASURES
+from situspace.language.queries import Queries
+from situspace.report.general.finding_tables import claimed_range, needs_note
+from situspace.report.results import Results
+from situspace.report.table import Table
+from situspace.report.wording import replicate_note
+from situspace.space.vectors import Space, inference
+from situspace.study.claims import effects_of, lacks
+from situspace.study.paths import space_name
+
+
+def title_of(measure: str) -> str:
+    return {"hidden_change": "hidden-state change"}.get(measure, measure.replace("_", " "))
+
+
+def probes_of(results: Results) -> list[str]:
+    return list(dict.fromkeys(name for item in results.study.items for name in item.probes))
+
+
+def _names(results: Results, row: Any) -> dict[str, str]:
+    """The first columns, as far as the study needs them."""
+    several = len(results.settings.models) > results.settings.seeds
+    network = results.network_name(row.architecture, row.objective, row.split)
+    return ({"Network": network} if several else {}) | (
+        {"Experiment": row.experiment} if getattr(row, "experiment", "") else {}
+    )
+
+
+def _keys(rows: list[dict[str, Any]], last: str) -> int:
+    return list(rows[0]).index(last) + 1 if rows else 1
+
+
+def conditions(results: Results, of_network: bool) -> Table:
+    columns: list[str] = list(NETWORK_MEASURES if of_network else LANGUAGE_MEASURES)
+    critical, keys = (
+        at_critical_word(results.table("measures"), columns),
+        [*NETWORK, "experiment", "condition"],
+    )
+    means = {column: over_seeds(critical, keys, column) for column in columns}
+    rows = []
+    for index, first in enumerate(means[columns[0]].itertuples()):
+        row: dict[str, Any] = _names(results, first) | {"Condition": first.condition}
+        for number, column in enumerate(columns, 1):
+            mean, upper = means[column].loc[index, ["mean", "upper"]]
+            row |= {title_of(column).capitalize(): mean, f"± ({number})": upper - mean}
+        rows.append(row)
+    return Table(rows, _keys(rows, "Condition"), {}, ".3f", replicate_note(results.settings))
+
+
+def probes(results: Results) -> Table:
+    measures, keys, rows = results.table("measures"), [*NETWORK, "experiment", "condition"], []
+    for probe in probes_of(results):
+        asked = measures["row"].isin(
+            [item.row for item in results.study.items if probe in item.probes]
+        )
+        means = over_seeds(at_critical_word(measures[asked], [probe]), keys, probe)
+        rows += [
+            _names(results, row)
+            | {"Condition": row.condition, "Probe": probe}
+            | {"Inference": row.mean, "Lower": row.lower, "Upper": row.upper}
+            for row in means.itertuples()
+        ]
+    order = list(dict.fromkeys((item.experiment, item.condition) for item in results.study.items))
+    rows.sort(key=lambda row: order.index((row.get("Experiment", ""), row["Condition"])))
+    return Table(rows, _keys(rows, "Probe"), {}, "+.3f", replicate_note(results.settings))
+
+
+def contrasts(results: Results) -> Table:
+    table = results.table("statistics/item_contrasts")
+    rows = [
+        _names(results, row)
+        | {"Measure": title_of(row.measure), "Contrast": f"{row.first} − {row.second}"}
+        | {"Estimate": row.estimate, "Lower": row.lower, "Upper": row.upper}
+        | {"df": row.df, "p": row.p, "Items": float(row.items)}
+        | {"Remarks": f"No test: {row.reason}." if row.reason else row.remarks}
+        for row in table.itertuples()
+    ]
+    formulas = table.loc[table["reason"] == "", "formula"].unique()
+    notes = [f"Fitted as {formula}." for formula in formulas] + replicate_note(results.settings)
+    formats = {"df": ".1f", "p": "p", "Items": ".0f"}
+    return Table(rows, _keys(rows, "Contrast"), formats, "+.3f", notes)
+
+
+def effects(results: Results) -> Table:
+    @cache
+    def in_vectors(space: int, probe: str, given: str) -> float:
+        vectors, queries = Space(results.table(space_name(space))), Queries(results.language[0])
+        return float(inference(*(vectors.vector(queries.formula(text)) for text in (probe, given))))
+
+    claims, rows, all_missing = effects_of(results.study), [], []
+    for text, effect in claims.items():
+        by_model = effect_by_model(results.table("measures"), effect, in_vectors)
+        for key, values in by_model.groupby(NETWORK, sort=False):
+            row: dict[str, Any] = {"Source": effect.source} if effect.source else {}
+            row |= {"Claim": text} | _names(results, pd.Series(key, NETWORK))
+            row |= {"Claimed": claimed_range(effect)}
+            if any(other.paper is not None for other in claims.values()):
+                row["Paper's"] = effect.paper
+            if not np.isfinite(values).all():
+                blank = dict.fromkeys(("Ours", "Lower", "Upper", "Models that show it"))
+                rows.append(row | blank | {"Verdict": "not defined for every model"})
+                continue
+            replicates = values.groupby("replicate").mean()
+            lower, upper = interval(replicates)
+            all_missing += (missing := lacks(results.settings, effect, {key[0]}))
+            row |= {"Ours": replicates.mean(), "Lower": lower, "Upper": upper}
+            row["Models that show it"] = values.between(*effect.limits, "neither").mean()
+            rows.append(row | {"Verdict": NO_VERDICT if missing else effect.verdict(lower, upper)})
+    formats = {"Models that show it": ".0%", "Paper's": "+.2f"}
+    return Table(
+        rows, 1, formats, "+.3f", needs_note(all_missing) + replicate_note(results.settings)
+    )

@@ -1,0 +1,95 @@
+"""Histograms (Figures 20 to 23), and this study against the paper."""
+
+from itertools import cycle
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from situspace.report.general.finding_tables import CLOSE, paired_means
+from situspace.report.results import Results, select
+from situspace.report.style import MARKERS, colour, legend, panels, styled
+
+
+@styled
+def competitors(results: Results, by_phase: bool) -> Figure:
+    splits = results.settings.splits
+    figure, grid = panels(len(splits), len(results.groups), (2.8, 2.2), sharex=True, sharey="col")
+    shades = {"train": "#444", "test": "#aaa"} if by_phase else {"all": "#666"}
+    for row, split in zip(grid, splits, strict=True):
+        counts = results.competitor_counts(split)
+        bins = np.arange(0.5, counts["count"].max() + 1)
+        for axes, (group, label) in zip(row, results.groups.items(), strict=True):
+            own = select(counts, group=group)
+            parts = [select(own, phase=phase) for phase in shades] if by_phase else [own]
+            axes.hist(
+                [part["count"] for part in parts], bins, color=list(shades.values()), rwidth=0.85
+            )
+            axes.set_title(f"{label}, split {split}")
+            axes.xaxis.set_major_locator(MaxNLocator(9, integer=True))
+            axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+        row[0].set_ylabel("sentences")
+    for axes in grid[-1]:
+        axes.set_xlabel("competitors")
+    if by_phase:
+        legend(
+            figure, [Patch(color="#444", label="training"), Patch(color="#aaa", label="held out")]
+        )
+    return figure
+
+
+@styled
+def advantages(results: Results, phase: str) -> Figure:
+    settings, bins = results.settings, np.linspace(-2, 2, 41)
+    figure, grid = panels(
+        len(results.conditions), len(results.groups), (3, 2.5), sharex=True, sharey="col"
+    )
+    for row, condition in zip(grid, results.conditions, strict=True):
+        for axes, (group, label) in zip(row, results.groups.items(), strict=True):
+            for name in settings.architectures:
+                own = results.scores(phase, group=group, objective=condition, architecture=name)
+                axes.hist(
+                    own["advantage"], bins, histtype="step", color=colour(settings, name), lw=1.3
+                )
+            axes.set_title(f"{label}, {results.phrase(condition)}")
+        row[0].set_ylabel("observations")
+    lowest = results.scores(phase)["advantage"].to_numpy().min(initial=0)
+    for axes in grid[-1]:
+        axes.set(xlabel="advantage", xlim=(lowest - 0.1, 2.05))
+    legend(figure, _network_key(results, settings.architectures))
+    return figure
+
+
+def _network_key(results: Results, architectures: list[str]) -> list:
+    settings = results.settings
+    return [Patch(color=colour(settings, a), label=settings.label(a)) for a in architectures]
+
+
+@styled
+def comparison(results: Results) -> Figure:
+    pairs, markers = paired_means(results), dict(zip(results.groups, cycle(MARKERS)))
+    figure, grid = panels(1, 1, (8, 5.4))
+    axes, values = grid[0, 0], pairs[["mean", "paper_mean"]].to_numpy()
+    ends = np.array([values.min() - CLOSE, values.max() + CLOSE])
+    axes.fill_between(ends, ends - CLOSE, ends + CLOSE, color="#eee", lw=0)
+    axes.plot(ends, ends, color="#999", lw=0.8)
+    for row in pairs.fillna(0).itertuples():
+        shade = colour(results.settings, row.architecture)
+        look = {"marker": markers[row.group], "mfc": shade if row.entities else "white"}
+        axes.errorbar(
+            row.paper_mean, row.mean, row.sd, row.paper_sd, color=shade, lw=0.8, ms=6, **look
+        )
+    ceilings = pairs.groupby("group")[["paper_ceiling", "ceiling"]].mean()
+    axes.plot(*ceilings.to_numpy().T, "x", color="black", ms=8, label="perfect interpreter")
+    axes.set(xlabel="the paper's held-out advantage", ylabel="this study's")
+    axes.grid(False)
+    shapes = [
+        Line2D([], [], color="#555", marker=markers[group], lw=0, label=label)
+        for group, label in results.groups.items()
+    ]
+    hollow = Line2D([], [], color="#555", marker="o", mfc="white", lw=0, label="without entities")
+    handles = [*_network_key(results, list(pairs["architecture"].unique())), *shapes, hollow]
+    figure.legend(handles=handles + axes.get_legend_handles_labels()[0], loc="outside right center")
+    return figure

@@ -1,0 +1,46 @@
+"""Checks a study's own modules on its own sentences."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+
+from situspace.errors import SituspaceError
+from situspace.experiment.examples import encode, vocabulary_of
+from situspace.experiment.objectives import OBJECTIVES
+from situspace.language.corpus import build_corpus
+from situspace.networks.build import with_width
+from situspace.networks.custom import load_class
+from situspace.networks.module_check import check_module
+from situspace.study.definition import StudyDefinition
+from situspace.study.identities import Identities
+from situspace.training.checkpoint import plain_torch
+from situspace.world.solver import Solver
+
+_SENTENCES = 6
+
+
+def module_faults(study: StudyDefinition, architectures: list[str]) -> Iterator[tuple[str, str]]:
+    """Each faulty network, with the cause."""
+    settings, identities = study.settings, Identities(study)
+    corpus = build_corpus(identities.language, identities.design, Solver(identities.world))
+    vocabulary, sentences = vocabulary_of(corpus["sentence"]), corpus[corpus["consistent"]]
+    tokens, lengths = encode(sentences["sentence"].tolist(), vocabulary)
+    rows = np.argsort(lengths)[np.linspace(0, len(lengths) - 1, _SENTENCES).astype(int)]
+    batch = torch.from_numpy(tokens[rows]).long(), torch.from_numpy(lengths[rows]).long()
+    for name in architectures:
+        try:
+            load_class(settings.networks[name].module or "")
+            trials = [identities.trial(m) for m in settings.models if m.architecture == name]
+            lone = any(
+                (rows - 1) % t.regime.batch(rows) == 0
+                for t in trials
+                for rows in [len(t.partition(sentences).training)]
+            )
+            units = settings.space.units
+            with plain_torch():
+                structure = with_width(trials[0].structure, vocabulary, units)
+                for entities in {OBJECTIVES[trial.objective].entities for trial in trials}:
+                    check_module(structure, vocabulary, units * (1 + entities), *batch, lone)
+        except SituspaceError as error:
+            yield name, str(error)

@@ -1,0 +1,1 @@
+"""An engine takes the training steps: by autograd, or by compiled kernels."""

@@ -1,0 +1,141 @@
+"""Training by the kernels in kernels/, a whole epoch to a call."""
+
+import ctypes
+
+import numpy as np
+from torch import nn
+
+from situspace.experiment.examples import Examples
+from situspace.networks.attention import waves
+from situspace.networks.dual import REACH
+from situspace.networks.spec import Structure
+from situspace.training.engines.compiler import load_kernels
+from situspace.training.engines.engine import Arrays, Optimisation
+from situspace.training.engines.layouts import FAMILIES, PADDING, layout, pad
+
+_EVALUATE, _GRADIENT, _TRAIN = range(3)
+_COUNTS = (
+    *("family", "width", "layers", "heads", "rotary", "causal", "reach", "outputs", "units"),
+    *("longest", "cross_entropy", "every_word"),
+)
+_REALS = ("dropout", "clip_norm", "weight_decay", "radius")
+_ARRAYS = (
+    *("shapes", "tokens", "lengths", "meanings", "targets", "loss_weights", "waves"),
+    *("weights", "gradients", "first_moments", "second_moments"),
+)
+
+
+class _Settings(ctypes.Structure):
+    _fields_ = (
+        *((name, ctypes.c_int) for name in _COUNTS),
+        *((name, ctypes.c_float) for name in _REALS),
+    )
+
+
+class _Job(ctypes.Structure):
+    _fields_ = (
+        ("settings", _Settings),
+        *((name, ctypes.c_void_p) for name in _ARRAYS),
+        ("size", ctypes.c_int64),
+    )
+
+
+def aligned(values: np.ndarray) -> np.ndarray:
+    """A float32 copy that starts on a vector's boundary."""
+    room = np.zeros(values.size + 16, np.float32)
+    copy = room[-room.ctypes.data % 64 // 4 :][: values.size].reshape(values.shape)
+    copy[...] = values
+    return copy
+
+
+class CompiledEngine:
+    name = "compiled"
+
+    def __init__(
+        self,
+        network: nn.Module,
+        structure: Structure,
+        examples: Examples,
+        optimisation: Optimisation,
+        seed: int,
+    ) -> None:
+        self._kernels, self._batch_size, self._seed = load_kernels(), optimisation.batch_size, seed
+        lanes, width = self._kernels.lanes(), structure.width or 0
+        initial = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
+        shapes, size = self._lay_out(structure, initial, lanes)
+        rotary, longest = structure.positions == "rotary", examples.tokens.shape[1]
+        features = width // structure.heads if rotary and structure.attends else width
+        integers = (shapes, examples.tokens, examples.lengths, examples.meanings)
+        arrays = (
+            *(np.ascontiguousarray(array, np.int32) for array in integers),
+            aligned(pad(examples.targets, lanes, 0)),
+            aligned(examples.weights),
+            aligned(pad(waves(longest, features).numpy(), lanes, 0)),
+            *(aligned(np.zeros(size)) for _ in range(4)),
+        )
+        self._arrays = dict(zip(_ARRAYS, arrays, strict=True))
+        settings = _Settings(
+            *(FAMILIES.index(structure.family), width, structure.layers, structure.heads, rotary),
+            *(structure.causal, REACH, examples.targets.shape[1], examples.units, longest),
+            *(optimisation.cross_entropy, optimisation.every_word, structure.dropout),
+            *(optimisation.clip_norm, optimisation.weight_decay, optimisation.radius),
+        )
+        self._job = _Job(settings, *(array.ctypes.data for array in arrays), size)
+        self._store("weights", initial)
+
+    def _lay_out(self, structure: Structure, weights: Arrays, lanes: int) -> tuple[np.ndarray, int]:
+        places, count = {}, 0
+        for name, array in weights.items():
+            places[name] = np.arange(count, count + array.size).reshape(array.shape)
+            count += array.size
+        matrices = list(layout(structure, places, lanes))
+        source = np.concatenate([pad(matrix, lanes).ravel() for matrix in matrices])
+        position = np.argsort(source)[np.count_nonzero(source == PADDING) :]
+        assert len(position) == count, "the layout must hold each parameter once"
+        self._positions = {name: position[own] for name, own in places.items()}
+        return np.array([matrix.shape for matrix in matrices]), len(source)
+
+    def _fetch(self, array: str) -> Arrays:
+        return {name: self._arrays[array][own] for name, own in self._positions.items()}
+
+    def _store(self, array: str, values: Arrays) -> None:
+        for name, own in self._positions.items():
+            self._arrays[array][own] = values[name]
+
+    def _run(self, mode: int, rows: np.ndarray, rates: np.ndarray, steps_done: int) -> np.ndarray:
+        rows, rates = np.ascontiguousarray(rows, np.int32), np.ascontiguousarray(rates, float)
+        assert mode != _TRAIN or len(rates) == -(-len(rows) // self._batch_size)
+        sums = np.empty((len(rows), 3), np.float32)
+        self._kernels.run(
+            *(ctypes.byref(self._job), mode, rows.ctypes, len(rows), self._batch_size),
+            *(rates.ctypes, ctypes.c_int64(steps_done), ctypes.c_uint64(self._seed), sums.ctypes),
+        )
+        return sums
+
+    def train(self, rows: np.ndarray, rates: np.ndarray, steps_done: int) -> np.ndarray:
+        return self._run(_TRAIN, rows, rates, steps_done)
+
+    def evaluate(self, rows: np.ndarray) -> np.ndarray:
+        return self._run(_EVALUATE, rows, np.empty(0), 0)
+
+    def gradient(self, batch: np.ndarray) -> tuple[float, Arrays]:
+        """One batch's loss and its gradient, without a step."""
+        loss = self._run(_GRADIENT, batch, np.empty(0), 0)[:, 0].mean(dtype=float)
+        gradients = self._fetch("gradients")
+        self._arrays["gradients"][:] = 0
+        return float(loss), gradients
+
+    def weights(self) -> Arrays:
+        return self._fetch("weights")
+
+    def moments(self) -> Arrays:
+        return {
+            f"{array}.{name}": values
+            for array in ("first_moments", "second_moments")
+            for name, values in self._fetch(array).items()
+        }
+
+    def restore(self, weights: Arrays, moments: Arrays) -> None:
+        self._store("weights", weights)
+        for array in ("first_moments", "second_moments"):
+            self._store(array, {name: moments[f"{array}.{name}"] for name in self._positions})

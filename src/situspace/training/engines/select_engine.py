@@ -1,0 +1,41 @@
+"""Picks the engine that `training.engine` asks for."""
+
+import logging
+
+from torch import nn
+
+from situspace.errors import SituspaceError
+from situspace.experiment.examples import Examples
+from situspace.networks.spec import Structure
+from situspace.training.engines.compiled_engine import CompiledEngine
+from situspace.training.engines.compiler import CompilerError
+from situspace.training.engines.engine import Engine, Optimisation
+from situspace.training.engines.layouts import FAMILIES
+from situspace.training.engines.torch_engine import TorchEngine
+
+log = logging.getLogger(__name__)
+
+
+def make_engine(
+    wanted: str,
+    device: str,
+    network: nn.Module,
+    structure: Structure,
+    examples: Examples,
+    optimisation: Optimisation,
+    seed: int,
+) -> Engine:
+    if wanted != "torch":
+        if device != "cpu":
+            obstacle = "it runs on the CPU only"
+        elif structure.family not in FAMILIES:
+            obstacle = f"{structure.module or structure.family} has no compiled step"
+        else:
+            try:
+                return CompiledEngine(network, structure, examples, optimisation, seed)
+            except CompilerError as error:
+                obstacle = str(error)
+        if wanted == "compiled":
+            raise SituspaceError(f"training.engine is 'compiled', but {obstacle}; use 'auto'")
+        log.warning("Training with torch, not the compiled engine: %s.", obstacle)
+    return TorchEngine(network, examples, optimisation, seed, device)
