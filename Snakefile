@@ -7,14 +7,13 @@ from pathlib import Path
 if (source := Path(str(workflow.current_basedir)) / "src").is_dir():
     sys.path.insert(0, str(source))
 
-from situspace.io.startup import collect_rarely, import_nltk_quickly
+from situspace.io.startup import start_quickly
 
-collect_rarely()
-import_nltk_quickly()
+start_quickly()
 
 from situspace.workflow.launch import Launch
 
-# Reads the settings, stops at once if they have faults, and finds what is out of date.
+# This reads the settings, stops at once if they have faults, and finds what is out of date.
 launch = Launch(workflow, config)
 plan = launch.plan
 
@@ -25,6 +24,10 @@ onstart:
 
 onsuccess:
     launch.finish()
+
+
+onerror:
+    launch.fail()
 
 
 include: "rules/common.smk"
@@ -48,8 +51,5 @@ if plan.study.items:
 
 rule all:
     input:
-        PAGE,
-        statistics_files("advantage"),
-        statistics_files("shortfall"),
-        [launch.target(item.name) for item in launch.report.shown],
+        target("all"),
     default_target: True

@@ -1,56 +1,41 @@
 rule leakage:
+    """Find the held-out sentences whose meaning training already holds."""
     input:
-        corpus=ancient(table("corpus")),
-        started=started("leakage"),
+        inputs("leakage"),
     output:
-        leakage=table("leakage"),
-    params:
-        job=job("leakage"),
+        outputs("leakage"),
     log:
         LOGS / "leakage.log",
     resources:
-        mem_mb=sizes.growing(2000),
-        runtime=sizes.growing(15),
+        mem_mb=growing(2000),
+        runtime=growing(15),
     shell:
-        "{params.job} --log {log:q} --corpus {input.corpus:q} --leakage {output.leakage:q}"
+        job("leakage")
 
 
 rule novelty:
+    """Find the held-out sentences whose vector training already holds."""
     input:
-        leakage=ancient(table("leakage")),
-        corpus=ancient(table("corpus")),
-        spaces=ancient(plan.spaces),
-        started=started("novelty"),
+        inputs("novelty"),
     output:
-        novelty=table("novelty"),
-    params:
-        job=job("novelty"),
+        outputs("novelty"),
     log:
         LOGS / "novelty.log",
     localrule: True
     shell:
-        "{params.job} --log {log:q}"
-        " --leakage {input.leakage:q} --corpus {input.corpus:q} --spaces {input.spaces:q}"
-        " --novelty {output.novelty:q}"
+        job("novelty")
 
 
 rule floors:
+    """Train and score the baselines, which cannot see word order."""
     input:
-        spaces=ancient(plan.spaces),
-        sentences=ancient(table("sentences")),
-        competitors=ancient(table("competitors")),
-        started=started("floors"),
+        inputs("floors"),
     output:
-        floors=table("floors"),
-    params:
-        job=job("floors"),
+        outputs("floors"),
     log:
         LOGS / "floors.log",
     resources:
-        mem_mb=sizes.growing(2000),
-        runtime=sizes.growing(15 + len(plan.spaces) * len(plan.settings.splits)),
+        mem_mb=growing(2000),
+        runtime=growing(15 + len(plan.spaces) * len(plan.settings.splits)),
     shell:
-        "{params.job} --log {log:q}"
-        " --spaces {input.spaces:q} --sentences {input.sentences:q}"
-        " --competitors {input.competitors:q}"
-        " --floors {output.floors:q}"
+        job("floors")

@@ -1,45 +1,42 @@
-# `job("train {model}")` names a step, and calls run() in src/situspace/workflow/jobs/train.py.
-# Each output is stamped with its identity, and a job runs again when the stamp is not the one that
-# the settings call for. So source and config files are never inputs, and inputs are `ancient`:
-# their times do not count. The input `started` is what makes an outdated step run.
+# Each rule runs a step, such as "train {model}". The steps are listed, with the files that they read
+# and write, in src/situspace/workflow/pipeline.py, and their code is in workflow/jobs/.
+#
+#   inputs(step)    the step's inputs. It reruns when its outputs' stamps are not those that the
+#                   settings call for, and never because of a file's time.
+#   outputs(step)   its outputs
+#   job(step)       the shell command that runs it
+#   target(name)    the files that a target stands for
 
 import re
 
-from situspace.analysis.mixed_models import COLUMNS, PHASES
-from situspace.workflow import resources as sizes
+from situspace.workflow import resources as needs
+from situspace.workflow.resources import growing
 
-job, started, table = launch.job, launch.started, plan.paths.table
-RUN, REPORT = plan.paths.run, plan.paths.report
-LOGS = RUN / "logs"
-PAGE = REPORT / "index.html"
+inputs, outputs, job, target = launch.inputs, launch.outputs, launch.job, launch.target
+paths = plan.paths
+LOGS = paths.run / "logs"
 
 
 def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
-def space_of(wildcards):
-    return plan.paths.space(plan.trials[wildcards.model].space_index)
-
-
-def shelf_of(wildcards):
-    return str(plan.paths.store / plan.trials[wildcards.model].identity)
+def wildcard_values(rule_name):
+    """Return a pattern for the values that the plan gives to a rule's last wildcard."""
+    steps = (name.split() for name in plan.steps)
+    return one_of({words[-1] for words in steps if words[0] == rule_name})
 
 
 def reported(kind, suffix):
-    """An item's files, with one of them marked for `snakemake --report`."""
+    """Return an item's files, with one of them marked for `snakemake --report`."""
     details = {
         "caption": "caption.rst",
         "category": f"{kind.title()}s",
-        "labels": lambda wildcards: {"item": wildcards.item, "title": launch.report.items[wildcards.item].title},
+        "labels": lambda wildcards: {"item": wildcards.item, "title": plan.items[wildcards.item].title},
     }
-    files = launch.report.files(kind, "{item}")
+    files = paths.item_files(kind, "{item}")
     return [report(str(path), **details) if path.suffix == suffix else path for path in files]
 
 
-def statistics_files(response):
-    return [plan.paths.statistics(name, response) for name in COLUMNS if plan.settings.tested_splits]
-
-
-if sizes.gpu_request(plan):
-    launch.limit_gpu_jobs()
+if needs.gpu_request(plan):  # a cluster's scheduler hands out its own GPUs
+    launch.snakemake.limit_locally("gpu_jobs", plan.settings.training.jobs_per_gpu)

@@ -1,62 +1,46 @@
 rule measure:
+    """Measure one model on the items, word by word."""
     input:
-        checkpoint=ancient(MODEL / "checkpoint.pt"),
-        history=ancient(MODEL / "history.parquet"),
-        space=ancient(space_of),
-        corpus=ancient(table("corpus")),
-        started=started("measure {model}"),
+        inputs("measure {model}"),
     output:
-        measures=MODEL / "measures.parquet",
-    params:
-        job=job("measure {model}"),
+        paths.model_table("{model}", "measures"),
     log:
-        LOGS / "measure" / "{model}.log",
+        LOGS / "measure/{model}.log",
     wildcard_constraints:
-        model=one_of(plan.own_trials),
+        model=wildcard_values("measure"),
     priority: 1
     group:
         "score"
     resources:
-        mem_mb=sizes.growing(1000),
-        runtime=sizes.growing(5),
+        mem_mb=growing(1000),
+        runtime=growing(5),
     shell:
-        "{params.job} --log {log:q}"
-        " --checkpoint {input.checkpoint:q} --history {input.history:q}"
-        " --space {input.space:q} --corpus {input.corpus:q}"
-        " --measures {output.measures:q}"
+        job("measure {model}")
 
 
 rule measures:
+    """Join all the models' measures."""
     input:
-        own=ancient(plan.model_files("measures.parquet")),
-        histories=ancient(table("histories")),  # it warns of models that have not learnt
-        started=started("gather_measures"),
+        inputs("measures"),
     output:
-        measures=table("measures"),
-    params:
-        job=job("gather_measures"),
+        outputs("measures"),
     log:
         LOGS / "measures.log",
     localrule: True
     shell:
-        "{params.job} --log {log:q} --own {input.own:q} --measures {output.measures:q}"
+        job("measures")
 
 
 rule item_contrasts:
+    """Test each pair of conditions in R."""
     input:
-        measures=ancient(table("measures")),
-        started=started("item_contrasts"),
+        inputs("item_contrasts"),
     output:
-        contrasts=plan.paths.statistics("item_contrasts"),
-        versions=plan.item_versions,
-    params:
-        job=job("item_contrasts"),
+        outputs("item_contrasts"),
     log:
-        LOGS / "statistics" / "item_contrasts.log",
+        LOGS / "statistics/item_contrasts.log",
     resources:
-        mem_mb=sizes.growing(2000),
-        runtime=sizes.growing(20),
+        mem_mb=growing(2000),
+        runtime=growing(20),
     shell:
-        "{params.job} --log {log:q}"
-        " --measures {input.measures:q} --contrasts {output.contrasts:q}"
-        " --versions {output.versions:q}"
+        job("item_contrasts")

@@ -1,41 +1,33 @@
-# Training reads the corpus alone, so a change to the competitors retrains nothing.
 rule corpus:
+    """Generate the sentences, with their logical forms and what each split holds out."""
     input:
-        constraints=ancient(plan.paths.constraints),
-        started=started("corpus"),
+        inputs("corpus"),
     output:
-        corpus=table("corpus"),
-    params:
-        job=job("corpus"),
+        outputs("corpus"),
     log:
         LOGS / "corpus.log",
     group:
         "prepare"
     resources:
-        mem_mb=sizes.growing(2000),
-        runtime=sizes.growing(10),
+        mem_mb=growing(2000),
+        runtime=growing(10),
     shell:
-        "{params.job} --log {log:q} --corpus {output.corpus:q}"
+        job("corpus")
 
 
 rule competitors:
+    """Choose the sentences to score, and find the atoms that each rules out."""
     input:
-        corpus=ancient(table("corpus")),
-        started=started("competitors"),
+        inputs("competitors"),
     output:
-        sentences=table("sentences"),
-        competitors=table("competitors"),
-    params:
-        job=job("competitors"),
+        outputs("competitors"),
     log:
         LOGS / "competitors.log",
     priority: 2  # its faults should show before hours of training
     group:
         "prepare"
     resources:
-        mem_mb=sizes.growing(2000),
-        runtime=sizes.growing(10),
+        mem_mb=growing(2000),
+        runtime=growing(10),
     shell:
-        "{params.job} --log {log:q}"
-        " --corpus {input.corpus:q}"
-        " --sentences {output.sentences:q} --competitors {output.competitors:q}"
+        job("competitors")

@@ -1,78 +1,65 @@
 rule make_table:
+    """Make one table in each of its formats."""
     input:
-        needs=ancient(lambda wildcards: launch.needs(wildcards.item)),
-        started=started("report_item {item}"),
+        inputs("make_table {item}"),
     output:
-        files=reported("table", ".csv"),
-        part=plan.paths.page_part("{item}"),
+        reported("table", ".csv"),
+        paths.page_part("{item}"),
     params:
-        job=job("report_item {item}"),
-        caption=lambda wildcards: launch.report.items[wildcards.item].caption,
+        caption=lambda wildcards: plan.items[wildcards.item].caption,
     log:
-        LOGS / "report" / "{item}.log",
+        LOGS / "report/{item}.log",
     wildcard_constraints:
-        item=one_of(launch.report.names("table")),
+        item=one_of(name for name in plan.items if name.startswith("table")),
     localrule: True
     shell:
-        "{params.job} --log {log:q}"
-        " --needs {input.needs:q}"
-        " --files {output.files:q} --part {output.part:q}"
+        job("make_table {item}")
 
 
 rule make_figure:
+    """Make one figure in each of its formats."""
     input:
-        needs=ancient(lambda wildcards: launch.needs(wildcards.item)),
-        started=started("report_item {item}"),
+        inputs("make_figure {item}"),
     output:
-        files=reported("figure", ".png"),
-        part=plan.paths.page_part("{item}"),
+        reported("figure", ".png"),
+        paths.page_part("{item}"),
     params:
-        job=job("report_item {item}"),
-        caption=lambda wildcards: launch.report.items[wildcards.item].caption,
+        caption=lambda wildcards: plan.items[wildcards.item].caption,
     log:
-        LOGS / "report" / "{item}.log",
+        LOGS / "report/{item}.log",
     wildcard_constraints:
-        item=one_of(launch.report.names("figure")),
+        item=one_of(name for name in plan.items if name.startswith("figure")),
     localrule: True
     shell:
-        "{params.job} --log {log:q}"
-        " --needs {input.needs:q}"
-        " --files {output.files:q} --part {output.part:q}"
+        job("make_figure {item}")
 
 
 rule page:
+    """Put the tables and figures on one page."""
     input:
-        parts=ancient(launch.report.parts),
-        images=ancient(launch.report.images),
-        histories=ancient(table("histories")),
-        started=started("page"),
+        inputs("page"),
     output:
-        page=PAGE,
-        part=plan.paths.page_part("index"),
-    params:
-        job=job("page"),
+        outputs("page"),
     log:
-        LOGS / "report" / "page.log",
+        LOGS / "report/page.log",
     localrule: True
     shell:
-        "{params.job} --log {log:q}"
-        " --parts {input.parts:q} --images {input.images:q} --histories {input.histories:q}"
-        " --page {output.page:q} --part {output.part:q}"
+        job("page")
 
 
-# table_01, figure_25 and so on
-for name in launch.report.items:
+# Each item is also a target: table_01, figure_25 and so on.
+for name in plan.items:
 
     rule:
         name:
             re.sub(r"\W", "_", name)
         input:
-            lambda wildcards, name=name: launch.target(name),
+            target(name),
 
 
 rule targets:
     params:
-        listing=lambda wildcards: launch.report.listing,
+        listing=lambda wildcards: plan.listing,
     localrule: True
     shell:
         "printf '%s\\n' {params.listing:q}"

@@ -1,63 +1,49 @@
 rule space:
+    """Build a vector for each atom from the samples."""
     input:
-        samples=ancient(table("samples")),
-        sentences=ancient([table("sentences")] if plan.settings.space.kind == "situations" else []),
-        started=started("space {space}"),
+        inputs("space {space}"),
     output:
-        space=table("{space}"),
-    params:
-        job=job("space {space}"),
+        paths.table("{space}"),
     log:
         LOGS / "{space}.log",
     wildcard_constraints:
-        space=one_of(set(plan.identities.spaces) - set(plan.given_spaces)),
+        space=wildcard_values("space"),
     group:
         "prepare"
     resources:
-        mem_mb=sizes.sampling_memory(plan),
-        runtime=sizes.growing(10),
+        mem_mb=needs.sampling_memory(plan),
+        runtime=growing(10),
     shell:
-        "{params.job} --log {log:q}"
-        " --samples {input.samples:q} --sentences {input.sentences:q}"
-        " --space {output.space:q}"
+        job("space {space}")
 
 
 rule given_space:
+    """Take the vectors from an archive, the authors' release or a matrix."""
     input:
-        started=started("given_space {space}"),
+        inputs("given_space {space}"),
     output:
-        space=table("{space}"),
-    params:
-        job=job("given_space {space}"),
+        paths.table("{space}"),
     log:
         LOGS / "{space}.log",
     wildcard_constraints:
-        space=one_of(plan.given_spaces),
+        space=wildcard_values("given_space"),
     localrule: True
     shell:
-        "{params.job} --log {log:q} --space {output.space:q}"
+        job("given_space {space}")
 
 
 rule fidelity:
+    """Compare the spaces with the world."""
     input:
-        situations=ancient(table("situations")),
-        samples=ancient(table("samples")),
-        sentences=ancient(table("sentences")),
-        spaces=ancient(plan.spaces),
-        started=started("fidelity"),
+        inputs("fidelity"),
     output:
-        fidelity=table("fidelity"),
-    params:
-        job=job("fidelity"),
+        outputs("fidelity"),
     log:
         LOGS / "fidelity.log",
     group:
         "prepare"
     resources:
-        mem_mb=sizes.sampling_memory(plan),
-        runtime=sizes.growing(10),
+        mem_mb=needs.sampling_memory(plan),
+        runtime=growing(10),
     shell:
-        "{params.job} --log {log:q}"
-        " --situations {input.situations:q} --samples {input.samples:q}"
-        " --sentences {input.sentences:q} --spaces {input.spaces:q}"
-        " --fidelity {output.fidelity:q}"
+        job("fidelity")

@@ -1,78 +1,67 @@
+from situspace.analysis.mixed_models import PHASES
+
+
 rule cell:
+    """Fit the mixed model of the advantage, for one test group and phase."""
     input:
-        scores=ancient(table("scores")),
-        started=started("cell advantage {phase} {group}"),
+        inputs("cell {phase} {group}"),
     output:
-        cell=plan.paths.cell("advantage", "{group}", "{phase}"),
-    params:
-        job=job("cell advantage {phase} {group}"),
+        paths.fit("advantage", "{group}", "{phase}"),
     log:
-        LOGS / "statistics" / "advantage_{group}_{phase}.log",
+        LOGS / "statistics/advantage_{group}_{phase}.log",
     wildcard_constraints:
-        group=one_of(plan.groups),
+        group=wildcard_values("cell"),
         phase=one_of(PHASES),
     group:
         "statistics"
     resources:
-        mem_mb=sizes.growing(3000),
-        runtime=sizes.cell_minutes(plan),
+        mem_mb=growing(3000),
+        runtime=needs.mixed_model_minutes(plan),
     shell:
-        "{params.job} --log {log:q} --scores {input.scores:q} --cell {output.cell:q}"
+        job("cell {phase} {group}")
 
 
 rule shortfall_cell:
+    """Fit the same formula to the shortfall."""
     input:
-        scores=ancient(table("scores")),
-        like=ancient(plan.paths.cell("advantage", "{group}", "{phase}")),
-        started=started("cell shortfall {phase} {group}"),
+        inputs("shortfall_cell {phase} {group}"),
     output:
-        cell=plan.paths.cell("shortfall", "{group}", "{phase}"),
-    params:
-        job=job("cell shortfall {phase} {group}"),
+        paths.fit("shortfall", "{group}", "{phase}"),
     log:
-        LOGS / "statistics" / "shortfall_{group}_{phase}.log",
+        LOGS / "statistics/shortfall_{group}_{phase}.log",
     wildcard_constraints:
-        group=one_of(plan.groups),
+        group=wildcard_values("cell"),
         phase=one_of(PHASES),
     group:
         "statistics"
     resources:
-        mem_mb=sizes.growing(3000),
-        runtime=sizes.cell_minutes(plan),
+        mem_mb=growing(3000),
+        runtime=needs.mixed_model_minutes(plan),
     shell:
-        "{params.job} --log {log:q}"
-        " --scores {input.scores:q} --like {input.like:q}"
-        " --cell {output.cell:q}"
+        job("shortfall_cell {phase} {group}")
 
 
 rule statistics:
+    """Join the mixed models of the advantage into the ANOVA and Tukey tables."""
     input:
-        cells=ancient(plan.cell_files("advantage")),
-        started=started("statistics advantage"),
+        inputs("statistics"),
     output:
-        tables=statistics_files("advantage"),
-        versions=plan.paths.r_versions,
-    params:
-        job=job("statistics advantage"),
+        outputs("statistics"),
     log:
-        LOGS / "statistics" / "advantage.log",
+        LOGS / "statistics/advantage.log",
     localrule: True
     shell:
-        "{params.job} --log {log:q}"
-        " --cells {input.cells:q}"
-        " --tables {output.tables:q} --versions {output.versions:q}"
+        job("statistics")
 
 
 rule shortfall_statistics:
+    """Join the mixed models of the shortfall."""
     input:
-        cells=ancient(plan.cell_files("shortfall")),
-        started=started("statistics shortfall"),
+        inputs("shortfall_statistics"),
     output:
-        tables=statistics_files("shortfall"),
-    params:
-        job=job("statistics shortfall"),
+        outputs("shortfall_statistics"),
     log:
-        LOGS / "statistics" / "shortfall.log",
+        LOGS / "statistics/shortfall.log",
     localrule: True
     shell:
-        "{params.job} --log {log:q} --cells {input.cells:q} --tables {output.tables:q}"
+        job("shortfall_statistics")

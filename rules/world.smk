@@ -1,52 +1,45 @@
-# Before all else: records the settings, and clears away the results of other settings.
 rule start:
+    """Record the settings, and clear away the results of other settings."""
+    input:
+        inputs("start"),
     output:
-        config=plan.paths.config,
-    params:
-        job=job("start"),
+        outputs("start"),
     log:
         LOGS / "start.log",
     localrule: True
     shell:
-        "{params.job} --log {log:q} --config {output.config:q}"
+        job("start")
 
 
 rule constraints:
+    """Ground the hard constraints, and write them as SMT-LIB."""
     input:
-        started=started("constraints"),
+        inputs("constraints"),
     output:
-        constraints=plan.paths.constraints,
-    params:
-        job=job("constraints"),
+        outputs("constraints"),
     log:
         LOGS / "constraints.log",
     group:
         "prepare"
     resources:
-        mem_mb=sizes.growing(1000),
-        runtime=sizes.growing(5),
+        mem_mb=growing(1000),
+        runtime=growing(5),
     shell:
-        "{params.job} --log {log:q} --constraints {output.constraints:q}"
+        job("constraints")
 
 
 rule samples:
+    """Sample the world's situations by MCMC."""
     input:
-        constraints=ancient(plan.paths.constraints),
-        started=started("samples"),
+        inputs("samples"),
     output:
-        situations=table("situations"),
-        samples=table("samples"),
-        diagnostics=table("diagnostics"),
-    params:
-        job=job("samples"),
+        outputs("samples"),
     log:
         LOGS / "samples.log",
     group:
         "prepare"
     resources:
-        mem_mb=sizes.sampling_memory(plan),
-        runtime=sizes.growing(20),
+        mem_mb=needs.sampling_memory(plan),
+        runtime=growing(20),
     shell:
-        "{params.job} --log {log:q}"
-        " --situations {output.situations:q} --samples {output.samples:q}"
-        " --diagnostics {output.diagnostics:q}"
+        job("samples")

@@ -10,8 +10,9 @@ from situspace.experiment.evaluation import Evaluation
 from situspace.experiment.examples import encode, frequencies, vocabulary_of
 from situspace.networks.spec import Structure
 from situspace.space.vectors import Space
+from situspace.training.config import TrainingConfig
 from situspace.training.fit import fit
-from situspace.training.trial import ModelKey, TrainingConfig, Trial
+from situspace.training.trial import ModelKey, Trial
 from situspace.world.formulas import from_smtlib
 
 ITERATIONS = 200

@@ -17,7 +17,8 @@ from situspace.report.results import Results
 from situspace.report.style import PALETTE, legend, styled
 from situspace.report.table import Table
 from situspace.report.wording import size_of
-from situspace.study.definition import StudyDefinition, last_run
+from situspace.study.definition import StudyDefinition
+from situspace.study.stored_run import last_run
 
 _CELL = ["group", "architecture", "objective"]
 
@@ -31,8 +32,8 @@ class _Side:
 
 
 def _side(name: str | Path, response: str) -> _Side:
-    study, record = last_run(name)
-    scores = Run(study, record).scores().query("phase == 'test'")
+    stored = last_run(name)
+    study, scores = stored.study, Run(stored).scores().query("phase == 'test'")
     if scores.empty:
         raise SituspaceError(f"{name}: holds no sentences out, so it has no cells to compare")
     if response not in (known := scores.select_dtypes(float).columns):

@@ -14,16 +14,13 @@ from situspace.errors import SituspaceError, suggestion
 from situspace.experiment import splits
 from situspace.experiment.examples import vocabulary_of
 from situspace.experiment.objectives import OBJECTIVES
-from situspace.io.digests import file_checksum
-from situspace.io.files import read_table, write_text
+from situspace.io.files import write_text
 from situspace.language.load import load_language
 from situspace.space.matrices import write_matrix
 from situspace.space.vectors import Space
-from situspace.store.stamps import Record, named_files, whole_result
-from situspace.study.definition import StudyDefinition, last_run
 from situspace.study.identities import Identities
-from situspace.study.legacy.version1 import Version1Run
-from situspace.training.trial import PAPER_CONDITIONS, ModelKey
+from situspace.study.stored_run import StoredRun, last_run
+from situspace.training.trial import ModelKey
 
 if TYPE_CHECKING:
     from situspace.api.trace import Tracer
@@ -33,34 +30,9 @@ if TYPE_CHECKING:
 class Run:
     """Made by `open_run`."""
 
-    def __init__(self, study: StudyDefinition, record: Record) -> None:
-        self._study, self._paths = study, study.paths
-        self._old = Version1Run(study.paths, record) if record["format_version"] == 1 else None
-        self._identities = {
-            self._paths.run / name: result["identity"]
-            for result in record.get("results", {}).values()
-            for name in result["files"]
-        }
-        for name, trial in record.get("trials", {}).items():  # archived ones too
-            self._identities.setdefault(self._paths.trained(name)[0], trial["identity"])
-
-    def _is_current(self, path: Path) -> bool:
-        if self._old:
-            return self._old.is_current(path)
-        stamp = whole_result([path], self._identities.get(path, ""))
-        inputs = named_files(path, stamp, "inputs") if stamp else {}
-        return bool(stamp) and all(file_checksum(p) == c for p, c in inputs.items() if p.is_file())
-
-    def _read(self, path: Path) -> pd.DataFrame:
-        if not path.exists():
-            raise SituspaceError(f"{path}: not computed yet; run the study's target `scores`")
-        table = read_table(path)
-        if not self._is_current(path):
-            raise SituspaceError(
-                f"{path}: not made with the settings in {self._paths.config}; run the study's "
-                "target `scores` again"
-            )
-        return table
+    def __init__(self, stored: StoredRun) -> None:
+        self._stored, self._study, self._paths = stored, stored.study, stored.paths
+        self._is_current, self._read = stored.is_current, stored.read
 
     @property
     def models(self) -> list[str]:
@@ -74,10 +46,7 @@ class Run:
         return Microworld(self._study.files, Space(self._read(self._paths.space(0))))
 
     def scores(self) -> pd.DataFrame:
-        scores = self._read(self._paths.table("scores"))
-        if "objective" not in scores:  # format version 1
-            scores["objective"] = scores["entities"].map(PAPER_CONDITIONS)
-        return scores
+        return self._read(self._paths.table("scores"))
 
     def measures(self) -> pd.DataFrame:
         if not self._study.items:
@@ -95,8 +64,8 @@ class Run:
             raise SituspaceError(f"{self._paths.run}: no trained model '{model}'{hint}")
         key, (history, checkpoint) = ModelKey.parse(model), self._paths.trained(model)
         module = self._study.settings.networks[key.architecture].module
-        trial = module and not self._old and Identities(self._study).trial(key)
-        if trial and trial.identity != self._identities[history]:
+        identity = self._stored.identities.get(history)
+        if module and identity and identity != Identities(self._study).trial(key).identity:
             raise SituspaceError(
                 f"{module}: changed since {model} was trained; run the study again"
             )
@@ -153,4 +122,4 @@ class Run:
 
 def open_run(study: str | Path) -> Run:
     """A study by its name, or by its folder under data/runs/."""
-    return Run(*last_run(study))
+    return Run(last_run(study))

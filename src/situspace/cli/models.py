@@ -15,8 +15,8 @@ from situspace.errors import SituspaceError
 from situspace.io.documents import read_text
 from situspace.io.files import atomic
 from situspace.report.style import save_figure
-from situspace.study.definition import last_run
 from situspace.study.paths import Paths
+from situspace.study.stored_run import last_run
 
 
 def _find(model: str, study: str | None) -> tuple[str, str]:
@@ -33,7 +33,7 @@ def _find(model: str, study: str | None) -> tuple[str, str]:
 
 def _picture(study: str, kind: str, model: str, words: Iterable[str]) -> Path:
     name = re.sub(r"[^\w-]", "_", "_".join(words))[:100]
-    return last_run(study)[0].paths.report / kind / f"{model}{name}.png"
+    return last_run(study).paths.report / kind / f"{model}{name}.png"
 
 
 def trace(

@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from situspace.errors import SituspaceError
-from situspace.study.definition import last_run, started_studies
+from situspace.io import files
+from situspace.study.cleanup import leftovers
 from situspace.study.paths import RUNS
 from situspace.study.progress import describe_progress
+from situspace.study.stored_run import last_run, started_studies
 
 
 def started() -> list[str]:
@@ -16,27 +18,24 @@ def started() -> list[str]:
 
 def status(study: str | None) -> None:
     for name in [study] if study else started():
-        opened, record = last_run(name)
-        print(describe_progress(opened, record["to_train"]))
+        run = last_run(name)
+        print(describe_progress(run.study, run.record["to_train"]))
 
 
 def clean(study: str | None, remove: bool) -> None:
-    from situspace.study import cleanup
-
     found: list[tuple[Path, str]] = []
     for name in [study] if study else started():
-        opened, record = last_run(name)
-        if record["format_version"] == 1:
-            print(f"{name}: left as it is; run it once, so that its files get their identities")
+        if (run := last_run(name)).has_stamps:
+            found += leftovers(run.paths, run.record)
         else:
-            found += cleanup.leftovers(opened.paths, record)
+            print(f"{name}: left as it is; run it once, so that its files get their identities")
     if remove and found and any(Path(".snakemake/locks").glob("*")):
         raise SituspaceError("a workflow is running here, or was killed: wait, or use --unlock")
     size = sum(f.stat().st_size for path, _ in found for f in (path, *path.rglob("*")))
     for path, kind in found:
         print(f"{path}: {kind}")
         if remove:
-            cleanup.remove(path)
+            files.remove(path)
     if not found:
         print("Everything is current.")
     else:
@@ -53,7 +52,7 @@ def export(
     from situspace.api.run import open_run  # `status` should answer at once
 
     study = study or started()[-1]
-    opened = last_run(study)[0]
+    opened = last_run(study).study
     target = folder or opened.paths.report / "export"
     print(*open_run(study).export(target, split, entities, space or 0), sep="\n")
     if space is None and (count := len(opened.settings.used_spaces)) > 1:
@@ -70,10 +69,10 @@ def compare(first: str, second: str, response: str, folder: str | None) -> None:
     comparison = Comparison(first, second, response)
     table, names = (
         comparison.table(),
-        [last_run(name)[0].settings.study for name in (first, second)],
+        [last_run(name).study.settings.study for name in (first, second)],
     )
     print(*aligned(table.columns, table.cells(), table.numeric()), "", *table.notes, sep="\n")
-    stem = Path(folder or last_run(first)[0].paths.report / "comparisons") / "_".join(
+    stem = Path(folder or last_run(first).paths.report / "comparisons") / "_".join(
         [*names, response]
     )
     csv, png, pdf = (stem.with_name(f"{stem.name}.{end}") for end in ("csv", "png", "pdf"))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -101,3 +102,11 @@ def read_table(path: Path) -> pd.DataFrame:
     read_metadata(path)
     with reading(path), pq.ParquetFile(path, page_checksum_verification=True) as file:
         return file.read(use_threads=False).to_pandas(use_threads=False)
+
+
+def remove(path: Path) -> None:
+    """Delete a file or a folder, if it is there."""
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

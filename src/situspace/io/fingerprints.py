@@ -9,7 +9,7 @@ from situspace.io.digests import digest, file_checksum
 from situspace.io.locations import PACKAGE, ROOT
 
 # These carry settings, files and messages. What they deliver is in the identities.
-_PLUMBING = ("errors", "io", "store")
+_PLUMBING = ("errors", "io", "store", "report.catalogue")
 _TOKEN = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|\S"""
 
 
@@ -79,7 +79,7 @@ def fingerprint(module: str) -> str:
     while pending:
         name = pending.pop()
         package = name.split(".")[0]
-        if name in found or package in _PLUMBING or not (read := _module(name)):
+        if name in found or {name, package} & {*_PLUMBING} or not (read := _module(name)):
             continue
         found[name], imports = read
         if package != "study":  # which imports every stage, for the shape of its settings

@@ -20,3 +20,9 @@ def import_nltk_quickly() -> None:
             import_module("nltk")
         finally:
             del sys.modules["scipy.stats"]
+
+
+def start_quickly() -> None:
+    """Call this before any other import, in a process that will read a grammar."""
+    collect_rarely()
+    import_nltk_quickly()

@@ -28,11 +28,10 @@ def asked(study: StudyDefinition) -> list[str]:
             "advantage on a sentence is how much it comes to believe what the sentence says, minus "
             "how much it comes to believe what the sentence rules out. It runs from −2 to 2."
         )
-        groups = study.files.document("tests.yaml").data["groups"]
         lines += [
             f"{group.get('label') or name} tests {group['description'].rstrip('.')}."
-            for name, group in groups.items()
-            if group and group.get("description")
+            for name, group in study.groups.items()
+            if group.get("description")
         ]
     if "entities" in settings.conditions:
         lines.append("Networks “with entities” were also taught what each sentence is about.")

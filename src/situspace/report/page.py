@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 
 from situspace.report.abstract import asked, found, trust
-from situspace.report.catalogue import ReportItem
+from situspace.report.report_item import ReportItem
 from situspace.study.definition import StudyDefinition
 
 

@@ -44,9 +44,7 @@ class Results:
             c: _PAPER.get(c) or OBJECTIVES[c].label for c in self.settings.conditions
         }
         self.compares_entities = _PAPER.keys() <= self.conditions.keys()
-        # The plan has checked this file, and reading it plainly spares the import of NLTK.
-        groups = study.files.document("tests.yaml").data.get("groups") or {}
-        labels = {name: group.get("label") or name for name, group in groups.items() if group}
+        labels = {name: group.get("label") or name for name, group in study.groups.items()}
         # A label may head a column, and must not take another column's place.
         taken = Counter([*labels.values(), *_COLUMNS_BESIDE_GROUPS])
         self.groups: dict[str, str] = {
@@ -90,7 +88,7 @@ class Results:
 
     def _declared(self, path: Path) -> Path:
         if path not in self._files:
-            raise SituspaceError(f"{path} is not among this item's `needs` in catalogue.yaml")
+            raise SituspaceError(f"{path} is not among this item's inputs in the catalogue")
         return path
 
     def table(self, name: str) -> pd.DataFrame:
@@ -116,7 +114,7 @@ class Results:
         return scores.merge(self.table("novelty")[[*keys, "status"]], "left", keys)
 
     def fitted(self, name: str, phases: list[str], response: str = "advantage") -> pd.DataFrame:
-        cells = (self.study.paths.cell(response, g, p) for p in phases for g in self.groups)
+        cells = (self.study.paths.fit(response, g, p) for p in phases for g in self.groups)
         return read_fits(map(self._declared, cells), name)
 
     def competitor_counts(self, split: int) -> pd.DataFrame:

@@ -1,1 +1,1 @@
-"""Results that know what made them: stamps, the shelf of trained models, and archives."""
+"""Results know what made them. This package has their stamps, their store and their archives."""

@@ -1,4 +1,4 @@
-"""An archive: a study's spaces, scores, histories and measures, without checkpoints.
+"""An archive holds a study's spaces, scores, histories and measures, without checkpoints.
 
 An archive only grows. Each addition has a manifest of its own, and every file is named after its
 contents. So nothing is ever overwritten, and git merges two people's additions without a conflict.
@@ -17,7 +17,7 @@ from situspace.experiment.measures import MEASURES
 from situspace.io.digests import file_checksum
 from situspace.io.files import read_json, read_table, write_json, write_table
 from situspace.store.stamps import Record
-from situspace.training.trial import MODEL_KEYS, PAPER_CONDITIONS, ModelKey
+from situspace.training.trial import MODEL_KEYS, ModelKey, with_objective
 
 MANIFEST = "manifest.json"
 ADDITIONS = "manifest.*.json"
@@ -31,7 +31,7 @@ _FREE = ("engine", "device")
 
 @dataclass
 class Addition:
-    """What one run of the target `archive` added. An archive of an older format is one addition."""
+    """Each run of the target `archive` makes an addition. An older format is one addition."""
 
     evaluation: str  # the identity of the evaluated sentences and their competitors
     world_files: Record
@@ -50,7 +50,7 @@ class Addition:
         self.checksums.update([_write_once(folder, name, write)])
 
     def add_model(self, name: str, facts: Record, study: Record) -> None:
-        """`study` has the settings and versions of the study that trained the model."""
+        """Add a model, with the settings and versions of the `study` that trained it."""
         if study not in self.studies:
             self.studies.append(study)
         self.models[name] = facts | {"study": self.studies.index(study)}
@@ -75,7 +75,7 @@ def _write_once(folder: Path, name: str, write: Callable[[Path], None]) -> tuple
 
 
 class Archive:
-    """The additions in a folder, read as one.
+    """This reads the additions in a folder as one.
 
     A model that was archived more than once is read from its latest addition. With `items`, the
     identity of a study's items, it is read from the latest that measured it on those.
@@ -94,7 +94,7 @@ class Archive:
             self.spaces |= addition.spaces
             self._sources |= dict.fromkeys(addition.models, addition)
         for addition in self.additions.values() if items else ():
-            measured = (name for name, own in addition.models.items() if own.get("items") == items)
+            measured = (n for n, facts in addition.models.items() if facts.get("items") == items)
             self._sources |= dict.fromkeys(measured, addition)
         self.models = {name: source.models[name] for name, source in self._sources.items()}
 
@@ -119,18 +119,12 @@ class Archive:
 
     @property
     def tables(self) -> dict[str, str]:
-        return {name: own for name, own in self.checksums.items() if name.endswith(".parquet")}
+        return {name: sha for name, sha in self.checksums.items() if name.endswith(".parquet")}
 
     def fits(self) -> dict[str, Record]:
         """Return the fitted mixed models, each under the identity of its data and options."""
         files = (read_json(self.path(name))["fits"] for name in self._files("fits"))
         return {identity: fit for fits in files for identity, fit in fits.items()}
-
-    def _read(self, name: str) -> pd.DataFrame:
-        table = read_table(self.path(name))
-        if "objective" not in table:  # format version 1
-            table["objective"] = table["entities"].map(PAPER_CONDITIONS)
-        return table
 
     def rows(self, kind: str, models: list[ModelKey]) -> dict[ModelKey, pd.DataFrame]:
         """Return these models' `scores`, `histories` or `measures`."""
@@ -138,7 +132,7 @@ class Archive:
         found = {}
         # An addition of an older format has several parts, of which the last one counts.
         for name in dict.fromkeys(name for names in files.values() for name in names):
-            for key, rows in self._read(name).groupby(MODEL_KEYS):
+            for key, rows in with_objective(read_table(self.path(name))).groupby(MODEL_KEYS):
                 if name in files.get(model := ModelKey(*key), ()):
                     rows = rows.drop(columns=[*MODEL_KEYS, "entities"]).reset_index(drop=True)
                     # The columns of the histories differ between splits.
@@ -152,7 +146,7 @@ class Archive:
         return {m: found[m].drop(columns=self._superseded(m), errors="ignore") for m in models}
 
     def _superseded(self, model: ModelKey) -> list[str]:
-        """Without checkpoints, a measure that has changed since cannot be taken again."""
+        """Return the columns of measures that have changed, and cannot be taken again."""
         taken = self.models[str(model)]["measures"]
         return [
             c for name, m in MEASURES.items() if taken.get(name) != m.version for c in m.columns
@@ -202,10 +196,13 @@ class Archive:
         differences = [
             _OTHER_LANGUAGE for a in self.additions.values() if a.evaluation != evaluation
         ]
-        differences += [_OTHER_SPACE for n, own in spaces.items() if self.spaces.get(n, own) != own]
+        differences += [] if self._has_spaces(spaces) else [_OTHER_SPACE]
         for name in (name for name in trials if name in self.models):
             differences += self._differences(name, trials[name], spaces)
         raise_all(f"{self.folder}: results cannot be mixed, because {d}" for d in differences)
+
+    def _has_spaces(self, spaces: Mapping[str, str]) -> bool:
+        return all(self.spaces.get(name, wanted) == wanted for name, wanted in spaces.items())
 
     def require_items(self, models: Iterable[str], items: str) -> None:
         if any(self.models[name].get("items") != items for name in models):
@@ -221,10 +218,9 @@ class Archive:
             if old == new or old is None:  # format version 1 did not record a module's contents
                 continue
             if key == "space":
-                ours = all(self.spaces.get(n, own) == own for n, own in spaces.items())
                 yield (
                     "it shares its spaces among the seeds by another `spaces`"
-                    if ours
+                    if self._has_spaces(spaces)
                     else _OTHER_SPACE
                 )
             elif key == "task":

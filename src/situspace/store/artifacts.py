@@ -1,4 +1,4 @@
-"""Where a run keeps every model and space that it has made, by identity.
+"""A run keeps every model and space that it has made in its store, by identity.
 
 Snakemake deletes a rule's outputs before its job starts, so those are only copies from here.
 """
@@ -20,13 +20,15 @@ class ArtifactStore:
     folder: Path
 
     def find(self, identity: str, files: Sequence[Path]) -> Record:
-        """The stamp of the result with these files' names; empty if it is not here, whole."""
+        """Return the stamp of the result with these files' names, or {} if it is not here whole."""
         return whole_result([self.folder / identity / file.name for file in files], identity)
 
     @contextmanager
     def adding(self, identity: str) -> Iterator[Path]:
-        """Yields a folder to write the result into. It appears whole or not at all, and an earlier
-        result of this identity is moved aside."""
+        """Yield a folder to write the result into.
+
+        The result appears whole or not at all, and an earlier one of this identity is moved aside.
+        """
         scratch, entry = self.folder / f".{identity}.{os.getpid()}.partial", self.folder / identity
         scratch.mkdir(parents=True, exist_ok=True)
         try:

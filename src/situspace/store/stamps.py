@@ -1,4 +1,4 @@
-"""What made a result, written into the result's own file.
+"""A stamp says what made a result, and is written into the result's own file.
 
 Parquet, JSON and SMT-LIB files hold their stamp. A file that cannot, such as a CSV, is *attached*
 to one that does, by its checksum.
@@ -13,9 +13,17 @@ from typing import Any
 
 import pandas as pd
 
-from situspace import storage
 from situspace.errors import SituspaceError
 from situspace.io.digests import file_checksum
+from situspace.io.files import (
+    NewerFormatError,
+    read_json,
+    read_metadata,
+    reading,
+    write_json,
+    write_table,
+    write_text,
+)
 
 Record = dict[str, Any]
 _SMT_COMMENT = "; stamp "
@@ -39,13 +47,13 @@ class Stamp:
     def write_table(
         self, path: Path, frame: pd.DataFrame, attached: Iterable[Path] = (), **metadata: Any
     ) -> None:
-        storage.write_table(path, frame, **self._record(path, attached), **metadata)
+        write_table(path, frame, **self._record(path, attached), **metadata)
 
     def write_json(self, path: Path, content: Record, attached: Iterable[Path] = ()) -> None:
-        storage.write_json(path, self._record(path, attached) | content)
+        write_json(path, self._record(path, attached) | content)
 
     def write_smtlib(self, path: Path, text: str) -> None:
-        storage.write_text(path, f"{text}{_SMT_COMMENT}{json.dumps(self._record(path, ()))}\n")
+        write_text(path, f"{text}{_SMT_COMMENT}{json.dumps(self._record(path, ()))}\n")
 
 
 def holds_stamp(path: Path) -> bool:
@@ -53,14 +61,14 @@ def holds_stamp(path: Path) -> bool:
 
 
 def read_stamp(path: Path) -> Record:
-    """Empty if the file is missing or damaged, or is from before stamps."""
+    """Return a file's stamp, or {} if the file is missing, damaged or unstamped."""
     try:
         if path.suffix == ".smt2":
-            with storage.reading(path):
+            with reading(path):
                 record = json.loads(path.read_text(encoding="utf-8").rpartition(_SMT_COMMENT)[2])
         else:
-            record = (storage.read_json if path.suffix == ".json" else storage.read_metadata)(path)
-    except storage.NewerFormatError:
+            record = (read_json if path.suffix == ".json" else read_metadata)(path)
+    except NewerFormatError:
         raise
     except SituspaceError:
         return {}
@@ -68,12 +76,12 @@ def read_stamp(path: Path) -> Record:
 
 
 def named_files(path: Path, record: Record, kind: str) -> dict[Path, str]:
-    """The stamp's `inputs` or `attached` files, each with the checksum that it had."""
-    return {Path(os.path.normpath(path.parent / name)): own for name, own in record[kind].items()}
+    """Return the stamp's `inputs` or `attached` files, each with the checksum that it had."""
+    return {Path(os.path.normpath(path.parent / name)): sha for name, sha in record[kind].items()}
 
 
 def whole_result(files: Sequence[Path], identity: str) -> Record:
-    """The first file's stamp, if these files are one undamaged result of this identity."""
+    """Return the first file's stamp, if these files are one undamaged result of this identity."""
     records = {path: read_stamp(path) for path in files if holds_stamp(path)}
     if any(record.get("identity") != identity for record in records.values()):
         return {}

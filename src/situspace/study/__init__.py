@@ -1,1 +1,1 @@
-"""A study: from its settings to the trials to run, and the identity of each result."""
+"""This package leads from a study's settings to its trials, and to each result's identity."""

@@ -1,4 +1,4 @@
-"""A study and an archive: opening one of any format version, and adding to it."""
+"""This opens an archive of any format version for a study, and adds the study's results to it."""
 
 import json
 import re
@@ -103,8 +103,8 @@ def add_to_archive(
     identities = Identities(study)
     archive = open_destination(study, identities)
     layers = {  # without this machine's paths
-        name: [("/".join(Path(path).parts[-2:]), text) for path, text in own]
-        for name, own in study.files.layers.items()
+        name: [("/".join(Path(path).parts[-2:]), text) for path, text in files]
+        for name, files in study.files.layers.items()
     }
     number = 1 + max((earlier.number for earlier in archive.additions.values()), default=0)
     addition = Addition(identities.evaluation, layers, spaces=identities.spaces, number=number)

@@ -1,4 +1,4 @@
-"""The claims that a study tests: its world's own, or those that can be asked of any world."""
+"""A study tests its world's own claims, or else those that can be asked of any world."""
 
 from collections.abc import Iterator, Mapping
 from itertools import combinations
@@ -36,7 +36,7 @@ def claims_of(study: StudyDefinition, groups: Mapping[str, str]) -> dict[str, Cl
 
 
 def claim_faults(study: StudyDefinition, modifiers: Mapping[str, list[str]]) -> Iterator[str]:
-    """A misspelt name would select nothing, and the claim would be left out without a word."""
+    """Yield a fault for each misspelt name, which would select nothing and so drop its claim."""
     if not (file := study.references.get("claims.yaml")):
         return
     document = parse_yaml(*file, _NAME_KEYS)
@@ -65,7 +65,7 @@ def claim_faults(study: StudyDefinition, modifiers: Mapping[str, list[str]]) -> 
 
 
 def lacks(settings: Settings, claim: Bounds, architectures: set[str]) -> list[str]:
-    """What the study would need in order to judge a claim about these networks, or about all."""
+    """Return what the study would need in order to judge a claim about these networks, or all."""
     if not (size := claim.needs):
         return []
     present = [
@@ -91,7 +91,7 @@ def lacks(settings: Settings, claim: Bounds, architectures: set[str]) -> list[st
 
 
 def pools_as_the_paper(settings: Settings, claim: Claim) -> bool:
-    """Whether the study's contrast is over the same networks and objectives as `claim.paper`."""
+    """Tell whether the study's contrast pools the same networks and objectives as `claim.paper`."""
     networks = set(settings.architectures)
     names_objectives = any(part.entities or part.objective for part in claim.selections)
     objectives = claim.needs.objectives if claim.needs and not names_objectives else []
@@ -118,27 +118,27 @@ def effect_faults(study: StudyDefinition, language: Language) -> Iterator[str]:
         for place, word in enumerate(item.words, 1)
     )
     for text, effect in document.validate(Effects).root.items():
-        for cell in effect.cells([*effect.plus, *effect.minus]):
+        for selection in effect.cells([*effect.plus, *effect.minus]):
             try:
-                _check_cell(cell, words, language)
+                _check_selection(selection, words, language)
             except SituspaceError as error:
                 yield f"{document.place(text)}: {error}"
 
 
-def _check_cell(cell: ItemSelection, words: pd.DataFrame, language: Language) -> None:
+def _check_selection(selection: ItemSelection, words: pd.DataFrame, language: Language) -> None:
     known = {key: words[key].unique() for key in ("experiment", "condition", "item", "word")}
     for key, names in (known | {"measure": WORD_MEASURES}).items():
-        for name in (name for name in getattr(cell, key) if name not in names):
+        for name in (name for name in getattr(selection, key) if name not in names):
             raise SituspaceError(f"unknown {key} '{name}'{suggestion(name, names)}")
-    if bool(cell.measure) == bool(cell.probe) or (cell.given and cell.measure):
+    if bool(selection.measure) == bool(selection.probe) or (selection.given and selection.measure):
         raise SituspaceError("give either a `measure` or a `probe`, and `given` only with a probe")
-    if cell.given:
-        for formula in (cell.given, *cell.probe):
+    if selection.given:
+        for formula in (selection.given, *selection.probe):
             Queries(language).formula(formula)
-    elif (rows := words_of(cell, words)).empty:
+    elif (rows := words_of(selection, words)).empty:
         raise SituspaceError("no word of the items fits all its keys")
     else:
         for name, probes in (
-            (n, own) for n in cell.probe for own in rows["probes"] if n not in own
+            (n, has) for n in selection.probe for has in rows["probes"] if n not in has
         ):
             raise SituspaceError(f"an item lacks the probe '{name}'{suggestion(name, probes)}")

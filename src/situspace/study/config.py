@@ -1,4 +1,4 @@
-"""From config files to a study, listing every fault before any job starts."""
+"""This reads a study from its config files, and lists every fault before any job starts."""
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
@@ -125,8 +125,10 @@ def _follow_stored_rule(document: Document, settings: Settings) -> None:
 def _against_world(document: Document, design: Design) -> Iterator[str]:
     for split in map(str, as_list(document.data["splits"])):
         if split.isdecimal() and int(split) not in [0, *design.splits]:
-            own = f"splits {design.splits}" if design.splits else "no test groups, so only split 0"
-            yield f"{document.place('splits')}: the world has {own}, not {split}"
+            known = (
+                f"splits {design.splits}" if design.splits else "no test groups, so only split 0"
+            )
+            yield f"{document.place('splits')}: the world has {known}, not {split}"
     statistics = document.data["statistics"]
     formulas = statistics.get("formulas") if isinstance(statistics, dict) else None
     for phase, groups in formulas.items() if isinstance(formulas, dict) else ():
@@ -165,10 +167,10 @@ def _conflicts(document: Document, settings: Settings) -> Iterator[str]:
 
 
 def _module_faults(document: Document, study: StudyDefinition) -> Iterator[str]:
-    """These checks need torch, which is slow to import, so most studies skip them."""
+    """Yield the faults of users' modules. Other studies are spared the import of torch."""
     settings = study.settings
-    if own := [name for name in settings.architectures if settings.networks[name].module]:
+    if custom := [name for name in settings.architectures if settings.networks[name].module]:
         from situspace.study.module_checks import module_faults
 
-        for name, cause in module_faults(study, own):
+        for name, cause in module_faults(study, custom):
             yield f"{document.place('networks', name, 'module')}: {cause}"

@@ -1,4 +1,4 @@
-"""Lays a study's config files over the defaults."""
+"""This lays a study's config files over the defaults."""
 
 import os
 import re
@@ -37,8 +37,8 @@ def _fold_networks(document: Document) -> Document:
 
 
 def read_config(files: Sequence[Path], overrides: Mapping[str, Any]) -> Document:
-    own = [Path(DEFAULTS)] if Path(DEFAULTS).is_file() else []
-    layers = [_read(path) for path in (ROOT / DEFAULTS, *own, *files)]
+    local = [Path(DEFAULTS)] if Path(DEFAULTS).is_file() else []
+    layers = [_read(path) for path in (ROOT / DEFAULTS, *local, *files)]
     names = {
         k: v for k, v in overrides.items() if re.fullmatch(_NAME_KEYS, k) and "null" in as_list(v)
     }

@@ -1,16 +1,13 @@
-"""A study: its settings and the text of its world, which jobs read from a snapshot.
+"""A study is defined by its settings, and by the text of the files that they name.
 
-So a file edited during a run changes nothing until the next run.
+Jobs read a snapshot of these, so a file that is edited during a run changes nothing until the next.
 """
 
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import Any
 
-from situspace.errors import SituspaceError, suggestion
 from situspace.experiment.items import Item
-from situspace.io.files import read_json, reading
-from situspace.study.paths import RUNS, Paths
+from situspace.study.paths import Paths
 from situspace.study.settings import Settings
 from situspace.world.files import WorldFiles
 
@@ -25,6 +22,12 @@ class StudyDefinition:
     items: list[Item] = field(default_factory=list)
     frequencies: dict[str, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # warnings about the study's own files
+
+    @property
+    def groups(self) -> dict[str, dict[str, Any]]:
+        """Return the test groups as tests.yaml has them, without loading the world."""
+        groups = self.files.document("tests.yaml").data.get("groups") or {}
+        return {name: group for name, group in groups.items() if group}
 
     def snapshot(self) -> dict[str, Any]:
         return {
@@ -46,25 +49,7 @@ class StudyDefinition:
             WorldFiles(layers, record.get("file_notes", [])),
             Paths.of(settings.study),
             {k: (p, text) for k, (p, text) in record.get("references", {}).items()},
-            [Item(**own) for own in record.get("items", [])],
+            [Item(**fields) for fields in record.get("items", [])],
             record.get("frequencies", {}),
             record.get("notes", []),
         )
-
-
-def started_studies() -> list[str]:
-    records = sorted(RUNS.glob("*/run.json"), key=lambda path: path.stat().st_mtime)
-    return [path.parent.name for path in records]
-
-
-def last_run(name: str | Path) -> tuple[StudyDefinition, dict[str, Any]]:
-    """The study as it was last run, and its run.json. `name` may also be the run's folder."""
-    for folder in (RUNS / name, Path(name)):
-        if (path := folder / "run.json").is_file():
-            record = read_json(path)
-            with reading(path):
-                study = StudyDefinition.from_snapshot(record)
-            return replace(study, paths=Paths(folder, study.paths.report)), record
-    raise SituspaceError(
-        f"no study '{name}' has been run under {RUNS}/{suggestion(str(name), started_studies())}"
-    )

@@ -1,4 +1,4 @@
-"""The identity of each stage's result: a digest of what decides it, and of nothing else.
+"""The identity of a result is a digest of what decides it, and of nothing else.
 
 Comments, layout, names and paths are no part of one. Stored models are found by these digests, so
 tests/test_golden.py pins them.
@@ -51,9 +51,11 @@ class Identities:
     def samples(self) -> str:
         soft = sorted((to_smtlib(condition), factor) for condition, factor in self.world.soft)
         sampling = self._settings.sampling
-        own = sampling.model_dump(exclude_defaults=True)
-        own |= {"source": sampling.source and self._contents(sampling.source)}
-        return digest(self.constraints, soft, own, self._settings.seed, self._version("sampling"))
+        changed = sampling.model_dump(exclude_defaults=True)
+        changed |= {"source": sampling.source and self._contents(sampling.source)}
+        return digest(
+            self.constraints, soft, changed, self._settings.seed, self._version("sampling")
+        )
 
     @cached_property
     def release_vectors(self) -> list[str]:
@@ -62,16 +64,16 @@ class Identities:
 
     def space(self, index: int) -> str:
         space = self._settings.space
-        own = space.model_dump(exclude_defaults=True)
+        changed = space.model_dump(exclude_defaults=True)
         if self.release_vectors:
             return digest(self.constraints, self.release_vectors)
         if space.source:
-            return digest(self.constraints, self._contents(space.source), own.get("names"))
+            return digest(self.constraints, self._contents(space.source), changed.get("names"))
         if space.kind == "situations":
             meanings = self.evaluation if space.witnesses == "sentences" else self._meanings
             shape = space.units, space.witnesses, index
             return digest(self.samples, meanings, shape, self._version("situations"))
-        return digest(self.samples, own, index, self._version("competitive"))
+        return digest(self.samples, changed, index, self._version("competitive"))
 
     @cached_property
     def spaces(self) -> dict[str, str]:
@@ -85,7 +87,7 @@ class Identities:
         return digest(self.constraints, meaning, rules, self._version("language"))
 
     def _task(self, split: int, objective: str) -> str:
-        """Of what one model is shown. Other splits, and groups without this one, do not count."""
+        """Return the identity of what one model is shown. Other splits do not count."""
         held_out = [
             (name, _patterns(patterns))
             for name, group in self.design.groups.items()
@@ -94,7 +96,7 @@ class Identities:
         by_roles = "entity_form" in OBJECTIVES[objective].columns
         pooled = sorted(self.world.file.pooled_roles) if by_roles else []
         repeats, listed = _patterns([*self.design.repeat.values()]), self._study.frequencies
-        return digest(self._meanings, held_out, repeats + [listed] * bool(listed), pooled)
+        return digest(self._meanings, held_out, [*repeats, listed] if listed else repeats, pooled)
 
     @cached_property
     def corpus(self) -> str:
@@ -106,7 +108,7 @@ class Identities:
 
     @cached_property
     def evaluation(self) -> str:
-        """Of which sentences are scored, and against what."""
+        """Return the identity of the scored sentences and of their competitors."""
         groups = [(name, _patterns(group.evaluated)) for name, group in self.design.groups.items()]
         rules = self.design.model_dump(include={"opposites", "competitors"}, exclude_defaults=True)
         return digest(self._meanings, groups, rules, self._version("competitors"))

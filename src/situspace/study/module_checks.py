@@ -1,4 +1,4 @@
-"""Checks a study's own modules on its own sentences."""
+"""This tries a study's own modules on the study's own sentences."""
 
 from collections.abc import Iterator
 
@@ -21,7 +21,7 @@ _SENTENCES = 6
 
 
 def module_faults(study: StudyDefinition, architectures: list[str]) -> Iterator[tuple[str, str]]:
-    """Each faulty network, with the cause."""
+    """Yield each faulty network, with the cause."""
     settings, identities = study.settings, Identities(study)
     corpus = build_corpus(identities.language, identities.design, Solver(identities.world))
     vocabulary, sentences = vocabulary_of(corpus["sentence"]), corpus[corpus["consistent"]]

@@ -1,10 +1,11 @@
-"""The names of a study's files."""
+"""This module is the one place that spells the names of a study's files."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 RUNS = Path("data/runs")
 REPORTS = Path("reports")
+_SUFFIXES = {"table": ("csv", "md", "tex"), "figure": ("pdf", "png")}
 
 
 def space_name(index: int) -> str:
@@ -13,6 +14,8 @@ def space_name(index: int) -> str:
 
 @dataclass(frozen=True)
 class Paths:
+    """A study has one folder for its run, and one for its report."""
+
     run: Path
     report: Path
 
@@ -29,10 +32,15 @@ class Paths:
     def model(self, model: object) -> Path:
         return self.run / "models" / str(model)
 
-    def trained(self, model: object) -> list[Path]:
-        return [self.model(model) / name for name in ("history.parquet", "checkpoint.pt")]
+    def model_table(self, model: object, name: str) -> Path:
+        return self.model(model) / f"{name}.parquet"
 
-    def cell(self, response: str, group: str, phase: str) -> Path:
+    def trained(self, model: object) -> list[Path]:
+        """Return a model's history and its checkpoint."""
+        return [self.model_table(model, "history"), self.model(model) / "checkpoint.pt"]
+
+    def fit(self, response: str, group: str, phase: str) -> Path:
+        """Return the file of one mixed model."""
         return self.run / "statistics" / "cells" / response / phase / f"{group}.json"
 
     def statistics(self, name: str, response: str = "advantage") -> Path:
@@ -42,9 +50,17 @@ class Paths:
     def progress(self, model: object) -> Path:
         return self.state / f"{model}.json"
 
+    def item_files(self, kind: str, item: str) -> list[Path]:
+        """Return the files of a table or a figure, one for each format."""
+        return [self.report / f"{kind}s" / f"{item}.{suffix}" for suffix in _SUFFIXES[kind]]
+
+    def page_part(self, item: str) -> Path:
+        """Return the file that holds an item's stamp, and a table as the page shows it."""
+        return self.run / "page" / f"{item}.json"
+
     @property
     def state(self) -> Path:
-        """No rule's output, because Snakemake deletes those when a job starts."""
+        """Training resumes from here. It is no rule's output, because Snakemake deletes those."""
         return self.run / "state"
 
     @property
@@ -56,17 +72,13 @@ class Paths:
         return self.run / "config.yaml"
 
     @property
-    def constraints(self) -> Path:
-        return self.run / "world" / "constraints.smt2"
-
-    @property
-    def r_versions(self) -> Path:
-        return self.run / "statistics" / "versions.json"
+    def record(self) -> Path:
+        return self.run / "run.json"
 
     @property
     def archive(self) -> Path:
         return self.report / "archive"
 
-    def page_part(self, item: str) -> Path:
-        """The stamp of an item's files, and a table as the page shows it."""
-        return self.run / "page" / f"{item}.json"
+    @property
+    def page(self) -> Path:
+        return self.report / "index.html"

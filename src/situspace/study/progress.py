@@ -1,7 +1,8 @@
-"""How far training has come. Each job keeps a small file, which any terminal can read."""
+"""Each training job keeps a small file, from which any terminal can tell how far it has come."""
 
 import time
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from situspace.errors import SituspaceError
@@ -33,9 +34,10 @@ def duration(seconds: float) -> str:
 
 
 def describe_progress(study: StudyDefinition, to_train: dict[str, str], jobs: int = 0) -> str:
-    """`to_train` has the identity of each model that is neither archived nor released.
+    """Say how many models and epochs are done, and how long the rest will take.
 
-    `jobs` is how many run at once, if known: a model's files show it only from its first save.
+    `to_train` has the identity of each model that is neither archived nor released. `jobs` is how
+    many run at once, if that is known: a model's files show it only from its first save.
     """
     settings = study.settings
     done, wanted, running = {}, {}, []
@@ -43,7 +45,7 @@ def describe_progress(study: StudyDefinition, to_train: dict[str, str], jobs: in
     for name, identity in to_train.items():
         model = ModelKey.parse(name)
         record = read_progress(study.paths, model)
-        record = record if identity == record.get("identity", record.get("recipe")) else {}
+        record = record if identity in record.values() else {}
         regime = settings.training_config(model.architecture)
         wanted[model] = regime.epochs * len(regime.peak_rate)
         done[model] = (
@@ -63,8 +65,8 @@ def describe_progress(study: StudyDefinition, to_train: dict[str, str], jobs: in
     if to_train:
         line += f", {sum(done.values()):,} of {sum(wanted.values()):,} epochs"
     if left and cost:
-        mean = {architecture: sum(own) / len(own) for architecture, own in cost.items()}
-        typical = sum(mean.values()) / len(mean)
+        mean = {architecture: fmean(seconds) for architecture, seconds in cost.items()}
+        typical = fmean(mean.values())
         seconds = sum(epochs * mean.get(m.architecture, typical) for m, epochs in left.items())
         jobs = min(jobs, len(left)) or len(running)
         pace = f"with {jobs} running" if jobs else "on one core; none is running"

@@ -1,4 +1,4 @@
-"""The JSON schema of a study's file, for editors.
+"""This gives the JSON schema of a study's file, for editors.
 
 `python -m situspace.study.schema > rules/config.schema.json` writes it. The workflow checks its
 settings by settings.py itself, which also knows the world, and accepts more spellings.
@@ -13,16 +13,18 @@ _FROM_OTHER_LAYERS = ("required", "default")  # a study's file gives only what i
 
 
 def _loosened(node: dict[str, Any]) -> dict[str, Any]:
-    own = {key: value for key, value in node.items() if key not in (*_FROM_OTHER_LAYERS, "title")}
-    for key, value in own.items():
+    schema = {
+        key: value for key, value in node.items() if key not in (*_FROM_OTHER_LAYERS, "title")
+    }
+    for key, value in schema.items():
         if key in ("$defs", "properties"):
-            own[key] = {name: _loosened(part) for name, part in value.items()}
+            schema[key] = {name: _loosened(part) for name, part in value.items()}
         elif key == "anyOf":
-            own[key] = [*map(_loosened, value)]
+            schema[key] = [*map(_loosened, value)]
         elif isinstance(value, dict):
-            own[key] = _loosened(value)
+            schema[key] = _loosened(value)
     # One value may stand for a list.
-    return {"anyOf": [own, own["items"]]} if own.get("type") == "array" else own
+    return {"anyOf": [schema, schema["items"]]} if schema.get("type") == "array" else schema
 
 
 def config_schema() -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The shape of a study's settings. Their defaults and meanings are in workflow_config.yaml."""
+"""These classes give the shape of a study's settings, which workflow_config.yaml explains."""
 
 import re
 from typing import Annotated, Any, Literal, Self
@@ -7,7 +7,7 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
-    TypeAdapter,
+    create_model,
     field_validator,
     model_validator,
 )
@@ -16,11 +16,12 @@ from situspace.analysis.formula_check import check_formula
 from situspace.errors import suggestion
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.io.documents import ListOf, MapOf, Schema
-from situspace.io.field_types import Count, Lower, NotNegative, OptionalPath, Positive
+from situspace.io.field_types import Count, Lower, NotNegative, OptionalPath
 from situspace.io.files import FORMAT_VERSION
 from situspace.networks.spec import RECURRENT, Structure
 from situspace.space.settings import SpaceSettings
-from situspace.training.trial import PAPER_CONDITIONS, ModelKey, TrainingConfig
+from situspace.training.config import ScheduleKeys, TrainingConfig, TrainingKeys
+from situspace.training.trial import PAPER_CONDITIONS, ModelKey
 from situspace.world.sampling_settings import Sampling
 
 
@@ -49,43 +50,17 @@ def _one_rule(value: object) -> object:
     return value
 
 
-def _batch_size(value: object) -> object:
-    if str(value).strip().lower() == "all":
-        return "all"
-    try:
-        return TypeAdapter(Count).validate_python(value)
-    except ValueError:
-        raise ValueError(f"should be a whole number from 1, or `all`, not {value!r}") from None
-
-
 Distinct = AfterValidator(_distinct)
-Engine = Annotated[Literal["auto", "compiled", "torch"], Lower]
-Device = Annotated[str, Lower, Field(pattern=r"^(cpu|cuda(:\d+)?)$")]
-Validation = Annotated[Literal["held_out", "training_share", "last_epoch"], Lower]
-BatchSize = Annotated[int | Literal["all"], BeforeValidator(_batch_size)]
-Loss = Annotated[Literal["mse", "cross_entropy"], Lower]
-TargetsAt = Annotated[Literal["last_word", "every_word"], Lower]
-Radius = Annotated[float, Field(ge=0, lt=0.5)]
-Fraction = Annotated[float, Field(gt=0, le=1)]
-Share = Annotated[float, Field(gt=0, le=0.5)]
 
 
-class Training(Schema):
-    epochs: Count
-    batch_size: BatchSize
-    engine: Engine
-    device: Device
-    jobs_per_gpu: Count = 4
-    minimum_rate: Positive = 1e-4
-    weight_decay: NotNegative = 1e-5
-    clip_norm: Positive = 3.0
-    validation: Validation = "held_out"
-    validation_share: Share = 0.1
-    save_seconds: NotNegative = 5
-    loss: Loss = "mse"
-    targets_at: TargetsAt = "last_word"
-    zero_error_radius: Radius = 0
-    fraction: Fraction = 1
+class _RunKeys(TrainingKeys):
+    save_seconds: NotNegative
+
+
+class Training(_RunKeys):
+    """The section `training` also has settings that decide no result."""
+
+    jobs_per_gpu: Count
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -94,30 +69,24 @@ class Training(Schema):
         return self
 
 
-class NetworkSpec(Structure):
-    """An entry of the catalogue."""
+_OPTIONAL_KEYS: dict[str, Any] = {
+    name: (field.rebuild_annotation() | None, None) for name, field in _RunKeys.model_fields.items()
+}
+_Overrides: Any = create_model("_Overrides", __base__=Schema, **_OPTIONAL_KEYS)
 
-    peak_rate: ListOf[Annotated[float, Field(gt=0, le=10)]] = Field([5e-3], min_length=1)
-    warmup_epochs: int = Field(1, ge=0)
-    patience: Count = 2
+
+class NetworkSpec(_Overrides, ScheduleKeys, Structure):
+    """An entry under `networks` has a structure, a schedule, and any key of `training`."""
+
     label: str | None = None
     recurrent: bool | None = None
     follow_up: bool = False
-    # Each of these overrides the key of `training`.
-    epochs: Count | None = None
-    batch_size: BatchSize | None = None
-    engine: Engine | None = None
-    device: Device | None = None
-    minimum_rate: Positive | None = None
-    weight_decay: NotNegative | None = None
-    clip_norm: Positive | None = None
-    validation: Validation | None = None
-    validation_share: Share | None = None
-    save_seconds: NotNegative | None = None
-    loss: Loss | None = None
-    targets_at: TargetsAt | None = None
-    zero_error_radius: Radius | None = None
-    fraction: Fraction | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_usual_schedule(cls, entry: object) -> object:
+        usual = {"peak_rate": [5e-3], "warmup_epochs": 1, "patience": 2}
+        return usual | entry if isinstance(entry, dict) else entry
 
     @property
     def is_recurrent(self) -> bool:
@@ -172,7 +141,7 @@ class Settings(Schema):
 
     @property
     def conditions(self) -> list[str]:
-        """The objectives, as models are named after them."""
+        """Return the objectives, as models are named after them."""
         paper = [PAPER_CONDITIONS[entities] for entities in sorted(self.entities)]
         further = ["entities" if name == self.entity_targets else name for name in self.objectives]
         ranked = sorted([*paper, *further], key=lambda name: (name != "truth", name != "entities"))
@@ -193,7 +162,7 @@ class Settings(Schema):
 
     @property
     def tested_splits(self) -> list[int]:
-        """Those that hold sentences out."""
+        """Return the splits that hold sentences out."""
         return [split for split in self.splits if split]
 
     @property
@@ -211,24 +180,25 @@ class Settings(Schema):
         return self.networks[architecture].label or architecture
 
     def training_of(self, architecture: str) -> dict[str, Any]:
-        """`training`, with the network's own keys laid over it."""
+        """Return the section `training`, with the network's own keys laid over it."""
         return self.training.model_dump() | self.networks[architecture].model_dump(
             exclude_none=True
         )
 
     def structure_of(self, architecture: str) -> Structure:
-        """Attention that is taught at every word must not see the words to come."""
+        """Return the network's structure. Attention that is taught at every word is causal."""
         structure = self.networks[architecture].structure()
         if structure.attends and self.training_of(architecture)["targets_at"] == "every_word":
             structure.causal = True
         return structure
 
     def training_config(self, architecture: str, split: int | None = None) -> TrainingConfig:
-        own = self.training_of(architecture)
-        if own["validation"] == "held_out" and not (self.tested_splits if split is None else split):
-            own["validation"] = "last_epoch"
-        if len(own["peak_rate"]) > 1:  # a sweep must not look at held-out sentences
-            own["validation"] = "training_share"
-        if own["validation"] != "training_share":
-            own["validation_share"] = 0
-        return TrainingConfig(**{key: own[key] for key in TrainingConfig.model_fields})
+        keys = self.training_of(architecture)
+        holds_out = self.tested_splits if split is None else split
+        if keys["validation"] == "held_out" and not holds_out:
+            keys["validation"] = "last_epoch"
+        if len(keys["peak_rate"]) > 1:  # a sweep must not look at held-out sentences
+            keys["validation"] = "training_share"
+        if keys["validation"] != "training_share":
+            keys["validation_share"] = 0
+        return TrainingConfig(**{key: keys[key] for key in TrainingConfig.model_fields})

@@ -1,6 +1,6 @@
 """A trial: all that decides one trained model, and nothing else. Importing this needs no torch."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from situspace.experiment.splits import Partition, partition
 from situspace.io.digests import derive_seed, digest
 from situspace.io.documents import parse_scalar
 from situspace.networks.spec import Structure
+from situspace.training.config import TrainingConfig
 
 
 class ModelKey(NamedTuple):
@@ -35,32 +36,11 @@ MODEL_KEYS = list(ModelKey._fields)
 PAPER_CONDITIONS = {False: "truth", True: "entities"}
 
 
-class TrainingConfig(BaseModel):
-    """How a network is trained. A new field needs a default that means "as before": defaults are
-    no part of an identity, so stored models then stay current."""
-
-    model_config = ConfigDict(frozen=True)
-
-    epochs: int
-    batch_size: int | Literal["all"]
-    peak_rate: list[float]  # several are a sweep
-    minimum_rate: float
-    warmup_epochs: int
-    patience: int
-    weight_decay: float
-    clip_norm: float
-    validation: str
-    validation_share: float  # 0 unless that share chooses the epoch
-    engine: str
-    device: str
-    loss: str = "mse"
-    targets_at: str = "last_word"
-    zero_error_radius: float = 0
-    fraction: float = 1
-
-    def batch(self, sentences: int) -> int:
-        """The size of a batch, in an epoch of so many sentences."""
-        return sentences if self.batch_size == "all" else self.batch_size
+def with_objective(table: pd.DataFrame) -> pd.DataFrame:
+    """Add the column `objective` to a table that only says whether a model has `entities`."""
+    if "entities" in table and "objective" not in table:
+        table["objective"] = table["entities"].map(PAPER_CONDITIONS)
+    return table
 
 
 class Trial(BaseModel):

@@ -1,1 +1,1 @@
-"""Snakemake's side: the steps of a study, which of them are current, and their jobs."""
+"""This package turns a study into steps, finds those that are due, and runs them in Snakemake."""

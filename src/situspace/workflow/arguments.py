@@ -1,4 +1,4 @@
-"""The settings on Snakemake's command line, as they were typed.
+"""This reads the settings on Snakemake's command line as they were typed.
 
 Snakemake keeps only the last --config and the last --configfile, and reads `007` as the number 7.
 """
@@ -16,7 +16,7 @@ from situspace.io.documents import merge, parse_yaml
 def command_line_config(
     files: Sequence[Path], config: Mapping[str, Any], words: Sequence[str] | None = None
 ) -> tuple[list[Path], dict[str, Any]]:
-    """`files` and `config` are Snakemake's reading, which also covers profiles."""
+    """Correct Snakemake's own reading, `files` and `config`, which also covers profiles."""
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
     parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", default=[])
     parser.add_argument("--config", "-C", nargs="*", action="extend", default=[])
@@ -32,7 +32,7 @@ def command_line_config(
 
 
 def _setting(key: str, text: str) -> dict[str, Any]:
-    """Only a value in brackets is YAML, so a path or a name needs no quotes."""
+    """Read one `key=value`. Only a value in brackets is YAML, so a path needs no quotes."""
     bracketed = text.lstrip().startswith(("[", "{"))
     value: Any = (
         parse_yaml(f"--config {key}", f"value: {text}").data["value"] if bracketed else text

@@ -1,4 +1,4 @@
-"""What a run shows: one line of progress, and then the result or the cause of a failure.
+"""A run shows one line of progress, and then its result or the cause of its failure.
 
 Snakemake's own lines still go to its log, and to the terminal with --verbose or --printshellcmds.
 """
@@ -11,41 +11,26 @@ import threading
 import time
 from pathlib import Path
 
-from snakemake.common import NOTHING_TO_BE_DONE_MSG
 from snakemake.logging import LogEvent
 
 from situspace.io.files import read_json
 from situspace.report.table import aligned
 from situspace.store.stamps import Record
 from situspace.study.progress import describe_progress
-from situspace.study.run_warnings import run_warnings
+from situspace.study.stored_run import run_warnings
 from situspace.workflow.plan import Plan
-from situspace.workflow.report_plan import ReportPlan
+from situspace.workflow.snakemake_internals import EXITING, NOTHING_TO_DO
+from situspace.workflow.steps import Activity
 
-_STAGES = {
-    "training": ("train", "restore"),
-    "building the space": ("constraints", "samples", "space", "given_space", "fidelity"),
-    "generating sentences": ("corpus", "competitors"),
-    "scoring": ("score", "measure", "released", "gather_scores", "leakage", "novelty", "floors"),
-    "fitting mixed models": ("cell", "shortfall_cell", "item_contrasts"),
-    "making the report": ("make_table", "make_figure", "page"),
-}
-_BEFORE_TRAINING = ("samples", "space", "given_space", "corpus", "competitors", "fidelity")
 _HEADLINES = ("table_summary", "table_learning", "table_conditions")
-# Snakemake gives these lines no event of their own.
-_AFTER_A_FAILURE = (
-    *("Exiting because", "Shutting down", "Job failed, going on", "Removing output files"),
-    *("Trying to restart", "Will exit after"),
-)
-_RUN_FAILED = "At least one job did not complete"
 _PIPED_SECONDS, _MOST_WARNINGS, _MOST_CAUSES, _MOST_ROWS = 60, 10, 5, 30
 
 
 class _Attempt:
-    """One attempt at a job, which tells its log from one that an earlier attempt left behind."""
+    """An attempt at a job can tell its log from one that an earlier attempt left behind."""
 
-    def __init__(self, rule: str, logs: list[str]) -> None:
-        self.rule, self._log = rule, logs[0] if logs else os.devnull
+    def __init__(self, activity: Activity | None, logs: list[str]) -> None:
+        self.activity, self._log = activity, logs[0] if logs else os.devnull
         # The log's two times are compared with each other, since a node's clock may differ.
         self._earlier_time, _ = self._read_log()
 
@@ -58,29 +43,31 @@ class _Attempt:
             return None, ""
 
     def logged_error(self) -> str:
-        """Returns the last error that this attempt wrote into its log, or an empty string."""
+        """Return the last error that this attempt wrote into its log, or an empty string."""
         modified, text = self._read_log()
         start = max(text.rfind("Error in "), text.rfind("A fault in situspace"))
         return text[start:].strip() if start >= 0 and modified != self._earlier_time else ""
 
 
 class Display(logging.Filter):
-    """Learns what goes on from Snakemake's log records, and keeps most of them off the terminal."""
+    """This follows Snakemake's log records, and keeps most of them off the terminal."""
 
-    def __init__(self, plan: Plan, report: ReportPlan, record: Record, targets: list[str]) -> None:
+    def __init__(self, plan: Plan, targets: list[str]) -> None:
         super().__init__()
-        self._plan, self._report, self._record, self._targets = plan, report, record, targets
+        self._plan, self._targets = plan, targets
+        self._activities = {str(p): s.activity for s in plan.steps.values() for p in s.writes}
         self._live, self._lock = sys.stderr.isatty(), threading.RLock()
         self._running: dict[int, _Attempt] = {}
         self._causes: dict[int, str] = {}  # by job, if its latest attempt failed
-        self._steps, self._over, self._warned = "", False, False
+        self._steps, self._over = "", False
 
     def filter(self, record: logging.LogRecord) -> bool:
         facts, message = vars(record), record.getMessage()
         event = facts.get("event")
         with self._lock:
             if event == LogEvent.JOB_INFO:
-                self._running[facts["jobid"]] = _Attempt(facts["rule_name"], facts["log"])
+                activity = next(map(self._activities.get, facts["output"]), None)
+                self._running[facts["jobid"]] = _Attempt(activity, facts["log"])
                 self._causes.pop(facts["jobid"], None)
             elif event == LogEvent.JOB_FINISHED:
                 self._running.pop(facts.get("job_id", -1), None)
@@ -90,15 +77,15 @@ class Display(logging.Filter):
                 self._note_group_error(facts)
             elif event == LogEvent.JOB_ERROR:
                 self._note_job_error(facts)
-            elif message.startswith(NOTHING_TO_BE_DONE_MSG):
+            elif message.startswith(NOTHING_TO_DO):
                 self._say("Nothing to be done: everything is current.")
                 self.finish()
-            elif event == LogEvent.ERROR and _RUN_FAILED in message:
-                self._fail()
-            elif record.levelno >= logging.WARNING and facts.get("exception") != "RuleException":
-                if shown := not message.lstrip().startswith(_AFTER_A_FAILURE):
+            elif record.levelno >= logging.WARNING:
+                # `fail` shows the causes in place of Snakemake's account of them.
+                of_jobs = message == EXITING or facts.get("exception") == "RuleException"
+                if not (of_jobs or (self._causes and self._over and event == LogEvent.ERROR)):
                     self._say("", end="")
-                return shown
+                    return True
         return False
 
     def _note_job_error(self, facts: Record) -> None:
@@ -111,7 +98,7 @@ class Display(logging.Filter):
         self._note_failure([member["jobid"] for member in facts["job_error_info"]], unlogged)
 
     def _note_failure(self, jobs: list[int], unlogged: str) -> None:
-        """Notes the errors in the logs of jobs that ended together, or else `unlogged`, once."""
+        """Note the errors in the logs of jobs that ended together, or else `unlogged`, once."""
         # Snakemake repeats a failure for each member of a group, and some versions again at exit.
         if attempts := {job: self._running.pop(job) for job in jobs if job in self._running}:
             errors = {job: error for job in attempts if (error := attempts[job].logged_error())}
@@ -134,23 +121,16 @@ class Display(logging.Filter):
             with self._lock:
                 if self._over:
                     return
-                rules = [attempt.rule for attempt in self._running.values()]
-                stages = (
-                    stage
-                    for stage, prefixes in _STAGES.items()
-                    if any(rule.startswith(prefixes) for rule in rules)
-                )
-                stage = next(stages, "")
-                if not stage:
+                running = [attempt.activity for attempt in self._running.values()]
+                if not (stage := next((name for name in Activity if name in running), None)):
                     continue
-                if "train" in rules and not self._warned:  # while there is time to stop
-                    self._warned = True
-                    self._warn(run_warnings(self._plan.study, self._record, _BEFORE_TRAINING))
+                if stage == Activity.TRAINING and stage not in seen:  # while there is time to stop
+                    self._warn()
                 if not (self._live or stage not in seen or time.time() > printed + _PIPED_SECONDS):
                     continue
                 line = f"{self._plan.settings.study}: {self._steps or 'starting'}"
-                if stage == "training":
-                    jobs = len(rules) if local else 0  # a cluster's may only be queued
+                if stage == Activity.TRAINING:
+                    jobs = len(running) if local else 0  # a cluster's may only be queued
                     line = describe_progress(self._plan.study, to_train, jobs).partition("\n")[0]
                 line = f"[{stage}] {line}"
                 if self._causes:
@@ -159,15 +139,16 @@ class Display(logging.Filter):
                 self._say(line[:width] if self._live else line, end="" if self._live else "\n")
                 printed, seen = time.time(), seen | {stage}
 
-    def _warn(self, warnings: list[str]) -> None:
+    def _warn(self) -> None:
+        warnings = run_warnings(self._plan.study, self._plan.record)
         for warning in warnings[:_MOST_WARNINGS]:
             self._say(f"Warning: {warning}")
         if more := len(warnings[_MOST_WARNINGS:]):
             self._say(f"The report has {more} more.")
 
     def finish(self) -> None:
-        """Shows the table that was asked for, or else the study's headline."""
-        paths, items = self._plan.paths, self._report.items
+        """Show the table that was asked for, or else the study's headline."""
+        paths, items = self._plan.paths, self._plan.items
         asked = [items[name] for name in self._targets if name in items]
         whole = not self._targets or "all" in self._targets
         with self._lock:
@@ -179,16 +160,17 @@ class Display(logging.Filter):
                     if len(lines) > _MOST_ROWS:
                         lines[_MOST_ROWS:] = ["…"]
                     self._say("\n".join(["", item.title, *lines, ""]))
-            self._warn(run_warnings(self._plan.study, self._record))
+            self._warn()
             for item in asked:
-                self._say(f"Wrote {', '.join(map(str, self._report.files(item.kind, item.name)))}")
+                self._say(f"Wrote {', '.join(map(str, paths.item_files(item.kind, item.name)))}")
             if whole:
-                self._say(f"The report is {paths.report / 'index.html'}")
+                self._say(f"The report is {paths.page}")
             elif not asked:
                 folder = paths.archive if "archive" in self._targets else paths.run
                 self._say(f"Done. The results are in {folder}")
 
-    def _fail(self) -> None:
+    def fail(self) -> None:
+        """Show the causes of the failed jobs."""
         self._over = True
         # For a job that left the queue unseen, Snakemake reports only that outputs are missing.
         for job, attempt in self._running.items():
@@ -202,7 +184,7 @@ class Display(logging.Filter):
 
 
 def _unlogged_cause(name: str, message: str | None, logs: list[str | None]) -> str:
-    """Describes a failure that left no error in a job's log. The cluster's log comes last."""
+    """Describe a failure that left no error in a job's log. The cluster's log comes last."""
     cause = (message or "it ended without a message; was it killed, or out of memory?").strip()
     existing = [log for log in logs if log and Path(log).is_file()]
     return (

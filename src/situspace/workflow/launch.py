@@ -1,234 +1,152 @@
-"""Joins a study to a running Snakemake. This leans on its insides, so that rules need not."""
+"""This joins a study's plan to a running Snakemake, and gives the rules their helpers."""
 
 import os
+import re
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from snakemake.io import ancient
+from snakemake.utils import available_cpu_count
 
 from situspace.errors import SituspaceError
 from situspace.io.digests import digest
-from situspace.io.files import read_json
 from situspace.io.locations import PACKAGE
-from situspace.study.archives import open_destination
 from situspace.study.config import load_study
 from situspace.study.definition import StudyDefinition
-from situspace.study.provenance import other_code_notes
 from situspace.workflow import lifeline, server
 from situspace.workflow.arguments import command_line_config
 from situspace.workflow.display import Display
-from situspace.workflow.job_specs import is_in_force, run_record, write_orders
+from situspace.workflow.job_specs import JobSpecs, read_job_specs
 from situspace.workflow.plan import Plan
-from situspace.workflow.report_plan import ReportPlan
-from situspace.workflow.reuse import Stock
+from situspace.workflow.reuse import Reuse
 from situspace.workflow.runner import QUIET
-from situspace.workflow.slurm import follow_the_queue, report_refused_groups
-from situspace.workflow.steps import Freshness, Step
+from situspace.workflow.snakemake_internals import Snakemake
 
-Wildcards = Any
+InputFunction = Callable[[Any], list[Any]]
 _ENVIRONMENT = {
     # Jobs run this copy of the package, installed or not.
-    "PYTHONPATH": os.pathsep.join(
-        filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")])
-    ),
+    "PYTHONPATH": os.pathsep.join(filter(None, [str(PACKAGE.parent), os.getenv("PYTHONPATH")])),
     "PYTHONUTF8": "1",
     "MPLBACKEND": "agg",  # a notebook names a backend of its own
 }
-_THREAD_LIMITS = (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-)
-
-
-def stop(message: str) -> NoReturn:
-    """Ends Snakemake with the message alone: any exception would be shown with a traceback."""
-    print(f"Error: {message}", file=sys.stderr, flush=True)
-    os._exit(1)
+_THREAD_LIMITS = [f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL")]
+_THREAD_LIMITS += ["VECLIB_MAXIMUM_THREADS"]
 
 
 @contextmanager
-def _stopping() -> Iterator[None]:
+def _stopping_at_faults() -> Iterator[None]:
+    """End Snakemake with the message alone, since it shows any exception with a traceback."""
     try:
         yield
     except (SituspaceError, OSError) as error:
-        stop(str(error))
+        print(f"Error: {error}", file=sys.stderr, flush=True)
+        os._exit(1)
 
 
 class Launch:
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
-        self._workflow, self._begun = workflow, False
-        self._is_module = not workflow.modifier.is_main_snakefile()
+        self.snakemake, self._begun = Snakemake(workflow), False
         # A variable and not an argument, so that a job's command stays the same from run to run.
-        self._variable = "SITUSPACE_ORDERS"
-        if self._is_module:
+        self._variable = "SITUSPACE_JOBS"
+        if self.snakemake.is_module:
             self._variable += "_" + digest(str(config.get("study"))).upper()
         self._display: Display | None = None
-        self._freshness: Freshness | None = None
-        with _stopping():
+        self._reuse: Reuse | None = None
+        with _stopping_at_faults():
             # A cluster job reads the Snakefile again, perhaps after the user has edited the config.
-            if not workflow.is_main_process and self._variable in os.environ:
+            if self.snakemake.is_cluster_job and self._variable in os.environ:
                 for variable in (server.VARIABLE, lifeline.VARIABLE):  # it runs on its own node
                     os.environ.pop(variable, None)
-                orders = read_json(Path(os.environ[self._variable]))
-                self._lay_out(Plan(StudyDefinition.from_snapshot(orders["study"])))
-                self.shelved: list[str] = orders["shelved"]
+                specs = read_job_specs(Path(os.environ[self._variable]))
+                self.plan, self.stored = Plan(specs.study), specs.stored
+                self.plan.steps = {name: specs.step(name) for name in specs.steps}
             else:
-                self._decide(self._read_study(config))
+                self.plan = Plan(self._read_study(config))
+                self.plan.check()
+                self._reuse = Reuse(self.plan)
+                self.stored = self._reuse.stored
+                for note in self._reuse.notes:
+                    print(f"Note: {note}", file=sys.stderr)
 
     def _read_study(self, config: Mapping[str, Any]) -> StudyDefinition:
-        if not self._is_module:
-            settings = self._workflow.config_settings
-            return load_study(
-                *command_line_config(self._workflow.overwrite_configfiles, settings.config)
-            )
-        if self._workflow.modifier.path_modifier.prefix:
+        if not self.snakemake.is_module:
+            return load_study(*command_line_config(*self.snakemake.configuration))
+        if self.snakemake.has_prefix:
             raise SituspaceError("a `prefix` cannot move this module's files; `study` names them")
         return load_study([], config)
 
-    def _lay_out(self, plan: Plan) -> None:
-        self.plan, self.report = plan, ReportPlan(plan)
-
-    def _decide(self, study: StudyDefinition) -> None:
-        self._lay_out(plan := Plan(study))
-        plan.check()
-        self._steps = plan.steps | self.report.steps
-        self._freshness = Freshness(self._steps.values())
-        stock, self._record = Stock(plan, self._freshness), run_record(plan, self._steps)
-        self.shelved, self._in_force = stock.shelved, is_in_force(plan, self._record)
-        for note in other_code_notes(stock.code.values(), plan.training_code):
-            print(f"Note: {note}", file=sys.stderr)
-
-    def _begin(self, freshness: Freshness) -> None:
-        """What must wait until Snakemake builds its graph: only then are its options known."""
-        if self._begun:
-            return
-        self._begun, dag = True, self._workflow.dag
-        forced = [
-            name
-            for name, step in self._steps.items()
-            if any(str(path) in dag.forcefiles for path in step.outputs)
-            or any(rule.is_producer(str(step.outputs[0])) for rule in dag.forcerules)
-        ]
+    def _begin(self, reuse: Reuse) -> None:
+        """Do what must wait until Snakemake builds its graph: only then are its options known."""
+        self._begun, plan = True, self.plan
+        forced = [n for n, step in plan.results.items() if self.snakemake.is_forced(step.writes)]
         for name in forced:
-            freshness.reject(self._steps[name])
-        decisions = {"shelved": self.shelved, "forced": forced}
-        orders = write_orders(self.plan, self._steps, self._record, **decisions)
-        os.environ[self._variable] = str(orders)
-        if not self._is_module:
-            # As --rerun-incomplete: outputs are written atomically, and training resumes.
-            self._workflow.dag_settings.force_incomplete = True
-            # The stamps decide, and not what .snakemake/ remembers.
-            self._workflow.dag_settings.rerun_triggers = frozenset()
-            self._take_over_the_terminal()
-
-    def _take_over_the_terminal(self) -> None:
-        workflow, output = self._workflow, self._workflow.output_settings
-        if workflow.execution_settings is None or workflow.dryrun or workflow.touch:
-            return
-        if (
-            output.verbose
-            or output.printshellcmds
-            or output.quiet
-            or workflow.execution_settings.no_hooks
-        ):
-            return
-        targets = [str(target) for target in workflow.dag_settings.targets]
-        for handler in workflow.logger_manager.logger.handlers:
-            if handler.name == "DefaultStreamHandler":
-                self._display = Display(self.plan, self.report, self._record, targets)
-                handler.addFilter(self._display)
+            reuse.reject(plan.steps[name])
+        specs = JobSpecs(plan.study, plan.record, plan.steps, self.stored, forced)
+        os.environ[self._variable] = str(specs.write())
+        if not self.snakemake.is_module:
+            self.snakemake.ignore_its_own_records()
+            if terminal := self.snakemake.terminal_handler():
+                self._display = Display(plan, self.snakemake.targets)
+                terminal.addFilter(self._display)
                 os.environ[QUIET] = "1"
 
-    def needs(self, name: str) -> list[Path]:
-        with _stopping():
-            return self.report.needs(name)
+    def inputs(self, step: str, only_start: bool = False) -> InputFunction:
+        """Return an input function that makes Snakemake run this step exactly when it is due.
 
-    def target(self, name: str) -> list[Path]:
-        with _stopping():
-            return self.report.target(name)
-
-    def job(self, template: str) -> Callable[[Wildcards], str]:
-        """The start of the command of the step that `template` and the wildcards name."""
-        variables = " ".join(f"{key}={shlex.quote(value)}" for key, value in _ENVIRONMENT.items())
-        python = shlex.join([sys.executable, "-m", "situspace.workflow.jobs"])
-        start = f'{variables} {python} "${self._variable}"'
-
-        def command(wildcards: Wildcards) -> str:
-            if self._freshness is not None and self._workflow.dag is not None:
-                self._begin(self._freshness)
-            return f"{start} {shlex.join(template.format(**wildcards).split())}"
-
-        return command
-
-    def started(self, template: str) -> Callable[[Wildcards], Any]:
-        """The input by which a step runs exactly when it is due: the output of the rule `start`.
-
-        Snakemake asks for it as it adds the job to its graph. For a step that is due, `start` is
-        forced, and takes the step along; for any other the input is ancient. Forcing the step
-        itself would not do, for Snakemake ignores that below a job that runs.
+        The step's own inputs are `ancient`, so that their times do not count. It also waits for the
+        rule `start`. If the step is due, `start` is forced, and takes the step along. Forcing the
+        step itself would not do, because Snakemake ignores that below a job that runs.
         """
 
-        def config(wildcards: Wildcards) -> Any:
-            path, step = str(self.plan.paths.config), template.format(**wildcards)
-            if self._freshness is None or self._workflow.dag is None:
-                return ancient(path)
-            with _stopping():
-                self._begin(self._freshness)
-                due = step not in self._steps or self._is_due(self._steps[step], self._freshness)
-            if due or not self._in_force:
-                self._workflow.dag.forcefiles.add(path)
-            return path if due else ancient(path)
+        def files(wildcards: Any) -> list[Any]:
+            name, config = step.format(**wildcards), self.plan.paths.config
+            with _stopping_at_faults():
+                wanted, due = self.plan.require(name), False
+                if self._reuse and self.snakemake.is_building_graph:
+                    if not self._begun:
+                        self._begin(self._reuse)
+                    targets = {Path(target).absolute() for target in self.snakemake.targets}
+                    due = self._reuse.is_due(name, targets)
+                    if due or not self._reuse.is_in_force:
+                        self.snakemake.force(config)
+            needed = [] if only_start else [*wanted.reads, *wanted.after]
+            started = [] if name == "start" else [config if due else ancient(config)]
+            return [*map(ancient, needed), *started]
 
-        return config
+        return files
 
-    def archived(self, wildcards: Wildcards) -> list[Path]:
-        """Return the scores to archive. Stop before any job if the archive would refuse them."""
-        with _stopping():
-            open_destination(self.plan.study, self.plan.identities)
-        return [self.plan.paths.table("scores")]
+    def outputs(self, step: str) -> list[Path]:
+        return self.plan.steps[step].writes
 
-    def _is_due(self, step: Step, freshness: Freshness) -> bool:
-        """A model that was deleted to save room is made again only if something needs it."""
-        if freshness.is_current(step):
-            return False
-        asked = {Path(target).absolute() for target in self._workflow.dag_settings.targets}
-        if any(path.exists() or path.absolute() in asked for path in step.outputs):
-            return True
-        is_model = step.outputs[0].is_relative_to(self.plan.paths.run / "models")
-        gathering = "gather_measures" if step.job == "measure" else "gather_scores"
-        covered = freshness.is_current(self._steps[gathering])
-        return not (is_model and covered) or self.plan.settings.retrain
+    def job(self, step: str) -> str:
+        """Return the shell command that runs this step."""
+        variables = " ".join(f"{key}={shlex.quote(value)}" for key, value in _ENVIRONMENT.items())
+        python = shlex.join([sys.executable, "-m", "situspace.workflow.jobs"])
+        start = re.sub(r"[{}]", r"\g<0>\g<0>", f'{variables} {python} "${self._variable}"')
+        # The words of a step's name are joined again, so each is quoted by itself.
+        name = "' '".join(re.sub(r"\{(\w+)\}", r"{wildcards.\1:q}", step).split())
+        return f"{start} {{log:q}} {name}"
 
-    def limit_gpu_jobs(self) -> None:
-        """On this machine only: a cluster's scheduler hands out its own GPUs."""
-        if self._workflow.local_exec and "gpu_jobs" not in self._workflow.global_resources:
-            self._workflow.register_resource("gpu_jobs", self.plan.settings.training.jobs_per_gpu)
+    def target(self, name: str) -> InputFunction:
+        def files(wildcards: Any) -> list[Any]:
+            with _stopping_at_faults():
+                return self.plan.target(name)
+
+        return files
 
     def start(self) -> None:
         self._lifeline = lifeline.hold()
         self._server = server.start_server(_ENVIRONMENT | dict.fromkeys(_THREAD_LIMITS, "1"))
-        cores = self._workflow.resource_settings.cores if self._workflow.local_exec else None
-        available = (
-            len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        )
-        if cores and available and cores > available:
+        self.snakemake.prepare_scheduler()
+        cores, available = self.snakemake.local_cores, available_cpu_count()
+        if cores and cores > available:
             print(f"Note: --cores {cores} on {available} cores is no faster.", file=sys.stderr)
-        if self._workflow.scheduling_settings.scheduler == "ilp":
-            # These jobs are all alike, and that solver does not run on Apple silicon.
-            scheduler = self._workflow.scheduler
-            scheduler._job_selector = scheduler.job_selector_greedy
-        if getattr(self._workflow.executor_settings, "status_command", None) == "squeue":
-            executor = self._workflow.scheduler._executor
-            follow_the_queue(sys.modules[type(executor).__module__], executor)
-            report_refused_groups(executor)
         if self._display:
-            self._display.start(self._workflow.local_exec)
+            self._display.start(local=bool(cores))
 
     def finish(self) -> None:
         if self._display:
@@ -236,3 +154,7 @@ class Launch:
         else:
             for warning in self.plan.study.notes:
                 print(f"Warning: {warning}", file=sys.stderr)
+
+    def fail(self) -> None:
+        if self._display:
+            self._display.fail()

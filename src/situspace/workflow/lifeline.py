@@ -1,4 +1,4 @@
-"""Ends local jobs when Snakemake dies, so that they do not train on beside the next run's.
+"""Local jobs end when Snakemake dies, so that they do not train on beside the next run's.
 
 Snakemake holds a lock for as long as it lives, and the system releases it even after `kill -9`.
 """

@@ -1,4 +1,4 @@
-"""Memory and time to ask a cluster for. They are generous, and each retry gets more."""
+"""A job asks a cluster for generous memory and time, and each retry asks for more."""
 
 from collections.abc import Callable
 from typing import Any
@@ -48,11 +48,11 @@ def sampling_memory(plan: Plan) -> Resource:
     return growing(2000 + 12 * cells / 1e6)
 
 
-def cell_minutes(plan: Plan) -> Resource:
+def mixed_model_minutes(plan: Plan) -> Resource:
     return growing(10 + len(plan.settings.models) / 4)
 
 
 def gpu_request(plan: Plan) -> dict[str, Callable[[Any], int]]:
-    """`gpu` is what SLURM is asked for; `gpu_jobs` limits a local run."""
+    """Return the resources `gpu`, which SLURM hands out, and `gpu_jobs`, for a local run."""
     on_gpu = {name for name, trial in plan.trials.items() if trial.regime.device != "cpu"}
     return dict.fromkeys(["gpu", "gpu_jobs"] if on_gpu else [], lambda w: int(w.model in on_gpu))

@@ -1,4 +1,4 @@
-"""Runs a local workflow's small jobs in forks of one process, which imports each library once.
+"""This runs a local workflow's small jobs in forks of one process, to spare their imports.
 
 Most of those jobs take a tenth of the time that their imports do. Without a server, as on a
 cluster's nodes, a job simply runs in its own process.
@@ -14,7 +14,7 @@ _STREAMS = (1, 2)
 
 
 def start_server(environment: dict[str, str]) -> object:
-    """The server lives as long as the returned object, and no longer than this process."""
+    """Start a server that lives as long as the returned object, and no longer than this process."""
     import subprocess
     import tempfile
 
@@ -37,7 +37,7 @@ def start_server(environment: dict[str, str]) -> object:
 
 
 def delegate(arguments: list[str]) -> int | None:
-    """The job's exit status, or None if there is no server to run it."""
+    """Return the job's exit status, or None if there is no server to run it."""
     with socket.socket(socket.AF_UNIX) as connection:
         try:
             connection.connect(os.environ[VARIABLE])
@@ -50,7 +50,7 @@ def delegate(arguments: list[str]) -> int | None:
         except KeyboardInterrupt:
             return 130
     if not status:
-        print(f"Error in {arguments[1]}: its process was killed; out of memory?", file=sys.stderr)
+        print(f"Error in {arguments[2]}: its process was killed; out of memory?", file=sys.stderr)
     return status[0] if status else 1
 
 
@@ -60,6 +60,9 @@ def _serve(listener: socket.socket) -> None:
     import signal
     from pathlib import Path
 
+    from situspace.io.startup import start_quickly
+
+    start_quickly()
     from situspace.workflow.runner import preload
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Snakemake ends the jobs, and then this process
@@ -97,8 +100,8 @@ def _fork(connection: socket.socket, streams: list[int], arguments: list[str]) -
         os._exit(1)
 
     try:
-        for given, own in zip(streams, _STREAMS, strict=True):
-            os.dup2(given, own)
+        for given, standard in zip(streams, _STREAMS, strict=True):
+            os.dup2(given, standard)
         threading.Thread(target=end_with_the_client, daemon=True).start()
         status = main(*arguments)
         sys.stdout.flush()

@@ -1,62 +1,56 @@
-"""A step of the workflow, and whether its files are current."""
+"""A step is one job of the workflow, with the files that it reads and writes."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from situspace.io.digests import file_checksum
 from situspace.io.fingerprints import fingerprint
-from situspace.store.stamps import named_files, whole_result
+
+Files = dict[str, Path | list[Path]]
+
+
+class Activity(StrEnum):
+    """The line of progress names the first of these that is under way."""
+
+    TRAINING = "training"
+    SPACE = "building the space"
+    SENTENCES = "generating sentences"
+    SCORING = "scoring"
+    STATISTICS = "fitting mixed models"
+    REPORT = "making the report"
+
+
+def _flat(files: Files) -> list[Path]:
+    return [p for value in files.values() for p in (value if isinstance(value, list) else [value])]
 
 
 @dataclass(frozen=True)
 class Step:
-    """One job: `run` in the module `job`, with these arguments and the paths that its rule adds."""
+    """A step calls `run` in its module of jobs/, with its inputs, outputs and arguments by name."""
 
     job: str
-    outputs: list[Path]
+    activity: Activity | None
     identity: str
+    inputs: Files = field(default_factory=dict)
+    outputs: Files = field(default_factory=dict)
     arguments: dict[str, Any] = field(default_factory=dict)
-    code: str = ""  # by default, a digest of the job's source
-    lasting: bool = False  # kept when only the code changes
-    files: dict[str, str] = field(default_factory=dict)  # users' files, and their digests
+    after: list[Path] = field(default_factory=list)  # files that it waits for, but does not read
+    code: str = ""  # a digest of the source that it runs; by default, that of its job
+    lasting: bool = False  # its result is kept when only the code changes
+    user_files: dict[str, str] = field(default_factory=dict)  # each with its digest
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "code", self.code or fingerprint(f"workflow.jobs.{self.job}"))
 
     @property
-    def source(self) -> str:
-        return self.code or fingerprint(f"workflow.jobs.{self.job}")
+    def reads(self) -> list[Path]:
+        return _flat(self.inputs)
+
+    @property
+    def writes(self) -> list[Path]:
+        """Return the outputs. The first one holds the stamp that stands for them all."""
+        return _flat(self.outputs)
 
 
-class Freshness:
-    """Read from the files' own stamps, and never from their times or from .snakemake/."""
-
-    def __init__(self, steps: Iterable[Step]) -> None:
-        self._makers = {path: step for step in steps for path in step.outputs}
-        self._known: dict[Path, bool] = {}
-        self._rejected: set[Path] = set()
-        self._checksum = cache(file_checksum)
-
-    def reject(self, step: Step) -> None:
-        """Counts the step as outdated, and with it all that was made from it."""
-        self._rejected.add(step.outputs[0])
-        self._known = {}
-
-    def is_current(self, step: Step) -> bool:
-        if step.outputs[0] not in self._known:
-            self._known[step.outputs[0]] = self._examine(step)
-        return self._known[step.outputs[0]]
-
-    def _examine(self, step: Step) -> bool:
-        if step.outputs[0] in self._rejected:
-            return False
-        stamp = whole_result(step.outputs, step.identity)
-        if not stamp or not (step.lasting or stamp["code"] == step.source):
-            return False
-        # An input that was deleted to save room leaves the result as good as it was.
-        return all(
-            self._checksum(path) == checksum
-            and (path not in self._makers or self.is_current(self._makers[path]))
-            for path, checksum in named_files(step.outputs[0], stamp, "inputs").items()
-            if path.is_file()
-        )
+Steps = dict[str, Step]

@@ -10,8 +10,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from situspace.analysis.summaries import over_seeds
-from situspace.report.catalogue import learning_curves
 from situspace.report.paper2026.training_figures import logarithmic
+from situspace.report.requirements import learning_curves
 from situspace.report.results import Results, select
 from situspace.report.style import LINES, MARKERS, colour, legend, panels, styled
 

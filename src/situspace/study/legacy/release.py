@@ -1,4 +1,4 @@
-"""A clone of the authors' repository: finds and checks its files."""
+"""This finds and checks the files in a clone of the authors' repository."""
 
 import json
 from pathlib import Path
@@ -48,16 +48,16 @@ class Release:
             )
         return entry
 
-    def checkpoint(self, model: ModelKey) -> Path:
-        return self.folder / self.entry(model)["destination_path"]
-
-    def log(self, model: ModelKey) -> Path:
+    def sources(self, model: ModelKey) -> tuple[Path, str, Path]:
+        """Return a model's checkpoint, that file's checksum, and its training log."""
         entry = self.entry(model)
         name = entry["file_name"].removesuffix("_best_model.pt") + ".json"
-        return self.folder / "training_trajectories" / entry["experiment_id"] / name
+        log = self.folder / "training_trajectories" / entry["experiment_id"] / name
+        return self.folder / entry["destination_path"], entry["sha256"], log
 
     def require_models(self) -> None:
-        self._require([p for m in self._settings.models for p in (self.checkpoint(m), self.log(m))])
+        sources = map(self.sources, self._settings.models)
+        self._require([path for checkpoint, _, log in sources for path in (checkpoint, log)])
 
     def _require(self, paths: list[Path]) -> None:
         if missing := [path for path in paths if not path.is_file()]:

@@ -1,4 +1,4 @@
-"""The authors' checkpoints and logs, under our names."""
+"""This converts the authors' checkpoints and logs to our names."""
 
 import json
 import re

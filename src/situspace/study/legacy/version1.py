@@ -1,4 +1,4 @@
-"""Runs and archives of format version 1, whose files carry no identity.
+"""The files of runs and archives of format version 1 carry no identity.
 
 Their identities are worked out from the settings that were stored beside them.
 """
@@ -6,13 +6,14 @@ Their identities are worked out from the settings that were stored beside them.
 import ast
 import shutil
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+import pandas as pd
+
 from situspace.errors import SituspaceError
 from situspace.io.digests import digest, file_checksum
-from situspace.io.files import read_json, read_metadata, read_table
+from situspace.io.files import read_metadata, read_table, remove
 from situspace.io.fingerprints import is_docstring
 from situspace.networks.module_files import source_file
 from situspace.store.archive import Addition
@@ -20,12 +21,13 @@ from situspace.store.artifacts import ArtifactStore
 from situspace.store.stamps import Record, Stamp, read_stamp
 from situspace.study.definition import StudyDefinition
 from situspace.study.identities import Identities
-from situspace.study.paths import Paths, space_name
+from situspace.study.paths import space_name
 from situspace.study.progress import read_progress
+from situspace.study.stored_run import StoredRun
 from situspace.training.data_checksum import DataChecksum
 from situspace.training.resuming import state_name
 from situspace.training.state import load_state, save_state
-from situspace.training.trial import ModelKey, Trial
+from situspace.training.trial import ModelKey, Trial, with_objective
 
 CODE = "format version 1"
 _TRAINING_CODE = "74abffc9451516e8"  # that release's digest of its own source
@@ -59,19 +61,24 @@ def migrate_archive(manifest: Record) -> Addition:
         },
         checksums=manifest["checksums"],
         models={
-            name: {"identity": own.identity, "trial": own.describe(), **common}
+            name: {"identity": trial.identity, "trial": trial.describe(), **common}
             | manifest["models"][name]
-            for name, own in trials.items()
+            for name, trial in trials.items()
         },
     )
 
 
-class Version1Run:
+class Version1Run(StoredRun):
     """Such a run may hold models of earlier settings than its run.json, so each one is checked."""
 
-    def __init__(self, paths: Paths, record: Record) -> None:
-        self._paths, self._record = paths, record
-        self.study = replace(StudyDefinition.from_snapshot(record), paths=paths)
+    has_stamps = False
+
+    def read(self, path: Path) -> pd.DataFrame:
+        return with_objective(super().read(path))
+
+    @cached_property
+    def unstamped_models(self) -> dict[str, Record]:
+        return {trial.identity: {"code": CODE} for trial in self.models.values()}
 
     @cached_property
     def _trials(self) -> dict[str, Trial]:
@@ -90,29 +97,27 @@ class Version1Run:
 
     @cached_property
     def models(self) -> dict[str, Trial]:
-        """Those that were trained to the end under the settings of run.json."""
+        """Return the models that were trained to the end under the settings of run.json."""
         return {name: trial for name, trial in self._trials.items() if self._finished(trial)}
 
     def is_current(self, path: Path) -> bool:
-        """Whether a file is there, and nothing shows it to be of other settings than run.json's."""
+        """Tell whether a file is there, and nothing shows it to be of other settings."""
         if not path.is_file() or self.study.settings.release:
             return path.is_file()
         if path.parent.parent.name == "models":
             return path.parent.name in self.models or path.parent.name not in self._trials
-        trained = (
-            name for name in self._record["to_train"] if self._paths.trained(name)[0].exists()
-        )
+        trained = (name for name in self.record["to_train"] if self.paths.trained(name)[0].exists())
         return path.stem != "scores" or all(
             name in self.models or name not in self._trials for name in trained
         )
 
     def _finished(self, trial: Trial) -> bool:
-        needed = [self._paths.table("corpus"), self._paths.space(trial.space_index)]
-        if not all(path.is_file() for path in [*self._paths.trained(trial), *needed]):
+        needed = [self.paths.table("corpus"), self.paths.space(trial.space_index)]
+        if not all(path.is_file() for path in [*self.paths.trained(trial), *needed]):
             return False
-        history = read_table(self._paths.trained(trial)[0])
-        progress, regime = read_progress(self._paths, trial.key), trial.regime
-        recipe = self._record["to_train"].get(str(trial))
+        history = read_table(self.paths.trained(trial)[0])
+        progress, regime = read_progress(self.paths, trial.key), trial.regime
+        recipe = self.record["to_train"].get(str(trial))
         return (
             len(history) == regime.epochs
             and history["peak_rate"].iloc[0] in regime.peak_rate
@@ -120,44 +125,56 @@ class Version1Run:
         )
 
     def _states(self, trial: Trial) -> Iterator[tuple[Path, str, float, str]]:
-        """The trial's saved states, each with the identity, rate and engine that it has."""
-        settings, regime = self._record["settings"], trial.regime
-        inputs = self._paths.table("corpus"), self._paths.space(trial.space_index)
+        """Yield the trial's saved states, each with its identity, rate and engine."""
+        settings, regime = self.record["settings"], trial.regime
+        inputs = self.paths.table("corpus"), self.paths.space(trial.space_index)
         try:
             module = trial.structure.module and _module_digest(source_file(trial.structure.module))
             sources = digest([file_checksum(p) for p in inputs], digest(_TRAINING_CODE, module))
         except (SituspaceError, OSError, SyntaxError):
             return
-        own = settings["networks"][trial.key.architecture] | {"epochs": None}
-        own = {k: v for k, v in own.items() if k not in ("label", "recurrent", "follow_up")}
+        keys = settings["networks"][trial.key.architecture] | {"epochs": None}
+        keys = {k: v for k, v in keys.items() if k not in ("label", "recurrent", "follow_up")}
         for key in ("batch_size", "minimum_rate", "weight_decay", "clip_norm"):
-            own[key] = settings["training"][key]
-        own |= {"validation": regime.validation, "share": regime.validation_share or 0}
+            keys[key] = settings["training"][key]
+        keys |= {"validation": regime.validation, "share": regime.validation_share or 0}
         cell = [trial.objective != "truth", trial.key.split, trial.key.seed]
         for rate in regime.peak_rate:
             for engine in ("compiled", "torch"):
-                known = own | {"peak_rate": rate, "seed": trial.study_seed}
+                known = keys | {"peak_rate": rate, "seed": trial.study_seed}
                 identity = digest(known, cell, sources, engine, regime.device)
-                if (path := self._paths.state / f"{trial}.{identity}.npz").is_file():
+                if (path := self.paths.state / f"{trial}.{identity}.npz").is_file():
                     yield path, identity, rate, engine
 
-    def migrate(self) -> None:
-        """Puts the models and their spaces on the shelf, and renames their saved states."""
-        paths, shelf = self._paths, ArtifactStore(self._paths.store)
+    def migrate(self, study: StudyDefinition, record: Record) -> None:
+        self._store_models()
+        trained = {name: trial.identity for name, trial in self.models.items()}
+        unread = {"format_version", "networks", "entity_targets"}
+        before, now = (s.settings.model_dump(exclude=unread) for s in (self.study, study))
+        if trained != record["to_train"] or before != now:
+            tables = map(self.paths.table, ("scores", "histories", "floors"))
+            folders = self.paths.run / "statistics", self.paths.run / "page"
+            items = [p for k in ("table", "figure") for p in self.paths.report.glob(f"{k}s/{k}_*")]
+            for path in (*tables, *folders, *items, self.paths.page):
+                remove(path)
+
+    def _store_models(self) -> None:
+        """Put the models and their spaces into the store, and rename their saved states."""
+        paths, store = self.paths, ArtifactStore(self.paths.store)
         for name, trial in self._trials.items():
             states, space = list(self._states(trial)), paths.space(trial.space_index)
             if not (states or name in self.models):
                 continue
             vectors = read_table(space)
-            material = self._material.checksum(trial, vectors)
-            if not shelf.find(trial.space, [space]):
-                with shelf.adding(trial.space) as folder:
+            material = self._data.checksum(trial, vectors)
+            if not store.find(trial.space, [space]):
+                with store.adding(trial.space) as folder:
                     match = read_metadata(space).get("fidelity")
                     Stamp(trial.space, CODE).write_table(
                         folder / space.name, vectors, fidelity=match
                     )
-            if name in self.models and not shelf.find(trial.identity, paths.trained(trial)):
-                self._shelve(shelf, trial, material)
+            if name in self.models and not store.find(trial.identity, paths.trained(trial)):
+                self._store_model(store, trial, material)
             for path, identity, rate, engine in states:
                 state = load_state(path, identity)
                 state.identity, state.code = state_name(trial, material, rate, engine), [CODE]
@@ -166,34 +183,28 @@ class Version1Run:
             folder = checkpoint.parent
             known = folder.name in self.models or read_stamp(folder / "history.parquet")
             if not (known or self.study.settings.release):
-                shelf.keep(f"unverified_{folder.name}", list(folder.iterdir()))
+                store.keep(f"unverified_{folder.name}", list(folder.iterdir()))
 
     @cached_property
-    def _material(self) -> DataChecksum:
-        return DataChecksum(read_table(self._paths.table("corpus")))
+    def _data(self) -> DataChecksum:
+        return DataChecksum(read_table(self.paths.table("corpus")))
 
-    def _shelve(self, shelf: ArtifactStore, trial: Trial, material: str) -> None:
-        history, checkpoint = self._paths.trained(trial)
-        with shelf.adding(trial.identity) as folder:
+    def _store_model(self, store: ArtifactStore, trial: Trial, material: str) -> None:
+        history, checkpoint = self.paths.trained(trial)
+        with store.adding(trial.identity) as folder:
             shutil.copyfile(checkpoint, folder / checkpoint.name)
             Stamp(trial.identity, CODE).write_table(
                 folder / history.name,
                 read_table(history),
                 [folder / checkpoint.name],
                 sweep=read_metadata(history).get("sweep"),
-                engine=read_progress(self._paths, trial.key).get("engine"),
+                engine=read_progress(self.paths, trial.key).get("engine"),
                 material=material,
             )
 
 
-def version_1_run(paths: Paths) -> Version1Run | None:
-    path = paths.run / "run.json"
-    record = read_json(path) if path.is_file() else {}
-    return Version1Run(paths, record) if record.get("format_version") == 1 else None
-
-
 def _module_digest(path: Path) -> str:
-    """As that release took it."""
+    """Return a module's digest as that release took it."""
     tree = ast.parse(path.read_bytes())
     for node in ast.walk(tree):
         if isinstance(body := getattr(node, "body", None), list):

@@ -1,1 +1,1 @@
-"""What each rule runs: read the inputs, make one library call, write the outputs."""
+"""Each job reads its inputs, calls the library, and writes its outputs."""

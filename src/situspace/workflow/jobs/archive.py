@@ -1,4 +1,4 @@
-"""Adds the study's models, and any mixed models that have been fitted to them, to its archive."""
+"""This job adds the study's models, and any mixed models of their scores, to its archive."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -31,8 +31,8 @@ def run(
 
 
 def _current_fits(study: StudyDefinition, record: Record) -> Iterator[tuple[str, Record]]:
-    """Only those that are there: an archive does not need R."""
+    """Yield the mixed models that happen to have been fitted, since an archive needs no R."""
     for name, result in record["results"].items():
         path = study.paths.run / result["files"][0]
-        if name.startswith("cell ") and (cell := whole_result([path], result["identity"])):
-            yield cell["fit"], {key: cell[key] for key in ("versions", *COLUMNS)}
+        if name.split()[0].endswith("cell") and (fit := whole_result([path], result["identity"])):
+            yield fit["fit"], {key: fit[key] for key in ("versions", *COLUMNS)}

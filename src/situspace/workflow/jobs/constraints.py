@@ -1,14 +1,14 @@
-"""Grounds the hard constraints, and makes sure that some situation meets them."""
+"""This job grounds the hard constraints, and makes sure that some situation meets them."""
 
 from pathlib import Path
 
 from situspace.store.stamps import Stamp
-from situspace.world.files import WorldFiles
+from situspace.study.definition import StudyDefinition
 from situspace.world.model import build_world
 from situspace.world.solver import Solver
 
 
-def run(world: WorldFiles, constraints: Path, stamp: Stamp) -> None:
-    built = build_world(world)
-    Solver(built).require_consistent()
-    stamp.write_smtlib(constraints, built.to_smtlib())
+def run(study: StudyDefinition, constraints: Path, stamp: Stamp) -> None:
+    world = build_world(study.files)
+    Solver(world).require_consistent()
+    stamp.write_smtlib(constraints, world.to_smtlib())

@@ -1,4 +1,4 @@
-"""Generates the sentences, with their forms and what each split holds out."""
+"""This job generates the sentences, with their forms and what each split holds out."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Says how faithful each space is to the world, and warns where it misleads."""
+"""This job says how faithful each space is to the world, and warns where it misleads."""
 
 import logging
 from pathlib import Path
@@ -7,14 +7,14 @@ from situspace.io.files import read_metadata, read_table
 from situspace.space.fidelity import fidelity_table, table_warnings
 from situspace.space.vectors import Space
 from situspace.store.stamps import Stamp
-from situspace.world.files import WorldFiles
+from situspace.study.definition import StudyDefinition
 from situspace.world.model import build_world
 
 log = logging.getLogger(__name__)
 
 
 def run(
-    world: WorldFiles,
+    study: StudyDefinition,
     situations: Path,
     samples: Path,
     sentences: Path,
@@ -22,13 +22,13 @@ def run(
     fidelity: Path,
     stamp: Stamp,
 ) -> None:
-    built, table = build_world(world), read_table(sentences)
+    world, table = build_world(study.files), read_table(sentences)
     # Samples from a file stand for the world, whatever its soft constraints say.
     exact = read_metadata(situations)["enumerated"] and read_metadata(samples)["method"] != "file"
     rows = read_table(situations if exact else samples)
     weights = rows["probability"].to_numpy() if exact else None
     opened = [Space(read_table(path)) for path in spaces]
-    found = fidelity_table(built, table, opened, rows[list(built.atoms)].to_numpy(), weights)
+    found = fidelity_table(world, table, opened, rows[list(world.atoms)].to_numpy(), weights)
     for warning in table_warnings(found, opened, table):
         log.warning("%s", warning)
     stamp.write_table(fidelity, found)

@@ -1,4 +1,4 @@
-"""Joins all models' histories, records what trained each, and warns of any that did not learn."""
+"""This job joins the histories, records what trained each model, and warns of failures to learn."""
 
 import logging
 from functools import cache
@@ -15,25 +15,25 @@ from situspace.study.definition import StudyDefinition
 from situspace.training.trial import ModelKey, Trial
 
 log = logging.getLogger(__name__)
-_PROVENANCE = ("code", "engine", "material")
+_PROVENANCE = ("code", "commit", "engine", "material")
 
 
 def run(
     trials: list[Trial],
     study: StudyDefinition,
     archived: list[str],
-    own: list[Path],
+    parts: list[Path],
     corpus: Path,
     spaces: list[Path],
     histories: Path,
     stamp: Stamp,
 ) -> None:
-    parts = {ModelKey.parse(path.parent.name): read_table(path) for path in own}
-    facts = {path.parent.name: read_metadata(path) for path in own}
+    rows = {ModelKey.parse(path.parent.name): read_table(path) for path in parts}
+    facts = {path.parent.name: read_metadata(path) for path in parts}
     if archived and (source := open_source_archive(study)):
-        parts |= source.rows("histories", [ModelKey.parse(name) for name in archived])
+        rows |= source.rows("histories", [ModelKey.parse(name) for name in archived])
         facts |= {name: source.models[name] for name in archived}
-    table = pd.concat(trial.labelled(parts[trial.key]) for trial in trials)
+    table = pd.concat(trial.labelled(rows[trial.key]) for trial in trials)
     sentences, opened = read_table(corpus), [Space(read_table(path)) for path in spaces]
     perfect = cache(lambda space, split: perfect_training_score(sentences, opened[space], split))
     perfect_scores = {trial.key: perfect(trial.space_index, trial.key.split) for trial in trials}
@@ -42,5 +42,7 @@ def run(
     stamp.write_table(
         histories,
         table,
-        models={name: {key: own.get(key) for key in _PROVENANCE} for name, own in facts.items()},
+        models={
+            name: {key: known.get(key) for key in _PROVENANCE} for name, known in facts.items()
+        },
     )

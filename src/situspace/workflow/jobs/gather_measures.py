@@ -1,4 +1,4 @@
-"""Joins all models' word-by-word measures, whether they were taken here or archived."""
+"""This job joins all models' word-by-word measures, whether they were taken here or archived."""
 
 import logging
 from pathlib import Path
@@ -19,18 +19,17 @@ def run(
     trials: list[Trial],
     study: StudyDefinition,
     archived: list[str],
-    units: int | None,
-    own: list[Path],
+    parts: list[Path],
     measures: Path,
     stamp: Stamp,
 ) -> None:
-    parts = {ModelKey.parse(path.parent.name): read_table(path) for path in own}
+    rows = {ModelKey.parse(path.parent.name): read_table(path) for path in parts}
     if archived and (source := open_source_archive(study)):
-        parts |= source.rows("measures", [ModelKey.parse(name) for name in archived])
-    labelled = (
-        trial.labelled(parts[trial.key]).assign(space=trial.space_index) for trial in trials
-    )
+        rows |= source.rows("measures", [ModelKey.parse(name) for name in archived])
+    labelled = (trial.labelled(rows[trial.key]).assign(space=trial.space_index) for trial in trials)
     table = pd.concat(labelled, ignore_index=True)
-    for warning in item_warnings(table, units):
+    space = study.settings.space
+    chosen = space.kind == "situations" and not (space.source or study.settings.release)
+    for warning in item_warnings(table, space.units if chosen else None):
         log.warning("%s", warning)
     stamp.write_table(measures, table)

@@ -1,4 +1,4 @@
-"""Joins all models' scores, whether they were trained here or archived."""
+"""This job joins all models' scores, whether they were trained here or archived."""
 
 from pathlib import Path
 
@@ -18,24 +18,24 @@ def run(
     trials: list[Trial],
     study: StudyDefinition,
     archived: list[str],
-    own: list[Path],
+    parts: list[Path],
     spaces: list[Path],
     sentences: Path,
     competitors: Path,
     scores: Path,
     stamp: Stamp,
 ) -> None:
-    parts = {path.parent.name: read_table(path) for path in own}
+    rows = {path.parent.name: read_table(path) for path in parts}
     if archived and (source := open_source_archive(study)):
-        table, rivals = read_table(sentences), read_table(competitors)
-        vectors, material = [read_table(path) for path in spaces], DataChecksum(table)
-        evaluations = [Evaluation(table, rivals, Space(own)) for own in vectors]
+        table, competing = read_table(sentences), read_table(competitors)
+        vectors, data = [read_table(path) for path in spaces], DataChecksum(table)
+        evaluations = [Evaluation(table, competing, Space(columns)) for columns in vectors]
         measured = source.rows("scores", [ModelKey.parse(name) for name in archived])
         for trial in (trial for trial in trials if trial.key in measured):
             if checksum := source.models[str(trial)].get("material"):
-                material.require(trial, vectors[trial.space_index], checksum, "unset `archive`")
-            rows = evaluations[trial.space_index].complete(
+                data.require(trial, vectors[trial.space_index], checksum, "unset `archive`")
+            completed = evaluations[trial.space_index].complete(
                 measured[trial.key], trial.key.split, trial.unused(table)
             )
-            parts[str(trial)] = trial.labelled(rows)
-    stamp.write_table(scores, pd.concat(parts[str(t)].assign(space=t.space_index) for t in trials))
+            rows[str(trial)] = trial.labelled(completed)
+    stamp.write_table(scores, pd.concat(rows[str(t)].assign(space=t.space_index) for t in trials))

@@ -1,4 +1,4 @@
-"""Fits the contrasts between the items' conditions."""
+"""This job fits the contrasts between the items' conditions."""
 
 import logging
 from pathlib import Path
@@ -11,10 +11,10 @@ from situspace.store.stamps import Stamp
 log = logging.getLogger(__name__)
 
 
-def run(measures: Path, contrasts: Path, versions: list[Path], stamp: Stamp) -> None:
+def run(measures: Path, contrasts: Path, stamp: Stamp, versions: Path | None = None) -> None:
     table = item_contrasts(read_table(measures))
     for warning in untested_warnings(table):
         log.warning("%s", warning)
     stamp.write_table(contrasts, table)
-    for path in versions:
-        stamp.write_json(path, r_versions())
+    if versions:
+        stamp.write_json(versions, r_versions())

@@ -1,4 +1,4 @@
-"""Measures one trained model on the items, word by word."""
+"""This job measures one trained model on the items, word by word."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Audits the held-out sentences' vectors in each space."""
+"""This job audits the held-out sentences' vectors in each space."""
 
 from pathlib import Path
 

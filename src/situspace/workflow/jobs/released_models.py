@@ -1,4 +1,4 @@
-"""Converts and scores the authors' checkpoints of one architecture, and converts their logs."""
+"""This job converts and scores the authors' models of one architecture."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Scores one trained model."""
+"""This job scores one trained model."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Puts a study in force: records its settings, and clears away the results of other settings."""
+"""This job records a study's settings, and clears away the results of other settings."""
 
 from pathlib import Path
 
@@ -12,6 +12,6 @@ from situspace.study.definition import StudyDefinition
 
 def run(study: StudyDefinition, record: Record, config: Path) -> None:
     clear_for(study, record)
-    write_json(study.paths.run / "run.json", study.snapshot() | record)
+    write_json(study.paths.record, study.snapshot() | record)
     settings = study.settings.model_dump() | {"format_version": FORMAT_VERSION}
     write_text(config, yaml.safe_dump(settings, sort_keys=False, allow_unicode=True))

@@ -1,4 +1,4 @@
-"""Joins the fitted cells into one table of each kind, and records R's versions."""
+"""This job joins the mixed models into one table of each kind, and records R's versions."""
 
 from pathlib import Path
 
@@ -8,8 +8,8 @@ from situspace.io.files import read_json
 from situspace.store.stamps import Stamp
 
 
-def run(cells: list[Path], tables: list[Path], stamp: Stamp, versions: Path | None = None) -> None:
+def run(fits: list[Path], tables: list[Path], stamp: Stamp, versions: Path | None = None) -> None:
     for name, path in zip(COLUMNS, tables, strict=True):
-        stamp.write_table(path, read_fits(cells, name))
+        stamp.write_table(path, read_fits(fits, name))
     if versions:
-        stamp.write_json(versions, read_json(cells[0])["versions"])
+        stamp.write_json(versions, read_json(fits[0])["versions"])

@@ -1,4 +1,4 @@
-"""Trains one model onto the shelf, going on from its saved state if it has one."""
+"""This job trains one model into the store, and goes on from its saved state if it has one."""
 
 from dataclasses import replace
 from functools import partial
@@ -7,7 +7,8 @@ from pathlib import Path
 from situspace.io.files import read_table
 from situspace.space.vectors import Space
 from situspace.store.artifacts import ArtifactStore
-from situspace.store.stamps import Stamp
+from situspace.store.stamps import Record, Stamp
+from situspace.study.definition import StudyDefinition
 from situspace.study.progress import record_progress
 from situspace.training.data_checksum import DataChecksum
 from situspace.training.resuming import StateFiles
@@ -15,30 +16,30 @@ from situspace.training.trial import Trial
 
 
 def run(
+    study: StudyDefinition,
+    record: Record,
     trial: Trial,
     corpus: Path,
     space: Path,
     checkpoint: Path,
     history: Path,
-    shelf: Path,
-    state: Path,
-    save_seconds: float,
-    own_code_only: bool,
-    afresh: bool,
+    forced: bool,
     stamp: Stamp,
 ) -> None:
     sentences, vectors = read_table(corpus), read_table(space)
-    material = DataChecksum(sentences).checksum(trial, vectors)
-    kept = ArtifactStore(shelf).find(stamp.identity, [history, checkpoint])
-    if afresh or kept.get("material") != material or (own_code_only and kept["code"] != stamp.code):
-        # Imported here, as torch takes longer to load than a kept model does to fetch.
+    data, retrain = DataChecksum(sentences).checksum(trial, vectors), study.settings.retrain
+    store, state = ArtifactStore(study.paths.store), study.paths.state
+    stored = store.find(stamp.identity, [history, checkpoint])
+    if forced or stored.get("material") != data or (retrain and stored["code"] != stamp.code):
+        # These are imported here, because torch takes longer to load than a stored model to copy.
         from situspace.training.checkpoint import save_checkpoint
         from situspace.training.fit import fit
 
         report = partial(record_progress, state, trial)
-        files = StateFiles(state, trial, material, stamp.code, save_seconds, own_code_only, report)
+        seconds = study.settings.training_of(trial.key.architecture)["save_seconds"]
+        files = StateFiles(state, trial, data, stamp.code, seconds, retrain, report)
         fitted = fit(trial, sentences, Space(vectors), files)
-        with ArtifactStore(shelf).adding(stamp.identity) as folder:
+        with store.adding(stamp.identity) as folder:
             save_checkpoint(folder / checkpoint.name, fitted.checkpoint, stamp.identity)
             replace(stamp, code=files.code).write_table(
                 folder / history.name,
@@ -46,6 +47,7 @@ def run(
                 [folder / checkpoint.name],
                 sweep=fitted.sweep,
                 engine=files.engine,
-                material=material,
+                material=data,
+                commit=record["versions"]["situspace"],
             )
-    ArtifactStore(shelf).fetch(stamp.identity, [checkpoint, history])
+    store.fetch(stamp.identity, [checkpoint, history])

@@ -1,4 +1,4 @@
-"""Fits the mixed model of one test group and phase."""
+"""This job fits the mixed model of one test group and phase."""
 
 import logging
 import time
@@ -19,7 +19,7 @@ from situspace.study.archives import open_archive
 log = logging.getLogger(__name__)
 
 
-def preload(*, arguments: dict[str, Any]) -> None:
+def preload(arguments: dict[str, Any]) -> None:
     if not arguments["archive"]:
         _warm_up()
 
@@ -45,18 +45,18 @@ def run(
     alpha: float,
     seed: int,
     scores: Path,
-    cell: Path,
+    fit: Path,
     stamp: Stamp,
     like: Path | None = None,
     archive: Path | None = None,
 ) -> None:
-    """`like` is another cell, whose formula this one takes. `archive` may already have the fit."""
+    """Take the formula of the fit `like`, if there is one. `archive` may have the whole fit."""
     rows = read_table(scores).query("split > 0 and phase != 'unused'")
     formula = read_fits([like], "selection")["formula"][0] if like else formula
-    fit = fit_identity(
+    identity = fit_identity(
         rows, group, phase, response, [recurrent, formula, select, correlate, alpha, seed]
     )
-    content = open_archive(archive).fits().get(fit) if archive else None
+    content = open_archive(archive).fits().get(identity) if archive else None
     if content is None:
         content = fit_content(
             fit_mixed_model(
@@ -79,4 +79,4 @@ def run(
         log.info("R warned: %s", outcome["warnings"])
     if not outcome["fitted"]:
         log.warning("No model of %s (%s, %s): %s.", response, group, phase, outcome["reason"])
-    stamp.write_json(cell, content | {"fit": fit})
+    stamp.write_json(fit, content | {"fit": identity})

@@ -1,0 +1,90 @@
+"""Each table or figure needs some of a run's files, and a study of a certain kind."""
+
+from pathlib import Path
+
+from situspace.study.claims import ITEM_CLAIMS
+from situspace.study.definition import StudyDefinition
+from situspace.study.settings import Settings
+
+PAPER_ARCHITECTURES = ("srn", "gru", "lstm", "abspe", "rope", "abspe_h80", "rope_h80")
+
+
+def unless(condition: object, reason: str) -> str:
+    """Return the reason why a study lacks an item, or "" if it meets the condition."""
+    return "" if condition else reason
+
+
+def learning_curves(settings: Settings) -> list[list[str]]:
+    """Return the sets of networks that differ in `fraction` alone, each from its smallest."""
+    alike: dict[str, dict[float, str]] = {}
+    for name in settings.architectures:
+        training = settings.training_config(name)
+        rest = repr((settings.structure_of(name), training.model_dump(exclude={"fraction"})))
+        alike.setdefault(rest, {})[training.fraction] = name
+    return [[curve[key] for key in sorted(curve)] for curve in alike.values() if len(curve) > 1]
+
+
+class Requirements:
+    """This names a study's files, networks and groups for the lists of items.
+
+    Each attribute that begins with `no_` is "" if the study has that thing, and else says why an
+    item that needs it is left out.
+    """
+
+    def __init__(self, study: StudyDefinition) -> None:
+        self.settings, self.groups, self._paths = study.settings, list(study.groups), study.paths
+        settings, items = study.settings, study.items
+        self.spaces = [study.paths.space(index) for index in settings.used_spaces]
+        self.follow_ups = [a for a in settings.architectures if settings.networks[a].follow_up]
+        others = [name for name in settings.architectures if name not in self.follow_ups]
+        self.main_networks = others or self.follow_ups
+        self.is_papers_world = "cell_means.csv" in study.references
+
+        fuzzy = settings.space.kind == "competitive"
+        paper_objectives = {"truth", "entities"} & set(settings.conditions)
+        paper_networks = set(settings.architectures) & set(PAPER_ARCHITECTURES)
+        self.no_reference = unless(
+            self.is_papers_world and paper_networks and paper_objectives and fuzzy,
+            "there are no published figures for its world, networks and kind of space",
+        )
+        self.no_held_out = unless(
+            settings.tested_splits, "it needs a split that holds sentences out"
+        )
+        self.no_split_0 = unless(0 in settings.splits, "it needs split 0")
+        self.no_binary_space = unless(
+            not fuzzy or settings.space.source, "it needs `space: {kind: situations}`"
+        )
+        self.no_fractions = unless(
+            learning_curves(settings), "no two networks differ in `fraction` alone"
+        )
+        self.no_items = unless(items, "it needs `items`")
+        self.no_probes = unless(any(item.probes for item in items), "it needs `items` with probes")
+        conditions = {(item.experiment, item.condition) for item in items}
+        self.no_item_conditions = unless(
+            len(conditions) > len({item.experiment for item in items}),
+            "it needs `items` with two conditions or more",
+        )
+        self.no_item_claims = unless(
+            ITEM_CLAIMS in study.references, "it needs claims beside the `items` file"
+        )
+        self.no_second_network = unless(
+            settings.architectures[1:], "it compares architectures, and the study has one"
+        )
+        self.no_entity_contrast = unless(
+            len(paper_objectives) == 2, "it needs both entity conditions"
+        )
+        self.no_second_space = unless(self.spaces[1:], "it needs `spaces` of 2 or more")
+        self.no_follow_ups = unless(
+            self.follow_ups, "it shows follow-up networks, such as rope_h80"
+        )
+
+    def no_network(self, name: str) -> str:
+        reason = f"it shows {name}, which is not in `architectures`"
+        return unless(name in self.settings.architectures, reason)
+
+    def tables(self, *names: str) -> list[Path]:
+        return [self._paths.table(name) for name in names]
+
+    def fits(self, *phases: str, response: str = "advantage") -> list[Path]:
+        """Return the files of the mixed models of every group in these phases."""
+        return [self._paths.fit(response, group, p) for p in phases for group in self.groups]

@@ -1,0 +1,95 @@
+"""A stored run is a study's folder, with the run.json that says what its files should be."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from situspace.errors import SituspaceError, suggestion
+from situspace.io.digests import file_checksum
+from situspace.io.files import read_json, read_table, reading
+from situspace.store.stamps import Record, named_files, read_stamp, whole_result
+from situspace.study.definition import StudyDefinition
+from situspace.study.paths import RUNS, Paths
+
+
+class StoredRun:
+    """An older format overrides these methods, so that no caller needs to know of it."""
+
+    has_stamps = True
+
+    def __init__(self, paths: Paths, record: Record) -> None:
+        self.record = record
+        with reading(paths.record):
+            study = StudyDefinition.from_snapshot(record)
+        self.paths = Paths(paths.run, study.paths.report)
+        self.study = replace(study, paths=self.paths)
+        self.identities = {
+            paths.trained(name)[0]: trial["identity"]  # archived models too
+            for name, trial in record.get("trials", {}).items()
+        } | {
+            paths.run / name: result["identity"]
+            for result in record.get("results", {}).values()
+            for name in result["files"]
+        }
+
+    def is_current(self, path: Path) -> bool:
+        """Tell whether a file was made with the settings of run.json."""
+        stamp = whole_result([path], self.identities.get(path, ""))
+        inputs = named_files(path, stamp, "inputs") if stamp else {}
+        return bool(stamp) and all(file_checksum(p) == c for p, c in inputs.items() if p.is_file())
+
+    def read(self, path: Path) -> pd.DataFrame:
+        if not path.exists():
+            raise SituspaceError(f"{path}: not computed yet; run the study's target `scores`")
+        table = read_table(path)
+        if not self.is_current(path):
+            raise SituspaceError(
+                f"{path}: not made with the settings in {self.paths.config}; run the study's "
+                "target `scores` again"
+            )
+        return table
+
+    @property
+    def unstamped_models(self) -> dict[str, Record]:
+        """Return, by identity, the stamps that `migrate` will give to this run's models."""
+        return {}
+
+    def migrate(self, study: StudyDefinition, record: Record) -> None:
+        """Bring the folder to the present format, before this study runs in it."""
+
+
+def open_stored_run(paths: Paths) -> StoredRun | None:
+    """Open the run in a folder, whatever its format, or return None if none has been started."""
+    if not paths.record.is_file():
+        return None
+    if (record := read_json(paths.record))["format_version"] == 1:
+        from situspace.study.legacy.version1 import Version1Run
+
+        return Version1Run(paths, record)
+    return StoredRun(paths, record)
+
+
+def started_studies() -> list[str]:
+    records = sorted(RUNS.glob("*/run.json"), key=lambda path: path.stat().st_mtime)
+    return [path.parent.name for path in records]
+
+
+def last_run(name: str | Path) -> StoredRun:
+    """Open a study as it was last run. `name` may also be the run's folder."""
+    for folder in (RUNS / name, Path(name)):
+        if run := open_stored_run(Paths(folder, Path())):
+            return run
+    raise SituspaceError(
+        f"no study '{name}' has been run under {RUNS}/{suggestion(str(name), started_studies())}"
+    )
+
+
+def run_warnings(study: StudyDefinition, record: Record) -> list[str]:
+    """Return the warnings about the study's files, and those in its current results' stamps."""
+    warnings = list(study.notes)
+    for result in record["results"].values():
+        stamp = read_stamp(study.paths.run / result["files"][0])
+        if stamp.get("identity") == result["identity"]:
+            warnings += stamp.get("warnings", [])
+    return list(dict.fromkeys(warnings))

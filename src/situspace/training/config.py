@@ -1,0 +1,59 @@
+"""These classes declare each setting of training, once.
+
+workflow_config.yaml gives the settings' usual values. A default here means "as before this setting
+existed": it is no part of an identity, so a new setting leaves stored models current.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter
+
+from situspace.io.documents import ListOf, Schema
+from situspace.io.field_types import Count, Lower, NotNegative, Positive
+
+
+def _batch_size(value: object) -> object:
+    if str(value).strip().lower() == "all":
+        return "all"
+    try:
+        return TypeAdapter(Count).validate_python(value)
+    except ValueError:
+        raise ValueError(f"should be a whole number from 1, or `all`, not {value!r}") from None
+
+
+class TrainingKeys(Schema):
+    """A study sets these under `training`, and each network may set them otherwise."""
+
+    epochs: Count
+    batch_size: Annotated[int | Literal["all"], BeforeValidator(_batch_size)]
+    engine: Annotated[Literal["auto", "compiled", "torch"], Lower]
+    device: Annotated[str, Lower, Field(pattern=r"^(cpu|cuda(:\d+)?)$")]
+    minimum_rate: Positive
+    weight_decay: NotNegative
+    clip_norm: Positive
+    validation: Annotated[Literal["held_out", "training_share", "last_epoch"], Lower]
+    validation_share: Annotated[float, Field(gt=0, le=0.5)]
+    loss: Annotated[Literal["mse", "cross_entropy"], Lower] = "mse"
+    targets_at: Annotated[Literal["last_word", "every_word"], Lower] = "last_word"
+    zero_error_radius: Annotated[float, Field(ge=0, lt=0.5)] = 0
+    fraction: Annotated[float, Field(gt=0, le=1)] = 1
+
+
+class ScheduleKeys(Schema):
+    """Each network sets these for its learning rate. Several peak rates are a sweep."""
+
+    peak_rate: ListOf[Annotated[float, Field(gt=0, le=10)]] = Field(min_length=1)
+    warmup_epochs: int = Field(ge=0)
+    patience: Count
+
+
+class TrainingConfig(TrainingKeys, ScheduleKeys):
+    """This says how one network is trained."""
+
+    model_config = ConfigDict(frozen=True)
+
+    validation_share: NotNegative  # 0 unless that share chooses the epoch
+
+    def batch(self, sentences: int) -> int:
+        """Return the size of a batch, in an epoch of so many sentences."""
+        return sentences if self.batch_size == "all" else self.batch_size

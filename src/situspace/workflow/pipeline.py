@@ -1,0 +1,326 @@
+"""The pipeline leads from a world to the statistics. This says what each step reads and writes."""
+
+from functools import cached_property, partial
+from pathlib import Path
+
+from situspace.analysis.mixed_models import COLUMNS, PHASES_OF
+from situspace.experiment.measures import MEASURES
+from situspace.io.digests import derive_seed, digest, file_checksum
+from situspace.io.fingerprints import fingerprint
+from situspace.study.archives import open_source_archive, require_fit
+from situspace.study.definition import StudyDefinition
+from situspace.study.identities import Identities
+from situspace.study.legacy.release import Release
+from situspace.training.trial import Trial
+from situspace.workflow.steps import Activity, Files, Step, Steps
+
+
+class Pipeline:
+    def __init__(self, study: StudyDefinition) -> None:
+        self.study, self.settings, self.paths = study, study.settings, study.paths
+        self.identities = Identities(study)
+        self.groups, self.trials = list(self.identities.design.groups), self.identities.trials
+        self.archive = open_source_archive(study)
+        self.release = Release(self.settings) if self.settings.release else None
+        self.training_code = fingerprint("training.fit")
+        self.spaces = [self.paths.space(index) for index in self.settings.used_spaces]
+        self.measures = [self.paths.table("measures")] if study.items else []
+
+    def check(self) -> None:
+        """Refuse an archive or a release that does not fit the study."""
+        if self.archive:
+            require_fit(self.archive, self.identities)
+            if self.study.items:
+                self.archive.require_items(self.archived, self.identities.items)
+        if self.release and self.settings.uses_released_models:
+            self.release.require_models()
+
+    @cached_property
+    def archived(self) -> list[str]:
+        """Return the names of the models that the study takes from its archive."""
+        facts = self.archive.models if self.archive else {}
+        return [
+            name
+            for name in self.trials
+            if name in facts
+            and (not self.settings.retrain or facts[name]["code"] == self.training_code)
+        ]
+
+    @cached_property
+    def local_trials(self) -> dict[str, Trial]:
+        """Return the trials that have a folder in this run."""
+        archived = set(self.archived)
+        return {name: trial for name, trial in self.trials.items() if name not in archived}
+
+    @property
+    def to_train(self) -> dict[str, Trial]:
+        return {} if self.settings.uses_released_models else self.local_trials
+
+    def tables(self, *names: str) -> Files:
+        return {name: self.paths.table(name) for name in names}
+
+    def pipeline_steps(self) -> Steps:
+        models = self._released() if self.settings.uses_released_models else self._trained()
+        steps = self._world() | self._spaces() | models | self._audits()
+        steps |= self._gathered(digest({name: step.identity for name, step in models.items()}))
+        steps |= self._measured(steps["histories"]) if self.study.items else {}
+        return steps | self._statistics(steps["gather_scores"].identity)
+
+    def _digests(self, *paths: str | Path | None) -> dict[str, str]:
+        return {str(path): self.identities.files[str(path)] for path in paths if path}
+
+    def _model_tables(self, name: str) -> list[Path]:
+        return [self.paths.model_table(model, name) for model in self.local_trials]
+
+    @property
+    def _constraints(self) -> Path:
+        return self.paths.run / "world" / "constraints.smt2"
+
+    def _world(self) -> Steps:
+        known, sampling = self.identities, self.settings.sampling
+        # Warnings about the world's files are stored with the corpus, and go with their cause.
+        notes = [*self.study.files.notes, *known.world.notes, *known.language.grammar.notes]
+        steps = [
+            Step(
+                "constraints",
+                Activity.SPACE,
+                digest(known.constraints, list(known.world.hard)),
+                outputs={"constraints": self._constraints},
+            ),
+            Step(
+                "samples",
+                Activity.SPACE,
+                known.samples,
+                outputs=self.tables("samples", "situations", "diagnostics"),
+                after=[self._constraints],
+                user_files=self._digests(sampling.source),
+            ),
+            Step(
+                "corpus",
+                Activity.SENTENCES,
+                digest(known.corpus, notes),
+                outputs=self.tables("corpus"),
+                after=[self._constraints],
+            ),
+            Step(
+                "competitors",
+                Activity.SENTENCES,
+                known.sentences,
+                self.tables("corpus"),
+                self.tables("sentences", "competitors"),
+            ),
+        ]
+        return {step.job: step for step in steps}
+
+    def _spaces(self) -> Steps:
+        settings, steps = self.settings, {}
+        for name, identity in self.identities.spaces.items():
+            space = partial(Step, activity=Activity.SPACE, identity=identity)
+            outputs: Files = {"space": self.paths.table(name)}
+            archived = self.archive.space_file(name) if self.archive else None
+            if archived or self.release or settings.space.source:
+                released = self.release.vector_files if self.release else []
+                steps[f"given_space {name}"] = space(
+                    "imported_space",
+                    outputs=outputs,
+                    arguments={"archived": archived, "released": released},
+                    code=file_checksum(archived)[:16] if archived else "",
+                    user_files=self._digests(settings.space.source),
+                )
+            else:
+                needed = ["sentences"] if settings.space.kind == "situations" else []
+                steps[f"space {name}"] = space(
+                    "space",
+                    inputs=self.tables("samples", *needed),
+                    outputs=outputs,
+                    arguments={"seed": derive_seed(settings.seed, name)},
+                    lasting=True,
+                )
+        return steps
+
+    def _scored(self, model: str) -> str:
+        versions = {name: measure.version for name, measure in MEASURES.items()}
+        return digest(model, self.identities.sentences, versions)
+
+    def _model_step(self, trial: Trial) -> "partial[Step]":
+        files = self._digests(*self.identities.module_files(trial.key.architecture))
+        return partial(Step, arguments={"trial": trial}, user_files=files)
+
+    def _trained_files(self, trial: Trial) -> Files:
+        return dict(zip(("history", "checkpoint"), self.paths.trained(trial), strict=True))
+
+    def _space_of(self, trial: Trial) -> Files:
+        return {"space": self.paths.space(trial.space_index)}
+
+    def _trained(self) -> Steps:
+        steps = {}
+        for name, trial in self.to_train.items():
+            step, identity = self._model_step(trial), trial.identity
+            steps[f"train {name}"] = step(
+                "train",
+                Activity.TRAINING,
+                identity,
+                self.tables("corpus") | self._space_of(trial),
+                self._trained_files(trial),
+                after=[self.paths.table("fidelity")],  # so that its warnings come first
+                code=self.training_code,
+                lasting=True,
+            )
+            evaluation = self._space_of(trial) | self.tables("sentences", "competitors")
+            steps[f"score {name}"] = step(
+                "score",
+                Activity.SCORING,
+                digest(name, self._scored(identity)),
+                self._trained_files(trial) | evaluation,
+                {"scores": self.paths.model_table(name, "scores")},
+            )
+        return steps
+
+    def _released(self) -> Steps:
+        release = Release(self.settings)
+        steps, words = {}, self.study.references["release_words.txt"][1].split()
+        for architecture in self.settings.architectures:
+            trials = [t for t in self.trials.values() if t.key.architecture == architecture]
+            sources = [release.sources(trial.key) for trial in trials]
+            weights = [(checksum, file_checksum(log)) for _, checksum, log in sources]
+            histories, checkpoints = map(list, zip(*map(self.paths.trained, trials), strict=True))
+            scores = [self.paths.model_table(trial, "scores") for trial in trials]
+            steps[f"released {architecture}"] = Step(
+                "released_models",
+                Activity.SCORING,
+                self._scored(digest([trial.identity for trial in trials], weights, words)),
+                self.tables("space", "sentences", "competitors"),
+                {"histories": histories, "checkpoints": checkpoints, "scores": scores},
+                {"trials": trials, "sources": sources, "words": words},
+            )
+        return steps
+
+    def _audits(self) -> Steps:
+        known, splits = self.identities, self.settings.tested_splits
+
+        def audit(job: str, table: str, tables: list[str], *decided_by: object) -> Step:
+            inputs = self.tables(*tables) | {"spaces": self.spaces}
+            identity = digest(self.settings.spaces, known.spaces, *decided_by)
+            return Step(job, Activity.SCORING, identity, inputs, self.tables(table))
+
+        sampled, scored = ["situations", "samples", "sentences"], ["sentences", "competitors"]
+        seed = self.settings.seed
+        return {
+            "fidelity": audit("fidelity", "fidelity", sampled, known.samples, known.sentences),
+            "floors": audit("baselines", "floors", scored, known.sentences, splits, seed),
+            "novelty": audit("novelty", "novelty", ["leakage", "corpus"], known.corpus, splits),
+            "leakage": Step(
+                "leakage",
+                Activity.SCORING,
+                digest(known.corpus, splits),
+                self.tables("corpus"),
+                self.tables("leakage"),
+            ),
+        }
+
+    def _gathered(self, local_models: str) -> Steps:
+        archive = self.archive if self.archived else None
+        models = digest(list(self.trials), local_models, archive and archive.tables)
+        arguments = {"trials": list(self.trials.values()), "archived": self.archived}
+        spaces: Files = {"spaces": self.spaces}
+        evaluation = spaces | self.tables("sentences", "competitors")
+        return {
+            "histories": Step(
+                "gather_histories",
+                Activity.SCORING,
+                models,
+                spaces | self.tables("corpus") | {"parts": self._model_tables("history")},
+                self.tables("histories"),
+                arguments,
+            ),
+            "gather_scores": Step(
+                "gather_scores",
+                Activity.SCORING,
+                digest(self._scored(models), [self.settings.spaces, self.identities.spaces]),
+                evaluation | {"parts": self._model_tables("scores")},
+                self.tables("scores"),
+                arguments,
+                after=[self.paths.table("histories")],  # it warns of models that have not learnt
+            ),
+        }
+
+    @property
+    def _r_versions(self) -> Path:
+        return self.paths.run / "statistics" / "versions.json"
+
+    def _measured(self, histories: Step) -> Steps:
+        items, steps = self.identities.items, {}
+        for name, trial in self.local_trials.items():
+            steps[f"measure {name}"] = self._model_step(trial)(
+                "measure",
+                Activity.SCORING,
+                digest(name, trial.identity, self.settings.uses_released_models, items),
+                self._trained_files(trial) | self._space_of(trial) | self.tables("corpus"),
+                {"measures": self.paths.model_table(name, "measures")},
+            )
+        identity = digest(histories.identity, items)
+        # With held-out sentences, their statistics record R's versions.
+        versions: Files = {} if self.settings.tested_splits else {"versions": self._r_versions}
+        return steps | {
+            "measures": Step(
+                "gather_measures",
+                Activity.SCORING,
+                identity,
+                {"parts": self._model_tables("measures")},
+                self.tables("measures"),
+                histories.arguments,
+                after=histories.writes,
+            ),
+            "item_contrasts": Step(
+                "item_contrasts",
+                Activity.STATISTICS,
+                identity,
+                self.tables("measures"),
+                {"contrasts": self.paths.statistics("item_contrasts"), **versions},
+            ),
+        }
+
+    def _statistics(self, scores: str) -> Steps:
+        steps: Steps = {}
+        for response, phases in PHASES_OF.items() if self.settings.tested_splits else ():
+            prefix = "" if response == "advantage" else f"{response}_"
+            fits = {
+                f"{prefix}cell {phase} {group}": self._mixed_model(scores, response, group, phase)
+                for phase in phases
+                for group in self.groups
+            }
+            outputs: Files = {"tables": [self.paths.statistics(name, response) for name in COLUMNS]}
+            steps |= fits
+            steps[f"{prefix}statistics"] = Step(
+                "statistics",
+                Activity.STATISTICS,
+                digest([fit.identity for fit in fits.values()]),
+                {"fits": [fit.writes[0] for fit in fits.values()]},
+                outputs if prefix else outputs | {"versions": self._r_versions},
+            )
+        return steps
+
+    def _mixed_model(self, scores: str, response: str, group: str, phase: str) -> Step:
+        settings, statistics = self.settings, self.settings.statistics
+        arguments = {
+            "response": response,
+            "group": group,
+            "phase": phase,
+            "recurrent": [(a, settings.networks[a].is_recurrent) for a in settings.architectures],
+            "formula": statistics.formulas.get(phase, {}).get(group) or "",
+            "select": statistics.selection,
+            "correlate": statistics.correlate_slopes,
+            "alpha": statistics.alpha,
+            "seed": derive_seed(settings.seed, "statistics", group, phase),
+        }
+        inputs = self.tables("scores")
+        if response != "advantage":
+            inputs["like"] = self.paths.fit("advantage", group, phase)
+        return Step(
+            "mixed_model",
+            Activity.STATISTICS,
+            digest(scores, arguments),
+            inputs,
+            {"fit": self.paths.fit(response, group, phase)},
+            arguments | {"archive": None if self.local_trials else settings.archive},
+        )

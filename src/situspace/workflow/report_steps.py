@@ -1,0 +1,73 @@
+"""Each table and figure of the report is a step, and so is the page that shows them."""
+
+from situspace.io.digests import digest, file_checksum
+from situspace.io.fingerprints import fingerprint
+from situspace.io.locations import PACKAGE
+from situspace.report.report_item import ReportItem
+from situspace.study.claims import ITEM_CLAIMS
+from situspace.workflow.pipeline import Pipeline
+from situspace.workflow.steps import Activity, Step, Steps
+
+# These settings say how or where to work, or reach an item through its inputs.
+_NOT_SHOWN = {"world", "networks", "training", "release", "archive", "retrain"}
+_NOT_SHOWN |= {"question", "items", "frequencies"}
+
+
+def report_steps(pipeline: Pipeline, items: dict[str, ReportItem], earlier: Steps) -> Steps:
+    paths, steps = pipeline.paths, {}
+    made = {path: step.identity for step in earlier.values() for path in step.writes}
+    shown, job = _shown_settings(pipeline), fingerprint("workflow.jobs.report_item")
+    for item in (item for item in items.values() if not item.lacking):
+        names = (f"{item.name}.csv", "claims.yaml", "cell_means.csv", "score.csv", ITEM_CLAIMS)
+        references = [pipeline.study.references.get(name, ("", ""))[1] for name in names]
+        steps[f"make_{item.kind} {item.name}"] = Step(
+            "report_item",
+            Activity.REPORT,
+            digest(item.describe(), shown, [made[path] for path in item.inputs], references),
+            {"inputs": item.inputs},
+            {"part": paths.page_part(item.name), "files": paths.item_files(item.kind, item.name)},
+            {"name": item.name},
+            code=digest(job, fingerprint(item.maker_module.removeprefix("situspace."))),
+        )
+    return steps | {"page": _page(pipeline, items, earlier | steps)}
+
+
+def _shown_settings(pipeline: Pipeline) -> str:
+    """Return a digest of all the settings that any item may show."""
+    settings, known = pipeline.settings, pipeline.identities
+    networks = [
+        (
+            settings.networks[name].model_dump(),
+            settings.training_config(name).model_dump(),
+            [known.files[str(path)] for path in known.module_files(name)],
+            list(settings.networks).index(name),  # which decides its colour
+        )
+        for name in settings.architectures
+    ]
+    shown = settings.model_dump(exclude=_NOT_SHOWN)
+    return digest(shown, networks, known.sentences, known.design.labels)
+
+
+def _page(pipeline: Pipeline, items: dict[str, ReportItem], earlier: Steps) -> Step:
+    paths, settings = pipeline.paths, pipeline.settings
+    listed = [item for item in items.values() if item.shown]
+    present = [item for item in listed if not item.lacking]
+    figures = [item.name for item in present if item.kind == "figure"]
+    template = file_checksum(PACKAGE / "report" / "page.html.j2")
+    return Step(
+        "page",
+        Activity.REPORT,
+        digest(
+            [step.identity for step in earlier.values()],
+            [item.describe() for item in listed],
+            [settings.world, settings.question, pipeline.study.notes],
+            [group.description for group in pipeline.identities.design.groups.values()],
+        ),
+        {
+            "parts": [paths.page_part(item.name) for item in present],
+            "images": [paths.item_files("figure", name)[-1] for name in figures],
+        },
+        {"part": paths.page_part("index"), "page": paths.page},
+        after=[paths.table("histories")],  # it warns of models that have not learnt
+        code=digest(fingerprint("workflow.jobs.page"), template),
+    )
