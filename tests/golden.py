@@ -108,7 +108,7 @@ class Reader:
         return uniform(len(sentences), 6)
 
     def hidden_states(self, sentences):
-        return uniform(len(sentences), 3)
+        return {"hidden": uniform(len(sentences), 3)}
 
 
 def word_measures():

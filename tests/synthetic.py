@@ -13,11 +13,10 @@ from situspace.analysis.mixed_models import COLUMNS
 from situspace.io.files import write_json, write_table
 from situspace.report.catalogue import catalogue
 from situspace.report.results import Results
-from situspace.report.writing import make_item
 from situspace.store.stamps import Stamp
 from situspace.study.config import load_study
 from situspace.study.paths import Paths
-from situspace.workflow.jobs import cell, report_item
+from situspace.workflow.jobs import mixed_model, report_item
 
 STAMP = Stamp("identity", "code")
 MODEL = ("architecture", "objective", "split", "seed")
@@ -196,7 +195,7 @@ class Report:
 
     def __init__(self, folder, own_study=None, **contents):
         self.study = replace(own_study or study(), paths=Paths(folder, folder / "report"))
-        self.items = catalogue(self.study, list(GROUPS))
+        self.items = catalogue(self.study)
         for name, rows in contents.items():
             write_table(self.study.paths.table(name), pd.DataFrame(rows))
 
@@ -206,24 +205,13 @@ class Report:
         own["selection"] = [fitted | {"warnings": "", "reason": ""} | own["selection"][0]]
         key = {"group": group, "phase": phase}
         write_json(
-            self.study.paths.cell(response, group, phase),
+            self.study.paths.fit(response, group, phase),
             {name: [key | row for row in rows] for name, rows in own.items()},
         )
 
-    def needs(self, name):
-        paths = []
-        for need in self.items[name].needs.split():
-            response, _, phase = need.partition(":")
-            cells = [self.study.paths.cell(response, group, phase) for group in GROUPS]
-            spaces = [self.study.paths.space(index) for index in self.study.settings.used_spaces]
-            paths += (
-                cells if phase else spaces if need == "spaces" else [self.study.paths.table(need)]
-            )
-        return paths
-
     def __getitem__(self, name):
         assert not self.items[name].lacking
-        return make_item(self.items[name], Results(self.study, self.needs(name)))
+        return self.items[name].maker(Results(self.study, self.items[name].inputs))
 
 
 def fit(report, group, phase, response="advantage", **changes):
@@ -231,9 +219,9 @@ def fit(report, group, phase, response="advantage", **changes):
     settings, paths = report.study.settings, report.study.paths
     recurrent = [(name, settings.networks[name].is_recurrent) for name in settings.architectures]
     options = {"formula": "", "select": False, "correlate": False, "alpha": 0.05, "seed": 0}
-    files = {"scores": paths.table("scores"), "cell": paths.cell(response, group, phase)}
-    cell.run(response, group, phase, recurrent, **options | changes, **files, stamp=STAMP)
-    return files["cell"]
+    files = {"scores": paths.table("scores"), "fit": paths.fit(response, group, phase)}
+    mixed_model.run(response, group, phase, recurrent, **options | changes, **files, stamp=STAMP)
+    return files["fit"]
 
 
 def write(report, name):
@@ -242,7 +230,7 @@ def write(report, name):
     suffixes = ("pdf", "png") if item.kind == "figure" else ("csv", "md", "tex")
     files = {suffix: paths.report / f"{name}.{suffix}" for suffix in suffixes}
     part = paths.page_part(name)
-    report_item.run(report.study, item, report.needs(name), [*files.values()], part, STAMP)
+    report_item.run(report.study, name, item.inputs, [*files.values()], part, STAMP)
     return files | {"json": part}
 
 

@@ -10,7 +10,7 @@ import pytest
 from snakemake.logging import LogEvent
 
 from situspace.workflow.display import Display
-from situspace.workflow.slurm import report_refused_groups
+from situspace.workflow.snakemake_internals import report_refused_groups
 
 MEMBERS = range(7)
 
@@ -18,14 +18,14 @@ MEMBERS = range(7)
 class Run:
     def __init__(self, capsys):
         self.capsys = capsys
-        self.display = Display(SimpleNamespace(paths=SimpleNamespace(run=Path())), None, {}, [])
+        self.display = Display(SimpleNamespace(paths=SimpleNamespace(run=Path()), steps={}), [])
 
     def log(self, event, message="", **facts):
         record = {"msg": message, "levelno": logging.ERROR, "event": event, **facts}
         assert not self.display.filter(logging.makeLogRecord(record))
 
     def log_job(self, event, job):
-        self.log(event, jobid=job, rule_name="score", rule_msg=None, log=[f"{job}.log"])
+        self.log(event, jobid=job, rule_name="score", rule_msg=None, output=[], log=[f"{job}.log"])
 
     def start(self, *jobs):
         for job in jobs:
@@ -40,6 +40,7 @@ class Run:
 
     def end(self):
         """Returns the number of failed jobs, and the lines that are shown."""
+        self.display.fail()
         message = "WorkflowError:\nAt least one job did not complete successfully."
         self.log(LogEvent.ERROR, message, exception="WorkflowError")
         return len(self.display._causes), self.capsys.readouterr().err.splitlines()

@@ -143,7 +143,7 @@ def test_the_cache_of_a_world_follows_its_files(folder, monkeypatch):
     monkeypatch.setenv("SITUSPACE_CACHE", str(folder / "cache"))
     world = write_world(folder)
     first = situspace.open_world(world).probability("ann cooks")
-    for path in folder.path.glob("cache/worlds/*"):
+    for path in folder.path.glob("cache/worlds/*/*"):
         path.write_bytes(b"damaged")
     assert situspace.open_world(world).probability("ann cooks") == first
     folder.edit("own/world.yaml", "cooking): 2", "cooking): 20")

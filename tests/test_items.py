@@ -259,7 +259,7 @@ class CountingReader:
         return np.array([np.arange(8) <= len(text.split()) for text in sentences], float)
 
     def hidden_states(self, sentences):
-        return None
+        return {}
 
 
 def test_each_distinct_prefix_is_read_once_and_measured_at_its_last_word():

@@ -15,7 +15,7 @@ from situspace.report.general.finding_tables import cell_means
 from situspace.report.results import Results
 from situspace.report.writing import write_item
 from situspace.space.vectors import Space
-from situspace.study.definition import last_run
+from situspace.study.stored_run import last_run
 from situspace.training.checkpoint import load_checkpoint, plain_torch
 
 
@@ -125,9 +125,9 @@ def test_the_entity_halfs_means(run):
 
 
 def make(run, name):
-    study = last_run(run)[0]
+    study = last_run(run).study
     results = Results(study, list(run.glob("*.parquet")))
-    return write_item(catalogue(study, list(results.groups))[name], results, [run / f"{name}.csv"])
+    return write_item(catalogue(study)[name], results, [run / f"{name}.csv"])
 
 
 @pytest.mark.parametrize("number", [1, 2, 3, 4, 5, 6, 9, 10, *range(11, 19)])

@@ -23,7 +23,7 @@ def test_one_model_an_empty_group_and_no_training_phase(tmp_path):
     files = {
         name: synthetic.write(report, name)
         for name, item in report.items.items()
-        if not item.lacking and not item.maker.startswith("paper2026.setup_tables")
+        if not item.lacking and not item.maker_module.endswith("setup_tables")
     }
 
     advantage = f"{synthetic.mean(tables['scores']):.2f}"

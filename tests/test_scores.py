@@ -6,6 +6,7 @@ import pytest
 
 from situspace.analysis.baselines import linear_bag_of_words, score_baselines
 from situspace.experiment.evaluation import Evaluation
+from situspace.experiment.interpreter import FunctionInterpreter
 from situspace.space.vectors import Space
 
 SPACE = Space(
@@ -27,7 +28,9 @@ COMPETITORS = pd.DataFrame({"sentence": ["one", "one", "two"], "competitor": ["b
 
 def test_the_score_of_a_sentence():
     outputs = np.array([[0.75, 0, 0.25, 0, 9], [0.5, 0, 0, 0, 9]])  # the last is an entity output
-    scores = Evaluation(SENTENCES, COMPETITORS, SPACE).score(outputs, 1)
+    scores = Evaluation(SENTENCES, COMPETITORS, SPACE).score(
+        FunctionInterpreter("", lambda _: outputs), 1
+    )
     # Beliefs in a, b and c go from 1/2, 1/2 and 1/4 to 7/8, 1/4 and 0.
     # The perfect interpreter's go to 3/4, 1/4 and 1/4.
     expected = {

@@ -116,7 +116,7 @@ def test_the_papers_world(paper, units, witnesses, least):
     )
     assert min(row.atom_r, row.pair_r) >= least
     evaluation = Evaluation(paper.sentences, paper.competitors, Space(vectors))
-    perfect = evaluation.score(evaluation.targets, 1)
+    perfect = evaluation.complete(evaluation.measure(evaluation.targets), 1)
     assert len(perfect) == 776
     np.testing.assert_allclose(perfect[["advantage", "balanced_accuracy"]], [[2, 1]] * 776)
 

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 from helpers import ROOT, TINY, copy_checkout
-from situspace.workflow.slurm import follow_the_queue
+from situspace.workflow.snakemake_internals import follow_the_queue
 
 MODEL = "gru_truth_split1_seed0"
 SMALLER = (

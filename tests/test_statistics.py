@@ -115,7 +115,7 @@ def test_any_other_error_in_r_fails_the_job(report):
             synthetic.fit(report, "pairing", "test")
     finally:
         r("anova_table <- sound")
-    assert not report.study.paths.cell("advantage", "pairing", "test").exists()
+    assert not report.study.paths.fit("advantage", "pairing", "test").exists()
 
 
 def test_from_scores_to_the_tables(report):

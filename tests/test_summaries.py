@@ -16,7 +16,7 @@ from situspace.experiment.splits import partition
 from situspace.report.catalogue import catalogue
 from situspace.space.vectors import Space
 from situspace.training.trial import ModelKey
-from synthetic import GROUPS, Report, by_space, held_out
+from synthetic import Report, by_space, held_out
 
 CLAIMS = """
 Big enough: {needs: {seeds: 3, splits: 2, epochs: 4}, plus: {architecture: gru}, above: -9}
@@ -148,9 +148,7 @@ def test_seeds_that_share_a_space_are_compared_as_one(small):
 def test_only_the_papers_world_gets_the_papers_numbers(folder):
     def shown(name):
         study = open_study(ROOT / f"data/studies/{name}.yaml")._study
-        return {
-            i.name for i in catalogue(study, list(GROUPS)).values() if i.shown and not i.lacking
-        }
+        return {i.name for i in catalogue(study).values() if i.shown and not i.lacking}
 
     own = shown("template")
     assert {"table_summary", "table_anova", "figure_training_gru"} <= own
@@ -204,4 +202,4 @@ def test_two_studies_side_by_side(finished, folder, capsys):
 def test_a_network_may_be_named_like_a_condition_of_the_catalogue(small):
     whole = {"whole": {"family": "gru", "width": 4}}
     study = open_study("tiny.yaml", networks=whole, architectures="whole")._study
-    assert not catalogue(study, list(GROUPS))["figure_training_whole"].lacking
+    assert not catalogue(study)["figure_training_whole"].lacking

@@ -153,8 +153,8 @@ def test_damaged_or_foreign_files_are_named(task, tmp_path):
     state, path, model = train(task, "odd_gru", 1), tmp_path / "state.npz", tmp_path / "model.pt"
     save_state(path, state)
     weights = {name: torch.tensor(array) for name, array in state.weights.items()}
-    checkpoint = Checkpoint(Structure(**ALL["odd_gru"]), ["w"] * 40, 150, 1, weights)
-    save_checkpoint(model, checkpoint, "test")
+    checkpoint = Checkpoint(Structure(**ALL["odd_gru"]), ["w"] * 40, 150, 1, weights, "test")
+    save_checkpoint(model, checkpoint)
     assert load_state(path, "test").history == state.history
     assert load_checkpoint(model).interpret(["w w"]).shape == (1, 150)
     with pytest.raises(SituspaceError, match="other settings"):

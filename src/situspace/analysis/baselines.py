@@ -1,6 +1,7 @@
 """Baselines: what can be scored without reading at all, and without seeing word order."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ from scipy import optimize, sparse, special
 
 from situspace.experiment.evaluation import Evaluation
 from situspace.experiment.examples import encode, frequencies, vocabulary_of
+from situspace.experiment.interpreter import FunctionInterpreter, Interpreter
 from situspace.networks.spec import Structure
 from situspace.space.vectors import Space
 from situspace.training.config import TrainingConfig
@@ -32,18 +34,23 @@ def score_baselines(
     for index, space in enumerate(spaces):
         evaluation = Evaluation(sentences, competitors, space)
         for split in splits:
-            trial = _hidden_layer_trial(sentences, ModelKey("bag", "truth", split, index), seed)
-            network = fit(trial, sentences, space).checkpoint
-            interpreters = {
-                "constant_prior": np.ones_like(evaluation.targets),
-                "bag_of_words": linear_bag_of_words(sentences, split, space, evaluation.sentences),
-                "bag_of_words_hidden": network.interpret(evaluation.sentences),
-            }
             parts += [
-                evaluation.score(outputs, split).assign(interpreter=name, space=index, split=split)
-                for name, outputs in interpreters.items()
+                evaluation.score(baseline, split).assign(interpreter=name, space=index, split=split)
+                for name, baseline in _baselines(sentences, space, index, split, seed).items()
             ]
     return pd.concat(parts)
+
+
+def _baselines(
+    sentences: pd.DataFrame, space: Space, index: int, split: int, seed: int
+) -> dict[str, Interpreter]:
+    trial = _hidden_layer_trial(sentences, ModelKey("bag", "truth", split, index), seed)
+    linear = partial(linear_bag_of_words, sentences, split, space)
+    return {
+        "constant_prior": FunctionInterpreter("prior", lambda s: np.ones((len(s), space.units))),
+        "bag_of_words": FunctionInterpreter("linear bag of words", linear),
+        "bag_of_words_hidden": fit(trial, sentences, space).checkpoint,
+    }
 
 
 def _hidden_layer_trial(sentences: pd.DataFrame, key: ModelKey, seed: int) -> Trial:

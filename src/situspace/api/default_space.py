@@ -1,6 +1,6 @@
-"""A space and a lexicon of meanings for a world that is opened without a run.
+"""A world that is opened without a run gets a default space, and a table of its meanings.
 
-They take seconds to make, so they are kept in the cache, under the text of the world and the code.
+They take seconds to make, so the cache keeps them in a store, as a run keeps its spaces.
 """
 
 from collections.abc import Callable
@@ -12,37 +12,46 @@ import pandas as pd
 
 from situspace.errors import SituspaceError
 from situspace.io.digests import digest, file_checksum
+from situspace.io.documents import parse_yaml, read_text
 from situspace.io.files import read_table, write_table
-from situspace.io.locations import PACKAGE, cache_folder
+from situspace.io.locations import PACKAGE, ROOT, cache_folder
 from situspace.language.sentences import Language
 from situspace.space.selection import choose_situations
+from situspace.space.settings import SpaceSettings
+from situspace.store.artifacts import ArtifactStore
+from situspace.study.config_merge import DEFAULTS
 from situspace.world.files import WorldFiles
 from situspace.world.formulas import from_smtlib, to_smtlib
 from situspace.world.pool import POOL_LIMIT, enumerate_pool, exact_distribution
 
-# The paper's layer, and a short run of chains.
-_UNITS, _SAMPLES, _EPOCHS = 150, 25_000, 30
-_CHAINS, _KEPT_STEPS = 8, range(2_000, 27_000, 4)
+_CHAINS, _KEPT_STEPS = 8, range(2_000, 27_000, 4)  # fewer than a study's, for a quick answer
 
 
 class DefaultSpace:
     def __init__(self, files: WorldFiles, language: Language) -> None:
         self._files, self._language, self._world = files, language, language.world
+        self._store = ArtifactStore(cache_folder() / "worlds")
 
     @cached_property
-    def _key(self) -> str:
-        packages = ("world", "language", "space", "api")
-        code = [path for own in packages for path in sorted((PACKAGE / own).glob("*.py"))]
-        texts = [[text for _, text in own] for own in self._files.layers.values()]
-        return digest(texts, [file_checksum(path) for path in [*code, PACKAGE / "io/documents.py"]])
+    def _settings(self) -> SpaceSettings:
+        return SpaceSettings(**parse_yaml(DEFAULTS, read_text(ROOT / DEFAULTS)).data["space"])
+
+    @cached_property
+    def _identity(self) -> str:
+        # Checksums of the source, which take a tenth of the time that a fingerprint does.
+        packages = ("io", "world", "language", "space", "api")
+        code = [path for name in packages for path in sorted((PACKAGE / name).glob("*.py"))]
+        texts = [[text for _, text in layers] for layers in self._files.layers.values()]
+        return digest(texts, [file_checksum(path) for path in [*code, ROOT / DEFAULTS]])
 
     def _kept(self, name: str, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
-        path = cache_folder() / "worlds" / f"{self._key}.{name}.parquet"
+        identity, file = digest(self._identity, name), f"{name}.parquet"
         with suppress(SituspaceError):
-            return read_table(path)
+            return read_table(self._store.folder / identity / file)
         table = make()
-        with suppress(SituspaceError, OSError):  # a cache is not worth failing for
-            write_table(path, table)
+        # A cache is not worth failing for.
+        with suppress(SituspaceError, OSError), self._store.adding(identity) as folder:
+            write_table(folder / file, table)
         return table
 
     @cached_property
@@ -93,12 +102,12 @@ class DefaultSpace:
         from situspace.space.competitive import train_layer
 
         rng, (situations, weights) = np.random.default_rng(0), self.distribution
-        samples = rng.choice(situations, _SAMPLES, p=weights)
+        samples = rng.choice(situations, self._settings.samples, p=weights)
         if kind == "competitive":
-            units = train_layer(samples, _UNITS, _EPOCHS, rng)
+            units = train_layer(samples, self._settings.units, self._settings.epochs, rng)
         else:
             forms = list(map(from_smtlib, self.forms.unique()))
             units = choose_situations(
-                self._world, samples, _UNITS, forms, self._world.atoms, rng, grow=True
+                self._world, samples, self._settings.units, forms, self._world.atoms, rng, grow=True
             )
         return pd.DataFrame(units.astype(float), columns=self._world.atoms)

@@ -58,9 +58,8 @@ class TrainedModel:
         """This model's rows of scores.parquet."""
         around, trial = self._around, self.trial
         evaluation = Evaluation(around.sentences, around.competitors, around.space)
-        outputs = self._checkpoint.interpret(evaluation.sentences)
         return self._labelled(
-            evaluation.score(outputs, trial.key.split, trial.unused(around.sentences))
+            evaluation.score(self._checkpoint, trial.key.split, trial.unused(around.sentences))
         )
 
     def measures(self) -> pd.DataFrame:

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from situspace.errors import SituspaceError
+from situspace.experiment.interpreter import TOP_STATE, Interpreter
 from situspace.experiment.word_measures import entropy, prefixes, surprisal
 from situspace.language.queries import Queries
 from situspace.language.sentences import Language
 from situspace.space.vectors import Space, belief, comprehension, inference
-from situspace.training.checkpoint import Checkpoint
 
-MEASURES = ["word", "surprisal", "entropy", "described"]
+TRACE_COLUMNS = ["word", "surprisal", "entropy", "described"]
 _LANDMARKS = 6
 
 
@@ -22,15 +22,15 @@ def as_texts(texts: Sequence[str]) -> list[str]:
 
 
 def most_changed(trace: pd.DataFrame, count: int) -> list[str]:
-    beliefs = trace.iloc[:, len(MEASURES) :]
+    beliefs = trace.iloc[:, len(TRACE_COLUMNS) :]
     return (beliefs.iloc[-1] - beliefs.iloc[0]).abs().nlargest(count).index.tolist()
 
 
 class Tracer:
     """The network reads each prefix by itself, so attention cannot look ahead."""
 
-    def __init__(self, checkpoint: Checkpoint, space: Space, language: Language) -> None:
-        self._checkpoint, self._space, self._language = checkpoint, space, language
+    def __init__(self, interpreter: Interpreter, space: Space, language: Language) -> None:
+        self._interpreter, self._space, self._language = interpreter, space, language
         self._queries = Queries(language)
 
     def _read(self, text: str) -> tuple[list[str], np.ndarray, np.ndarray | None]:
@@ -38,7 +38,7 @@ class Tracer:
         words, meaning = self._queries.prefix(text), None
         with suppress(SituspaceError):
             meaning = self._space.vector(self._language.interpret(text)[1].formula)
-        outputs = self._checkpoint.interpret(prefixes(words)[1:])[:, : self._space.units]
+        outputs = self._interpreter.interpret(prefixes(words)[1:])[:, : self._space.units]
         return words, np.vstack([np.ones(self._space.units), outputs]), meaning
 
     def _probes(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
@@ -82,10 +82,10 @@ class Tracer:
         read = [prefixes(self._queries.prefix(text))[1:] for text in as_texts(sentences)]
         if not read:
             raise SituspaceError("there are no sentences to read")
-        states = self._checkpoint.hidden_states([prefix for own in read for prefix in own])
-        if states is None:
+        named = self._interpreter.hidden_states([prefix for own in read for prefix in own])
+        if (states := named.get(TOP_STATE)) is None:
             raise SituspaceError(
-                f"{self._checkpoint.structure.module}: to show its hidden states, give it a method "
+                "this model's module shows no hidden states: give it a method "
                 "`states(tokens, lengths)` that returns sentences × words × width"
             )
         lengths = np.array([len(own) for own in read])

@@ -8,7 +8,7 @@ import numpy as np
 
 from situspace.api.plots import plot_path, plot_trace
 from situspace.api.run import open_run
-from situspace.api.trace import MEASURES, most_changed
+from situspace.api.trace import TRACE_COLUMNS, most_changed
 from situspace.cli.runs import started
 from situspace.cli.spaces import check_picture
 from situspace.errors import SituspaceError
@@ -42,9 +42,9 @@ def trace(
     check_picture(plot)
     model, study = _find(model, study)
     table = open_run(study).trace(model, " ".join(words), probes)
-    columns = list(table)[len(MEASURES) :] if probes else most_changed(table, max(atoms, 1))
+    columns = list(table)[len(TRACE_COLUMNS) :] if probes else most_changed(table, max(atoms, 1))
     titles = {name: f"{'inference' if probes else 'P'}({name})" for name in columns}
-    shown = table[[*MEASURES, *columns]].rename(columns=titles)
+    shown = table[[*TRACE_COLUMNS, *columns]].rename(columns=titles)
     print(shown.to_string(index=False, float_format="{:z.2f}".format, na_rep=""))
     picture = Path(plot or _picture(study, "traces", model, table["word"]))
     save_figure(plot_trace(table, columns, bool(probes)), picture)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from situspace.errors import SituspaceError
+from situspace.experiment.interpreter import Interpreter
 from situspace.experiment.measures import MEASURES
 from situspace.experiment.measures.measure import Answers
 from situspace.experiment.splits import held_out
@@ -19,14 +20,14 @@ class Evaluation:
         self._table = sentences[sentences["group"].notna()].reset_index(drop=True)
         self.sentences: list[str] = self._table["sentence"].tolist()
         self.targets = np.array([space.vector(from_smtlib(f)) for f in self._table["formula"]])
-        rivals = [space.vector(atom) for atom in competitors["competitor"]]
-        self._rivals = np.reshape(rivals, (-1, space.units))
-        self._rival_of = pd.Index(self.sentences).get_indexer(competitors["sentence"])
+        vectors = [space.vector(atom) for atom in competitors["competitor"]]
+        self._competitors = np.reshape(vectors, (-1, space.units))
+        self._competitor_of = pd.Index(self.sentences).get_indexer(competitors["sentence"])
 
     def measure(self, outputs: np.ndarray) -> pd.DataFrame:
         """`outputs` has a row for each sentence. What follows the truth conditions is ignored."""
         states = outputs[:, : self.targets.shape[1]]
-        answers = Answers(states, self.targets, self._rivals, self._rival_of)
+        answers = Answers(states, self.targets, self._competitors, self._competitor_of)
         columns = {"sentence": np.array(self.sentences)}
         for measure in MEASURES.values():
             if taken := measure.take(answers):
@@ -76,6 +77,6 @@ class Evaluation:
         return pd.concat([facts, self._ideal, shortfall, others], axis=1)
 
     def score(
-        self, outputs: np.ndarray, split: int, unused: Set[str] = frozenset()
+        self, interpreter: Interpreter, split: int, unused: Set[str] = frozenset()
     ) -> pd.DataFrame:
-        return self.complete(self.measure(outputs), split, unused)
+        return self.complete(self.measure(interpreter.interpret(self.sentences)), split, unused)

@@ -5,28 +5,19 @@ For vectors, P(a | b) = Σ a·b / Σ b and H(v) is the entropy of v / Σ v, in n
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Protocol
 
 import numpy as np
 import pandas as pd
 from scipy.special import entr
 
 from situspace.experiment.examples import frequencies
+from situspace.experiment.interpreter import TOP_STATE, Interpreter
 from situspace.experiment.items import Item
 from situspace.space.vectors import Space, inference
 from situspace.world.formulas import from_smtlib
 
 _DESIGN = ("row", "experiment", "item", "condition", "sentence")
 _BLOCK = 8192  # prefixes at a time, which bounds the memory
-
-
-class Reader(Protocol):
-    def interpret(self, sentences: Sequence[str]) -> np.ndarray: ...
-
-    def hidden_states(self, sentences: Sequence[str]) -> np.ndarray | None: ...
-
-    @property
-    def initial_state(self) -> float: ...
 
 
 def prefixes(words: Sequence[str]) -> list[str]:
@@ -67,7 +58,7 @@ class PrefixStatistics:
 
 
 def measure_items(
-    items: Sequence[Item], reader: Reader, space: Space, trained_on: pd.DataFrame
+    items: Sequence[Item], interpreter: Interpreter, space: Space, trained_on: pd.DataFrame
 ) -> pd.DataFrame:
     """Return a row for each item and word.
 
@@ -76,7 +67,7 @@ def measure_items(
     texts = [prefix for item in items for prefix in prefixes(item.words)[1:]]
     prefix_of, distinct = pd.factorize(pd.Series(texts), sort=True)
     item_of = np.repeat(np.arange(len(items)), [len(item.words) for item in items])
-    by_prefix, probed = _measure_prefixes(distinct.tolist(), items, reader, space, trained_on)
+    by_prefix, probed = _measure_prefixes(distinct.tolist(), items, interpreter, space, trained_on)
     design = pd.DataFrame({key: [getattr(item, key) for item in items] for key in _DESIGN})
     places = [(item, place) for item in items for place in range(1, len(item.words) + 1)]
     table = design.iloc[item_of].reset_index(drop=True)
@@ -96,7 +87,11 @@ def measure_items(
 
 
 def _measure_prefixes(
-    texts: list[str], items: Sequence[Item], reader: Reader, space: Space, trained_on: pd.DataFrame
+    texts: list[str],
+    items: Sequence[Item],
+    interpreter: Interpreter,
+    space: Space,
+    trained_on: pd.DataFrame,
 ) -> tuple[pd.DataFrame, dict[tuple[str, str | None], float]]:
     """Return the measures at each prefix's last word, and its score for each of its probes."""
     statistics = PrefixStatistics(trained_on, space, {"", *texts})
@@ -108,7 +103,7 @@ def _measure_prefixes(
     parts, probed = [], dict[tuple[str, str | None], float]()
     for first in range(0, len(texts), _BLOCK):
         block = texts[first : first + _BLOCK]
-        measures, outputs = _measure_block(block, reader, space, statistics)
+        measures, outputs = _measure_block(block, interpreter, space, statistics)
         parts.append(measures)
         for prefix, output in zip(block, outputs, strict=True):
             if asked := list(formulas.get(prefix, ())):
@@ -118,16 +113,15 @@ def _measure_prefixes(
 
 
 def _measure_block(
-    texts: list[str], reader: Reader, space: Space, statistics: PrefixStatistics
+    texts: list[str], interpreter: Interpreter, space: Space, statistics: PrefixStatistics
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """Compare each prefix with the one that lacks its last word. Also return their outputs."""
     shorter = [text.rpartition(" ")[0] for text in texts]
     read = pd.Index(sorted({"", *texts, *shorter}))
     before, after, words = read.get_indexer(shorter), read.get_indexer(texts), read[1:].tolist()
-    outputs = np.vstack([np.ones(space.units), reader.interpret(words)[:, : space.units]])
-    hidden = reader.hidden_states(words)
-    hidden = np.full((len(words), 1), np.nan) if hidden is None else hidden
-    hidden = np.vstack([np.full(hidden.shape[1], reader.initial_state), hidden])
+    outputs = np.vstack([np.ones(space.units), interpreter.interpret(words)[:, : space.units]])
+    hidden = interpreter.hidden_states(words).get(TOP_STATE, np.full((len(words), 1), np.nan))
+    hidden = np.vstack([np.full(hidden.shape[1], interpreter.initial_state), hidden])
     counts, entropies, meanings = map(np.array, zip(*map(statistics.of, read), strict=True))
     semantic_entropy, online_entropy = entropy(meanings), entropy(outputs)
     with np.errstate(divide="ignore", invalid="ignore"):

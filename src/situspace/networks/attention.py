@@ -6,7 +6,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from situspace.networks.network import Network, uniform_embedding, uniform_linear
+from situspace.networks.network import (
+    Network,
+    States,
+    hook_points,
+    uniform_embedding,
+    uniform_linear,
+)
 
 PROJECTION_GAIN = 1 / math.sqrt(2)
 
@@ -85,10 +91,11 @@ class Transformer(Network):
         self.rotary, self.causal = rotary, causal
         self.embedding = uniform_embedding(words, width)
         self.layers = nn.ModuleList(layers)
+        self.hooks = hook_points(len(layers))
         self.norm = nn.LayerNorm(width)
         self.output = uniform_linear(width, outputs)
 
-    def states(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+    def named_states(self, tokens: Tensor, lengths: Tensor) -> States:
         x = self.embedding(tokens)  # sentences × words × width
         if not self.rotary:
             x = x + waves(*x.shape[1:]).to(x)
@@ -96,6 +103,7 @@ class Transformer(Network):
         masked = places >= lengths[:, None, None]  # sentences × asking words × answering words
         if self.causal:
             masked = masked | (places > places[:, None])
-        for layer in self.layers:
-            x = layer(x, masked)
-        return x
+        named = {}
+        for layer, (name, hook) in zip(self.layers, self.hooks.items(), strict=True):
+            named[name] = x = hook(layer(x, masked))
+        return named

@@ -3,7 +3,13 @@
 import torch
 from torch import Tensor, nn
 
-from situspace.networks.network import Network, uniform_embedding, uniform_linear
+from situspace.networks.network import (
+    Network,
+    States,
+    hook_points,
+    uniform_embedding,
+    uniform_linear,
+)
 
 
 class BagOfWords(Network):
@@ -14,9 +20,11 @@ class BagOfWords(Network):
         self.embedding = uniform_embedding(words, width)
         self.dropout = nn.Dropout(dropout)
         self.bias = nn.Parameter(torch.zeros(width))
+        self.hooks = hook_points(1)
         self.norm = nn.Identity()
         self.output = uniform_linear(width, outputs)
 
-    def states(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+    def named_states(self, tokens: Tensor, lengths: Tensor) -> States:
         # W c is the sum of the words' rows of W.
-        return (self.dropout(self.embedding(tokens)).cumsum(1) + self.bias).relu()
+        hidden = (self.dropout(self.embedding(tokens)).cumsum(1) + self.bias).relu()
+        return {name: hook(hidden) for name, hook in self.hooks.items()}

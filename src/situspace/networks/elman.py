@@ -1,26 +1,27 @@
-"""The Elman network of Venhuizen, Crocker & Brouwer (2019), with one-hot words as its input."""
+"""This is the Elman network of Venhuizen, Crocker & Brouwer (2019), which reads one-hot words."""
 
 import torch
 from torch import Tensor, nn
 
-from situspace.networks.recurrent import Recurrent
+from situspace.networks.network import States
+from situspace.networks.recurrent import Cell, Recurrent
 
 CONTEXT = 0.5  # of every unit, before the first word
 INITIAL_RANGE = 0.5
 
 
-class ElmanCell(nn.Module):
+class ElmanCell(Cell):
     """h ← σ(x + W h + b), where x is the word's row of the input matrix."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
         self.recurrent = nn.Linear(width, width)
 
-    def forward(self, inputs: Tensor) -> Tensor:
-        states = [torch.full_like(inputs[:, 0], CONTEXT)]
-        for x in inputs.unbind(1):
-            states.append((x + self.recurrent(states[-1])).sigmoid())
-        return torch.stack(states[1:], 1)
+    def initial_state(self, x: Tensor) -> States:
+        return {"hidden": torch.full_like(x, CONTEXT)}
+
+    def step(self, x: Tensor, state: States) -> States:
+        return {"hidden": (x + self.recurrent(state["hidden"])).sigmoid()}
 
 
 class Elman(Recurrent):

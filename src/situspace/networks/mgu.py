@@ -1,12 +1,13 @@
-"""The minimal gated unit (Zhou et al. 2016): a GRU whose two gates are one."""
+"""The minimal gated unit (Zhou et al. 2016) is a GRU whose two gates are one."""
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from situspace.networks.network import uniform_linear
+from situspace.networks.network import States, uniform_linear
+from situspace.networks.recurrent import Cell
 
 
-class MguCell(nn.Module):
+class MguCell(Cell):
     """f = σ(W [x, h]); h ← (1 − f) h + f tanh(U [x, f h])."""
 
     def __init__(self, width: int) -> None:
@@ -14,10 +15,7 @@ class MguCell(nn.Module):
         self.forget = uniform_linear(2 * width, width)
         self.candidate = uniform_linear(2 * width, width)
 
-    def forward(self, inputs: Tensor) -> Tensor:
-        h, states = torch.zeros_like(inputs[:, 0]), []
-        for x in inputs.unbind(1):
-            f = self.forget(torch.cat([x, h], 1)).sigmoid()
-            h = (1 - f) * h + f * self.candidate(torch.cat([x, f * h], 1)).tanh()
-            states.append(h)
-        return torch.stack(states, 1)
+    def step(self, x: Tensor, state: States) -> States:
+        h = state["hidden"]
+        f = self.forget(torch.cat([x, h], 1)).sigmoid()
+        return {"hidden": (1 - f) * h + f * self.candidate(torch.cat([x, f * h], 1)).tanh()}

@@ -1,9 +1,12 @@
-"""What all families share: an encoder gives a state for each word, and one readout follows."""
+"""Every family has an encoder that gives states for each word, and then the same readout."""
+
+from collections.abc import Iterable
 
 import torch
 from torch import Tensor, nn
 
 INITIAL_RANGE = 0.15  # Frank et al. (2009)
+States = dict[str, Tensor]
 
 
 def uniform_linear(inputs: int, outputs: int) -> nn.Linear:
@@ -14,7 +17,7 @@ def uniform_linear(inputs: int, outputs: int) -> nn.Linear:
 
 
 def uniform_embedding(words: int, width: int) -> nn.Embedding:
-    """The extra, last row is for padding."""
+    """Return an embedding whose extra, last row is for padding."""
     embedding = nn.Embedding(words + 1, width)
     nn.init.uniform_(embedding.weight, -INITIAL_RANGE, INITIAL_RANGE)
     return embedding
@@ -24,15 +27,34 @@ def at_last_word(states: Tensor, lengths: Tensor) -> Tensor:
     return states[torch.arange(len(states), device=states.device), lengths - 1]
 
 
-class Network(nn.Module):
-    """output = σ(W norm(state) + b), at the last word."""
+def hook_points(layers: int, names: Iterable[str] = ("hidden",)) -> nn.ModuleDict:
+    """Return a module without parameters for each named state of each layer."""
+    keys = [f"layer{layer}_{name}" for layer in range(layers) for name in names]
+    return nn.ModuleDict({key: nn.Identity() for key in keys})
 
+
+class Network(nn.Module):
+    """The output is σ(W norm(h) + b), where h is the top layer's hidden state at the last word.
+
+    Each state passes through the module of its name in `hooks`, such as `layer0_hidden`, so a
+    forward hook there can read or replace it. A recurrent network calls it once for each word.
+    """
+
+    hooks: nn.ModuleDict
     norm: nn.Module
     output: nn.Linear
 
-    def states(self, tokens: Tensor, lengths: Tensor) -> Tensor:
-        """sentences × words × width"""
+    def named_states(self, tokens: Tensor, lengths: Tensor) -> States:
+        """Return every layer's states, from the lowest up, each as sentences × words × width."""
         raise NotImplementedError
+
+    @property
+    def top_state(self) -> str:
+        return [name for name in self.hooks if name.endswith("_hidden")][-1]
+
+    def states(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+        """Return the top layer's hidden states, as sentences × words × width."""
+        return self.named_states(tokens, lengths)[self.top_state]
 
     def logits(self, states: Tensor) -> Tensor:
         return self.output(self.norm(states))

@@ -1,21 +1,20 @@
-"""The simple recurrent network (Elman 1990). The embedding is its input matrix."""
+"""This is the simple recurrent network (Elman 1990). The embedding is its input matrix."""
 
-import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from situspace.networks.network import uniform_linear
+from situspace.networks.network import States, uniform_linear
+from situspace.networks.recurrent import Cell
 
 
-class SrnCell(nn.Module):
+class SrnCell(Cell):
     """h ← σ(x + W h + b); at the first word, σ(x)."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
         self.recurrent = uniform_linear(width, width)
 
-    def forward(self, inputs: Tensor) -> Tensor:
-        first, *rest = inputs.unbind(1)
-        states = [first.sigmoid()]
-        for x in rest:
-            states.append((x + self.recurrent(states[-1])).sigmoid())
-        return torch.stack(states, 1)
+    def initial_state(self, x: Tensor) -> States:
+        return {}
+
+    def step(self, x: Tensor, state: States) -> States:
+        return {"hidden": (x + self.recurrent(state["hidden"]) if state else x).sigmoid()}

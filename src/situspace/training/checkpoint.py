@@ -15,12 +15,13 @@ from torch import Tensor, nn
 
 from situspace.errors import SituspaceError
 from situspace.experiment.examples import encode
+from situspace.experiment.interpreter import TOP_STATE
 from situspace.io.digests import digest
 from situspace.io.files import FORMAT_VERSION, atomic, check_version, reading
 from situspace.networks.build import build_network
 from situspace.networks.custom import users_code
 from situspace.networks.elman import CONTEXT
-from situspace.networks.network import at_last_word
+from situspace.networks.network import Network, at_last_word
 from situspace.networks.spec import Structure
 
 
@@ -40,38 +41,51 @@ def plain_torch() -> Iterator[None]:
 
 @dataclass(frozen=True)
 class Checkpoint:
+    """A trained network is an interpreter. Its identity is that of its trial."""
+
     structure: Structure
     vocabulary: list[str]
     outputs: int
     epoch: int
     weights: Mapping[str, Tensor]
+    identity: str = ""
 
     def network(self) -> nn.Module:
         network = build_network(self.structure, self.vocabulary, self.outputs)
         network.load_state_dict(self.weights)
         return network.eval()
 
-    def interpret(self, sentences: Sequence[str]) -> np.ndarray:
-        """The network's outputs, a row for each sentence."""
+    def _batches(self, sentences: Sequence[str]) -> Iterator[tuple[Tensor, Tensor]]:
         tokens, lengths = (torch.from_numpy(a).long() for a in encode(sentences, self.vocabulary))
-        batches = zip(tokens.split(512), lengths.split(512), strict=True)
+        return zip(tokens.split(512), lengths.split(512), strict=True)
+
+    def interpret(self, sentences: Sequence[str]) -> np.ndarray:
+        batches = self._batches(sentences)
         with plain_torch(), torch.no_grad(), users_code(self.structure.module):
             network = self.network()
             return torch.cat([network(*batch) for batch in batches]).double().numpy()
 
     @property
     def initial_state(self) -> float:
-        """Of every hidden unit, before the first word."""
         return CONTEXT if self.structure.family == "elman" else 0
 
-    def hidden_states(self, sentences: Sequence[str]) -> np.ndarray | None:
-        """The top layer's state at each last word; None for a module without `states`."""
-        tokens, lengths = (torch.from_numpy(a).long() for a in encode(sentences, self.vocabulary))
-        batches = zip(tokens.split(512), lengths.split(512), strict=True)
+    def hidden_states(self, sentences: Sequence[str]) -> dict[str, np.ndarray]:
+        batches = self._batches(sentences)
         with plain_torch(), torch.no_grad(), users_code(self.structure.module):
-            if not callable(states := getattr(self.network(), "states", None)):
-                return None
-            return torch.cat([at_last_word(states(t, n), n) for t, n in batches]).double().numpy()
+            network = self.network()
+            parts = [_last_states(network, *batch) for batch in batches]
+        return {name: torch.cat([p[name] for p in parts]).double().numpy() for name in parts[0]}
+
+
+def _last_states(network: nn.Module, tokens: Tensor, lengths: Tensor) -> dict[str, Tensor]:
+    """Return the named states at the last word. A user's module may have the top one, or none."""
+    named = {}
+    if isinstance(network, Network):
+        named = network.named_states(tokens, lengths)
+        named[TOP_STATE] = named[network.top_state]
+    elif callable(states := getattr(network, "states", None)):
+        named[TOP_STATE] = states(tokens, lengths)
+    return {name: at_last_word(values, lengths) for name, values in named.items()}
 
 
 def _checksum(record: dict[str, Any], weights: Mapping[str, Tensor]) -> str:
@@ -79,10 +93,10 @@ def _checksum(record: dict[str, Any], weights: Mapping[str, Tensor]) -> str:
     return digest(record, parts)
 
 
-def save_checkpoint(path: Path, checkpoint: Checkpoint, identity: str) -> None:
+def save_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
     record = {
         "format_version": FORMAT_VERSION,
-        "identity": identity,
+        "identity": checkpoint.identity,
         "structure": checkpoint.structure.model_dump(),
         "vocabulary": checkpoint.vocabulary,
         "outputs": checkpoint.outputs,
@@ -109,4 +123,5 @@ def load_checkpoint(path: Path, trusted_modules: Sequence[str | None] = ()) -> C
         structure = Structure(**record["structure"])
     if structure.module and structure.module not in trusted_modules:
         raise SituspaceError(f"{path}: needs the module {structure.module}, which its study lacks")
-    return Checkpoint(structure, record["vocabulary"], record["outputs"], record["epoch"], weights)
+    stored = {key: record[key] for key in ("vocabulary", "outputs", "epoch", "identity")}
+    return Checkpoint(structure, weights=weights, **stored)

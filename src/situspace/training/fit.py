@@ -46,8 +46,9 @@ def fit(
     weights = {name: torch.from_numpy(array) for name, array in best.best_weights.items()}
     history = pd.DataFrame(best.history, dtype="float32")
     history.insert(0, "epoch", range(1, len(history) + 1))
+    outputs = examples.targets.shape[1]
     return Fitted(
-        Checkpoint(structure, vocabulary, examples.targets.shape[1], best.best_epoch, weights),
+        Checkpoint(structure, vocabulary, outputs, best.best_epoch, weights, trial.identity),
         history.assign(peak_rate=best.schedule.peak, best=history["epoch"] == best.best_epoch),
         [(state.schedule.peak, state.best_score) for state in states],
     )

@@ -7,8 +7,10 @@ from situspace.space.vectors import comprehension
 
 
 def _take(answers: Answers) -> tuple[np.ndarray, np.ndarray]:
-    each = comprehension(answers.rivals, answers.states[answers.rival_of])
-    sums, counts = (np.bincount(answers.rival_of, w, len(answers.states)) for w in (each, None))
+    each = comprehension(answers.competitors, answers.states[answers.competitor_of])
+    sums, counts = (
+        np.bincount(answers.competitor_of, w, len(answers.states)) for w in (each, None)
+    )
     competing = sums / np.where(counts, counts, np.nan)
     return comprehension(answers.targets, answers.states), competing
 

@@ -12,8 +12,12 @@ class Answers:
 
     states: np.ndarray  # sentences × units
     targets: np.ndarray  # sentences × units
-    rivals: np.ndarray  # competitors × units
-    rival_of: np.ndarray  # each competitor's sentence
+    competitors: np.ndarray  # competitors × units
+    competitor_of: np.ndarray  # each competitor's sentence
+
+    # Users' measures may know these two by their earlier names.
+    rivals = property(lambda self: self.competitors)
+    rival_of = property(lambda self: self.competitor_of)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """This job converts and scores the authors' models of one architecture."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from situspace.experiment.evaluation import Evaluation
@@ -28,7 +29,7 @@ def run(
     )
     for index, trial in enumerate(trials):
         checkpoint, history = released_model(trial.structure, words, *sources[index])
-        save_checkpoint(checkpoints[index], checkpoint, stamp.identity)
+        save_checkpoint(checkpoints[index], replace(checkpoint, identity=stamp.identity))
         stamp.write_table(histories[index], history, [checkpoints[index]])
-        table = evaluation.score(checkpoint.interpret(evaluation.sentences), trial.key.split)
+        table = evaluation.score(checkpoint, trial.key.split)
         stamp.write_table(scores[index], trial.labelled(table))

@@ -26,6 +26,6 @@ def run(
         trial, vectors, read_metadata(history)["material"], "repeat the command"
     )
     evaluation = Evaluation(table, read_table(competitors), Space(vectors))
-    outputs = load_checkpoint(checkpoint, [trial.structure.module]).interpret(evaluation.sentences)
-    rows = evaluation.score(outputs, trial.key.split, trial.unused(table))
+    network = load_checkpoint(checkpoint, [trial.structure.module])
+    rows = evaluation.score(network, trial.key.split, trial.unused(table))
     stamp.write_table(scores, trial.labelled(rows))

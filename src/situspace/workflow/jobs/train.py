@@ -40,7 +40,7 @@ def run(
         files = StateFiles(state, trial, data, stamp.code, seconds, retrain, report)
         fitted = fit(trial, sentences, Space(vectors), files)
         with store.adding(stamp.identity) as folder:
-            save_checkpoint(folder / checkpoint.name, fitted.checkpoint, stamp.identity)
+            save_checkpoint(folder / checkpoint.name, fitted.checkpoint)
             replace(stamp, code=files.code).write_table(
                 folder / history.name,
                 fitted.history,

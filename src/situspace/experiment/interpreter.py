@@ -1,0 +1,43 @@
+"""An interpreter is anything that gives outputs for sentences.
+
+Scoring, measuring and tracing take one, and know nothing of how it was made.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+TOP_STATE = "hidden"  # the name of the state from which the outputs are read
+
+
+class Interpreter(Protocol):
+    @property
+    def identity(self) -> str:
+        """Return a digest or a name that stands for all that decides the outputs."""
+
+    def interpret(self, sentences: Sequence[str]) -> np.ndarray:
+        """Return a row for each sentence. It begins with a value for each unit of the space."""
+
+    def hidden_states(self, sentences: Sequence[str]) -> dict[str, np.ndarray]:
+        """Return each named state at the last word, as sentences × width. There may be none."""
+
+    @property
+    def initial_state(self) -> float:
+        """Return the value of every hidden unit before the first word."""
+
+
+@dataclass(frozen=True)
+class FunctionInterpreter:
+    """This makes an interpreter without hidden states from a function of the sentences."""
+
+    identity: str
+    function: Callable[[Sequence[str]], np.ndarray]
+    initial_state: float = 0
+
+    def interpret(self, sentences: Sequence[str]) -> np.ndarray:
+        return self.function(sentences)
+
+    def hidden_states(self, sentences: Sequence[str]) -> dict[str, np.ndarray]:
+        return {}
