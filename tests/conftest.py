@@ -1,9 +1,18 @@
+import os
+
+# Each worker has a core, and a library's idle threads would spin on the other's.
+os.environ.update(
+    dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+)
+
 import shutil
 
 import pytest
-import torch
+from filelock import FileLock
 
-from helpers import CASES, SHARED, Folder, copy_checkout
+from helpers import CASES, ROOT, SHARED, TINY, Folder, copy_checkout
+from situspace.io import fingerprints
+from situspace.io.startup import collect_rarely
 from situspace.language.competitors import select_evaluation
 from situspace.language.corpus import build_corpus
 from situspace.language.load import load_language
@@ -11,7 +20,7 @@ from situspace.world.files import read_world_files
 from situspace.world.pool import enumerate_pool
 from situspace.world.solver import Solver
 
-torch.set_num_threads(1)  # the workers have a core each
+collect_rarely()
 
 OPT_IN = {
     "slurm": "starts a one-node SLURM cluster; needs root, slurm-wlm and munge",
@@ -32,10 +41,10 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a slow fixture go to one worker."""
+    """Tests that share a slow fixture in memory go to one worker, which builds it once."""
     for item in items:
-        for fixture in {"finished", "run", "clone"}.intersection(item.fixturenames):
-            item.add_marker(pytest.mark.xdist_group(fixture))
+        if "paper" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("paper"))
 
 
 def pytest_runtest_setup(item):
@@ -70,17 +79,59 @@ def paper():
 
 
 @pytest.fixture(scope="session")
-def finished(tmp_path_factory):
-    """A copy of the project in which the tiny study has run to its report. Do not change it."""
-    folder = copy_checkout(tmp_path_factory.mktemp("finished") / "étude 1")
-    folder.snakemake("--cores", "2")
-    return folder
+def built_once(tmp_path_factory, worker_id):
+    """Return a function that builds a folder once for all the workers."""
+    base = tmp_path_factory.getbasetemp()
+    base = base if worker_id == "master" else base.parent
+
+    def build_once(name, build):
+        folder, done = Folder(base / name), base / f"{name}.done"
+        with FileLock(base / f"{name}.lock"):
+            if not done.exists():
+                shutil.rmtree(folder.path, ignore_errors=True)
+                build(folder)
+                done.touch()
+        return folder
+
+    return build_once
+
+
+@pytest.fixture(scope="session")
+def finished(built_once):
+    """A project in which the tiny study has run to its report. Do not change it."""
+
+    def build(folder):
+        shutil.copytree(ROOT / "data/worlds/template", folder / "data/worlds/template")
+        folder.write("tiny.yaml", TINY)
+        folder.make()
+
+    return built_once("étude 1", build)
 
 
 @pytest.fixture
 def project(finished, tmp_path):
     """The finished project, moved to another folder."""
     return finished.copy_to(tmp_path / "moved project")
+
+
+@pytest.fixture
+def checkout(project, monkeypatch):
+    """The finished project with a copy of the source, from which its plans take their digests."""
+    copy_checkout(project.path)
+    monkeypatch.setattr(fingerprints, "ROOT", project.path)
+    monkeypatch.setattr(fingerprints, "PACKAGE", project / "src/situspace")
+
+    def forget():
+        fingerprints._module.cache_clear()
+        fingerprints.fingerprint.cache_clear()
+
+    def edit(*arguments):
+        Folder.edit(project, *arguments)
+        forget()
+
+    monkeypatch.setattr(project, "edit", edit)
+    yield project
+    forget()
 
 
 @pytest.fixture
@@ -95,3 +146,15 @@ def small(folder):
     """A working directory with a study of two models that train in an instant, not yet run."""
     shutil.copytree(CASES / "workflow", folder.path, dirs_exist_ok=True)
     return folder
+
+
+@pytest.fixture
+def scored(small, built_once):
+    """The small study, run to its scores."""
+
+    def build(folder):
+        shutil.copytree(CASES / "workflow", folder.path)
+        folder.make("scores")
+
+    shutil.copytree(built_once("scored", build).run, small.run)
+    return small

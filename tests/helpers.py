@@ -1,5 +1,6 @@
-"""Runs the real workflow in scratch folders."""
+"""These helpers run the workflow in scratch folders."""
 
+import contextlib
 import hashlib
 import os
 import re
@@ -7,10 +8,12 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from itertools import takewhile
 from pathlib import Path
 
 import pandas as pd
 
+import in_process
 from situspace.world.files import WorldFiles
 from situspace.world.model import build_world
 
@@ -34,8 +37,10 @@ statistics: {selection: false}
 
 
 def job_counts(output):
+    """Read a dry run's table of jobs, without the rules that are only targets."""
     counts = dict(re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE))
-    return Counter({rule: int(count) for rule, count in counts.items() if rule != "total"})
+    targets = r"total|all|scores|(table|figure)_.*"
+    return Counter({rule: int(n) for rule, n in counts.items() if not re.fullmatch(targets, rule)})
 
 
 def checksum(lines):
@@ -75,9 +80,18 @@ class Folder:
         start = [sys.executable, "-m", "snakemake", "--snakefile", str(home / "Snakefile")]
         return [*start, "--configfile", self.config, "--scheduler=greedy", "--cores=1", *arguments]
 
-    def snakemake(self, *arguments, fails=False, **environment):
+    def launch(self, *arguments, fails=False, **environment):
+        """Run Snakemake itself, which takes seconds to start."""
+        return self._call(self.command(*arguments), fails, environment)
+
+    def make_apart(self, *arguments, fails=False, **environment):
+        """Do as `make` does, but in a new process."""
+        script = [sys.executable, in_process.__file__, *arguments, "--configfile", self.config]
+        return self._call(script, fails, environment)
+
+    def _call(self, command, fails, environment):
         result = subprocess.run(
-            self.command(*arguments),
+            command,
             cwd=self.path,
             env=os.environ | {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""} | environment,
             stdout=subprocess.PIPE,
@@ -88,9 +102,21 @@ class Folder:
         assert "Traceback" not in result.stdout, result.stdout[-2000:]
         return result.stdout
 
+    def make(self, *arguments, fails=False):
+        """Run the workflow in this process, and return what it says."""
+        with contextlib.chdir(self.path):
+            failed, output = in_process.run(self._words(arguments))
+        assert failed == fails, errors(output)
+        return output
+
     def planned(self, *arguments):
-        """How many jobs of each rule a run would start."""
-        return job_counts(self.snakemake("--dry-run", *arguments))
+        """Return how many jobs of each rule a run would start."""
+        with contextlib.chdir(self.path):
+            return in_process.Workflow(self._words(arguments)).counts()
+
+    def _words(self, arguments):
+        targets = [*takewhile(lambda word: not word.startswith("-"), arguments)]
+        return [*targets, "--configfile", self.config, *arguments[len(targets) :]]
 
     def table(self, name):
         return pd.read_parquet(self.run / f"{name}.parquet")
@@ -102,7 +128,7 @@ class Folder:
 
 def copy_checkout(path):
     for name in ("src", "R", "rules", "slurm", "data/worlds", "data/studies"):
-        shutil.copytree(ROOT / name, path / name)
+        shutil.copytree(ROOT / name, path / name, dirs_exist_ok=True)
     for name in ("Snakefile", "workflow_config.yaml"):
         shutil.copy(ROOT / name, path)
     folder = Folder(path)

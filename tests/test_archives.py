@@ -34,19 +34,19 @@ def edit_addition(archive, change):
 
 @pytest.fixture
 def archived(small):
-    small.snakemake("archive", *ONE_SEED)
+    small.make("archive", *ONE_SEED)
     return small
 
 
 def test_an_archive_keeps_each_models_identity(archived):
     before = contents(archived)
     longer = *ONE_SEED, "training={epochs: 5}"
-    assert "`epochs` is 3 there and 5 here" in archived.snakemake("archive", *longer, fails=True)
-    archived.snakemake("archive", *longer, "architectures=srn")
+    assert "`epochs` is 3 there and 5 here" in archived.make("archive", *longer, fails=True)
+    archived.make("archive", *longer, "architectures=srn")
     assert before.items() < contents(archived).items()
     assert [own["trial"]["epochs"] for own in open_archive(ARCHIVE).models.values()] == [3, 5]
     both = f"archive={ARCHIVE}", "architectures=[gru, srn]"
-    assert "is 3 there and 5 here, for gru" in archived.snakemake(*longer, *both, fails=True)
+    assert "is 3 there and 5 here, for gru" in archived.make(*longer, *both, fails=True)
     assert "train" not in archived.planned("scores", *longer, *both, "networks={gru: {epochs: 3}}")
 
 
@@ -56,7 +56,7 @@ def test_a_model_from_another_archive_keeps_the_record_of_what_trained_it(archiv
     theirs = edit_addition(
         archived / "theirs", lambda record: record["studies"][0]["versions"].update(torch="1.0")
     )
-    archived.snakemake("archive", "--config", "archive=theirs")
+    archived.make("archive", "--config", "archive=theirs")
     ours = open_archive(ARCHIVE)
     taken, trained = map(ours.study_of, ours.models)
     assert taken == theirs["studies"][0]
@@ -66,7 +66,7 @@ def test_a_model_from_another_archive_keeps_the_record_of_what_trained_it(archiv
 @pytest.mark.parametrize("shared_start", [True, False])
 def test_two_peoples_models_merge_with_git(small, tmp_path_factory, shared_start):
     if shared_start:
-        small.snakemake("archive", *ONE_SEED)
+        small.make("archive", *ONE_SEED)
     small.write(".gitignore", "data\n.snakemake\n__pycache__\n")
     git(small, "init", "--initial-branch=main")
     git(small, "add", ".")
@@ -74,28 +74,28 @@ def test_two_peoples_models_merge_with_git(small, tmp_path_factory, shared_start
     other = Folder(tmp_path_factory.mktemp("colleague"))
     git(small, "clone", ".", other.path)
     for person, network in ((small, "srn"), (other, "lstm")):
-        person.snakemake("archive", *ONE_SEED, f"architectures={network}")
+        person.make("archive", *ONE_SEED, f"architectures={network}")
         git(person, "add", ".")
         git(person, "commit", f"--message={network}")
     expected = pd.concat([person.table("scores") for person in (small, other)], ignore_index=True)
     git(small, "pull", "--no-rebase", other.path, "main")
     shutil.rmtree(small.run)
-    small.snakemake("scores", *ONE_SEED, "architectures=[srn, lstm]", f"archive={ARCHIVE}")
+    small.make("scores", *ONE_SEED, "architectures=[srn, lstm]", f"archive={ARCHIVE}")
     assert not small.trained()
     pd.testing.assert_frame_equal(small.table("scores"), expected)
 
 
 def test_two_models_of_one_name_and_other_settings_are_never_mixed(archived):
     shutil.move(archived / ARCHIVE, archived / "theirs")
-    archived.snakemake("archive", *ONE_SEED, "training={epochs: 4}")
+    archived.make("archive", *ONE_SEED, "training={epochs: 4}")
     shutil.copytree(archived / "theirs", archived / ARCHIVE, dirs_exist_ok=True)
-    refusal = archived.snakemake("scores", *ONE_SEED, f"archive={ARCHIVE}", fails=True)
+    refusal = archived.make("scores", *ONE_SEED, f"archive={ARCHIVE}", fails=True)
     assert f"disagree about the settings of {MODEL}" in refusal
 
 
 def test_models_are_archived_again_with_the_measures_of_edited_items(small):
     def run(target, *settings):
-        small.snakemake(target, "--config", "items=items.csv", *settings)
+        small.make(target, "--config", "items=items.csv", *settings)
         return small.table("measures")
 
     small.write("items.csv", "sentence\nann *reads*")
@@ -113,9 +113,9 @@ def test_neither_conflict_marks_nor_a_lost_manifest_cost_a_result(archived):
     manifest = archived / ARCHIVE / "manifest.json"
     manifest.write_text(f"<<<<<<< HEAD\n{manifest.read_text()}=======\n>>>>>>> theirs\n")
     before = contents(archived)
-    assert "Delete nothing" in archived.snakemake("archive", fails=True)
+    assert "Delete nothing" in archived.make("archive", fails=True)
     manifest.unlink()
-    assert "no manifest.json; restore it" in archived.snakemake("archive", fails=True)
+    assert "no manifest.json; restore it" in archived.make("archive", fails=True)
     assert contents(archived).items() == before.items() - {(manifest.name, before[manifest.name])}
     assert len(archived.trained()) == 1
 
@@ -129,7 +129,7 @@ def test_a_listed_model_without_rows_is_named_before_any_job(archived):
 
     edit_addition(archived / ARCHIVE, add_model)
     shutil.rmtree(archived.run)
-    refusal = archived.snakemake("scores", "--config", f"archive={ARCHIVE}", fails=True)
+    refusal = archived.make("scores", "--config", f"archive={ARCHIVE}", fails=True)
     assert f"lists {absent}, but none of its files" in refusal and not archived.run.exists()
 
 

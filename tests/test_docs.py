@@ -1,11 +1,8 @@
 """The docs' commands and examples run: long ones scaled down, or as dry runs."""
 
-import os
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 
 import pandas as pd
 import pytest
@@ -38,15 +35,11 @@ def follow(page, folder, *scale_down):
             written[name] = written.get(name, "") + text
             folder.write(name, written[name])
         elif language == "python":
-            subprocess.run(
-                [sys.executable, "-c", text],
-                check=True,
-                env=os.environ | {"PYTHONPATH": str(ROOT / "src")},
-            )
+            exec(text, {})
         for words in commands(text) if language == "sh" else ():
             if words[:2] == ["situspace", "run"]:
                 config = words[words.index("--configfile") + 1]
-                Folder(folder.path, config).snakemake("--cores", "2", *scale_down)
+                Folder(folder.path, config).make(*scale_down)
             elif words[0] == "situspace":
                 assert main(words[1:]) == 0, words
 
@@ -101,6 +94,7 @@ def test_from_a_world_to_a_surprisal_plot(folder):
 
 
 def test_an_objective_a_measure_and_a_table_each_take_a_file_and_a_line(project):
+    copy_checkout(project.path)
     for name, language, text in blocks("docs/architecture.md"):
         if name:
             before = (project / name).read_text() if (project / name).exists() else ""
@@ -109,7 +103,8 @@ def test_an_objective_a_measure_and_a_table_each_take_a_file_and_a_line(project)
         elif language == "sh":
             (words,) = commands(text)
     trained = project.trained()
-    project.snakemake(words[2], *words[5:], "architectures=gru", "seeds=1")
+    fewer = "architectures=gru", "seeds=1"
+    project.make_apart(words[2], *words[5:], *fewer, PYTHONPATH=str(project / "src"))
     assert len(project.trained().items() - trained.items()) == 1
     errors = pd.read_csv(project / "reports/tiny/tables/table_error.csv", index_col="objective")
     assert 0 < errors.loc["truth", "error"] < errors.loc["sharp", "error"] < 0.2
@@ -118,7 +113,7 @@ def test_an_objective_a_measure_and_a_table_each_take_a_file_and_a_line(project)
 def test_looking_inside(folder, capsys):
     folder.config = str(ROOT / "data/studies/quick.yaml")
     small = ("architectures=gru", "training={epochs: 2}")
-    folder.snakemake("--cores", "2", "scores", "--config", *SMALL, *small)
+    folder.make("scores", "--config", *SMALL, *small)
     follow("docs/inspect.md", folder)
     assert "Z3:       entailed" in capsys.readouterr().out
     assert len(list(folder.path.glob("reports/quick/traces/*.png"))) == 1
@@ -126,10 +121,12 @@ def test_looking_inside(folder, capsys):
 
 @pytest.fixture(scope="module")
 def clone(tmp_path_factory):
-    folder = copy_checkout(tmp_path_factory.mktemp("clone"))
+    folder = Folder(tmp_path_factory.mktemp("clone"))
     folder.write("tiny.yaml", "{}")
+    shutil.copytree(ROOT / "data/studies", folder / "data/studies")
     for archive in ROOT.glob("reports/*/archive"):
-        shutil.copytree(archive, folder / archive.relative_to(ROOT))
+        (folder / archive.parent.relative_to(ROOT)).mkdir(parents=True)
+        (folder / archive.relative_to(ROOT)).symlink_to(archive)
     (folder / "release").symlink_to(SHARED / "release")
     return folder
 
@@ -139,7 +136,8 @@ WORKFLOW_COMMANDS = {
     for page in PAGES
     for _, language, text in blocks(page)
     for words in (commands(text) if language == "sh" else ())
-    if words[0] == "snakemake" and "archive=reports/quick/archive" not in words  # see test_workflow
+    # test_workflow and test_snakemake have these two.
+    if words[0] == "snakemake" and {"archive=reports/quick/archive", "targets"}.isdisjoint(words)
 }
 
 

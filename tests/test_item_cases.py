@@ -27,7 +27,7 @@ def load(**settings):
 def test_items_that_share_their_beginning(folder):
     shutil.copytree(ITEMS / "shared-beginning", folder.path, dirs_exist_ok=True)
     smaller = "training={epochs: 5}", "sampling={chains: 2, steps: 4000, burn_in: 500}"
-    output = Folder(folder.path, "study.yaml").snakemake("table_contrasts", "--config", *smaller)
+    output = Folder(folder.path, "study.yaml").make("table_contrasts", "--config", *smaller)
     table = pd.read_csv("reports/shared/tables/table_contrasts.csv")
     rows = table.query("Measure == 'online surprisal'").set_index("Experiment")
     measures = pd.read_parquet("data/runs/shared/measures.parquet")
@@ -39,7 +39,7 @@ def test_items_that_share_their_beginning(folder):
         assert found == pytest.approx([*test.confidence_interval(), 4, test.pvalue])
     alike = rows.loc["no difference yet"]
     assert alike[["Lower", "Upper", "p"]].isna().all() and "still alike" in alike["Remarks"]
-    assert "Warning: No test for 3 of the 9 contrasts" in output
+    assert "No test for 3 of the 9 contrasts" in output
 
 
 def test_two_seeds_and_two_items_get_no_test():
@@ -128,7 +128,7 @@ def test_every_bad_row_is_counted(folder):
 
 def test_a_trace_has_the_typed_words_and_says_what_its_columns_are(small, capsys):
     settings = [f"{key}={value}" for key, value in RESTAURANT.items()]
-    small.snakemake("scores", "--config", "seeds=1", *settings)
+    small.make("scores", "--config", "seeds=1", *settings)
     command = ["trace", "gru_truth_split0_seed0", "John entered the restaurant"]
     assert main(command) == 0
     header, *rows, _ = capsys.readouterr().out.splitlines()
@@ -140,7 +140,7 @@ def test_a_trace_has_the_typed_words_and_says_what_its_columns_are(small, capsys
 
 def test_an_export_repeats_sentences_by_frequency_and_chooses_its_space(small, capsys, caplog):
     small.write("listed.csv", "sentence,frequency\nann reads,9\nann rests,0.4")
-    small.snakemake("scores", "--config", "frequencies=listed.csv", "spaces=2")
+    small.make("scores", "--config", "frequencies=listed.csv", "spaces=2")
     assert main(["export", "--to", "first"]) == 0
     assert "space 0 of the study's 2; --space" in capsys.readouterr().out
     assert '"ann rests" has 0.4' in caplog.text

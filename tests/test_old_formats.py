@@ -48,11 +48,11 @@ def test_a_run_and_an_archive_of_version_2_need_no_training(folder):
     run, trained = open_run("old"), old.trained()
     scores, measures = run.scores(), run.measures()
     assert run.models == [TRUTH, ENTITIES] and len(run.trace(TRUTH, "ann sings")) == 3
-    old.snakemake("scores")
+    old.make("scores")
     assert old.trained() == trained
     assert_same(old.table("scores"), scores)
     shutil.rmtree(old.run)
-    old.snakemake("archive", "--config", "archive=reports/old/archive", "seeds=2")
+    old.make("archive", "--config", "archive=reports/old/archive", "seeds=2")
     assert len(old.trained()) == 2 and len(open_archive("reports/old").models) == 4
     assert_same(old.table("measures").query("seed == 0").reset_index(drop=True), measures)
 
@@ -73,22 +73,22 @@ def test_a_run_retrains_only_the_models_whose_targets_changed(old):
     stored = old.table("scores")
     jobs = old.planned("scores")
     assert (jobs["train"], jobs["restore"]) == (1, 1)
-    old.snakemake("scores")
+    old.make("scores")
     assert_same(old.table("scores").query("not entities"), stored.query("not entities"))
     before = old.trained()
-    old.snakemake("scores", "--config", "entity_targets=atoms")
+    old.make("scores", "--config", "entity_targets=atoms")
     assert old.trained() == before
     assert_same(old.table("scores"), stored)
-    old.snakemake("scores", "--config", "training={epochs: 4}", "entities=false")
-    assert "Going on from epoch 3" in (old.run / f"logs/train/{TRUTH}.log").read_text()
+    longer = old.make("scores", "--config", "training={epochs: 4}", "entities=false")
+    assert "Going on from epoch 3" in longer
 
 
 def test_a_study_follows_an_archives_entity_rule_and_adds_to_it(old):
     stored, source = old.table("scores"), ("--config", "archive=reports/old/archive")
     shutil.rmtree(old.run)
-    refusal = old.snakemake("scores", *source, "entity_targets=roles", fails=True)
+    refusal = old.make("scores", *source, "entity_targets=roles", fails=True)
     assert "`entity_targets` is atoms there and roles here" in refusal
-    assert "this study has `entity_targets: atoms`" in old.snakemake("archive", *source, "seeds=2")
+    assert "this study has `entity_targets: atoms`" in old.make("archive", *source, "seeds=2")
     assert len(old.trained()) == 2
     assert_same(old.table("scores").query("seed == 0").reset_index(drop=True), stored)
     models = dict(sorted(open_archive("reports/old").models.items()))

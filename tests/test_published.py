@@ -1,5 +1,6 @@
 """From the authors' checkpoints to their scores and the paper's tables."""
 
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -18,25 +19,43 @@ from situspace.space.vectors import Space
 from situspace.study.stored_run import last_run
 from situspace.training.checkpoint import load_checkpoint, plain_torch
 
+pytestmark = pytest.mark.xdist_group("published")
 
-@pytest.fixture(scope="module")
-def run(shared, tmp_path_factory):
-    folder = Folder(tmp_path_factory.mktemp("published"), str(ROOT / "data/studies/published.yaml"))
-    folder.snakemake("scores", "--cores", "2", "--config", f"release={shared / 'release'}")
+
+def convert(shared, folder, *settings):
+    folder = Folder(folder, str(ROOT / "data/studies/published.yaml"))
+    folder.make("scores", "--config", f"release={shared / 'release'}", *settings)
     return folder / "data/runs/published"
 
 
-def test_every_score_is_the_published_one(run, shared):
+@pytest.fixture(scope="module")
+def sample(shared, tmp_path_factory):
+    """One of the authors' models of each kind."""
+    return convert(shared, tmp_path_factory.mktemp("published"), "seeds=1", "splits=1")
+
+
+@pytest.fixture(scope="module")
+def run(shared, tmp_path_factory):
+    """All 140 of the authors' models."""
+    return convert(shared, tmp_path_factory.mktemp("published"))
+
+
+@pytest.mark.parametrize(
+    ("name", "models"), [("sample", 14), pytest.param("run", 140, marks=pytest.mark.long)]
+)
+def test_every_score_is_the_published_one(request, shared, name, models):
+    run = request.getfixturevalue(name)
     theirs, measures = (
         pd.read_parquet(shared / "published/scores.parquet"),
         ["described", "competing", "advantage"],
     )
     ours = pd.read_parquet(run / "scores.parquet")
     both = theirs.merge(ours, on=list(theirs.columns.drop(measures)))
-    assert len(both) == len(ours) == 108_640
+    assert len(both) == len(ours) == 776 * models
     assert max((both[f"{m}_x"] - both[f"{m}_y"]).abs().max() for m in measures) < 0.001
 
 
+@pytest.mark.long
 def test_the_ceilings(run):
     scores = pd.read_parquet(run / "scores.parquet").query("phase == 'test'")
     by_group = scores.groupby("group")["ceiling"].mean()
@@ -48,6 +67,7 @@ def test_the_ceilings(run):
     assert round((scores["shortfall"] < 0).mean(), 3) == 0.084
 
 
+@cache
 def targets(run, objective):
     """Of the sentences that split 1 trains on."""
     sentences = pd.read_parquet(run / "sentences.parquet").query("consistent")
@@ -59,9 +79,11 @@ def targets(run, objective):
 
 
 @pytest.mark.parametrize("name", ["srn", "gru", "lstm", "abspe", "rope", "abspe_h80", "rope_h80"])
-def test_the_authors_networks_fit_both_halves_of_our_targets(run, name):
+@pytest.mark.parametrize("whole", [False, pytest.param(True, marks=pytest.mark.long)])
+def test_the_authors_networks_fit_both_halves_of_our_targets(request, name, whole):
+    run = request.getfixturevalue("run" if whole else "sample")
     (sentences, by_roles), (_, by_atoms) = targets(run, "roles"), targets(run, "atoms")
-    for seed in range(5 if name == "gru" else 1):
+    for seed in range(5 if name == "gru" and whole else 1):
         checkpoint = load_checkpoint(
             run / f"models/{name}_entities_split1_seed{seed}/checkpoint.pt"
         )
@@ -95,10 +117,12 @@ def loss_over_logged(run, names, change=lambda network: None):
     return np.mean(ratios)
 
 
+@pytest.mark.long
 def test_the_authors_recurrent_networks_have_our_dropout(run):
     assert loss_over_logged(run, ["srn", "gru", "lstm"]) == pytest.approx(1, abs=0.03)
 
 
+@pytest.mark.long
 def test_the_authors_attention_drops_out_its_output_twice(run):
     def drop_twice(network):
         for layer in network.layers:
@@ -108,9 +132,9 @@ def test_the_authors_attention_drops_out_its_output_twice(run):
     assert loss_over_logged(run, ["abspe", "rope"], drop_twice) == pytest.approx(1, abs=0.03)
 
 
-def test_the_entity_halfs_means(run):
-    sentences = pd.read_parquet(run / "sentences.parquet").query("consistent")
-    space = Space(pd.read_parquet(run / "space.parquet"))
+def test_the_entity_halfs_means(sample):
+    sentences = pd.read_parquet(sample / "sentences.parquet").query("consistent")
+    space = Space(pd.read_parquet(sample / "space.parquet"))
     distinct, rows = OBJECTIVES["roles"].targets(sentences, space)
     means = pd.Series(distinct[:, 150:].mean(axis=1)[rows], sentences["sentence"])
     expected = {
@@ -131,6 +155,7 @@ def make(run, name):
 
 
 @pytest.mark.parametrize("number", [1, 2, 3, 4, 5, 6, 9, 10, *range(11, 19)])
+@pytest.mark.long
 def test_each_cell_is_printed_as_in_the_paper(run, number):
     table = make(run, f"table_{number:02}")
     compared = [
@@ -143,6 +168,7 @@ def test_each_cell_is_printed_as_in_the_paper(run, number):
     assert [cell for cell in compared if not cell[-1]] == []
 
 
+@pytest.mark.long
 def test_the_reference_figures_are_the_published_ones(run):
     both = papers_cell_means().merge(cell_means(pd.read_parquet(run / "scores.parquet")))
     assert len(both) == 56

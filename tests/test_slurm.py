@@ -93,7 +93,7 @@ def test_the_waiting_tasks_of_an_array_are_waited_for(tmp_path):
 )
 def test_a_failing_group_shows_one_cause(tmp_path, fault, cause):
     remote = copy_checkout(tmp_path / "on cluster")
-    remote.write("src/situspace/workflow/jobs/constraints.py", f"def run():\n    {fault}\n")
+    remote.write("src/situspace/workflow/jobs/constraints.py", f"def run(**_):\n    {fault}\n")
     remote.write("data/runs/tiny/logs/fidelity.log", "Error in fidelity: of an earlier run")
     status, output = on_cluster(remote)
     assert status == 1 and cause in output and output.count("Error in") == 1, output
@@ -136,7 +136,7 @@ def test_a_cancelled_job_is_resumed_and_the_scores_are_the_local_ones(tmp_path, 
     assert "Going on from epoch" in (remote.run / f"logs/train/{MODEL}.log").read_text()
 
     folder.write("tiny.yaml", TINY)
-    folder.snakemake("scores", *SMALLER)
+    folder.launch("scores", *SMALLER)
     assert pd.read_parquet(remote.run / "scores.parquet").equals(
         pd.read_parquet(folder.run / "scores.parquet")
     )

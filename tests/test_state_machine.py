@@ -16,6 +16,7 @@ from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
+import in_process
 from helpers import CASES, ROOT, Folder
 from situspace import SituspaceError, open_run, open_study
 
@@ -48,6 +49,9 @@ class Workflow(RuleBasedStateMachine):
     def teardown(self):
         self.scratch.cleanup()
 
+    def make(self, folder, *arguments, **options):
+        folder.make(*arguments, **options)
+
     def edit(self, names):
         for file, old, new in map(EDITS.get, names):
             back = old not in (self.folder / file).read_text()
@@ -62,7 +66,7 @@ class Workflow(RuleBasedStateMachine):
     def run(self):
         identity, expected = self.fresh("tiny.yaml")
         before = {path.parent.name: made for path, made in self.folder.trained().items()}
-        self.folder.snakemake("scores")
+        self.make(self.folder, "scores")
         pd.testing.assert_frame_equal(
             open_run(self.folder.run).scores(), expected, check_exact=True
         )
@@ -85,7 +89,7 @@ class Workflow(RuleBasedStateMachine):
         config = yaml.safe_load((self.folder / "tiny.yaml").read_text())
         broken = {"module": "bag.py:Bag", "family": "custom", "options": {"fault": "raise"}}
         self.folder.write("broken.yaml", yaml.safe_dump(config | {"networks": {"gru": broken}}))
-        Folder(self.folder.path, "broken.yaml").snakemake("scores", "--keep-going", fails=True)
+        self.make(Folder(self.folder.path, "broken.yaml"), "scores", "--keep-going", fails=True)
         with pytest.raises(SituspaceError):
             open_run(self.folder.run).scores()
         self.run()
@@ -95,24 +99,45 @@ class Workflow(RuleBasedStateMachine):
     )
     def kill_and_run(self, names, jobs, then):
         self.edit(names)
+        self.interrupt(jobs)
+        self.edit(then)
+        self.run()
+
+    def interrupt(self, jobs):
+        """Stop after so many jobs, when the next one has lost its outputs."""
+        with contextlib.chdir(self.folder.path):
+            workflow = in_process.Workflow(["scores", "--configfile", "tiny.yaml"])
+            workflow.jobs, later = workflow.jobs[:jobs], workflow.jobs[jobs : jobs + 1]
+            workflow.run()
+            for path in (path for name in later for path in workflow.plan.steps[name].writes):
+                path.unlink(missing_ok=True)
+
+
+class RealWorkflow(Workflow):
+    """This runs Snakemake itself, and kills it."""
+
+    def make(self, folder, *arguments, **options):
+        folder.launch(*arguments, **options)
+
+    def interrupt(self, jobs):
         logs = self.folder.run / "logs"
         shutil.rmtree(logs)
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         command = self.folder.command("scores")
         with subprocess.Popen(
             command, cwd=self.folder.path, start_new_session=True, **quiet
-        ) as own:
-            while own.poll() is None and len(list(logs.rglob("*.log"))) < jobs:
+        ) as process:
+            while process.poll() is None and len(list(logs.rglob("*.log"))) < jobs:
                 time.sleep(0.01)
             with contextlib.suppress(ProcessLookupError):
-                os.killpg(own.pid, signal.SIGKILL)
+                os.killpg(process.pid, signal.SIGKILL)
         shutil.rmtree(self.folder / ".snakemake/locks", ignore_errors=True)  # as --unlock does
-        self.edit(then)
-        self.run()
 
 
-@pytest.mark.parametrize("examples", [2, pytest.param(12, marks=pytest.mark.long)])
-def test_a_run_reached_by_edits_equals_a_fresh_one(examples):
+@pytest.mark.parametrize(
+    ("machine", "examples"), [(Workflow, 2), pytest.param(RealWorkflow, 12, marks=pytest.mark.long)]
+)
+def test_a_run_reached_by_edits_equals_a_fresh_one(machine, examples):
     limits = settings(
         max_examples=examples,
         stateful_step_count=4 if examples == 2 else 6,
@@ -122,4 +147,4 @@ def test_a_run_reached_by_edits_equals_a_fresh_one(examples):
         phases=[Phase.generate],  # shrinking would take an hour
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(Workflow, settings=limits)
+    run_state_machine_as_test(machine, settings=limits)

@@ -1,13 +1,16 @@
 """Results are never stale, never lost, and never needlessly redone."""
 
 import shutil
+import subprocess
 
 import pandas as pd
 import pytest
 import torch
 
+from helpers import ROOT
 from situspace import SituspaceError, open_run, open_study
 from situspace.cli import main
+from situspace.study.archives import open_archive
 
 MODEL = "gru_truth_split1_seed0"
 
@@ -18,38 +21,38 @@ def bag(width, fault="none"):
 
 
 def test_without_snakemakes_memory_a_changed_setting_still_counts(small):
-    small.snakemake("scores", "table_01")
+    small.make("scores", "table_01")
     three = small.table("scores")
     shutil.rmtree(small / ".snakemake")
-    small.snakemake("scores", "--config", "training={epochs: 20}")
+    small.make("scores", "--config", "training={epochs: 20}")
     assert len(small.table(f"models/{MODEL}/history")) == 20
     assert not small.table("scores").equals(three)
     assert not (small / "reports/tiny/tables/table_01.csv").exists()
     before = small.trained()
-    small.snakemake("scores")
+    small.make("scores")
     assert small.trained() == before
     assert small.table("scores").equals(three)
 
 
 def test_a_failed_retraining_fails_again_and_loses_nothing(small, capsys):
-    small.snakemake("scores", *bag(8))
+    small.make("scores", *bag(8))
     scores, before = small.table("scores"), small.trained()
     for _ in range(2):
-        output = small.snakemake("scores", "--keep-going", *bag(16, "raise"), fails=True)
+        output = small.make("scores", "--keep-going", *bag(16, "raise"), fails=True)
         assert "bag.py:17: RuntimeError: out of memory" in output
         with pytest.raises(SituspaceError, match="not computed yet"):
             open_run("tiny").scores()
-    assert "bag.py:19: SystemExit" in small.snakemake("scores", *bag(16, "exit"), fails=True)
+    assert "bag.py:19: SystemExit" in small.make("scores", *bag(16, "exit"), fails=True)
     assert main(["clean"]) == 0
     assert "a model of other settings" in capsys.readouterr().out
-    small.snakemake("scores", *bag(8))
+    small.make("scores", *bag(8))
     assert small.trained() == before
     assert small.table("scores").equals(scores)
 
 
 def test_clean_removes_only_what_is_not_current(small, capsys):
-    small.snakemake("scores", "--config", "networks={gru: {width: 5}}", "seeds=1")
-    small.snakemake("scores", "--config", "seeds=1")
+    small.make("scores", "--config", "networks={gru: {width: 5}}", "seeds=1")
+    small.make("scores", "--config", "seeds=1")
     assert len(small.trained()) == 2
     assert main(["clean", "--remove"]) == main(["clean"]) == 0
     assert capsys.readouterr().out.endswith("Everything is current.\n")
@@ -61,7 +64,7 @@ def test_models_that_were_deleted_to_save_room_are_not_missed(project):
     for name in ("models", "store", "state"):
         shutil.rmtree(project.run / name)
     (project / "reports/tiny/tables/table_summary.csv").unlink()
-    assert set(project.planned("table_summary")) == {"start", "make_table", "table_summary"}
+    assert set(project.planned("table_summary")) == {"start", "make_table"}
     target = f"data/runs/tiny/models/{MODEL}/checkpoint.pt"
     assert project.planned(target, "--config", "statistics={alpha: 0.01}")["train"] == 1
 
@@ -70,7 +73,7 @@ def test_the_api_refuses_a_file_of_other_settings(project):
     shutil.copy(project.run / "histories.parquet", project.run / "scores.parquet")
     with pytest.raises(SituspaceError, match=r"scores\.parquet: not made with the settings in"):
         open_run(project.run).scores()
-    assert project.planned("scores") == {"start": 1, "gather_scores": 1, "scores": 1}
+    assert project.planned("scores") == {"start": 1, "gather_scores": 1}
 
 
 def test_a_notebook_gets_the_workflows_bits(finished, folder):
@@ -103,9 +106,17 @@ def test_the_checkpoint_has_the_best_epochs_weights(small):
 
 
 def test_each_model_is_scored_in_its_own_space(small):
-    small.snakemake("scores", "--config", "spaces=2")
+    small.make("scores", "--config", "spaces=2")
     scores = small.table("scores").query("sentence == 'ann sings'")
     assert scores["space"].tolist() == [0, 1]
     expected = [small.table(name)["does(ann,singing)"].mean() for name in ("space", "space_1")]
     assert expected[0] != expected[1]
     assert scores["probability"].tolist() == pytest.approx(expected)
+
+
+def test_a_model_records_the_commit_that_trained_it(scored):
+    git = subprocess.run(["git", "rev-parse", "HEAD"], cwd=ROOT, capture_output=True, text=True)
+    if git.returncode:
+        pytest.skip("this is no git checkout")
+    scored.make("archive")
+    assert open_archive("reports/tiny").models[MODEL]["commit"][:12] == git.stdout[:12]

@@ -133,7 +133,7 @@ def test_a_perfect_training_score_is_that_of_the_targets():
 def test_seeds_that_share_a_space_are_compared_as_one(small):
     for name, epochs in (("a", 1), ("b", 2)):
         settings = "seeds=4", "spaces=2", f"training={{epochs: {epochs}}}"
-        small.snakemake("scores", "--config", f"study={name}", *settings)
+        small.make("scores", "--config", f"study={name}", *settings)
     a, b = (
         pd.read_parquet(f"data/runs/{name}/scores.parquet")
         .query("phase == 'test' and group == 'synonym'")
@@ -173,7 +173,7 @@ def test_the_page_opens_with_the_question_the_answer_and_the_warnings(finished):
 def test_two_studies_side_by_side(finished, folder, capsys):
     shutil.copytree(finished.run, "data/runs/tiny")
     folder.write("tiny.yaml", (finished / "tiny.yaml").read_text())
-    folder.snakemake(
+    folder.make(
         "scores",
         "--config",
         "study=short",

@@ -1,0 +1,127 @@
+"""This runs a study's steps in the test's own process, in place of Snakemake.
+
+It takes the same command line, and follows the same plan and the same decisions about what is due.
+tests/test_snakemake.py holds its choice of jobs, and its results, to those of Snakemake itself.
+"""
+
+import argparse
+import io
+import logging
+import sys
+from collections import Counter
+from contextlib import contextmanager
+from pathlib import Path
+
+from situspace import SituspaceError
+from situspace.store.artifacts import ArtifactStore
+from situspace.study.config import load_study
+from situspace.workflow.arguments import command_line_config
+from situspace.workflow.job_specs import JobSpecs, read_job_specs
+from situspace.workflow.plan import Plan
+from situspace.workflow.reuse import Reuse
+from situspace.workflow.runner import run_step
+
+PARSER = argparse.ArgumentParser()
+PARSER.add_argument("targets", nargs="*")
+for flag in ("--configfile", "--config", "--forcerun"):
+    PARSER.add_argument(flag, nargs="+", action="extend", default=[])
+for flag in ("--cores", "--profile"):
+    PARSER.add_argument(flag)
+for flag in ("--forceall", "--keep-going"):
+    PARSER.add_argument(flag, action="store_true")
+
+
+class Workflow:
+    def __init__(self, words):
+        options = PARSER.parse_args(words)
+        keys = dict.fromkeys(pair.split("=")[0].split(".")[0] for pair in options.config)
+        files = [Path(name) for name in options.configfile]
+        self.plan = plan = Plan(load_study(*command_line_config(files, keys, words)))
+        plan.check()
+        self.reuse, self.targets = Reuse(plan), options.targets or ["all"]
+        self._makers = {path: name for name, step in plan.steps.items() for path in step.writes}
+        self.forced = [
+            name for name in plan.results if options.forceall or name.split()[0] in options.forcerun
+        ]
+        for name in self.forced:
+            self.reuse.reject(plan.steps[name])
+        self.jobs = self._jobs()
+
+    def _is_restored(self, name):
+        return name.startswith("train ") and name.split()[1] in self.reuse.stored
+
+    def _inputs(self, name):
+        step = self.plan.require(name)
+        return [] if self._is_restored(name) else [*step.reads, *step.after]
+
+    def _jobs(self):
+        """Return the steps that Snakemake would run, each after those that it needs."""
+        reached = {}
+
+        def visit(name):
+            if name not in reached:
+                for path in self._inputs(name):
+                    visit(self._makers[path])
+                reached[name] = None
+
+        files, rules = [], [target for target in self.targets if target in self.plan.steps]
+        for target in (target for target in self.targets if target not in rules):
+            files += [Path(target)] if "/" in target else self.plan.target(target)
+        files += [path for rule in rules for path in self.plan.steps[rule].writes]
+        for name in [*map(self._makers.get, files), *rules]:
+            visit(name)
+        asked = {Path(target).absolute() for target in self.targets}
+        jobs, needed = [], set(files)
+        for name in reversed(reached):
+            missing = any(p in needed and not p.exists() for p in self.plan.steps[name].writes)
+            if missing or self.reuse.is_due(name, asked):
+                jobs.append(name)
+                needed.update(self._inputs(name))
+        return ["start", *reversed(jobs)] if jobs or not self.reuse.is_in_force else []
+
+    def counts(self):
+        """Return how many jobs of each rule there are, without the rules that are only targets."""
+        return Counter("restore" if self._is_restored(n) else n.split()[0] for n in self.jobs)
+
+    def run(self):
+        plan = self.plan
+        specs = JobSpecs(plan.study, plan.record, plan.steps, self.reuse.stored, self.forced)
+        specs = read_job_specs(specs.write().absolute())
+        for name in self.jobs:
+            step = plan.steps[name]
+            for path in step.writes:
+                path.unlink(missing_ok=True)
+            if self._is_restored(name):
+                ArtifactStore(plan.paths.store).fetch(step.identity, step.writes)
+            else:
+                run_step(specs, name)
+
+
+@contextmanager
+def _logged():
+    log, handler = logging.getLogger("situspace"), logging.StreamHandler(io.StringIO())
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        yield handler.stream
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(logging.NOTSET)
+
+
+def run(words):
+    """Return whether the run failed, and all that it and its jobs said."""
+    with _logged() as output:
+        try:
+            workflow = Workflow(words)
+            print(*workflow.reuse.notes, file=output)
+            workflow.run()
+        except SituspaceError as error:
+            return True, f"{output.getvalue()}Error: {error}"
+        return False, output.getvalue()
+
+
+if __name__ == "__main__":  # for a test that adds code to the package, or hides a library
+    failed, said = run(sys.argv[1:])
+    print(said)
+    sys.exit(failed)
