@@ -1,20 +1,21 @@
-"""The one exception that users see: a message with the file, the place and the cause."""
+"""Faults reach the user as one exception, whose message gives the file, place and cause."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-MOST_FAULTS = 30  # that one message spells out
+MAX_LISTED_FAULTS = 30  # a message lists this many faults, and only counts the rest
 
 
 class SituspaceError(Exception):
-    """A fault in the input or the set-up, shown without a traceback."""
+    """The input or the set-up is at fault, so the user sees a message and no traceback."""
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """A hint to append to a message: the nearest known name, or a short list of them."""
+    """Return a hint to append to a message: the nearest known name, or a short list of names."""
     names = {name.lower(): name for name in known}
     close = get_close_matches(word.lower(), names, cutoff=0.5 if len(word) == 2 else 0.6)
-    close.sort(key=lambda name: sorted(name) != sorted(word.lower()))  # swapped letters first
+    # An anagram comes first, because swapped letters are a common typo.
+    close.sort(key=lambda name: sorted(name) != sorted(word.lower()))
     if close:
         return f"; did you mean '{names[close[0]]}'?"
     if not names:
@@ -29,7 +30,7 @@ def raise_all(faults: Iterable[str]) -> None:
     if len(distinct) == 1:
         raise SituspaceError(distinct[0])
     if distinct:
-        lines = [f"- {fault}" for fault in distinct[:MOST_FAULTS]]
+        lines = [f"- {fault}" for fault in distinct[:MAX_LISTED_FAULTS]]
         if more := len(distinct) - len(lines):
             lines.append(f"- and {more:,} more")
         raise SituspaceError("\n".join([f"{len(distinct):,} faults:", *lines]))

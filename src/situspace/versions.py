@@ -1,8 +1,9 @@
-"""The version of each component's mathematics, which is part of its results' identity.
+"""Each component's mathematics has a version, which is part of the identity of its results.
 
-Raise one when the component computes something else, and not when it only rounds differently:
-every model that rests on it is then trained again. tests/test_golden.py fails if results and
-version part ways. Objectives and measures declare their own.
+Raise a version when the component computes something else, but not when it only rounds differently,
+because every model that depends on the component is then trained again. tests/test_golden.py fails
+if a result changes while its version stays the same. Objectives and measures declare their own
+versions.
 """
 
 VERSIONS = {

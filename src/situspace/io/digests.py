@@ -1,4 +1,4 @@
-"""Checksums of values and files, and the random streams derived from them."""
+"""This module computes checksums of values and files, and derives random seeds from them."""
 
 import hashlib
 import json
@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def digest(*values: object) -> str:
-    """A short checksum of JSON-like values. The order of a mapping's keys does not count."""
+    """Return a short checksum of JSON-like values, ignoring the order of a mapping's keys."""
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
 
 
@@ -16,5 +16,5 @@ def file_checksum(path: Path) -> str:
 
 
 def derive_seed(*identity: object) -> int:
-    """A 63-bit seed that depends on what a thing is, never on when it runs."""
+    """Return a 63-bit seed that depends only on the identity, never on the order of execution."""
     return int(digest(*identity), 16) >> 1

@@ -1,7 +1,7 @@
-"""Reads the YAML that people write, and remembers the line that each value came from.
+"""This module reads the YAML that people write, and records the line of each value.
 
-Every scalar stays text until a schema says what it is, so `1e-5` can be a number and `no` a word.
-Where YAML itself would drop or change part of a value, the reader stops or leaves a note.
+Every scalar stays text until a schema gives its type, so `1e-5` can be a number and `no` a word.
+Where YAML itself would drop or change part of a value, the reader raises an error or adds a note.
 """
 
 import math
@@ -28,7 +28,7 @@ _NULL_WORDS = {"null", "Null", "NULL"}
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that can decode a file is its encoding
 _EXPONENT = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)[eE][+-]?\d{1,2}")
 _HARMLESS_TAGS = {("!!", name) for name in ("str", "int", "float", "bool", "seq", "map")}
-# A λ or a folder's name that double quotes would turn into a control character.
+# In double quotes, the backslash of a λ-term or of a Windows path can start a control character.
 _LOST_BACKSLASH = re.compile(r"(?<!\\)(?:\\\\)*(\\[abefvLNP_0]|\\r(?!\\n)|\\[nt](?=[\w ]*\.))")
 _TIGHT_COMMENT = re.compile(r" +(#[^\s#].*)")
 _COLLECTION_STARTS = (
@@ -43,10 +43,10 @@ def as_list(value: object) -> list[Any]:
 
 
 ListOf = Annotated[list[Item], BeforeValidator(as_list)]
-"""A list, for which a single value may stand."""
+"""This type is a list, but a single value is accepted as a list of one."""
 
 MapOf = Annotated[dict[str, Item], BeforeValidator(lambda value: {} if value is None else value)]
-"""A mapping, which may be left empty."""
+"""This type is a mapping, but a key without a value is accepted as an empty one."""
 
 
 class Schema(BaseModel):
@@ -55,21 +55,22 @@ class Schema(BaseModel):
     @field_validator("*", mode="wrap")
     @classmethod
     def _accept_exponents(cls, value: Any, validate: Callable[[Any], Any]) -> Any:
-        """`6e4` is a whole number, wherever one is wanted."""
+        """Accept exponent notation, such as `6e4`, wherever an integer is expected."""
         try:
             return validate(value)
         except ValidationError as invalid:
             refused = {e["input"] for e in invalid.errors() if e["type"] == "int_parsing"}
             if not refused:
                 raise
-        return validate(_spell_out(value, refused))
+        return validate(_expand_exponents(value, refused))
 
 
-def _spell_out(value: Any, texts: set[str]) -> Any:
+def _expand_exponents(value: Any, texts: set[str]) -> Any:
+    """Replace each of `texts` inside the value by the integer that it denotes, if any."""
     if isinstance(value, dict):
-        return {key: _spell_out(item, texts) for key, item in value.items()}
+        return {key: _expand_exponents(item, texts) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_spell_out(item, texts) for item in value]
+        return [_expand_exponents(item, texts) for item in value]
     if isinstance(value, str) and value in texts and _EXPONENT.fullmatch(value):
         number = Decimal(value)
         return int(number) if number == int(number) else value
@@ -77,7 +78,7 @@ def _spell_out(value: Any, texts: set[str]) -> Any:
 
 
 def read_text(path: Path, notes: list[str] | None = None) -> str:
-    """The text of a file as editors save it: UTF-8, UTF-16 or Windows-1252, any line ending."""
+    """Return the text of a file in UTF-8, UTF-16 or Windows-1252, with any line ending."""
     try:
         return decode(str(path), path.read_bytes(), notes)
     except OSError as error:
@@ -85,12 +86,16 @@ def read_text(path: Path, notes: list[str] | None = None) -> str:
 
 
 def decode(name: str, raw: bytes, notes: list[str] | None = None) -> str:
-    """Windows-1252 gets a note, since other 8-bit encodings pass for it, with wrong letters."""
-    # No threshold, and our order of preference: formulas look like noise to its statistics.
+    """Decode a file's bytes, and normalise its Unicode characters and line endings.
+
+    Windows-1252 adds a note, because other 8-bit encodings also decode as it, with wrong letters.
+    """
+    # Formulas look like noise to charset_normalizer's statistics, so its threshold is switched
+    # off and the order of _ENCODINGS decides.
     matches = charset_normalizer.from_bytes(
         raw, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
-    match = min(matches, key=lambda found: _ENCODINGS.index(found.encoding), default=None)
+    match = min(matches, key=lambda candidate: _ENCODINGS.index(candidate.encoding), default=None)
     if match is None or "\0" in str(match):
         raise SituspaceError(f"{name}: not text in UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
     text = unicodedata.normalize("NFC", str(match)).replace("\N{NO-BREAK SPACE}", " ")
@@ -107,21 +112,23 @@ def decode(name: str, raw: bytes, notes: list[str] | None = None) -> str:
 
 @dataclass
 class Document:
+    """A document holds the data of a YAML file, together with the file and line of each value."""
+
     name: str
     data: dict[str, Any]
     places: dict[Key, str] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # what may not be read as its writer meant
+    notes: list[str] = field(default_factory=list)  # warnings about likely misreadings
     name_keys: str = ""  # see `parse_yaml`
 
     def place(self, *key: str | int) -> str:
-        """File, line and key, for the start of a message."""
+        """Return the file, line and dotted key with which a message about this key begins."""
         known = (self.places.get(key[:end]) for end in range(len(key), 0, -1))
         path = ".".join(str(part) for part in key if isinstance(part, str))
         return next(filter(None, known), self.name) + (f": {path}" if path else "")
 
     def under(self, other: "Document") -> "Document":
-        """This document with `other` laid over it: mappings merge, anything else is replaced."""
+        """Return this document overlaid by `other`: mappings merge, other values are replaced."""
         emptied = [
             f"{other.place(key)}: this is empty, and so drops all of {self.place(key)}; "
             "delete the line to keep that"
@@ -137,6 +144,7 @@ class Document:
         )
 
     def schema_faults(self, schema: type[BaseModel]) -> list[tuple[Key, str]]:
+        """Return the key and a message for each violation of the schema."""
         try:
             schema.model_validate(self.data)
         except ValidationError as invalid:
@@ -144,16 +152,20 @@ class Document:
         return []
 
     def validate(self, schema: type[Model]) -> Model:
+        """Return the data as an instance of the schema, or raise all of its faults at once."""
         raise_all(self.faults + [message for _, message in self.schema_faults(schema)])
         return schema.model_validate(self.data)
 
     def _describe(self, schema: type[BaseModel], error: Any) -> str:
+        """Turn one of pydantic's errors into a message that gives its place and cause."""
         key = tuple(part for part in error["loc"] if part != "[key]")
         if error["type"] == "extra_forbidden":
-            homes = [k for k, own in self.data.items() if isinstance(own, dict) and key[0] in own]
-            cause = "unknown key" + suggestion(str(key[-1]), _keys_beside(schema, key))
-            if homes and not key[1:]:
-                cause = f"unknown key; it belongs under {' or '.join(f'`{k}`' for k in homes)}"
+            sections = [
+                k for k, body in self.data.items() if isinstance(body, dict) and key[0] in body
+            ]
+            cause = "unknown key" + suggestion(str(key[-1]), _sibling_keys(schema, key))
+            if sections and not key[1:]:
+                cause = f"unknown key; it belongs under {' or '.join(f'`{k}`' for k in sections)}"
         elif error["type"] == "missing":
             cause = "this key is required"
         elif error["type"] == "value_error":
@@ -161,13 +173,13 @@ class Document:
         elif error["type"] in ("model_type", "dict_type"):
             cause = f"should be a mapping of keys to values, not {error['input']!r}"
         else:
-            given = "empty" if error["input"] is None else repr(error["input"])
-            cause = f"{error['msg'].removeprefix('Input ')}, not {given}"
+            actual = "empty" if error["input"] is None else repr(error["input"])
+            cause = f"{error['msg'].removeprefix('Input ')}, not {actual}"
         return f"{self.place(*key)}: {cause}"
 
 
 def parse_scalar(value: Any) -> Any:
-    """For values that no schema describes: text becomes the number or truth value it spells."""
+    """Convert text to the number or truth value that it spells, where no schema gives a type."""
     if isinstance(value, dict):
         return {key: parse_scalar(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -181,12 +193,14 @@ def parse_scalar(value: Any) -> Any:
 
 
 def merge(base: Any, over: Any) -> Any:
+    """Merge two mappings recursively. Wherever either side is not a mapping, `over` wins."""
     if not (isinstance(base, dict) and isinstance(over, dict)):
         return over
     return base | {key: merge(base.get(key), value) for key, value in over.items()}
 
 
-def _keys_beside(schema: type[BaseModel], key: Key) -> list[str]:
+def _sibling_keys(schema: type[BaseModel], key: Key) -> list[str]:
+    """Return the keys that the schema allows in the mapping that contains `key`."""
     root = schema.model_json_schema()
 
     def resolved(node: dict[str, Any]) -> dict[str, Any]:
@@ -202,10 +216,10 @@ def _keys_beside(schema: type[BaseModel], key: Key) -> list[str]:
 
 
 def parse_yaml(name: str, text: str, name_keys: str = "") -> Document:
-    """Parse a file's text.
+    """Parse the text of a YAML file into a document.
 
-    The word `null` is a name in a list, and under the keys that the regular expression `name_keys`
-    matches, joined by dots. Anywhere else it stands for no value.
+    The word `null` is an ordinary name in a list, and under any key whose dotted path matches the
+    regular expression `name_keys`. Anywhere else it means that there is no value.
     """
     document = Document(name, {}, name_keys=name_keys)
     try:
@@ -215,7 +229,7 @@ def parse_yaml(name: str, text: str, name_keys: str = "") -> Document:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise SituspaceError(
-            f"{name}:{line}: not valid YAML: {error.problem}{_hint(error)}"
+            f"{name}:{line}: not valid YAML: {error.problem}{_syntax_hint(error)}"
         ) from None
     except (yaml.YAMLError, RecursionError) as error:
         raise SituspaceError(f"{name}: not valid YAML: {str(error).splitlines()[0]}") from None
@@ -225,7 +239,7 @@ def parse_yaml(name: str, text: str, name_keys: str = "") -> Document:
     return document
 
 
-def _hint(error: yaml.MarkedYAMLError) -> str:
+def _syntax_hint(error: yaml.MarkedYAMLError) -> str:
     if "'\\t'" in str(error.problem):
         return "; indent with spaces, not tabs"
     signs = r"\b(tag|anchor|alias|escape|block scalar|cannot start|not allowed here)\b"
@@ -233,8 +247,9 @@ def _hint(error: yaml.MarkedYAMLError) -> str:
 
 
 def _check_tokens(text: str, document: Document) -> None:
-    """Finds the characters that YAML takes for its own signs, and leaves out of a value."""
-    anchors: dict[str, str] = {}  # of single values, until an alias shows that they were meant
+    """Report the characters that YAML takes for its own syntax and so leaves out of a value."""
+    # An anchor on a scalar counts as an accident until an alias refers to it.
+    anchors: dict[str, str] = {}
     previous = None
     for token in yaml.scan(text, Loader=yaml.BaseLoader):
         here = f"{document.name}:{token.start_mark.line + 1}"
@@ -254,7 +269,7 @@ def _check_tokens(text: str, document: Document) -> None:
                 f"{here}: in double quotes, YAML turns `{escape[1]}` into another character: "
                 + _QUOTE_IT
             )
-        document.notes += (f"{here}: {note}" for note in _cut_by_hash(token, text))
+        document.notes += (f"{here}: {note}" for note in _comment_notes(token, text))
         previous = token
     document.notes += (
         f"{place}: YAML takes `&{name}` for an anchor, which nothing uses, and drops it: "
@@ -263,8 +278,11 @@ def _check_tokens(text: str, document: Document) -> None:
     )
 
 
-def _cut_by_hash(token: Any, text: str) -> Iterator[str]:
-    """In `label: Model #2`, the `#2` is a comment. With a space after the #, one is meant."""
+def _comment_notes(token: Any, text: str) -> Iterator[str]:
+    """Yield a note if a `#` cuts a value short, as in `label: Model #2`.
+
+    A `#` that is followed by a space is taken for an intended comment.
+    """
     plain = isinstance(token, yaml.ScalarToken) and token.plain
     may_go_on = isinstance(token, yaml.ValueToken | yaml.BlockEntryToken | yaml.FlowEntryToken) or (
         plain and isinstance(parse_scalar(token.value), str)
@@ -276,20 +294,24 @@ def _cut_by_hash(token: Any, text: str) -> Iterator[str]:
         )
 
 
-def _names(key: Key, document: Document) -> bool:
+def _holds_name(key: Key, document: Document) -> bool:
     """Tell whether the value at this key is a name that the user chose."""
     path = ".".join(part for part in key if isinstance(part, str))
-    in_list = bool(key) and isinstance(key[-1], int) and "options" not in key  # a module's own
+    # Lists under `options` belong to a user's module, where `null` keeps its usual meaning.
+    in_list = bool(key) and isinstance(key[-1], int) and "options" not in key
     return in_list or bool(path and re.fullmatch(document.name_keys, path))
 
 
 def _convert(node: yaml.Node, key: Key, document: Document) -> Any:
+    """Convert a YAML node to plain data, and record the place of each value in the document."""
     here = f"{document.name}:{node.start_mark.line + 1}"
     document.places.setdefault(key, here)
     if len(document.places) > MAX_VALUES:
         raise SituspaceError(f"{here}: more than {MAX_VALUES:,} values")
     if isinstance(node, yaml.ScalarNode):
-        empty = node.value in ("", "~") or (node.value in _NULL_WORDS and not _names(key, document))
+        empty = node.value in ("", "~") or (
+            node.value in _NULL_WORDS and not _holds_name(key, document)
+        )
         return None if empty and not node.style else node.value
     if isinstance(node, yaml.SequenceNode):
         return [_convert(item, (*key, i), document) for i, item in enumerate(node.value)]
@@ -314,5 +336,5 @@ def _convert(node: yaml.Node, key: Key, document: Document) -> Any:
             sources = as_list(mapping.pop(name))
             if not sources or not all(isinstance(source, dict) for source in sources):
                 raise SituspaceError(f"{place}: `<<` takes a mapping, or a list of mappings")
-            merged += sources[::-1]  # the first of a list counts most
+            merged += sources[::-1]  # earlier mappings in the list take precedence
     return {name: value for source in [*merged, mapping] for name, value in source.items()}

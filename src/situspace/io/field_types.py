@@ -1,11 +1,11 @@
-"""Kinds of value that settings take, as people type them."""
+"""These field types accept the values of settings in the forms that people type."""
 
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
 
-def _unset(value: object) -> object:
+def _none_if_unset(value: object) -> object:
     return None if str(value).lower() in ("", "none", "null", "~", "false") else value
 
 
@@ -13,4 +13,4 @@ Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value,
 Count = Annotated[int, Field(ge=1)]
 Positive = Annotated[float, Field(gt=0)]
 NotNegative = Annotated[float, Field(ge=0)]
-OptionalPath = Annotated[str | None, BeforeValidator(_unset)]
+OptionalPath = Annotated[str | None, BeforeValidator(_none_if_unset)]

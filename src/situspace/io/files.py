@@ -1,4 +1,4 @@
-"""Stored files: written atomically, with a format version and checksums."""
+"""Stored files are written atomically, and carry a format version and checksums."""
 
 import json
 import os
@@ -20,7 +20,7 @@ _METADATA_KEY = b"situspace"
 
 
 class NewerFormatError(SituspaceError):
-    """The file is sound, and must not be replaced by a program that cannot read it."""
+    """The file is intact but has a newer format, so this program must not replace it."""
 
 
 @contextmanager
@@ -53,13 +53,20 @@ def write_json(path: Path, content: dict[str, Any]) -> None:
 
 
 def write_table(path: Path, frame: pd.DataFrame, **metadata: object) -> None:
+    """Write a Parquet file with page checksums, and store the metadata in its schema."""
     table = pa.Table.from_pandas(frame, preserve_index=False)
     record = json.dumps({"format_version": FORMAT_VERSION, **metadata}, sort_keys=True)
     table = table.replace_schema_metadata({_METADATA_KEY: record})
-    words = [field.name for field in table.schema if not pa.types.is_floating(field.type)]
+    discrete_columns = [
+        field.name for field in table.schema if not pa.types.is_floating(field.type)
+    ]
     with atomic(path) as scratch:
         pq.write_table(
-            table, scratch, compression="zstd", use_dictionary=words, write_page_checksum=True
+            table,
+            scratch,
+            compression="zstd",
+            use_dictionary=discrete_columns,
+            write_page_checksum=True,
         )
 
 
@@ -80,6 +87,7 @@ def reading(path: Path, advice: str = _MAKE_AGAIN) -> Iterator[None]:
 
 
 def check_version(path: Path, record: dict[str, Any]) -> dict[str, Any]:
+    """Return the record, or raise an error if its format is too new to be read."""
     if record["format_version"] > FORMAT_VERSION:
         raise NewerFormatError(
             f"{path}: format version {record['format_version']} is newer than this situspace "
@@ -99,7 +107,7 @@ def read_metadata(path: Path) -> dict[str, Any]:
 
 
 def read_table(path: Path) -> pd.DataFrame:
-    read_metadata(path)
+    read_metadata(path)  # checks the format version
     with reading(path), pq.ParquetFile(path, page_checksum_verification=True) as file:
         return file.read(use_threads=False).to_pandas(use_threads=False)
 

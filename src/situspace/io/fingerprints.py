@@ -1,4 +1,4 @@
-"""Digests of what code does. Comments, docstrings, layout and file times do not count."""
+"""A fingerprint is a digest of code that ignores comments, docstrings, layout and file times."""
 
 import ast
 import re
@@ -8,19 +8,22 @@ from pathlib import Path
 from situspace.io.digests import digest, file_checksum
 from situspace.io.locations import PACKAGE, ROOT
 
-# These carry settings, files and messages. What they deliver is in the identities.
-_PLUMBING = ("errors", "io", "store", "report.catalogue")
+# Fingerprints leave out these modules. They only pass on settings, files and messages, and the
+# identities of results already cover what they pass on.
+_EXCLUDED_MODULES = ("errors", "io", "store", "report.catalogue")
 _TOKEN = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|\S"""
 
 
 @cache
 def read_python(source: bytes) -> tuple[str, frozenset[str]]:
-    """A digest of the source, and every name that it imports. Relative names keep their dots."""
-    tree, imports = ast.parse(source), set()
+    """Return a digest of the source and the names it imports. Relative names keep their dots."""
+    tree = ast.parse(source)
+    imports = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom):
             module = "." * node.level + (node.module or "")
-            imports |= {module, *(module + "." * bool(node.module) + a.name for a in node.names)}
+            prefix = f"{module}." if node.module else module
+            imports |= {module, *(prefix + alias.name for alias in node.names)}
         elif isinstance(node, ast.Import):
             imports |= {alias.name for alias in node.names}
         elif isinstance(node, ast.Call):
@@ -44,7 +47,7 @@ def is_docstring(statement: ast.stmt) -> bool:
 
 
 def _outline(node: object) -> object:
-    """The syntax tree without its empty fields, which each version of Python adds to."""
+    """Return the syntax tree without its empty fields, which vary between versions of Python."""
     if isinstance(node, ast.Constant):
         return ascii(node.value)
     if isinstance(node, ast.AST):
@@ -53,19 +56,21 @@ def _outline(node: object) -> object:
 
 
 def contents(path: str | Path) -> str:
-    """A digest of a user's file: of what it does if it is Python, and else of its bytes."""
+    """Return a digest of a user's file: of its syntax tree if it is Python, else of its bytes."""
     path = Path(path)
     return read_python(path.read_bytes())[0] if path.suffix == ".py" else file_checksum(path)[:16]
 
 
-def _tokens(paths: list[Path], comment: str) -> str:
+def _token_digest(paths: list[Path], comment: str) -> str:
+    """Return a digest of the files' tokens, leaving out whatever matches `comment`."""
     pattern = re.compile(f"{comment}|({_TOKEN})")
     texts = (path.read_text(encoding="utf-8") for path in sorted(paths))
     return digest([[token for token in pattern.findall(text) if token] for text in texts])
 
 
 @cache
-def _module(name: str) -> tuple[str, frozenset[str]] | None:
+def _read_module(name: str) -> tuple[str, frozenset[str]] | None:
+    """Apply `read_python` to a module of situspace, or return None if there is no such module."""
     stem = PACKAGE.joinpath(*name.split("."))
     path = stem / "__init__.py" if stem.is_dir() else stem.with_suffix(".py")
     return read_python(path.read_bytes()) if path.is_file() else None
@@ -73,19 +78,26 @@ def _module(name: str) -> tuple[str, frozenset[str]] | None:
 
 @cache
 def fingerprint(module: str) -> str:
-    """Of a module of this package, such as `training.fit`, and of all that it imports from it."""
-    found: dict[str, str] = {}
+    """Return a digest of a module, such as `training.fit`, and its imports within situspace."""
+    digests: dict[str, str] = {}
     pending = [module]
     while pending:
         name = pending.pop()
         package = name.split(".")[0]
-        if name in found or {name, package} & {*_PLUMBING} or not (read := _module(name)):
+        if (
+            name in digests
+            or {name, package} & {*_EXCLUDED_MODULES}
+            or not (parsed := _read_module(name))
+        ):
             continue
-        found[name], imports = read
-        if package != "study":  # which imports every stage, for the shape of its settings
+        digests[name], imports = parsed
+        # `study` imports every stage for the schema of its settings, so its imports are skipped.
+        if package != "study":
             pending += [i.removeprefix("situspace.") for i in imports if i.startswith("situspace.")]
-    if "training.engines.compiler" in found:
-        found["kernels"] = _tokens(list(PACKAGE.glob("training/engines/kernels/*.?pp")), r"//.*")
-    if "analysis.r_bridge" in found:
-        found["R"] = _tokens(list(ROOT.glob("R/*.R")), r"#.*")
-    return digest(found)
+    if "training.engines.compiler" in digests:
+        digests["kernels"] = _token_digest(
+            list(PACKAGE.glob("training/engines/kernels/*.?pp")), r"//.*"
+        )
+    if "analysis.r_bridge" in digests:
+        digests["R"] = _token_digest(list(ROOT.glob("R/*.R")), r"#.*")
+    return digest(digests)

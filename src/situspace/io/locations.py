@@ -1,4 +1,4 @@
-"""Where the shipped files are, in a checkout and in an installed package."""
+"""This module locates the shipped files, both in a checkout and in an installed package."""
 
 import os
 from pathlib import Path
@@ -8,6 +8,6 @@ ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
 
 
 def cache_folder() -> Path:
-    """For compiled code, which belongs to a machine and not to a study."""
+    """Return the folder for compiled code, which belongs to a machine and not to a study."""
     base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
     return Path(os.environ.get("SITUSPACE_CACHE") or Path(base) / "situspace")

@@ -1,4 +1,4 @@
-"""Reads tables as spreadsheets, R and pandas write them."""
+"""This module reads tables in the forms that spreadsheets, R and pandas write."""
 
 import csv
 import io
@@ -14,7 +14,7 @@ from situspace.io.documents import read_text
 
 @dataclass(frozen=True)
 class Sheet:
-    rows: dict[int, dict[str, str]]  # those that are not blank, by their number in the spreadsheet
+    rows: dict[int, dict[str, str]]  # the non-blank rows, keyed by their spreadsheet row number
     separator: str
 
 
@@ -22,29 +22,31 @@ def read_sheet(
     path: Path, required: Sequence[str], optional: Sequence[str], notes: list[str]
 ) -> Sheet:
     """Read a table whose header has the required columns. Every cell stays text."""
-    text = re.sub(r"\A\"?sep=.\"?\n", "", read_text(path, notes))  # Excel's hint is no row
+    # Excel may begin the file with a `sep=` line, which does not count as a row.
+    text = re.sub(r"\A\"?sep=.\"?\n", "", read_text(path, notes))
     heading = re.compile(rf'(^|[\t;,]|" )[ "]*{required[0]}[ "]*($|[\t;,]| ")', re.IGNORECASE)
     filled = [line for line in text.split("\n") if line.strip()]
     header_line = next(filter(heading.search, filled), "".join(filled[:1]))
-    # The header decides, for sentences and formulas hold commas of their own.
+    # Only the header decides the separator, because sentences and formulas contain commas.
     separator = max("\t;,", key=header_line.count)
     # R quotes every name and all text, so there a bare NA is a missing value.
     if quoted := re.fullmatch(r'"[^"]*"(?:([\t;, ])"[^"]*")*', header_line.strip()):
         separator = quoted[1] or (" " if re.search(r'^"\d+" "', text, re.MULTILINE) else separator)
         bare_na = rf"(?<![^\n{separator}])NA(?![^\n{separator}])"
-        text = re.sub(rf'("[^"]*")|{bare_na}', lambda found: found[1] or '""', text)
+        text = re.sub(rf'("[^"]*")|{bare_na}', lambda match: match[1] or '""', text)
     lines = _filled_lines(path, text, separator)
-    titles = next((n for n, (_, c) in enumerate(lines) if required[0] in map(str.lower, c)), 0)
-    if titles:
+    title_rows = next((n for n, (_, c) in enumerate(lines) if required[0] in map(str.lower, c)), 0)
+    if title_rows:
         notes.append(
-            f"{path}:{lines[titles][0]}: this is the header, and the rows above are left out"
+            f"{path}:{lines[title_rows][0]}: this is the header, and the rows above are left out"
         )
-    if not lines[titles + 1 :]:
+    if not lines[title_rows + 1 :]:
         raise SituspaceError(f"{path}: needs a header with `{required[0]}`, and a row under it")
-    (header_number, header), *lines = lines[titles:]
+    (header_number, header), *lines = lines[title_rows:]
     if quoted and all(len(cells) == len(header) + 1 for _, cells in lines):
         header = ["", *header]  # R's write.table gives the row names no place in the header
-    names, rows = _column_names(f"{path}:{header_number}", header, required, optional), {}
+    names = _column_names(f"{path}:{header_number}", header, required, optional)
+    rows = {}
     index_columns = next(place for place, name in enumerate(names) if name)
     for number, cells in lines:
         if any(c and not any(names[n : n + 1]) for n, c in enumerate(cells) if n >= index_columns):
@@ -65,6 +67,7 @@ def read_sheet(
 
 
 def _filled_lines(path: Path, text: str, separator: str) -> list[tuple[int, list[str]]]:
+    """Return the number and the cells of each row that is not blank."""
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         lines = [(n, [cell.strip() for cell in row]) for n, row in enumerate(reader, 1)]
@@ -78,6 +81,7 @@ def _filled_lines(path: Path, text: str, separator: str) -> list[tuple[int, list
 def _column_names(
     place: str, cells: list[str], required: Sequence[str], optional: Sequence[str]
 ) -> list[str]:
+    """Return the header's column names, and refuse repeated, misspelt or missing ones."""
     known = [*required, *optional]
     names = [cell.lower() if cell.lower() in known else cell for cell in cells]
     absent = [name for name in known if name not in names]

@@ -1,4 +1,4 @@
-"""A study starts many short processes, which spend much of their time importing."""
+"""A study starts many short processes, so this module cuts the time they spend on imports."""
 
 import atexit
 import gc
@@ -7,13 +7,16 @@ from importlib import import_module
 
 
 def collect_rarely() -> None:
-    """Imports make many objects and little garbage, so searching them for cycles is wasted."""
+    """Run the garbage collector rarely, because imports make many objects but little garbage."""
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)  # which spares the last collection, at exit
+    atexit.register(gc.freeze)  # skips the final collection at exit
 
 
 def import_nltk_quickly() -> None:
-    """NLTK imports scipy.stats, if it can, for collocation measures. That is most of its import."""
+    """Import NLTK without scipy.stats, which takes most of the time of that import.
+
+    NLTK treats scipy.stats as optional, and uses it for collocation measures.
+    """
     if not {"nltk", "scipy.stats"} & sys.modules.keys():
         sys.modules["scipy.stats"] = None  # type: ignore[assignment]
         try:
