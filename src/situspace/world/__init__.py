@@ -1,1 +1,1 @@
-"""Atoms, constraints, the pool of situations, and sampling."""
+"""This package defines a world's atoms and constraints, and finds and samples its situations."""

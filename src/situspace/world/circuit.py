@@ -1,4 +1,4 @@
-"""A world's constraints as threshold gates, which follow as atoms are decided and reopened."""
+"""A world's constraints compile to threshold gates, which are updated as atoms are assigned."""
 
 from typing import NamedTuple
 
@@ -11,19 +11,20 @@ _Literal = tuple[int, int]  # a node, and 1 if it is negated
 
 
 class Circuit(NamedTuple):
-    """The first nodes are the atoms."""
+    """A circuit is a graph whose first nodes are the atoms and whose other nodes are gates."""
 
-    first_edge: np.ndarray  # of each node, to the gates that it feeds
-    gate: np.ndarray  # of each edge
-    negated: np.ndarray  # of each edge
-    needed: np.ndarray  # nodes × 2: how many false inputs make it false, and true ones true
-    gain: np.ndarray  # nodes × 2: the log weight of its being false, and true; −inf is forbidden
+    first_edge: np.ndarray  # where each node's outgoing edges begin
+    gate: np.ndarray  # the gate that each edge leads to
+    negated: np.ndarray  # 1 for each edge that negates its input
+    needed: np.ndarray  # nodes × 2: the false inputs that make it false, the true ones for true
+    gain: np.ndarray  # nodes × 2: the log weight if it is false or true; −inf forbids the value
 
 
 def build_circuit(world: World) -> Circuit:
     literals: dict[Formula, _Literal] = {atom: (n, 0) for n, atom in enumerate(world.atoms)}
     edges: list[tuple[int, int, int]] = []
-    needed, gain = [[1, 1] for _ in literals], [[0.0, 0.0] for _ in literals]
+    needed = [[1, 1] for _ in literals]
+    gain = [[0.0, 0.0] for _ in literals]
 
     def add_gate(inputs: list[_Literal], least: int) -> _Literal:
         edges.extend((node, len(needed), negated) for node, negated in inputs)

@@ -1,4 +1,4 @@
-"""Whether chains have mixed: split R-hat and effective sample size (Gelman et al., BDA3 §11)."""
+"""Split R-hat and effective sample size show whether chains mixed (Gelman et al., BDA3 §11)."""
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,10 @@ MAX_ERROR = 0.02
 
 
 def convergence(series: np.ndarray) -> tuple[float, float]:
-    """R-hat and effective size of one quantity, given as chains × draws. NaN if it is constant."""
+    """Return R-hat and the effective sample size of one quantity, given as chains × draws.
+
+    Both are NaN if the quantity is constant.
+    """
     n = series.shape[1] // 2
     if n < 2 or series.min() == series.max():
         return np.nan, np.nan
@@ -23,14 +26,15 @@ def convergence(series: np.ndarray) -> tuple[float, float]:
     size = fft.next_fast_len(2 * n, real=True)
     power = (np.abs(fft.rfft(halves - means, size)) ** 2).mean(axis=0)
     correlation = 1 - (within - fft.irfft(power, size)[:n] / (n - 1)) / pooled
-    # Geyer's rule: sum pairs of lags while they are positive, and never let them rise.
+    # Geyer's initial monotone sequence sums pairs of autocorrelations while they are positive,
+    # and never lets them rise.
     pairs = correlation[: n - n % 2].reshape(-1, 2).sum(axis=1)
     time = 2 * np.minimum.accumulate(pairs).clip(min=0).sum() - 1
     return float(np.sqrt(pooled / within)), halves.size / max(time, 1.0)
 
 
 def diagnose(draws: np.ndarray, atoms: tuple[str, ...], exact: np.ndarray | None) -> pd.DataFrame:
-    """A row for each atom. `exact` holds the atoms' true probabilities, where they are known."""
+    """Return a row of diagnostics for each atom. `exact` holds true probabilities, if known."""
     rows = [convergence(draws[:, :, index]) for index in range(len(atoms))]
     table = pd.DataFrame(rows, columns=["r_hat", "effective_size"])
     table.insert(0, "atom", atoms)
@@ -41,6 +45,7 @@ def diagnose(draws: np.ndarray, atoms: tuple[str, ...], exact: np.ndarray | None
 
 
 def mixing_problems(table: pd.DataFrame) -> list[str]:
+    """Describe each convergence criterion that some atom fails."""
     checks = [
         (table["r_hat"] > MAX_R_HAT, f"R-hat is above {MAX_R_HAT}"),
         (

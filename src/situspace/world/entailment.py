@@ -1,8 +1,9 @@
-"""Which of many formulas entail which, with a few questions to Z3 for each and none for a pair.
+"""This module finds all entailments among many formulas without asking Z3 about each pair.
 
-A formula is a disjunction of cases, and a case a conjunction of conditions. The formula entails
-what each of its cases does. A case can entail only what is true in every situation found for it,
-which is little, and Z3 either proves that or finds one more situation.
+A formula is a disjunction of cases, and a case is a conjunction of conditions. A formula entails
+whatever all of its cases entail. A case can entail only the few formulas that are true in every
+situation found for it so far. Z3 either proves those entailments or finds a counter-example, which
+rules out more of them. Each formula thus needs only a few queries.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,12 +15,12 @@ from situspace.world.formulas import Compound, Formula, threshold
 from situspace.world.model import World
 from situspace.world.solver import Solver
 
-_AT_ONCE = 8  # conclusions in one question
+_CONCLUSIONS_PER_QUERY = 8  # the most conclusions that one query to Z3 tests
 _DUAL = {"and": "or", "or": "and"}
 
 
 def entailments(world: World, formulas: Sequence[Formula]) -> Iterator[np.ndarray]:
-    """For each formula in turn, the sorted positions of all those that it entails."""
+    """Yield, for each formula in turn, the sorted positions of all formulas that it entails."""
     search = _Search(world, formulas)
     search.decide()
     for cases in search.cases_of:
@@ -32,28 +33,33 @@ def entailments(world: World, formulas: Sequence[Formula]) -> Iterator[np.ndarra
 
 @dataclass(eq=False, slots=True)
 class _Case:
-    """A node of a trie, whose path spells the conditions."""
+    """A case is a node of a trie, and the path from the root lists its conditions."""
 
     conditions: tuple[int, ...] = ()
     longer: dict[int, "_Case"] = field(default_factory=dict)
-    formulas: list[int] = field(default_factory=list)  # those of which it is a case
-    entailed: np.ndarray | None = None  # not yet refuted; None until a situation is found
-    implied: set[int] = field(default_factory=set)  # likewise, the conditions
+    formulas: list[int] = field(default_factory=list)  # the formulas that have this case
+    entailed: np.ndarray | None = None  # formulas not yet refuted; None until it has a situation
+    implied: set[int] = field(default_factory=set)  # conditions not yet refuted
     settled: bool = False
 
     def within(self, conditions: set[int]) -> list["_Case"]:
-        """The cases below this node that ask for no more than these conditions."""
-        found = [self]
-        for case in found:
-            found += [case.longer[condition] for condition in case.longer.keys() & conditions]
-        return [case for case in found if case.formulas]
+        """Return the cases below this node whose conditions are a subset of the given ones."""
+        reached = [self]
+        for case in reached:
+            reached += [case.longer[condition] for condition in case.longer.keys() & conditions]
+        return [case for case in reached if case.formulas]
 
 
 class _Search:
+    """The search refutes candidate entailments with situations, and proves those that remain."""
+
     def __init__(self, world: World, formulas: Sequence[Formula]) -> None:
-        self._world, self._formulas = world, formulas
-        self._solver = Solver(world, sparing=True)  # the fewer atoms are true, the more is refuted
-        self._root, self._numbers = _Case(), dict[Formula, int]()
+        self._world = world
+        self._formulas = formulas
+        # A situation with fewer true atoms refutes more entailments.
+        self._solver = Solver(world, prefer_false=True)
+        self._root = _Case()
+        self._numbers = dict[Formula, int]()
         self.cases_of = [[self._case(part) for part in _parts(f, "or")] for f in formulas]
         for position, cases in enumerate(self.cases_of):
             for case in cases:
@@ -61,6 +67,7 @@ class _Search:
         self._conditions = list(self._numbers)
 
     def _case(self, formula: Formula) -> _Case:
+        """Return the trie's node for a conjunction, and add the node if it is new."""
         numbers = {self._numbers.setdefault(c, len(self._numbers)) for c in _parts(formula, "and")}
         case = self._root
         for number in sorted(numbers):
@@ -70,9 +77,11 @@ class _Search:
         return case
 
     def decide(self) -> None:
-        cases = list(dict.fromkeys(case for own in self.cases_of for case in own))
+        """Work out which formulas each case entails."""
+        cases = list(dict.fromkeys(case for disjuncts in self.cases_of for case in disjuncts))
         cases.sort(key=lambda case: len(case.conditions))
-        # A longer case's situation serves the shorter ones too, and their proofs serve it.
+        # A situation for a long case also satisfies its subsets, so examples go from long to
+        # short. What a subset entails also follows from the long case, so proofs go the other way.
         for case in reversed(cases):
             if case.entailed is None:
                 self._learn(self._solver.example(*self._premises(case)))
@@ -83,7 +92,8 @@ class _Search:
         return [self._conditions[number] for number in case.conditions]
 
     def _settle(self, case: _Case) -> None:
-        if case.entailed is None:  # it can never hold
+        """Prove or refute each formula that the case may still entail."""
+        if case.entailed is None:  # the case is unsatisfiable
             return
         # Single conditions are cheap to prove, and most formulas follow from them.
         while self._refute(case, [self._conditions[n] for n in case.implied - {*case.conditions}]):
@@ -92,20 +102,21 @@ class _Search:
         for weaker in self._root.within(case.implied):
             known = weaker.entailed if weaker.settled else None
             proved.update(weaker.formulas if known is None else known.tolist())
-        while doubtful := [n for n in case.entailed.tolist() if n not in proved]:
-            # Long formulas are dear to ask about, and often fall with a short one.
-            asked = sorted(doubtful, key=lambda n: len(self.cases_of[n]))[:_AT_ONCE]
+        while unproved := [n for n in case.entailed.tolist() if n not in proved]:
+            # Long formulas are costly, and a short one's counter-example often refutes them too.
+            asked = sorted(unproved, key=lambda n: len(self.cases_of[n]))[:_CONCLUSIONS_PER_QUERY]
             if not self._refute(case, [self._formulas[n] for n in asked]):
                 proved.update(asked)
         case.settled = True
 
     def _refute(self, case: _Case, conclusions: list[Formula]) -> bool:
+        """Look for a counter-example to the conclusions, and tell whether there is one."""
         situation = self._solver.counter_example(self._premises(case), conclusions)
         self._learn(situation)
         return situation is not None
 
     def _learn(self, situation: np.ndarray | None) -> None:
-        """No case that holds in the situation entails a formula that is false in it."""
+        """Record that no case true in the situation entails a formula that is false in it."""
         if situation is None:
             return
         atoms = {self._world.atoms[index] for index in np.flatnonzero(situation).tolist()}
@@ -122,14 +133,14 @@ class _Search:
 
 
 def _parts(formula: Formula, operator: str) -> Iterator[Formula]:
-    """What the operator joins, once negations are moved inwards."""
+    """Yield the operands that the operator joins, once negations are moved inwards."""
     match formula:
         case Compound("not", (Compound("not", (inner,)),)):
             yield from _parts(inner, operator)
         case Compound("not", (Compound(other, parts),)) if other == _DUAL[operator]:
             for part in parts:
                 yield from _parts(Compound("not", (part,)), operator)
-        case Compound(own, parts) if own == operator:
+        case Compound(connective, parts) if connective == operator:
             for part in parts:
                 yield from _parts(part, operator)
         case _:

@@ -1,4 +1,4 @@
-"""Finds a world's three files, and those of the worlds that it extends."""
+"""This module finds a world's three files, and those of the worlds that it extends."""
 
 from dataclasses import dataclass, field
 from functools import reduce
@@ -18,24 +18,30 @@ _NAME_KEYS = {
 
 @dataclass(frozen=True)
 class WorldFiles:
-    """For each file name, the (path, text) of every layer, the base first."""
+    """`layers` maps each file name to the (path, text) of every layer, the base world first."""
 
     layers: dict[str, list[tuple[str, str]]]
-    notes: list[str] = field(default_factory=list, compare=False)  # on guessed encodings
+    notes: list[str] = field(
+        default_factory=list, compare=False
+    )  # warnings about guessed encodings
 
     def document(self, name: str) -> Document:
+        """Parse the layers of one YAML file, and merge them into a single document."""
         layers = [parse_yaml(*layer, _NAME_KEYS.get(name, "")) for layer in self.layers[name]]
         return reduce(Document.under, layers or [Document(name, {})])
 
 
 def find_world(name: str | Path, beside: Path | None = None) -> Path:
-    homes = [*([beside] if beside else []), WORLDS, Path(), ROOT / WORLDS]
-    given = Path(name).expanduser()
-    given = given.parent if given.name in FILE_NAMES else given
-    for home in homes:
-        if (home / given / "world.yaml").is_file():
-            return home / given
-    known = sorted({f.parent.name for home in homes for f in home.glob("*/world.yaml")})
+    """Return the folder of a world, given its name, its folder or one of its files."""
+    search_path = [WORLDS, Path(), ROOT / WORLDS]
+    if beside:
+        search_path.insert(0, beside)
+    folder = Path(name).expanduser()
+    folder = folder.parent if folder.name in FILE_NAMES else folder
+    for root in search_path:
+        if (root / folder / "world.yaml").is_file():
+            return root / folder
+    known = sorted({f.parent.name for root in search_path for f in root.glob("*/world.yaml")})
     raise SituspaceError(
         f"no world '{name}': it is neither a name under {WORLDS}/ nor a folder with a world.yaml"
         + suggestion(str(name), known)
@@ -43,6 +49,7 @@ def find_world(name: str | Path, beside: Path | None = None) -> Path:
 
 
 def read_world_files(name: str | Path) -> WorldFiles:
+    """Read the files of a world and of every world that it extends, directly or not."""
     folders = [find_world(name)]
     while True:
         path = folders[0] / "world.yaml"

@@ -1,4 +1,4 @@
-"""Ground formulas. Their shape is kept as built, because fuzzy connectives depend on it."""
+"""Ground formulas keep the structure they were built with, since fuzzy values depend on it."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -10,10 +10,11 @@ Part = TypeVar("Part")
 
 
 class Compound(NamedTuple):
-    """`not`, `and`, `or`, or `at-least`, which holds when `least` of its parts do.
+    """A compound applies `not`, `and`, `or` or `at-least` to its parts.
 
-    A world's constraints can also hold `xor`, for an odd number of true parts. It has no fuzzy
-    reading, and so is never part of a sentence's form.
+    `at-least` holds when `least` or more of the parts do. A world's constraints can also contain
+    `xor`, which holds when an odd number of parts do. It has no fuzzy reading, and so never occurs
+    in a sentence's logical form.
     """
 
     operator: str
@@ -22,7 +23,7 @@ class Compound(NamedTuple):
 
 
 Formula: TypeAlias = str | Compound
-"""An atom's name, such as `win(heidi)`, or a compound."""
+"""A formula is an atom's name, such as `win(heidi)`, or a compound."""
 
 TRUE = Compound("and", ())
 FALSE = Compound("or", ())
@@ -51,7 +52,7 @@ def disjunction(parts: Iterable[Formula]) -> Formula:
 
 
 def _join(parts: Iterable[Formula], neutral: Compound, absorbing: Compound) -> Formula:
-    """Joins the distinct parts, flattening nested uses of the same connective."""
+    """Join the distinct parts, and flatten nested uses of the same connective."""
     distinct: dict[object, Formula] = {}
     for part in parts:
         if part == absorbing:
@@ -64,30 +65,32 @@ def _join(parts: Iterable[Formula], neutral: Compound, absorbing: Compound) -> F
 
 
 def _unordered(formula: Formula) -> object:
+    """Return a key under which conjunctions or disjunctions are equal whatever their order."""
     if isinstance(formula, str) or formula.operator in ("at-least", "xor"):
         return formula
     return formula.operator, frozenset(formula.parts)
 
 
 def at_least(count: int, parts: Iterable[Formula]) -> Formula:
-    given = list(parts)
-    count -= given.count(TRUE)
-    undecided = tuple(part for part in given if part not in (TRUE, FALSE))
+    """Return a formula that is true when `count` or more of the parts are."""
+    operands = list(parts)
+    count -= operands.count(TRUE)
+    undecided = tuple(part for part in operands if part not in (TRUE, FALSE))
     if count <= 0 or count > len(undecided):
         return TRUE if count <= 0 else FALSE
     return disjunction(undecided) if count == 1 else Compound("at-least", undecided, count)
 
 
 def parity(parts: Iterable[Formula]) -> Formula:
-    """True when an odd number of the parts are."""
-    given = list(parts)
-    undecided = tuple(part for part in given if part not in (TRUE, FALSE))
+    """Return a formula that is true when an odd number of the parts are."""
+    operands = list(parts)
+    undecided = tuple(part for part in operands if part not in (TRUE, FALSE))
     odd = Compound("xor", undecided) if undecided[1:] else disjunction(undecided)
-    return negation(odd) if given.count(TRUE) % 2 else odd
+    return negation(odd) if operands.count(TRUE) % 2 else odd
 
 
 def join_in_halves(join: Callable[[Part, Part], Part], parts: Sequence[Part]) -> Part:
-    """Applies an associative connective, to a depth that is only the logarithm of the length."""
+    """Apply an associative connective as a balanced tree, whose depth is logarithmic."""
     if len(parts) == 1:
         return parts[0]
     middle = len(parts) // 2
@@ -95,7 +98,7 @@ def join_in_halves(join: Callable[[Part, Part], Part], parts: Sequence[Part]) ->
 
 
 def threshold(compound: Compound) -> int:
-    """How many parts must hold: `and` and `or` are cases of counting."""
+    """Return how many parts must hold: all for `and`, one for `or`, and otherwise `least`."""
     return {"and": len(compound.parts), "or": 1}.get(compound.operator, compound.least)
 
 
@@ -108,7 +111,7 @@ def atoms_in(formula: Formula) -> Iterator[str]:
 
 
 def evaluate(formula: Formula, columns: Mapping[str, np.ndarray]) -> np.ndarray:
-    """The formula's truth value in each situation, given each atom's boolean column."""
+    """Return the formula's truth value in each situation, given each atom's boolean column."""
     if isinstance(formula, str):
         return columns[formula]
     if formula.operator == "not":
@@ -129,7 +132,7 @@ def to_smtlib(formula: Formula) -> str:
 
 
 def from_smtlib(text: str) -> Formula:
-    """Reads what `to_smtlib` writes."""
+    """Parse a formula that `to_smtlib` wrote."""
     tokens = iter(re.findall(r"\|[^|]*\||\(_ at-least \d+\)|[()]|[a-z]+", text))
 
     def read(token: str) -> Formula:
@@ -145,7 +148,7 @@ def from_smtlib(text: str) -> Formula:
 
 
 def to_text(formula: Formula, nested: bool = False) -> str:
-    """In the notation of world.yaml, for people."""
+    """Write the formula for people to read, in the notation of world.yaml."""
     if isinstance(formula, str):
         return formula
     if not formula.parts:

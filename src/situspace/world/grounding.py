@@ -1,4 +1,4 @@
-"""From first-order formulas in NLTK's syntax to ground formulas over a world's atoms."""
+"""Grounding turns first-order formulas in NLTK's syntax into formulas over a world's atoms."""
 
 import math
 from collections.abc import Mapping
@@ -35,11 +35,13 @@ _SPELT_OUT_IFFS = 6  # each `<->` that is spelt out with & and | doubles the for
 
 
 def _iff_depth(expression: logic.Expression) -> int:
+    """Return how deeply biconditionals are nested in the expression."""
     inner = max(map(_iff_depth, children(expression)), default=0)
     return inner + isinstance(expression, logic.IffExpression)
 
 
-def check_arity(signature: Signature, name: str, given: int) -> None:
+def check_arity(signature: Signature, name: str, argument_count: int) -> None:
+    """Raise an error unless `name` is a predicate or fact that takes this many arguments."""
     if name in signature.predicates:
         arity = len(signature.predicates[name])
         usage = f": {atom_name(name, signature.predicates[name])}"
@@ -48,12 +50,15 @@ def check_arity(signature: Signature, name: str, given: int) -> None:
     else:
         known = [*signature.predicates, *signature.facts, *COUNTING]
         raise UnknownNameError("predicate", name, known)
-    if given != arity:
-        raise FormulaError(f"'{name}' takes {arity} argument(s), not {given}{usage}")
+    if argument_count != arity:
+        raise FormulaError(f"'{name}' takes {arity} argument(s), not {argument_count}{usage}")
 
 
 class Grounder:
-    """With `classical`, only truth values matter, and deep `<->` is kept compact, as `xor`."""
+    """A grounder expands quantifiers over a signature's entities and evaluates its facts.
+
+    With `classical`, only truth values matter, so deeply nested `<->` is kept compact as `xor`.
+    """
 
     def __init__(self, signature: Signature, classical: bool = False) -> None:
         self._signature = signature
@@ -62,7 +67,7 @@ class Grounder:
         self._domains: dict[tuple[str, int], tuple[str, ...]] = {}
 
     def instances(self, expression: logic.Expression) -> list[Formula]:
-        """The formula, grounded once for each choice of values for its free variables."""
+        """Ground the formula once for each assignment of entities to its free variables."""
         try:
             return self._instances(expression)
         except RecursionError:
@@ -71,9 +76,9 @@ class Grounder:
             ) from None
 
     def narrowings(self, expression: logic.Expression, counted: bool = False) -> list[Narrowing]:
-        """Where a variable's range leaves out entities that would make a difference.
+        """Find the variables whose range leaves out entities that would affect the truth value.
 
-        Free variables are universal, unless their true instances are `counted`.
+        Free variables are read as universal, unless their true instances are `counted`.
         """
         scopes = [(str(v), expression, not counted) for v in sorted(expression.free())]
         scopes += [
@@ -98,7 +103,10 @@ class Grounder:
                 self._check_sorts(atomic[0], [str(argument) for argument in atomic[1]])
         domains = [self._domain(variable, expression) for variable in free]
         count = math.prod(map(len, domains))
-        if count > MAX_GROUND_CLAUSES or count * self._steps(expression) > MAX_GROUNDING_STEPS:
+        if (
+            count > MAX_GROUND_CLAUSES
+            or count * self._ground_size(expression) > MAX_GROUNDING_STEPS
+        ):
             raise FormulaError(
                 f"too large to ground: the limits are {MAX_GROUND_CLAUSES:,} clauses and "
                 f"{MAX_GROUNDING_STEPS:,} subformulas; use fewer variables"
@@ -108,8 +116,9 @@ class Grounder:
             for values in product(*domains)
         ]
 
-    def _steps(self, expression: logic.Expression) -> int:
-        inner = 1 + sum(map(self._steps, children(expression)))
+    def _ground_size(self, expression: logic.Expression) -> int:
+        """Estimate how many subformulas one ground instance of the expression has."""
+        inner = 1 + sum(map(self._ground_size, children(expression)))
         if isinstance(expression, logic.IffExpression) and not self._by_parity:
             return 2 * inner if _iff_depth(expression) > _SPELT_OUT_IFFS else inner
         if isinstance(expression, logic.VariableBinderExpression):
@@ -126,15 +135,15 @@ class Grounder:
         if atomic := application(expression):
             name, arguments = atomic
             if name in COUNTING:
-                return self._count(name, arguments, binding)
+                return self._ground_counting(name, arguments, binding)
             return self._atom(name, [self._entity(a, binding) for a in arguments])
         if isinstance(expression, logic.EqualityExpression):
             first, second = (self._entity(side, binding) for side in children(expression))
             return TRUE if first == second else FALSE
         if isinstance(expression, logic.AllExpression):
-            return conjunction(self._each(expression, binding))
+            return conjunction(self._ground_scope(expression, binding))
         if isinstance(expression, logic.ExistsExpression):
-            return disjunction(self._each(expression, binding))
+            return disjunction(self._ground_scope(expression, binding))
         if isinstance(expression, logic.VariableBinderExpression):
             raise FormulaError(f"`{expression}` is a function, not a formula: it lacks an argument")
         iff = isinstance(expression, logic.IffExpression)
@@ -153,26 +162,33 @@ class Grounder:
             return parity(parts) if len(parts) % 2 else negation(parity(parts))
         return disjunction([conjunction(parts), conjunction(map(negation, parts))])
 
-    def _each(self, binder: logic.VariableBinderExpression, binding: _Binding) -> list[Formula]:
+    def _ground_scope(
+        self, binder: logic.VariableBinderExpression, binding: _Binding
+    ) -> list[Formula]:
+        """Ground the binder's scope once for each entity in the range of its variable."""
         variable = str(binder.variable)
         return [
             self._ground(binder.term, {**binding, variable: entity})
             for entity in self._domain(variable, binder.term)
         ]
 
-    def _count(self, name: str, arguments: list[logic.Expression], binding: _Binding) -> Formula:
+    def _ground_counting(
+        self, name: str, arguments: list[logic.Expression], binding: _Binding
+    ) -> Formula:
+        """Ground a counting quantifier: `at_least`, `at_most` or `exactly`."""
         if not (
             len(arguments) == 2
             and str(arguments[0]).isdecimal()
             and isinstance(arguments[1], logic.LambdaExpression)
         ):
             raise FormulaError(f"'{name}' takes a number and a λ-term: {name}(1, \\x.predicate(x))")
-        count, parts = int(str(arguments[0])), self._each(arguments[1], binding)
+        count, parts = int(str(arguments[0])), self._ground_scope(arguments[1], binding)
         lower = TRUE if name == "at_most" else at_least(count, parts)
         upper = TRUE if name == "at_least" else negation(at_least(count + 1, parts))
         return conjunction([lower, upper])
 
     def _entity(self, term: logic.Expression, binding: _Binding) -> str:
+        """Return the entity that a constant or a bound variable denotes."""
         name = str(term)
         if name in binding or name in self._signature.sort_of:
             return binding.get(name, name)
@@ -183,6 +199,7 @@ class Grounder:
         raise UnknownNameError("entity", name, self._signature.sort_of)
 
     def _atom(self, name: str, entities: list[str]) -> Formula:
+        """Return the ground atom, or its truth value if the predicate is a fixed fact."""
         signature = self._signature
         check_arity(signature, name, len(entities))
         if name in signature.facts:

@@ -1,4 +1,4 @@
-"""Sizes beyond which a world is refused at once, rather than after exhausting the machine."""
+"""A world that exceeds these sizes is refused at once, before it can exhaust the machine."""
 
 MAX_ATOMS = 2_000
 MAX_GROUND_CLAUSES = 100_000

@@ -1,4 +1,4 @@
-"""A world: its signature, with its hard and soft constraints grounded."""
+"""A world consists of a signature and of ground hard and soft constraints."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -21,10 +21,10 @@ from situspace.world.signature import Signature, WorldFile, build_signature
 class World:
     signature: Signature
     hard: dict[str, list[Formula]]  # the ground clauses of each named constraint
-    soft: list[tuple[Formula, float]]
+    soft: list[tuple[Formula, float]]  # each ground condition, with its factor on the weight
     file: WorldFile
     document: Document
-    notes: list[str] = field(default_factory=list)  # what may not be read as its writer meant
+    notes: list[str] = field(default_factory=list)  # warnings about likely misreadings
 
     @property
     def atoms(self) -> tuple[str, ...]:
@@ -32,20 +32,23 @@ class World:
 
     @cached_property
     def clauses(self) -> list[Formula]:
-        """Return the ground hard constraints, sorted so that their order in the file is moot."""
+        """Return the ground hard constraints, sorted so that their order in the file is ignored."""
         return sorted({clause for ground in self.hard.values() for clause in ground}, key=to_smtlib)
 
     def columns(self, situations: np.ndarray) -> dict[str, np.ndarray]:
+        """Map each atom to its truth values in the situations, given as situations × atoms."""
         return dict(zip(self.atoms, np.ascontiguousarray(situations.T), strict=True))
 
     def log_weights(self, situations: np.ndarray) -> np.ndarray:
-        """For each row, the sum of ln(factor) over the soft constraints that it meets."""
-        columns, total = self.columns(situations), np.zeros(len(situations))
+        """Return each situation's sum of ln(factor) over the soft constraints that it meets."""
+        columns = self.columns(situations)
+        total = np.zeros(len(situations))
         for condition, factor in self.soft:
             total += np.log(factor) * evaluate(condition, columns)
         return total
 
     def to_smtlib(self) -> str:
+        """Write the atoms and the hard constraints as an SMT-LIB script."""
         lines = ["; situspace format_version 1"]
         lines += [f"(declare-const {to_smtlib(atom)} Bool)" for atom in self.atoms]
         for name, clauses in self.hard.items():
@@ -57,21 +60,27 @@ class World:
 
 
 def _built_into_z3(names: Iterable[str]) -> Iterator[str]:
-    """Bars do not make a name such as `distinct` one's own."""
+    """Yield the names, such as `distinct`, that Z3 reads as built-in even between bars."""
     context = z3.Context()
     for name in names:
         text = f"(declare-const |{name}| Bool) (assert |{name}|)"
         try:
-            own = z3.parse_smt2_string(text, ctx=context)[0].decl().kind() == z3.Z3_OP_UNINTERPRETED
+            declaration = z3.parse_smt2_string(text, ctx=context)[0].decl()
+            uninterpreted = declaration.kind() == z3.Z3_OP_UNINTERPRETED
         except z3.Z3Exception:
-            own, context = False, z3.Context()  # a context repeats its error ever after
-        if not own:
+            uninterpreted = False
+            context = z3.Context()  # after one error, a context keeps repeating it
+        if not uninterpreted:
             yield name
 
 
-def _idle_drops(files: WorldFiles) -> list[str]:
-    """Empty hard constraints that drop none of an extended world: a formula may have been lost."""
-    notes, inherited = [], set[str]()
+def _empty_constraint_notes(files: WorldFiles) -> list[str]:
+    """Return a note for each empty hard constraint that drops no inherited constraint.
+
+    Such an entry has no effect, so its formula may have been lost.
+    """
+    notes = []
+    inherited = set[str]()
     for layer in files.layers["world.yaml"]:
         document = parse_yaml(*layer)
         hard = document.data.get("hard")
@@ -86,19 +95,22 @@ def _idle_drops(files: WorldFiles) -> list[str]:
 
 
 def build_world(files: WorldFiles) -> World:
+    """Validate world.yaml and ground its constraints, reporting all their faults at once."""
     document = files.document("world.yaml")
     file = document.validate(WorldFile)
     signature = build_signature(file, document)
-    grounder, faults, total = Grounder(signature, classical=True), [], 0
-    notes = document.notes + (_idle_drops(files) if None in file.hard.values() else [])
+    grounder = Grounder(signature, classical=True)
+    faults = []
+    total = 0
+    notes = document.notes + (_empty_constraint_notes(files) if None in file.hard.values() else [])
 
     def ground(text: str, *key: str) -> list[Formula]:
         nonlocal total
         if total > MAX_GROUND_CLAUSES:
             return []
         try:
-            doubts: list[str] = []
-            expression = parse_formula(text, doubts)
+            warnings: list[str] = []
+            expression = parse_formula(text, warnings)
             instances = grounder.instances(expression)
             total += len(instances)
             if total > MAX_GROUND_CLAUSES:
@@ -106,17 +118,17 @@ def build_world(files: WorldFiles) -> World:
         except FormulaError as error:
             faults.append(f"{document.place(*key)}: {error}")
             return []
-        doubts += map(str, grounder.narrowings(expression, counted=key[0] == "soft"))
-        idle = (TRUE, FALSE) if key[0] == "soft" else (TRUE,)
-        if all(instance in idle for instance in instances):
-            doubts.append("this has no effect: the sorts and facts alone decide it")
-        notes.extend(f"{document.place(*key)}: {doubt}" for doubt in doubts)
+        warnings += map(str, grounder.narrowings(expression, counted=key[0] == "soft"))
+        trivial = (TRUE, FALSE) if key[0] == "soft" else (TRUE,)
+        if all(instance in trivial for instance in instances):
+            warnings.append("this has no effect: the sorts and facts alone decide it")
+        notes.extend(f"{document.place(*key)}: {warning}" for warning in warnings)
         return instances
 
     hard = {
         name: [clause for clause in dict.fromkeys(ground(text, "hard", name)) if clause != TRUE]
         for name, text in file.hard.items()
-        if text is not None  # how a world drops a constraint of the one it extends
+        if text is not None  # an empty entry drops a constraint of the extended world
     }
     soft = [
         (condition, factor)
@@ -125,5 +137,6 @@ def build_world(files: WorldFiles) -> World:
         if condition not in (TRUE, FALSE)
     ]
     raise_all(faults)
-    soft.sort(key=lambda pair: (to_smtlib(pair[0]), pair[1]))  # as the hard ones are
+    # As with the hard constraints, the order in the file must not matter.
+    soft.sort(key=lambda pair: (to_smtlib(pair[0]), pair[1]))
     return World(signature, hard, soft, file, document, notes)

@@ -1,4 +1,4 @@
-"""Reads first-order formulas, in NLTK's notation or in a textbook's, into NLTK's expressions."""
+"""This module parses first-order formulas in NLTK's or textbook notation into NLTK expressions."""
 
 import re
 import unicodedata
@@ -17,34 +17,34 @@ _SIGNS = str.maketrans(
     | dict.fromkeys("→⟶⇒⟹", "->")
     | dict.fromkeys("↔⟷⇔⟺", "<->")
 )
-_FOREIGN = {"~": "-", "&&": "&", "||": "|", "[": "( )", "∃!": r"exactly(1, \x.…)"}
+_UNSUPPORTED_SIGNS = {"~": "-", "&&": "&", "||": "|", "[": "( )", "∃!": r"exactly(1, \x.…)"}
 _VARIABLE = r"[A-Za-z]\d*\b"
 _VARIABLES = rf"{_VARIABLE}(?:(?:\s*,\s*{_VARIABLE})+|(?:\s+{_VARIABLE})+(?=\s*\.))?"
 _QUANTIFIER = re.compile(rf"(\()?\s*([∀∃])\s*({_VARIABLES})\s*(?(1)\))\s*[.:]?")
 _LAMBDA = re.compile(rf"(?<!\w)λ(?=\s*{_VARIABLES}\s*\.)")  # elsewhere it is a letter of a name
 _ARROWS = (logic.ImpExpression, logic.IffExpression)
-_LONG_CHAIN = 16  # operands; beyond it, grouping from the left would exhaust Python's stack
-_MAX_ARROWS = 200  # in a chain of `->`, which cannot be regrouped
+_LONG_CHAIN = 16  # grouping more operands than this from the left could exhaust Python's stack
+_MAX_ARROWS = 200  # limits a chain of `->`, which is not associative and cannot be regrouped
 _TOO_DEEP = f"the formula is nested deeper than the limit of {MAX_FORMULA_DEPTH}"
 
 
 class FormulaError(SituspaceError):
-    """A fault in a formula. The caller, who knows where the formula stands, adds the place."""
+    """A formula is at fault. The caller knows where the formula stands, and adds that place."""
 
 
 class UnknownNameError(FormulaError):
-    """Carries the name, so that a grammar can blame the rule that brought it in."""
+    """This error carries the unknown name, so that a grammar can find the rule that uses it."""
 
     def __init__(self, kind: str, name: str, known: Iterable[str]) -> None:
         super().__init__(f"unknown {kind} '{name}'{suggestion(name, known)}")
         self.name = name
 
 
-def parse_formula(text: str, doubts: list[str] | None = None) -> logic.Expression:
-    """Adds to `doubts` each part that its writer may have meant in another way."""
-    for foreign, own in _FOREIGN.items():
-        if foreign in text:
-            raise FormulaError(f"in `{text}`: write {own} for {foreign}")
+def parse_formula(text: str, warnings: list[str] | None = None) -> logic.Expression:
+    """Parse a formula, and add to `warnings` each part that may not mean what was intended."""
+    for unsupported, replacement in _UNSUPPORTED_SIGNS.items():
+        if unsupported in text:
+            raise FormulaError(f"in `{text}`: write {replacement} for {unsupported}")
     if text.count("(") != text.count(")"):
         missing = "')'" if text.count("(") > text.count(")") else "'('"
         raise FormulaError(f"unbalanced brackets in `{text}`: add the missing {missing}")
@@ -60,12 +60,14 @@ def parse_formula(text: str, doubts: list[str] | None = None) -> logic.Expressio
         raise FormulaError(_TOO_DEEP if deep else str(error).replace("\n", "\n    ")) from None
     except RecursionError:
         raise FormulaError(_TOO_DEEP) from None
-    if doubts is not None:
-        doubts += [*parser.doubts, *_idle_quantifiers(expression)]
+    if warnings is not None:
+        warnings += [*parser.warnings, *_vacuous_quantifiers(expression)]
     return expression
 
 
 def _in_ascii(text: str) -> str:
+    """Translate textbook symbols, such as ∀, ∧ and λ, into NLTK's ASCII notation."""
+
     def quantifier(match: re.Match[str]) -> str:
         return f" {'all' if match[2] == '∀' else 'exists'} {match[3].replace(',', ' ')}."
 
@@ -79,11 +81,11 @@ def _in_ascii(text: str) -> str:
 
 
 class _Parser(logic.LogicParser):
-    """NLTK's parser, which also reads chains of any length, and remembers the doubtful ones."""
+    """This parser extends NLTK's to chains of any length, and warns of ambiguous bracketing."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.doubts: list[str] = []
+        self.warnings: list[str] = []
 
     def attempt_BooleanExpression(
         self, expression: logic.Expression, context: str | None
@@ -102,7 +104,7 @@ class _Parser(logic.LogicParser):
         bracketed = "." in tokens and tokens[tokens.index(".") + 1] == "("
         # Before & and | it makes no difference where the scope ends.
         if not bracketed and self._next_connective(None) in _ARROWS:
-            self.doubts.append(
+            self.warnings.append(
                 f"the quantifier in `{expression}` ends before the {self.token(0)} that follows "
                 "it, though some books let it reach further: add the brackets that you mean"
             )
@@ -113,17 +115,18 @@ class _Parser(logic.LogicParser):
         return connective if connective and self.has_priority(self.token(0), context) else None
 
     def _chain(self, connective: type, parts: list[logic.Expression]) -> logic.Expression:
+        """Join operands with one connective, and warn if the grouping may surprise the writer."""
         if connective is logic.ImpExpression and len(parts) > _MAX_ARROWS:
             raise FormulaError(_TOO_DEEP)
         if connective is logic.ImpExpression and parts[2:]:
             a, b, c = parts[:3]
-            self.doubts.append(
+            self.warnings.append(
                 f"a chain of arrows is read from the left, as `({a} -> {b}) -> {c}`, but logic "
                 f"books read `{a} -> ({b} -> {c})`: add the brackets that you mean"
             )
         if connective is logic.IffExpression and parts[2:]:
             a, b, c = parts[:3]
-            self.doubts.append(
+            self.warnings.append(
                 f"a chain of <-> is read as `({a} <-> {b}) <-> {c}`, which does not say that all "
                 "are equivalent: add brackets, or join the pairs with &"
             )
@@ -132,9 +135,10 @@ class _Parser(logic.LogicParser):
         return join_in_halves(connective, parts)
 
 
-def _idle_quantifiers(expression: logic.Expression) -> Iterator[str]:
+def _vacuous_quantifiers(expression: logic.Expression) -> Iterator[str]:
+    """Yield a warning for each quantifier whose variable does not occur in its scope."""
     for node, _ in walk(expression):
-        # A grammar's ?variable may bring the use of a bound one.
+        # A grammar's ?variable may later be replaced by a term that uses the bound variable.
         if isinstance(node, logic.QuantifiedExpression) and not any(
             used == node.variable or used.name.startswith("?") for used in node.term.variables()
         ):
@@ -142,7 +146,7 @@ def _idle_quantifiers(expression: logic.Expression) -> Iterator[str]:
 
 
 def application(expression: logic.Expression) -> tuple[str, list[logic.Expression]] | None:
-    """The predicate and arguments of an atomic formula; None for any other."""
+    """Return the predicate and arguments of an atomic formula, or None for any other formula."""
     if isinstance(expression, logic.ApplicationExpression):
         function, arguments = expression.uncurry()
         return str(function), arguments
@@ -152,6 +156,7 @@ def application(expression: logic.Expression) -> tuple[str, list[logic.Expressio
 
 
 def children(expression: logic.Expression) -> list[logic.Expression]:
+    """Return the immediate subformulas of an expression, or the arguments of an application."""
     if isinstance(expression, logic.ApplicationExpression):
         return list(expression.args)
     if isinstance(expression, logic.AbstractVariableExpression):
@@ -162,23 +167,24 @@ def children(expression: logic.Expression) -> list[logic.Expression]:
 
 
 def operands(chain: logic.BooleanExpression) -> list[logic.Expression]:
-    """What a chain of one connective joins, however it is bracketed."""
-    found, pending = [], [chain]
+    """Return the operands of a chain of one connective, however it is bracketed."""
+    leaves = []
+    pending = [chain]
     while pending:
         if type(part := pending.pop()) is type(chain):
             pending += [part.second, part.first]
         else:
-            found.append(part)
-    return found
+            leaves.append(part)
+    return leaves
 
 
 def walk(expression: logic.Expression) -> Iterator[tuple[logic.Expression, int]]:
-    """Each subformula and term, with its depth."""
+    """Yield each subformula and term together with its depth."""
     pending = [(expression, 1)]
     while pending:
         node, depth = pending.pop()
         yield node, depth
         for child in reversed(children(node)):
-            # A long chain of one connective is flat to its writer.
+            # A chain of one connective counts as one level, because it is written without nesting.
             chained = type(child) is type(node) and isinstance(child, logic.BooleanExpression)
             pending.append((child, depth + (not chained)))

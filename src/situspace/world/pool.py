@@ -1,4 +1,4 @@
-"""The pool: every situation that meets the hard constraints."""
+"""The pool is the set of all situations that satisfy the hard constraints."""
 
 from collections.abc import Mapping
 
@@ -8,12 +8,12 @@ from situspace.world.formulas import Formula, atoms_in, threshold
 from situspace.world.model import World
 
 POOL_LIMIT = 1_000_000
-_MAX_CELLS = 400_000_000  # of partial situations held at once, a byte each
+_MAX_CELLS = 400_000_000  # the most truth values held at once, at one byte each
 _Parities = dict[int, tuple[np.ndarray | bool, np.ndarray | bool]]
 
 
 def enumerate_pool(world: World, limit: int) -> np.ndarray | None:
-    """The situations, a sorted row each; None if the search outgrows `limit`.
+    """Return the situations as sorted rows, or None if the search outgrows `limit`.
 
     Atoms are decided one by one for all partial situations at once, and a partial situation is
     dropped as soon as it falsifies a clause. Asking Z3 for each model in turn is far slower.
@@ -29,7 +29,8 @@ def enumerate_pool(world: World, limit: int) -> np.ndarray | None:
         if count > 4 * limit or 2 * count * depth > _MAX_CELLS:
             return None
         partial = np.vstack([np.tile(partial, 2), np.arange(2 * count) >= count])
-        columns, alive = dict(zip(order, partial, strict=False)), np.ones(2 * count, bool)
+        columns = dict(zip(order, partial, strict=False))
+        alive = np.ones(2 * count, bool)
         for clause in clauses_of[atom]:
             alive &= _may_be(True, clause, columns, {})
         partial = np.compress(alive, partial, axis=1)
@@ -40,7 +41,7 @@ def enumerate_pool(world: World, limit: int) -> np.ndarray | None:
 
 
 def _decision_order(world: World) -> list[str]:
-    """Next comes the atom that brings clauses nearest to being decided, for early pruning."""
+    """Order the atoms greedily so that clauses are decided, and can prune, as early as possible."""
     undecided = [set(atoms_in(clause)) for clause in world.clauses]
     containing: dict[str, list[set[str]]] = {atom: [] for atom in world.atoms}
     for clause in undecided:
@@ -61,17 +62,18 @@ def _decision_order(world: World) -> list[str]:
 def _may_be(
     value: bool, formula: Formula, columns: Mapping[str, np.ndarray], parities: _Parities
 ) -> np.ndarray | bool:
-    """Whether the formula can still have this value, when atoms outside `columns` are open."""
+    """Tell whether the formula can still have this value, if atoms not in `columns` are open."""
     if isinstance(formula, str):
         return columns[formula] == value if formula in columns else True
     if formula.operator == "not":
         return _may_be(not value, formula.parts[0], columns, parities)
     if formula.operator == "xor":
-        if id(formula) not in parities:  # asked for both values at each level of nesting
+        # Each level of nesting asks for both values, so without a cache the cost is exponential.
+        if id(formula) not in parities:
             even: np.ndarray | bool = True
             odd: np.ndarray | bool = False
             for part in formula.parts:
-                no, yes = (_may_be(own, part, columns, parities) for own in (False, True))
+                no, yes = (_may_be(truth, part, columns, parities) for truth in (False, True))
                 even, odd = even & no | odd & yes, odd & no | even & yes
                 if no is True and yes is True:  # an open atom can give either
                     even = odd = True
@@ -86,6 +88,7 @@ def _may_be(
 
 
 def exact_distribution(world: World, pool: np.ndarray) -> np.ndarray:
+    """Return each situation's probability, which is its weight divided by the pool's total."""
     log_weights = world.log_weights(pool)
     weights = np.exp(log_weights - log_weights.max())
     return weights / weights.sum()

@@ -1,4 +1,4 @@
-"""Pool MCMC (Brasoveanu 2026): Metropolis steps between enumerated situations."""
+"""Pool MCMC (Brasoveanu 2026) takes Metropolis steps between enumerated situations."""
 
 import numpy as np
 from numba import njit
@@ -11,7 +11,7 @@ def pool_chain(
     kept_steps: range,
     fixed_atoms: tuple[int, int],
 ) -> np.ndarray:
-    """Draws as chains × kept steps × atoms.
+    """Run a chain for each generator, and return the draws as chains × kept steps × atoms.
 
     A step fixes k random atoms, proposes uniformly among the situations that agree on them, and
     accepts with probability min(1, weight of proposal / weight of current).
@@ -21,7 +21,9 @@ def pool_chain(
     agreeing = np.ascontiguousarray(np.packbits(padded, axis=2, bitorder="little")).view(np.uint64)
     low, high = (min(k, pool.shape[1]) for k in fixed_atoms)
     steps = kept_steps.stop
-    rows = [_run(pool, agreeing, log_weights, rng, steps, low, high)[kept_steps] for rng in rngs]
+    rows = [
+        _run_chain(pool, agreeing, log_weights, rng, steps, low, high)[kept_steps] for rng in rngs
+    ]
     return pool[np.stack(rows)]
 
 
@@ -36,21 +38,24 @@ def _bit_count(word: np.uint64) -> int:
 
 @njit(cache=True)
 def _random_member(bits: np.ndarray, rng: np.random.Generator) -> int:
+    """Return the position of a set bit, chosen uniformly at random."""
     total = 0
     for index in range(len(bits)):
         total += _bit_count(bits[index])
-    rank, index = int(rng.random() * total), 0
+    rank = int(rng.random() * total)
+    index = 0
     while rank >= _bit_count(bits[index]):
         rank -= _bit_count(bits[index])
         index += 1
-    word, one = bits[index], np.uint64(1)
+    word = bits[index]
+    one = np.uint64(1)
     for _ in range(rank):
         word &= word - one
     return 64 * index + _bit_count(~word & (word - one))
 
 
 @njit(cache=True)
-def _run(
+def _run_chain(
     pool: np.ndarray,
     agreeing: np.ndarray,
     log_weights: np.ndarray,
@@ -59,6 +64,7 @@ def _run(
     low: int,
     high: int,
 ) -> np.ndarray:
+    """Run one chain, and return the row of the pool that it visits at each step."""
     atoms = np.arange(pool.shape[1])
     everything = agreeing[0, 0] | agreeing[1, 0]
     candidates = everything.copy()

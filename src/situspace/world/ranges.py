@@ -1,4 +1,4 @@
-"""What a variable ranges over, and whether that changes what its formula says.
+"""This module finds a variable's range, and checks whether that changes a formula's meaning.
 
 A variable ranges over the entities that fit every argument place in which it stands. So in
 `all x.(creature(x) -> sleep(x))`, where only persons sleep, it leaves out the pets. That matters
@@ -14,18 +14,22 @@ from situspace.world.formulas import atom_name
 from situspace.world.notation import COUNTING, FormulaError, application, children
 from situspace.world.signature import Signature
 
-_SHOWN = 8
+_MAX_LISTED_ENTITIES = 8
 
 
 @dataclass(frozen=True)
 class Narrowing:
+    """A narrowing records entities that a variable's range leaves out although they matter."""
+
     variable: str
     left_out: tuple[str, ...]
-    predicate: str  # with its sorts, one of which leaves them out
-    named: bool  # the formula asks for them outright, by a set, a sort or an identity
+    predicate: str  # the predicate that excludes them, written with its sorts
+    named: bool  # whether the formula names them explicitly, by a set, a sort or an identity
 
     def __str__(self) -> str:
-        names = ", ".join(self.left_out[:_SHOWN]) + (", ..." if self.left_out[_SHOWN:] else "")
+        names = ", ".join(self.left_out[:_MAX_LISTED_ENTITIES])
+        if len(self.left_out) > _MAX_LISTED_ENTITIES:
+            names += ", ..."
         return (
             f"'{self.variable}' leaves out {names}, which {self.predicate} does not take: "
             f"restrict '{self.variable}' to a sort that fits, or widen the predicate"
@@ -33,7 +37,7 @@ class Narrowing:
 
 
 def _uses(variable: str, scope: logic.Expression) -> Iterator[tuple[str, int, list[str]]]:
-    """Each predicate, fact or `=` with the variable as an argument: name, position, arguments."""
+    """Yield (name, position, arguments) wherever a predicate, fact or `=` takes the variable."""
     if isinstance(scope, logic.VariableBinderExpression) and str(scope.variable) == variable:
         return
     inner = children(scope)
@@ -47,13 +51,14 @@ def _uses(variable: str, scope: logic.Expression) -> Iterator[tuple[str, int, li
 
 
 def variable_range(signature: Signature, variable: str, scope: logic.Expression) -> tuple[str, ...]:
+    """Return the entities that fit every argument place of the variable in its scope."""
     sorts = {
         signature.predicates[name][position]: name
         for name, position, _ in _uses(variable, scope)
         if name in signature.predicates
     }
     fitting = [set(signature.denotations[sort]) for sort in sorts]
-    entities = tuple(e for e in signature.sort_of if all(e in own for own in fitting))
+    entities = tuple(e for e in signature.sort_of if all(e in members for members in fitting))
     if not entities:
         uses = " and ".join(f"of sort {sort} in {use}" for sort, use in sorts.items())
         raise FormulaError(f"wrong sort: '{variable}' is {uses}; use two variables")
@@ -63,7 +68,7 @@ def variable_range(signature: Signature, variable: str, scope: logic.Expression)
 def narrowing(
     signature: Signature, variable: str, scope: logic.Expression, universal: bool
 ) -> Narrowing | None:
-    """The entities that fit some place of the variable but not all, where they would count."""
+    """Find the entities that fit only some places of the variable and would affect the result."""
     takes: dict[str, set[str]] = {}
     mentioned, named = set[str](), set[str]()
     for name, position, arguments in _uses(variable, scope):
@@ -91,21 +96,24 @@ def narrowing(
     return Narrowing(variable, left_out, predicate, not named.isdisjoint(left_out))
 
 
-def _truth(signature: Signature, formula: logic.Expression, known: dict[str, str]) -> bool | None:
-    """The truth value where sorts and facts decide it. An atom of the wrong sort is false."""
+def _truth(signature: Signature, formula: logic.Expression, binding: dict[str, str]) -> bool | None:
+    """Return the truth value if sorts and facts decide it, and otherwise None.
+
+    An atom with an argument of the wrong sort counts as false.
+    """
     inner = children(formula)
     if isinstance(formula, logic.VariableBinderExpression):
-        outer = {name: entity for name, entity in known.items() if name != str(formula.variable)}
+        outer = {name: entity for name, entity in binding.items() if name != str(formula.variable)}
         return _truth(signature, formula.term, outer)
     if isinstance(formula, logic.EqualityExpression):
-        first, second = _entities(signature, inner, known)
+        first, second = _entities(signature, inner, binding)
         return first == second if first and second else None
     if atomic := application(formula):
         if atomic[0] not in COUNTING:
-            return _atomic_truth(signature, atomic[0], _entities(signature, inner, known))
-        nothing_counts = _truth(signature, inner[1], known) is False
+            return _atomic_truth(signature, atomic[0], _entities(signature, inner, binding))
+        nothing_counts = _truth(signature, inner[1], binding) is False
         return (atomic[0] == "at_most" or int(str(inner[0])) == 0) if nothing_counts else None
-    values = [_truth(signature, part, known) for part in inner]
+    values = [_truth(signature, part, binding) for part in inner]
     if isinstance(formula, logic.NegatedExpression | logic.ImpExpression):
         values[0] = None if values[0] is None else not values[0]
     if isinstance(formula, logic.IffExpression):
@@ -115,9 +123,9 @@ def _truth(signature: Signature, formula: logic.Expression, known: dict[str, str
 
 
 def _entities(
-    signature: Signature, terms: list[logic.Expression], known: dict[str, str]
+    signature: Signature, terms: list[logic.Expression], binding: dict[str, str]
 ) -> list[str | None]:
-    return [name if name in signature.sort_of else known.get(name) for name in map(str, terms)]
+    return [name if name in signature.sort_of else binding.get(name) for name in map(str, terms)]
 
 
 def _atomic_truth(signature: Signature, name: str, entities: list[str | None]) -> bool | None:
@@ -128,4 +136,4 @@ def _atomic_truth(signature: Signature, name: str, entities: list[str | None]) -
     if None not in entities:
         return tuple(entities) in signature.facts[name]
     rows = (zip(entities, row, strict=True) for row in signature.facts[name])
-    return None if any(all(e in (None, own) for e, own in row) for row in rows) else False
+    return None if any(all(e in (None, listed) for e, listed in row) for row in rows) else False

@@ -1,4 +1,4 @@
-"""Enumerates the pool where that is possible, draws the samples and diagnoses the chains."""
+"""This module enumerates the pool if it can, draws the samples and diagnoses the chains."""
 
 import logging
 from dataclasses import dataclass
@@ -27,16 +27,20 @@ class Samples:
 
 
 def draw_samples(
-    world: World, sampling: Sampling, seed: int, given: np.ndarray | None = None
+    world: World, sampling: Sampling, seed: int, imported: np.ndarray | None = None
 ) -> Samples:
-    """`given` takes the place of the chains."""
-    atoms, pool = list(world.atoms), enumerate_pool(world, sampling.pool_limit)
-    method, draws = _draw(world, sampling, seed, pool) if given is None else ("file", given[None])
+    """Sample situations by MCMC and diagnose them. If `imported` is given, use those instead."""
+    atoms = list(world.atoms)
+    pool = enumerate_pool(world, sampling.pool_limit)
+    if imported is None:
+        method, draws = _draw(world, sampling, seed, pool)
+    else:
+        method, draws = "file", imported[None]
     rows = np.empty((0, len(atoms)), bool) if pool is None else pool
     probability = np.empty(0) if pool is None else exact_distribution(world, pool)
     diagnostics = diagnose(draws, world.atoms, None if pool is None else probability @ pool)
     log.info("%s\n%s", method, diagnostics.describe().loc[["min", "max"]].to_string())
-    if given is None and (problems := mixing_problems(diagnostics)):
+    if imported is None and (problems := mixing_problems(diagnostics)):
         log.warning("The chains have not mixed: %s. Raise sampling.steps.", "; ".join(problems))
     chain, draw = np.indices(draws.shape[:2]).reshape(2, -1)
     samples = pd.DataFrame(draws.reshape(-1, len(atoms)), columns=atoms)
@@ -53,8 +57,9 @@ def draw_samples(
 def _draw(
     world: World, sampling: Sampling, seed: int, pool: np.ndarray | None
 ) -> tuple[str, np.ndarray]:
+    """Choose the sampler, and return its name and its draws as chains × kept steps × atoms."""
     seeds = (derive_seed(seed, "samples", chain) for chain in range(sampling.chains))
-    rngs = [np.random.default_rng(own) for own in seeds]
+    rngs = [np.random.default_rng(chain_seed) for chain_seed in seeds]
     kept = range(sampling.burn_in, sampling.steps, sampling.thin)
     if pool is not None and sampling.method != "blocks":
         fixed = sampling.fixed_atoms[0], sampling.fixed_atoms[-1]

@@ -1,4 +1,4 @@
-"""The section `sampling` of a study's settings."""
+"""This module defines the section `sampling` of a study's settings."""
 
 from typing import Annotated, Literal, Self
 

@@ -1,4 +1,4 @@
-"""What a world can talk about: entities, their sorts and sets, predicates and fixed facts."""
+"""A signature declares a world's entities, their sorts and sets, its predicates and its facts."""
 
 import math
 import re
@@ -18,11 +18,12 @@ VARIABLE = re.compile(r"[A-Za-z]\d*")
 _RESERVED = {
     *("all", "exists", "exist", "some", "forall", "iota", "and", "or", "not", "implies", "iff"),
     *("true", "false", "exactly", "at_most", "at_least", "absent", "present", "single"),
-    *("chain", "draw", "probability"),  # columns that stand beside the atoms
+    *("chain", "draw", "probability"),  # tables have these columns beside those of the atoms
 }
 
 
 def check_name(name: str) -> str:
+    """Return the name, or raise a ValueError if a formula could not use it as a constant."""
     # An identifier can also hold the vowel signs of scripts such as Devanagari.
     if not (re.fullmatch(r"[^\W\d]\w*", name) or name.isidentifier()):
         raise ValueError(f"'{name}' is not a name: use letters, digits and _, a letter first")
@@ -40,7 +41,7 @@ Name = Annotated[str, AfterValidator(check_name)]
 
 
 def _rejoin(pieces: list[str]) -> list[str]:
-    """In `[on(a,b), at(c)]`, YAML cuts at every comma."""
+    """Rejoin the atoms of a list such as `[on(a,b), at(c)]`, which YAML cuts at every comma."""
     whole: list[str] = []
     for piece in pieces:
         if whole and whole[-1].count("(") > whole[-1].count(")") and "(" not in piece:
@@ -59,7 +60,7 @@ class EventType(Schema):
 
 
 class WorldFile(Schema):
-    """The shape of world.yaml."""
+    """This schema describes world.yaml."""
 
     format_version: int = Field(1, ge=1, le=1)
     extends: str | None = None
@@ -78,7 +79,7 @@ class WorldFile(Schema):
 @dataclass(frozen=True)
 class Signature:
     sort_of: dict[str, str]
-    denotations: dict[str, tuple[str, ...]]  # of every entity, sort and set
+    denotations: dict[str, tuple[str, ...]]  # the entities that each entity, sort or set denotes
     predicates: dict[str, tuple[str, ...]]
     facts: dict[str, frozenset[tuple[str, ...]]]  # sorts and sets are one-place facts
 
@@ -100,6 +101,7 @@ class Signature:
 
 
 def build_signature(file: WorldFile, document: Document) -> Signature:
+    """Build the signature that world.yaml declares, reporting all faulty names at once."""
     faults: list[str] = []
     sort_of: dict[str, str] = {}
     denotations: dict[str, tuple[str, ...]] = {}
@@ -114,7 +116,7 @@ def build_signature(file: WorldFile, document: Document) -> Signature:
             faults.append(f"{document.place(*key)}: the name '{name}' is declared twice")
         taken.add(name)
 
-    def known(names: list[str], kind: str, among: dict, *key: str | int) -> list[str]:
+    def check_declared(names: list[str], kind: str, among: dict, *key: str | int) -> list[str]:
         faults.extend(
             f"{document.place(*key)}: unknown {kind} '{name}'{suggestion(name, among)}"
             for name in names
@@ -127,19 +129,20 @@ def build_signature(file: WorldFile, document: Document) -> Signature:
         denotations[sort] = tuple(entities)
         for position, entity in enumerate(entities):
             declare(entity, "sorts", sort, position)
-            sort_of[entity], denotations[entity] = sort, (entity,)
+            sort_of[entity] = sort
+            denotations[entity] = (entity,)
     for name, members in file.sets.items():
         declare(name, "sets", name)
-        members = known(members, "entity", denotations, "sets", name)
+        members = check_declared(members, "entity", denotations, "sets", name)
         denotations[name] = tuple(dict.fromkeys(e for m in members for e in denotations[m]))
     facts = {name: frozenset((e,) for e in denotations[name]) for name in file.sorts | file.sets}
     facts_of_any_arity: dict[str, frozenset[tuple[str, ...]]] = dict(facts)
     for name, sorts in file.predicates.items():
         declare(name, "predicates", name)
-        known(sorts, "sort", facts, "predicates", name)
+        check_declared(sorts, "sort", facts, "predicates", name)
     for name, rows in file.facts.items():
         declare(name, "facts", name)
-        known([entity for row in rows for entity in row], "entity", sort_of, "facts", name)
+        check_declared([entity for row in rows for entity in row], "entity", sort_of, "facts", name)
         if len({len(row) for row in rows}) > 1:
             faults.append(f"{document.place('facts', name)}: its rows differ in length")
         facts_of_any_arity[name] = frozenset(map(tuple, rows))
@@ -148,7 +151,7 @@ def build_signature(file: WorldFile, document: Document) -> Signature:
         for role in file.roles
         if role in sort_of
     )
-    known(file.pooled_roles, "role", dict.fromkeys(file.roles), "pooled_roles")
+    check_declared(file.pooled_roles, "role", dict.fromkeys(file.roles), "pooled_roles")
     raise_all(faults)
 
     count = sum(math.prod(len(denotations[s]) for s in sorts) for sorts in file.predicates.values())

@@ -1,4 +1,4 @@
-"""Z3's answers about formulas, given a world's hard constraints."""
+"""Z3 decides satisfiability and entailment relative to a world's hard constraints."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -12,16 +12,19 @@ from situspace.world.model import World
 
 
 class Solver:
-    """With `sparing`, examples make atoms false wherever that is easily done."""
+    """A solver answers queries about formulas under one world's hard constraints.
 
-    def __init__(self, world: World, sparing: bool = False) -> None:
+    With `prefer_false`, its examples make atoms false wherever that is easy to do.
+    """
+
+    def __init__(self, world: World, prefer_false: bool = False) -> None:
         self._world = world
-        # Its own context, so that answers do not depend on what else the process has asked.
+        # A separate context keeps the answers independent of the process's other queries.
         self._context = z3.Context()
         self._terms: dict[Formula, z3.BoolRef] = {}
         self._answers: dict[tuple[Formula, ...], bool] = {}
         self._solver = z3.SolverFor("QF_FD", ctx=self._context)
-        if sparing:
+        if prefer_false:
             self._solver.set("phase", "always_false")
         self._solver.add([self.term(clause) for clause in world.clauses])
 
@@ -50,28 +53,32 @@ class Solver:
 
     def satisfiable(self, *formulas: Formula) -> bool:
         if formulas not in self._answers:
-            found = self._check(map(self.term, formulas), read_model=False)
-            self._answers[formulas] = found is not None
+            situation = self._check(map(self.term, formulas), read_model=False)
+            self._answers[formulas] = situation is not None
         return self._answers[formulas]
 
     def entails(self, premise: Formula, conclusion: Formula) -> bool:
         return not self.satisfiable(premise, negation(conclusion))
 
     def example(self, *formulas: Formula) -> np.ndarray | None:
-        """A situation in which all the formulas hold, if there is one."""
+        """Return a situation in which all the formulas hold, or None if there is none."""
         return self._check(map(self.term, formulas), read_model=True)
 
     def counter_example(
         self, premises: list[Formula], conclusions: list[Formula]
     ) -> np.ndarray | None:
-        """A situation in which the premises hold and some conclusion does not, if there is one."""
+        """Return a situation in which the premises hold and some conclusion fails, or None."""
         if not conclusions:
             return None
-        # Not through `term`, which would keep every group that was ever asked about.
+        # This bypasses `term`, whose cache would keep every group of conclusions for ever.
         every = self._join("and", list(map(self.term, conclusions)))
         return self._check([*map(self.term, premises), z3.Not(every)], read_model=True)
 
     def _check(self, terms: Iterable[z3.BoolRef], read_model: bool) -> np.ndarray | None:
+        """Return a situation that satisfies the terms, or None if they are unsatisfiable.
+
+        Without `read_model`, an empty array stands for the situation.
+        """
         self._solver.push()
         try:
             for term in terms:
@@ -92,8 +99,9 @@ class Solver:
         return [self.term(atom).decl() for atom in self._world.atoms]
 
     def _situation(self, model: z3.ModelRef) -> np.ndarray:
-        # Through Z3's C interface, since a Python object for each value costs more than solving.
-        context, true = self._context.ref(), z3.BoolVal(True, self._context)
+        # This uses Z3's C interface, since a Python object for each value costs more than solving.
+        context = self._context.ref()
+        true = z3.BoolVal(True, self._context)
         values = (
             z3.Z3_model_get_const_interp(context, model.model, declaration.ast)
             for declaration in self._declarations
@@ -101,7 +109,7 @@ class Solver:
         return np.array([value.value == true.ast.value for value in values])
 
     def random_situation(self, rng: np.random.Generator) -> np.ndarray:
-        """A valid situation, from coin flips wherever the constraints leave a choice."""
+        """Return a valid situation, flipping a coin wherever the constraints leave a choice."""
         chosen: list[z3.BoolRef] = []
         situation = np.zeros(len(self._world.atoms), bool)
         for index in rng.permutation(len(situation)):
@@ -114,7 +122,7 @@ class Solver:
         return situation
 
     def contradiction(self) -> list[str]:
-        """A minimal set of named constraints that no situation meets; empty if there is none."""
+        """Return a minimal unsatisfiable set of named constraints, or [] if there is none."""
         if self.satisfiable():
             return []
         terms = {name: self.term(conjunction(ground)) for name, ground in self._world.hard.items()}

@@ -1,4 +1,4 @@
-"""The settings by which a text matrix takes the place of a stage."""
+"""These settings import a text matrix in place of the result that a stage would compute."""
 
 from typing import Annotated, Self
 
@@ -11,7 +11,7 @@ from situspace.world.signature import Atoms
 
 class Source(Schema):
     source: OptionalPath = None
-    names: MapOf[Annotated[Atoms, Field(min_length=1)]] = {}  # the file's, with the world's
+    names: MapOf[Annotated[Atoms, Field(min_length=1)]] = {}  # maps the file's names to the world's
 
     @model_validator(mode="after")
     def _names_need_a_file(self) -> Self:
