@@ -1,1 +1,1 @@
-"""Grammar, events, logical forms, hold-out patterns and competitors."""
+"""This package derives sentences, logical forms, hold-out sets and competitors from a grammar."""

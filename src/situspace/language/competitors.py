@@ -1,4 +1,4 @@
-"""Competitors: atoms that could be true, but not together with what a sentence describes."""
+"""A sentence's competitors are atoms that could be true, but not along with what it describes."""
 
 from collections.abc import Iterator
 
@@ -20,6 +20,8 @@ from situspace.world.solver import Solver
 
 
 class Competitors:
+    """This class finds the competitors of each reading, by the rules of tests.yaml."""
+
     def __init__(self, language: Language, design: Design, solver: Solver) -> None:
         self._semantics = language.semantics
         self._signature = language.world.signature
@@ -29,19 +31,20 @@ class Competitors:
             kind: [atom for text in rule.atoms for atom in listed_atoms(text, self._signature)]
             for kind, rule in design.competitors.items()
         }
-        self._known: dict[Reading, list[str]] = {}
+        self._cache: dict[Reading, list[str]] = {}
 
     def of(self, reading: Reading) -> list[str]:
-        if reading not in self._known:
-            self._known[reading] = self._find(reading)
-        return list(self._known[reading])
+        """Return the reading's competitors, in the order of the world's atoms."""
+        if reading not in self._cache:
+            self._cache[reading] = self._find(reading)
+        return list(self._cache[reading])
 
     def _find(self, reading: Reading) -> list[str]:
         rule = self._design.competitors.get(reading.event.type or "")
         if rule is None or reading.compositional:
             candidates = self._neighbours(reading.formula)
         else:
-            candidates = self._by_rule(reading.event, rule)
+            candidates = self._candidates_by_rule(reading.event, rule)
         kept = {
             atom
             for atom, claim in candidates
@@ -50,21 +53,27 @@ class Competitors:
         }
         return sorted(kept, key=self._signature.index.__getitem__)
 
-    def _by_rule(self, event: Event, rule: CompetitorRule) -> Iterator[tuple[str, Formula]]:
-        """Each candidate atom, with the claim that has to be possible and yet excluded."""
+    def _candidates_by_rule(
+        self, event: Event, rule: CompetitorRule
+    ) -> Iterator[tuple[str, Formula]]:
+        """Yield each candidate atom with a claim that must be satisfiable but ruled out."""
         yield from ((str(atom), atom) for atom in self._listed[event.type or ""])
-        for role, changed, form in self._changes(event, rule.change_event):
-            for atoms in self._mentions(changed, role):
+        for role, changed, form in self._changed_events(event, rule.change_event):
+            for atoms in self._atoms_with_role(changed, role):
                 yield atoms[0], form
-        for role, changed, _ in self._changes(event, rule.change_atom):
-            for atoms in self._mentions(changed, role):
+        for role, changed, _ in self._changed_events(event, rule.change_atom):
+            for atoms in self._atoms_with_role(changed, role):
                 yield from ((atom, atom) for atom in atoms)
 
-    def _mentions(self, event: Event, role: str) -> Iterator[list[str]]:
+    def _atoms_with_role(self, event: Event, role: str) -> Iterator[list[str]]:
+        """Yield, for each choice of entities, the asserted atoms that mention the role."""
         for choice in self._semantics.choices(event):
             yield [a for a, roles in self._semantics.assertions(event, choice) if role in roles]
 
-    def _changes(self, event: Event, roles: list[str]) -> Iterator[tuple[str, Event, Formula]]:
+    def _changed_events(
+        self, event: Event, roles: list[str]
+    ) -> Iterator[tuple[str, Event, Formula]]:
+        """Yield (role, event, logical form) for each way to give one of the roles a new filler."""
         for role, value in event.roles:
             for other in self._alternatives(value) if role in roles else []:
                 changed = event.with_role(role, other)
@@ -76,17 +85,18 @@ class Competitors:
                     yield role, changed, form
 
     def _alternatives(self, value: str) -> list[str]:
+        """Return the entities that can replace a filler: its opposites, or the rest of its sort."""
         denotations, sort_of = self._signature.denotations, self._signature.sort_of
-        own = set(denotations[value])
+        members = set(denotations[value])
         for pair in self._design.opposites:
             for side, opposite in (pair, pair[::-1]):
-                if own <= set(denotations[side]):
+                if members <= set(denotations[side]):
                     return list(denotations[opposite])
-        sorts = {sort_of[entity] for entity in own}
-        return [e for e, sort in sort_of.items() if sort in sorts and e not in own]
+        sorts = {sort_of[entity] for entity in members}
+        return [e for e, sort in sort_of.items() if sort in sorts and e not in members]
 
     def _neighbours(self, formula: Formula) -> Iterator[tuple[str, Formula]]:
-        """The form's own atoms, and those that differ from one of them in one argument."""
+        """Yield the formula's atoms, and every atom that differs from one in a single argument."""
         for atom in set(atoms_in(formula)):
             yield atom, atom
             predicate, arguments = split_atom(atom)
@@ -101,10 +111,11 @@ class Competitors:
 def select_evaluation(
     corpus: pd.DataFrame, language: Language, design: Design, solver: Solver
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The corpus with `pattern`, `group` and `modifiers`, and the evaluated sentences' competitors.
+    """Label the sentences that are evaluated, and list their competitors in a second table.
 
-    `pattern` is the group whose description a sentence fits. It is evaluated in that `group` if it
-    is also consistent and has a competitor. Without groups, every consistent sentence is evaluated.
+    The corpus gains the columns `pattern`, `group` and `modifiers`. `pattern` names the group whose
+    description a sentence fits. The sentence is evaluated in that `group` if it is also consistent
+    and has a competitor. If there are no groups, every consistent sentence is evaluated.
     """
     if not design.groups:
         whole = corpus["consistent"].map({True: WHOLE_LANGUAGE, False: None})
@@ -120,11 +131,11 @@ def select_evaluation(
         if group is None:
             labels.append((None, None, None))
             continue
-        rivals = competitors.of(reading) if consistent else []
+        competing_atoms = competitors.of(reading) if consistent else []
         stated = [
             role for role in design.groups[group].modifiers if role in dict(reading.event.roles)
         ]
-        labels.append((group, group if rivals else None, "+".join(stated) or CANONICAL))
-        pairs += [(sentence, atom) for atom in rivals]
+        labels.append((group, group if competing_atoms else None, "+".join(stated) or CANONICAL))
+        pairs += [(sentence, atom) for atom in competing_atoms]
     columns = pd.DataFrame(labels, columns=["pattern", "group", "modifiers"])
     return corpus.join(columns), pd.DataFrame(pairs, columns=["sentence", "competitor"])

@@ -1,4 +1,4 @@
-"""The corpus: each sentence's form, whether it can be true, and where it is held out."""
+"""The corpus lists each sentence's logical form, its consistency and where it is held out."""
 
 from collections.abc import Mapping
 
@@ -12,15 +12,16 @@ from situspace.world.formulas import to_smtlib
 from situspace.world.signature import Signature
 from situspace.world.solver import Solver
 
-MOST_REPEATS = 1000
+MAX_REPEATS = 1000
 
 
 def first_group(
     patterns: dict[str, list[Pattern]], sentence: str, event: Event, signature: Signature
 ) -> str | None:
+    """Return the first group with a pattern that matches the sentence, or None."""
     words = set(sentence.split())
-    for group, own in patterns.items():
-        if any(pattern.matches(words, event, signature) for pattern in own):
+    for group, group_patterns in patterns.items():
+        if any(pattern.matches(words, event, signature) for pattern in group_patterns):
             return group
     return None
 
@@ -28,16 +29,21 @@ def first_group(
 def build_corpus(
     language: Language, design: Design, solver: Solver, listed: Mapping[str, float] | None = None
 ) -> pd.DataFrame:
-    """An epoch shows a sentence `repeats` times. The rest of its `frequency` weighs its loss."""
-    signature = language.world.signature
-    readings = {sentence: found[0] for sentence, found in language.readings.items()}
+    """Return the corpus as a table with one row for each sentence.
 
-    def by_pattern(sentence: str, event: Event) -> float:
+    An epoch presents a sentence `repeats` times, and the remaining factor of its `frequency`
+    weights its loss. A frequency in `listed` overrides the patterns of tests.yaml.
+    """
+    signature = language.world.signature
+    readings = {sentence: alternatives[0] for sentence, alternatives in language.readings.items()}
+
+    def pattern_frequency(sentence: str, event: Event) -> float:
         words = set(sentence.split())
         times = (r.times for r in design.repeat.values() if r.matches(words, event, signature))
         return max(times, default=1)
 
-    times, listed = {s: by_pattern(s, r.event) for s, r in readings.items()}, listed or {}
+    times = {s: pattern_frequency(s, r.event) for s, r in readings.items()}
+    listed = listed or {}
     events = {r.event for r in readings.values() if not r.compositional}
     entity_forms = {event: to_smtlib(language.semantics.entity_form(event)) for event in events}
     corpus = pd.DataFrame(
@@ -50,7 +56,7 @@ def build_corpus(
             "event": [r.event.type for r in readings.values()],
             "consistent": [solver.satisfiable(r.formula) for r in readings.values()],
             "repeats": [
-                n if isinstance(n, int) and n <= MOST_REPEATS and s not in listed else 1
+                n if isinstance(n, int) and n <= MAX_REPEATS and s not in listed else 1
                 for s, n in times.items()
             ],
             "frequency": [float(listed.get(s, n)) for s, n in times.items()],
@@ -67,7 +73,7 @@ def build_corpus(
 
 
 def split_faults(corpus: pd.DataFrame, design: Design, document: Document) -> list[str]:
-    """Splits that leave nothing to train on, or nothing to test."""
+    """Return a message for each split that leaves nothing to train on or nothing to test."""
     faults = []
     for split in design.splits:
         held_out = corpus.loc[corpus["consistent"], f"held_out_{split}"].notna()

@@ -1,4 +1,4 @@
-"""tests.yaml: what each split holds out, what is evaluated, and what competes with it."""
+"""The design in tests.yaml says what each split holds out, what is evaluated and what competes."""
 
 import re
 from typing import Annotated
@@ -15,7 +15,7 @@ from situspace.world.notation import FormulaError, parse_formula
 from situspace.world.signature import Atoms, Signature
 
 CANONICAL = "canonical"
-WHOLE_LANGUAGE = "all"  # the one group of a world that names none
+WHOLE_LANGUAGE = "all"  # the name of the only group when a world defines no groups
 
 
 def _alternatives(value: object) -> object:
@@ -28,7 +28,7 @@ AnyOf = Annotated[list[str], BeforeValidator(_alternatives)]
 
 
 class Pattern(Schema):
-    """Any key that is not named here is a role."""
+    """A pattern selects sentences by their words and their event. Any other key names a role."""
 
     model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, AnyOf] = Field(init=False)
@@ -51,9 +51,12 @@ class Pattern(Schema):
 
 
 def _descriptions(value: str | None, signature: Signature) -> set[str]:
+    """Return the words by which a pattern can match this filler of a role."""
     if value is None:
         return {"absent"}
-    return {value, "present", *(["single"] if len(signature.denotations[value]) == 1 else [])}
+    if len(signature.denotations[value]) == 1:
+        return {value, "present", "single"}
+    return {value, "present"}
 
 
 def _frequency(value: object) -> float:
@@ -74,7 +77,7 @@ class Group(Schema):
 
     @property
     def evaluated(self) -> list[Pattern]:
-        """By default, whatever any split holds out."""
+        """Return the patterns to evaluate, which default to all that some split holds out."""
         return self.evaluate or [p for patterns in self.hold_out.values() for p in patterns]
 
 
@@ -85,7 +88,7 @@ class CompetitorRule(Schema):
 
 
 class Design(Schema):
-    """The shape of tests.yaml. A world drops a group of the one it extends by leaving it empty."""
+    """This schema describes tests.yaml. A world drops an inherited group by leaving it empty."""
 
     format_version: int = Field(1, ge=1, le=1)
     groups: Annotated[
@@ -106,6 +109,7 @@ class Design(Schema):
 
 
 def listed_atoms(text: str, signature: Signature) -> list[Formula]:
+    """Return the ground instances of an atom that may contain variables."""
     atoms = Grounder(signature).instances(parse_formula(text))
     if not all(isinstance(atom, str) for atom in atoms):
         raise FormulaError(f"`{text}` should be one atom, with variables or entities")
@@ -113,8 +117,10 @@ def listed_atoms(text: str, signature: Signature) -> list[Formula]:
 
 
 def read_design(document: Document, language: Language) -> Design:
+    """Validate tests.yaml, and check every name in it against the world and the grammar."""
     design = document.validate(Design)
-    file, signature = language.world.file, language.world.signature
+    file = language.world.file
+    signature = language.world.signature
     kinds = [
         *file.events,
         *(str(dict(r.left.features).get("EVENT")) for r in language.grammar.rules),

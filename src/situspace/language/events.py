@@ -1,4 +1,4 @@
-"""Events, and the logical forms that they give."""
+"""An event has a type and role fillers, and these determine a sentence's logical form."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _Template = tuple[str, tuple[str, ...]]  # a predicate, and a role or entity for
 
 @dataclass(frozen=True)
 class Event:
-    """A type, and for each role that is filled the entity, set or sort that fills it."""
+    """An event has a type, and pairs each filled role with an entity, a set or a sort."""
 
     type: str | None
     roles: tuple[tuple[str, str], ...]
@@ -32,6 +32,8 @@ class Event:
 
 
 class EventSemantics:
+    """This class translates events into logical forms, by the event types of world.yaml."""
+
     def __init__(self, world: World) -> None:
         self._world = world
         self._templates: dict[str | None, list[_Template]] = {}
@@ -71,7 +73,7 @@ class EventSemantics:
         return atomic[0], tuple(map(str, atomic[1]))
 
     def choices(self, event: Event) -> Iterator[dict[str, str]]:
-        """Each way to pick one entity for every role."""
+        """Yield each way to pick one entity for every role, keeping `distinct` roles apart."""
         options = [self._world.signature.denotations[value] for _, value in event.roles]
         if prod(map(len, options)) > MAX_DISJUNCTS:
             raise FormulaError(f"{event} has more than the limit of {MAX_DISJUNCTS:,} disjuncts")
@@ -85,7 +87,7 @@ class EventSemantics:
     def assertions(
         self, event: Event, choice: Mapping[str, str]
     ) -> list[tuple[str, tuple[str, ...]]]:
-        """The atoms asserted under one choice, each with the roles that it mentions."""
+        """Return the atoms asserted under one choice, each with the roles that it mentions."""
         atoms = (
             (atom_name(predicate, (choice.get(a, a) for a in arguments)), arguments)
             for predicate, arguments in self._templates[event.type]
@@ -93,7 +95,10 @@ class EventSemantics:
         return [(atom, roles) for atom, roles in atoms if atom in self._world.signature.index]
 
     def form(self, event: Event) -> Formula | None:
-        """A disjunction with a conjunction for each choice; None if `distinct` leaves no choice."""
+        """Return the event's logical form, a disjunction with one conjunction for each choice.
+
+        Return None if `distinct` leaves no choice.
+        """
         disjuncts = []
         for choice in self.choices(event):
             asserted = self.assertions(event, choice)
@@ -108,14 +113,15 @@ class EventSemantics:
         return disjunction(disjuncts) if disjuncts else None
 
     def entity_form(self, event: Event) -> Formula:
-        """Who and what the event is about, as a formula whose leaves are entities.
+        """Return a formula whose leaves are the entities that the event is about.
 
         It is a disjunction with a conjunction for each choice of entities. A pooled role adds no
         choices: it is one conjunct, the disjunction of its entities.
         """
-        pooled, denotations = self._world.file.pooled_roles, self._world.signature.denotations
+        pooled = self._world.file.pooled_roles
+        denotations = self._world.signature.denotations
         pools = [disjunction(denotations[value]) for role, value in event.roles if role in pooled]
         chosen = Event(event.type, tuple(pair for pair in event.roles if pair[0] not in pooled))
-        # Not `conjunction`, which would merge the factors of two roles with one filler.
-        products = (Compound("and", (*pools, *own.values())) for own in self.choices(chosen))
+        # `conjunction` would merge two roles with the same filler, but each must give a factor.
+        products = (Compound("and", (*pools, *choice.values())) for choice in self.choices(chosen))
         return Compound("or", tuple(products))

@@ -1,4 +1,4 @@
-"""A CSV that says how often each sentence is heard."""
+"""This module reads a CSV file that says how often each sentence is heard."""
 
 import math
 import re
@@ -9,33 +9,34 @@ from situspace.errors import SituspaceError, raise_all
 from situspace.io.spreadsheets import read_sheet
 from situspace.language.sentences import Language
 
-# Each decimal mark, with the marks that may then group thousands.
+# This maps each decimal mark to the marks that may group thousands beside it.
 _GROUPING = {".": ", '’\u202f", ",": ". '’\u202f"}
 
 
 def read_frequencies(path: Path, language: Language, notes: list[str]) -> dict[str, float]:
+    """Return the frequency of each listed sentence, and add a note if some are not listed."""
     sheet = read_sheet(path, ("sentence", "frequency"), (), notes)
     marks = _decimal_marks([row["frequency"] for row in sheet.rows.values()], sheet.separator)
-    found: dict[str, float] = {}
+    frequencies: dict[str, float] = {}
     faults = []
     for number, row in sheet.rows.items():
         try:
             sentence = language.interpret(row["sentence"])[0]
-            if sentence in found:
+            if sentence in frequencies:
                 raise SituspaceError(f'"{sentence}" is listed twice')
-            found[sentence] = _frequency(row["frequency"], marks)
+            frequencies[sentence] = _frequency(row["frequency"], marks)
         except SituspaceError as error:
             faults.append(f"{path}:{number}: {error}")
     raise_all(faults)
-    if others := [sentence for sentence in language.readings if sentence not in found]:
+    if unlisted := [sentence for sentence in language.readings if sentence not in frequencies]:
         notes.append(
-            f'{path}: leaves out {len(others):,} of the sentences, such as "{others[0]}"; each '
+            f'{path}: leaves out {len(unlisted):,} of the sentences, such as "{unlisted[0]}"; each '
             "keeps the frequency 1, or that of its pattern in tests.yaml"
         )
-    return dict(sorted(found.items()))
+    return dict(sorted(frequencies.items()))
 
 
-def _readings(text: str) -> dict[str, float]:
+def _numbers_by_mark(text: str) -> dict[str, float]:
     """Return the number that the text spells under each decimal mark that fits it."""
     readings = {}
     for mark, grouping in _GROUPING.items():
@@ -47,7 +48,9 @@ def _readings(text: str) -> dict[str, float]:
 
 def _decimal_marks(texts: list[str], separator: str) -> set[str]:
     """Return the decimal marks that a column may have, judged by its unambiguous numbers."""
-    shown = {mark for text in texts if len(found := _readings(text)) == 1 for mark in found}
+    shown = {
+        mark for text in texts if len(numbers := _numbers_by_mark(text)) == 1 for mark in numbers
+    }
     # Programs that separate cells by commas write a decimal point, and group no thousands by one.
     if not shown and separator == "," and not any("," in text for text in texts):
         return {"."}
@@ -55,7 +58,8 @@ def _decimal_marks(texts: list[str], separator: str) -> set[str]:
 
 
 def _frequency(text: str, marks: Collection[str]) -> float:
-    readings = _readings(text)
+    """Parse a positive number, and refuse it if the possible decimal marks make it ambiguous."""
+    readings = _numbers_by_mark(text)
     values = {readings[mark] for mark in marks if mark in readings}
     if len(values) > 1:
         raise SituspaceError(

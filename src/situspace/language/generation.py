@@ -1,8 +1,8 @@
-"""Enumerates the sentences that NLTK's `FeatureChartParser` accepts.
+"""This module enumerates the sentences that NLTK's `FeatureChartParser` accepts.
 
-NLTK's own `generate` ignores features. Here phrases are built bottom-up and by length. Those with
-equal features are kept together, and so are the beginnings of a rule with equal bindings, so that
-unification happens once for each meaning, and not once for each wording.
+NLTK's own `generate` ignores features. Here a chart of phrases is built bottom-up and by length.
+Phrases with equal features are packed together, and so are partial matches of a rule with equal
+bindings. Unification therefore happens once for each meaning, and not once for each wording.
 """
 
 from collections import Counter
@@ -15,21 +15,23 @@ from nltk.sem.logic import Variable
 
 from situspace.errors import SituspaceError
 from situspace.language.grammar import Category, Grammar, Rule
-from situspace.language.length_bounds import Extent, measure
+from situspace.language.length_bounds import LengthBounds, length_bounds_of
 from situspace.language.unification import Bindings, Label, Symbol, is_name, variables_in
 from situspace.world.limits import MAX_SENTENCES
 from situspace.world.notation import FormulaError
 
 Words = tuple[str, ...]
-_SPARE_PASSES = 20  # beyond one for each category, for features that count up to a bound
+# Each length gets one pass per category, plus these for features that count up to a bound.
+_SPARE_PASSES = 20
 
 
 def generate(grammar: Grammar, max_words: int | None) -> dict[str, list[tuple[Label, Rule]]]:
-    """Each sentence with its readings: the start symbol's features, and the rule on top."""
-    extent = measure(grammar, max_words)
-    chart, sentences = _Chart(extent), dict[str, list[tuple[Label, Rule]]]()
+    """Map each sentence to its parses, each given as the start symbol's label and the top rule."""
+    bounds = length_bounds_of(grammar, max_words)
+    chart = _Chart(bounds)
+    sentences = dict[str, list[tuple[Label, Rule]]]()
     chart.fill(0)
-    for length in range(1, extent.room[grammar.start] + 1):
+    for length in range(1, bounds.max_length[grammar.start] + 1):
         chart.fill(length)
         for phrase in chart.sentences(grammar, length):
             for words, rule in phrase.wordings.items():
@@ -38,8 +40,8 @@ def generate(grammar: Grammar, max_words: int | None) -> dict[str, list[tuple[La
 
 
 def rule_of_empty_sentence(grammar: Grammar) -> str | None:
-    """The place of a rule by which no words at all are a sentence."""
-    chart = _Chart(measure(grammar, 0))
+    """Return the place of a rule that derives the empty sentence, or None if there is none."""
+    chart = _Chart(length_bounds_of(grammar, 0))
     chart.fill(0)
     return next((phrase.wordings[()].place for phrase in chart.sentences(grammar, 0)), None)
 
@@ -47,20 +49,20 @@ def rule_of_empty_sentence(grammar: Grammar) -> str | None:
 @dataclass(slots=True)
 class _Phrase:
     label: Label
-    wordings: dict[Words, Rule]  # each with its rule
+    wordings: dict[Words, Rule]  # maps each wording to the first rule that derived it
 
 
 class _Cell:
-    """The phrases of one category and length, which can be looked up by a feature's value."""
+    """A cell holds the phrases of one category and length, indexed by their feature values."""
 
     def __init__(self) -> None:
         self.phrases: list[_Phrase] = []
-        self.size = 0  # in wordings
+        self.size = 0  # the number of wordings in all phrases
         self._by_key: dict[Hashable, _Phrase] = {}
         self._by_feature: dict[Any, tuple[dict[Any, list[int]], list[int]]] = {}
 
     def add(self, label: Label, wordings: Sequence[Words], rule: Rule) -> int:
-        """Returns how many wordings are new."""
+        """Add the wordings under their label, and return how many of them are new."""
         if label.key not in self._by_key:
             self._by_key[label.key] = _Phrase(label, {})
             self.phrases.append(self._by_key[label.key])
@@ -73,14 +75,15 @@ class _Cell:
         return len(known) - before
 
     def candidates(self, symbol: Symbol, bindings: Bindings) -> Sequence[int]:
-        """The positions of the phrases that meet the most selective of the symbol's demands."""
+        """Return the positions of the phrases that fit the symbol's most selective feature."""
         fewest: tuple[Sequence[int], Sequence[int]] = range(len(self.phrases)), ()
-        for feature, value in symbol.demands(bindings) if len(self.phrases) > 2 else ():
+        for feature, value in symbol.required_values(bindings) if len(self.phrases) > 2 else ():
             named, others = self._index(feature)
             fewest = min(fewest, (named.get(value, ()), others), key=lambda p: sum(map(len, p)))
         return [*fewest[0], *fewest[1]]
 
     def _index(self, feature: Any) -> tuple[dict[Any, list[int]], list[int]]:
+        """Group the phrases' positions by the feature's atomic value, and list the rest apart."""
         if feature not in self._by_feature:
             named, others = self._by_feature[feature] = {}, []
             for position, phrase in enumerate(self.phrases):
@@ -90,26 +93,32 @@ class _Cell:
 
 
 @dataclass(slots=True)
-class _Beginning:
-    """The first symbols of a rule, in every way that gives one length and the same bindings."""
+class _ActiveEdge:
+    """An active edge packs the matches of a rule's first symbols with equal length and bindings."""
 
     bindings: Bindings
     length: int
-    rank: tuple[tuple[int, ...], tuple[int, ...]]  # its parts' lengths and positions, at the least
-    ways: list[tuple["_Beginning", Sequence[Words] | dict[Words, Rule]]]
+    # Edges are sorted by the least (lengths, positions) that their parts have in any derivation.
+    rank: tuple[tuple[int, ...], tuple[int, ...]]
+    # Each derivation is a shorter edge, followed by the wordings of one more symbol.
+    derivations: list[tuple["_ActiveEdge", Sequence[Words] | dict[Words, Rule]]]
     wordings: list[Words] | None = None  # spelt out only if the rule is completed
 
 
 class _PreparedRule:
+    """A prepared rule holds a rule's symbols in the form that unification needs."""
+
     def __init__(self, rule: Rule) -> None:
         left, right = rule.production.lhs(), rule.production.rhs()
         reserved = set(variables_in([left, *right]))
-        self.rule, self.left = rule, Symbol(left, reserved)
+        self.rule = rule
+        self.left = Symbol(left, reserved)
         self.right = [s if isinstance(s, str) else Symbol(s, reserved) for s in right]
-        # After each symbol, the variables that still matter.
+        # live[n] lists the variables that are still needed after symbol n has been matched.
         self.live = [sorted(set(variables_in([left, *right[n + 1 :]]))) for n in range(len(right))]
         values = [v for s in rule.right if isinstance(s, Category) for _, v in s.features]
         stated = [value for value in values if value is not False]
+        # A rule is unconstrained if its right side demands no value and no agreement.
         self.unconstrained = (
             len(values) - len(stated) == sum(isinstance(s, Category) for s in rule.right)
             and all(isinstance(value, Variable) for value in stated)
@@ -118,7 +127,8 @@ class _PreparedRule:
 
 
 @contextmanager
-def _blaming(place: str) -> Iterator[None]:
+def _errors_at(place: str) -> Iterator[None]:
+    """Turn a failure to apply a rule into an error that gives the rule's place."""
     try:
         yield
     except (FormulaError, ValueError, TypeError) as error:  # the last two are NLTK's
@@ -128,42 +138,48 @@ def _blaming(place: str) -> Iterator[None]:
 
 
 class _Chart:
-    def __init__(self, extent: Extent) -> None:
-        self._extent = extent
+    """The chart holds every phrase built so far, in one cell for each category and length."""
+
+    def __init__(self, bounds: LengthBounds) -> None:
+        self._bounds = bounds
         self._rules: dict[Rule, _PreparedRule] = {}
-        self._cells: dict[str, dict[int, _Cell]] = {name: {} for name in extent.room}
+        self._cells: dict[str, dict[int, _Cell]] = {name: {} for name in bounds.max_length}
         self._counts: Counter[str] = Counter()
         self._applied: dict[tuple[Rule, int], list[int]] = {}
 
     def fill(self, length: int) -> None:
-        rules = [r for r in self._extent.rules if length <= self._extent.room[r.left.name]]
+        """Build all phrases of this length, repeating recursive rules until nothing is new."""
+        rules = [r for r in self._bounds.rules if length <= self._bounds.max_length[r.left.name]]
         for _ in range(len(self._cells) + _SPARE_PASSES):
             grown = [rule for rule in rules if self._apply(rule, length)]
-            if not (self._extent.recursive and grown):
+            if not (self._bounds.recursive and grown):
                 return
         raise SituspaceError(f"{grown[0].place}: this rule builds new meanings without new words")
 
     def sentences(self, grammar: Grammar, length: int) -> list[_Phrase]:
+        """Return the phrases of this length that unify with the grammar's start category."""
         cell = self._cells[grammar.start].get(length, _Cell())
-        with _blaming(grammar.goal_place):
+        with _errors_at(grammar.goal_place):
             goal = Symbol(grammar.goal, set(variables_in(grammar.goal)))
             return [phrase for phrase in cell.phrases if goal.match(phrase.label, Bindings({}))]
 
     def _apply(self, rule: Rule, length: int) -> bool:
-        """Adds the rule's phrases of this length, and says whether any is new."""
+        """Add the rule's phrases of this length, and tell whether any of them is new."""
         sizes = self._suffix_sizes(rule, length)
         if length not in sizes[0] or not self._has_new_parts(rule, length, sizes):
             return False
-        name, added = rule.left.name, 0
-        with _blaming(rule.place):
+        name = rule.left.name
+        added = 0
+        with _errors_at(rule.place):
             if rule not in self._rules:
                 self._rules[rule] = _PreparedRule(rule)
             prepared = self._rules[rule]
             # Without agreement every combination is a phrase, so the count is known beforehand.
             if prepared.unconstrained and self._all_flat(rule):
                 _check_count(rule, sizes[0][length])
-            for way in self._complete(prepared, length, sizes):
-                wordings, label = _spell(way, rule), prepared.left.instantiate(way.bindings)
+            for edge in self._complete(prepared, length, sizes):
+                wordings = _wordings_of(edge, rule)
+                label = prepared.left.instantiate(edge.bindings)
                 cell = self._cells[name].setdefault(length, _Cell())
                 added += cell.add(label, wordings, rule)
                 _check_count(rule, self._counts[name] + added)
@@ -171,13 +187,16 @@ class _Chart:
         return added > 0
 
     def _suffix_sizes(self, rule: Rule, length: int) -> list[dict[int, int]]:
-        """From each symbol on, the lengths that the rest can have, each with its most wordings."""
+        """Return the possible lengths of each suffix of the rule's right side.
+
+        Each length maps to the most wordings that any one division among the symbols gives.
+        """
         sizes = [{0: 1}]
         for symbol in reversed(rule.right):
             cells = None if isinstance(symbol, str) else self._cells[symbol.name]
-            own = {1: 1} if cells is None else {n: cell.size for n, cell in cells.items()}
+            symbol_sizes = {1: 1} if cells is None else {n: cell.size for n, cell in cells.items()}
             longer: dict[int, int] = {}
-            for first, count in own.items():
+            for first, count in symbol_sizes.items():
                 for rest, more in sizes[0].items():
                     if first + rest <= length:
                         longer[first + rest] = max(longer.get(first + rest, 0), count * more)
@@ -185,7 +204,10 @@ class _Chart:
         return sizes
 
     def _has_new_parts(self, rule: Rule, length: int, sizes: list[dict[int, int]]) -> bool:
-        """Shorter phrases are final, so only a part that can take all the words can be new."""
+        """Tell whether the rule has new phrases to combine since it was last tried at this length.
+
+        Shorter phrases are final, so only a part that can span all the words can be new.
+        """
         state = [
             cell.size if (cell := self._cells[symbol.name].get(length)) else 0
             for position, symbol in enumerate(rule.right)
@@ -210,48 +232,53 @@ class _Chart:
 
     def _complete(
         self, rule: _PreparedRule, length: int, sizes: list[dict[int, int]]
-    ) -> list[_Beginning]:
-        beginnings = [_Beginning(Bindings({}), 0, ((), ()), [], [()])]
+    ) -> list[_ActiveEdge]:
+        """Match the rule's symbols from left to right, and return the completed edges in order."""
+        edges = [_ActiveEdge(Bindings({}), 0, ((), ()), [], [()])]
         for symbol, live, rest in zip(rule.right, rule.live, sizes[1:], strict=True):
-            longer: dict[Hashable, _Beginning] = {}
-            for known in beginnings:
-                steps = self._steps(symbol, known.bindings, length - known.length, rest)
-                for own, position, bindings, wordings in steps:
-                    rank = (*known.rank[0], own), (*known.rank[1], position)
-                    key = known.length + own, bindings.key(live)
+            longer: dict[Hashable, _ActiveEdge] = {}
+            for edge in edges:
+                matches = self._matches(symbol, edge.bindings, length - edge.length, rest)
+                for part_length, position, bindings, wordings in matches:
+                    rank = (*edge.rank[0], part_length), (*edge.rank[1], position)
+                    key = edge.length + part_length, bindings.key(live)
                     if (merged := longer.get(key)) is None:
-                        longer[key] = _Beginning(bindings, key[0], rank, [(known, wordings)])
+                        longer[key] = _ActiveEdge(bindings, key[0], rank, [(edge, wordings)])
                     else:
                         merged.rank = min(merged.rank, rank)
-                        merged.ways.append((known, wordings))
+                        merged.derivations.append((edge, wordings))
                 _check_count(rule.rule, len(longer) // 2)  # some of them may yet fail
-            beginnings = list(longer.values())
-        return sorted(beginnings, key=lambda way: way.rank)
+            edges = list(longer.values())
+        return sorted(edges, key=lambda completed: completed.rank)
 
-    def _steps(
+    def _matches(
         self, symbol: Symbol | str, bindings: Bindings, remaining: int, rest: dict[int, int]
     ) -> Iterator[tuple[int, int, Bindings, Sequence[Words] | dict[Words, Rule]]]:
-        """What can stand for the symbol, and leave a length that the rest of the rule can fill."""
+        """Yield the matches of the symbol that leave a length the rest of the rule can fill.
+
+        Each match consists of its length, its position in its cell, the bindings and the wordings.
+        """
         if isinstance(symbol, str):
             if remaining - 1 in rest:
                 yield 1, 0, bindings, [(symbol,)]
             return
-        for own, cell in self._cells[symbol.name].items():
-            for position in cell.candidates(symbol, bindings) if remaining - own in rest else ():
+        for length, cell in self._cells[symbol.name].items():
+            for position in cell.candidates(symbol, bindings) if remaining - length in rest else ():
                 phrase = cell.phrases[position]
                 if extended := symbol.match(phrase.label, bindings):
-                    yield own, position, extended, phrase.wordings
+                    yield length, position, extended, phrase.wordings
 
 
-def _spell(beginning: _Beginning, rule: Rule) -> list[Words]:
-    if beginning.wordings is None:
-        found: dict[Words, None] = {}
-        for shorter, endings in beginning.ways:
-            starts = _spell(shorter, rule)
-            _check_count(rule, max(len(found), len(starts) * len(endings)))
-            found.update({start + end: None for start in starts for end in endings})
-        beginning.wordings = list(found)
-    return beginning.wordings
+def _wordings_of(edge: _ActiveEdge, rule: Rule) -> list[Words]:
+    """Return the edge's distinct wordings, which are computed on first use."""
+    if edge.wordings is None:
+        wordings: dict[Words, None] = {}
+        for shorter, endings in edge.derivations:
+            starts = _wordings_of(shorter, rule)
+            _check_count(rule, max(len(wordings), len(starts) * len(endings)))
+            wordings.update({start + end: None for start in starts for end in endings})
+        edge.wordings = list(wordings)
+    return edge.wordings
 
 
 def _check_count(rule: Rule, count: int) -> None:

@@ -1,4 +1,4 @@
-"""Reads an NLTK feature grammar into rules, with the place of each."""
+"""This module reads an NLTK feature grammar into rules, and records the place of each rule."""
 
 import ast
 import re
@@ -16,7 +16,7 @@ from situspace.language.canonical import canonical_text
 from situspace.world.notation import FormulaError, parse_formula
 
 Features = tuple[tuple[str, Any], ...]
-"""Sorted (name, value) pairs. A value is text, a variable, a λ-term or nested features."""
+"""Features are sorted (name, value) pairs. A value is text, a variable, a λ-term or features."""
 
 
 class Category(NamedTuple):
@@ -29,7 +29,7 @@ class Rule:
     left: Category
     right: tuple[Category | str, ...]
     place: str
-    production: Any = field(repr=False)  # NLTK's, which also knows the values that are shared
+    production: Any = field(repr=False)  # NLTK's form of the rule, which keeps shared values
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Grammar:
     nltk_goal: FeatStructNonterminal  # without `% start`, NLTK takes the first rule's features too
     goal_place: str
     notes: tuple[str, ...]
-    has_terms: bool  # some feature is a λ-term
+    has_terms: bool  # whether some feature's value is a λ-term
 
     @cached_property
     def words(self) -> list[str]:
@@ -48,7 +48,7 @@ class Grammar:
 
     @property
     def text(self) -> str:
-        """What decides the language: the start category, and the rules in their order."""
+        """Return the canonical text of the start category and the rules, which fix the language."""
         return canonical_text(self.goal, (rule.production for rule in self.rules))
 
 
@@ -61,7 +61,7 @@ _NAME = r"[^\W\d](?:\w|[^\0-\x7f\s])*"
 
 
 def _pieces(line: str) -> Iterator[tuple[str, int]]:
-    """Quoted text, λ-terms and single characters up to a comment, with their depth in [ ]."""
+    """Yield each quotation, λ-term or character before any comment, with its depth in [ ]."""
     position = depth = 0
     while match := (_PIECE_OF_FEATURES if depth > 0 else _PIECE).match(line, position):
         piece, position = match[0], match.end()
@@ -78,8 +78,9 @@ def _quoted(word: str) -> str:
 
 
 def _lines(path: str, text: str) -> Iterator[tuple[str, str]]:
-    """Each (place, line) without its comment. A backslash continues a line."""
-    pending, first = "", 0
+    """Yield each (place, line) without its comment, joining lines that end in a backslash."""
+    pending = ""
+    first = 0
     for number, line in enumerate([*text.split("\n"), ""], 1):
         first = first if pending else number
         pending = "".join(piece for piece, _ in _pieces(pending + line.strip())).strip()
@@ -91,7 +92,7 @@ def _lines(path: str, text: str) -> Iterator[tuple[str, str]]:
 
 
 class _Reader(FeatStructReader):
-    """NLTK's reader, with names in any script, and with formulas as world.yaml has them."""
+    """This reader extends NLTK's to names in any script and to the formulas of world.yaml."""
 
     VALUE_HANDLERS = [
         (handler, re.compile({"read_sym_value": _NAME, "read_var_value": rf"\?{_NAME}"}[handler]))
@@ -102,19 +103,19 @@ class _Reader(FeatStructReader):
 
     def __init__(self) -> None:
         super().__init__((SLASH, TYPE), FeatStructNonterminal)
-        self.doubts: list[str] = []
+        self.warnings: list[str] = []
         self.has_terms = False
 
     def read_logic_value(
         self, line: str, position: int, reentrances: object, match: re.Match[str]
     ) -> tuple[Expression, int]:
         self.has_terms = True
-        return parse_formula(match[1], self.doubts), match.end()
+        return parse_formula(match[1], self.warnings), match.end()
 
     def read_str_value(
         self, line: str, position: int, reentrances: object, match: re.Match[str]
     ) -> tuple[str, int]:
-        # NLTK's own would hand the text to `eval`.
+        # NLTK's version of this method would pass the text to `eval`.
         if not (literal := re.compile(_ESCAPED).match(line, position)):
             raise ValueError("close quote", position)
         try:
@@ -124,10 +125,13 @@ class _Reader(FeatStructReader):
 
 
 def read_feature_grammar(layers: list[tuple[str, str]]) -> Grammar:
+    """Read one grammar from the (path, text) of each layer, reporting all faults at once."""
     rules: list[Rule] = []
     lines = [line for layer in layers for line in _lines(*layer)]
     notes: list[str] = []
-    start, faults, has_terms = None, [], False
+    start = None
+    faults = []
+    has_terms = False
     for place, line in lines:
         reader = _Reader()
         try:
@@ -137,14 +141,14 @@ def read_feature_grammar(layers: list[tuple[str, str]]) -> Grammar:
                 rules += _parse_rules(line, place, reader)
         except FormulaError as error:
             faults.append(f"{place}: {error}")
-        notes += [f"{place}: {doubt}" for doubt in reader.doubts]
+        notes += [f"{place}: {warning}" for warning in reader.warnings]
         has_terms |= reader.has_terms
     raise_all(faults)
     if not rules:
         raise SituspaceError(f"{layers[0][0]}: the grammar has no rules")
     place, nltk_goal = start or (rules[0].place, rules[0].production.lhs())
     goal = nltk_goal if start else FeatStructNonterminal({TYPE: nltk_goal[TYPE]})
-    raise_all(_undefined(rules, place, goal[TYPE]))
+    raise_all(_undefined_categories(rules, place, goal[TYPE]))
     return Grammar(goal[TYPE], tuple(rules), goal, nltk_goal, place, tuple(notes), has_terms)
 
 
@@ -162,6 +166,7 @@ def _parse_start(line: str, reader: _Reader) -> FeatStructNonterminal:
 
 
 def _parse_rules(line: str, place: str, reader: _Reader) -> list[Rule]:
+    """Parse a line into one rule for each of its alternatives."""
     *_, (_, unclosed) = _pieces(line)
     if unclosed:
         missing = "]" if unclosed > 0 else "["
@@ -194,6 +199,7 @@ def _category(symbol: FeatStructNonterminal) -> Category:
 
 
 def _features(structure: Any, within: tuple[int, ...]) -> Any:
+    """Convert a feature structure into nested, sorted (name, value) pairs."""
     if not isinstance(structure, dict | list):
         return structure
     if id(structure) in within:
@@ -203,7 +209,8 @@ def _features(structure: Any, within: tuple[int, ...]) -> Any:
     return tuple(sorted(pairs, key=lambda pair: pair[0]))
 
 
-def _undefined(rules: list[Rule], start_place: str, start: str) -> list[str]:
+def _undefined_categories(rules: list[Rule], start_place: str, start: str) -> list[str]:
+    """Return a message for each use of a category that no rule defines."""
     defined = dict.fromkeys(rule.left.name for rule in rules)
     used = [(r.place, s.name) for r in rules for s in r.right if isinstance(s, Category)]
     return [

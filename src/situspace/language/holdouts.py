@@ -1,4 +1,4 @@
-"""Hold-out patterns that test nothing, or leave nothing to learn from."""
+"""These checks find hold-out patterns that test nothing or leave nothing to learn from."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,9 @@ from situspace.language.sentences import Language
 
 
 def pattern_faults(corpus: pd.DataFrame, language: Language, design: Design) -> Iterator[str]:
-    consistent, signature = corpus[corpus["consistent"]], language.world.signature
+    """Yield a fault for each hold-out pattern that matches no consistent sentence, or all."""
+    consistent = corpus[corpus["consistent"]]
+    signature = language.world.signature
 
     def matches(pattern: Pattern, sentences: list[str]) -> Iterator[bool]:
         for sentence in sentences:
@@ -19,7 +21,7 @@ def pattern_faults(corpus: pd.DataFrame, language: Language, design: Design) -> 
     for name, group in design.groups.items():
         tests = language.files.document("tests.yaml")
         for split, patterns in group.hold_out.items():
-            # Whatever a pattern matches is held out, so the rest need not be tried.
+            # Every sentence that a pattern matches is held out, so only those need to be tried.
             held_out = consistent["sentence"][consistent[f"held_out_{split}"].notna()].tolist()
             for position, pattern in enumerate(patterns):
                 place = tests.place("groups", name, "hold_out", split, position)
@@ -31,14 +33,15 @@ def pattern_faults(corpus: pd.DataFrame, language: Language, design: Design) -> 
 
 
 def overlap_notes(sentences: pd.DataFrame, design: Design) -> Iterator[str]:
-    """For groups whose test is partly another group's."""
+    """Yield a note wherever sentences are scored for one group but held out by another."""
     scored = sentences.dropna(subset="group")
     for split in design.splits:
         holder = scored[f"held_out_{split}"]
         mixed = scored[holder.notna() & (holder != scored["group"])]
-        for (group, other), own in mixed.groupby(["group", f"held_out_{split}"]):
+        for (group, other), overlap in mixed.groupby(["group", f"held_out_{split}"]):
             yield (
-                f"In split {split}, {len(own):,} of the sentences that are scored for {group} are "
-                f'held out by {other}, such as "{own["sentence"].iloc[0]}". They count as held out '
-                f"for {group}; narrow the patterns in tests.yaml to keep the two apart."
+                f"In split {split}, {len(overlap):,} of the sentences that are scored for {group} "
+                f'are held out by {other}, such as "{overlap["sentence"].iloc[0]}". They count as '
+                f"held out for {group}; narrow the patterns in tests.yaml to keep the two "
+                "apart."
             )

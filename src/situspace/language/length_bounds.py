@@ -1,4 +1,4 @@
-"""How long a grammar's sentences can be, and in which order its phrases can be built."""
+"""This module bounds the length of a grammar's phrases, and orders its rules for generation."""
 
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
@@ -11,17 +11,22 @@ from situspace.world.limits import MAX_WORDS_IN_SENTENCE
 
 
 @dataclass(frozen=True)
-class Extent:
-    rules: list[Rule]  # those that a sentence can use, parts before wholes unless `recursive`
-    recursive: bool  # some category can contain one of its own name
-    room: dict[str, int]  # the most words that each category can have within a sentence
+class LengthBounds:
+    """These bounds tell the generator which rules to apply, and up to which length."""
+
+    rules: list[Rule]  # the reachable rules, in bottom-up order unless `recursive`
+    recursive: bool  # whether some category can contain a category of the same name
+    max_length: dict[str, int]  # the most words that each category can have within a sentence
 
 
-def measure(grammar: Grammar, max_words: int | None) -> Extent:
+def length_bounds_of(grammar: Grammar, max_words: int | None) -> LengthBounds:
+    """Return the grammar's length bounds, and refuse unbounded or overlong sentences."""
     rules = _reachable(grammar)
     needs = {
-        name: list(dict.fromkeys(s.name for r in own for s in r.right if isinstance(s, Category)))
-        for name, own in rules.items()
+        name: list(
+            dict.fromkeys(s.name for r in expansions for s in r.right if isinstance(s, Category))
+        )
+        for name, expansions in rules.items()
     }
     try:
         order, recursive = list(TopologicalSorter(needs).static_order()), False
@@ -38,22 +43,25 @@ def measure(grammar: Grammar, max_words: int | None) -> Extent:
             f"{MAX_WORDS_IN_SENTENCE}: set a lower `max_words` in world.yaml"
         )
     ordered = [rule for name in order for rule in rules[name]]
-    return Extent(ordered, recursive, _room(ordered, grammar.start, longest))
+    return LengthBounds(ordered, recursive, _max_lengths(ordered, grammar.start, longest))
 
 
 def _reachable(grammar: Grammar) -> dict[str, list[Rule]]:
+    """Return the rules of each category that can be reached from the start category."""
     rules: dict[str, list[Rule]] = {}
     for rule in grammar.rules:
         rules.setdefault(rule.left.name, []).append(rule)
-    reached, pending = set(), [grammar.start]
+    reached = set()
+    pending = [grammar.start]
     while pending:
         if (name := pending.pop()) not in reached:
             reached.add(name)
             pending += [s.name for r in rules[name] for s in r.right if isinstance(s, Category)]
-    return {name: own for name, own in rules.items() if name in reached}
+    return {name: expansions for name, expansions in rules.items() if name in reached}
 
 
 def _longest(order: list[str], rules: dict[str, list[Rule]]) -> dict[str, int]:
+    """Return the greatest length of each category in a grammar without recursion."""
     longest: dict[str, int] = {}
     for name in order:
         longest[name] = max(
@@ -64,15 +72,18 @@ def _longest(order: list[str], rules: dict[str, list[Rule]]) -> dict[str, int]:
 
 
 def _longest_by_rule(rules: dict[str, list[Rule]], start: str) -> int:
-    """Features can end a recursion of names, as in `S -> NP S/NP`."""
+    """Return the greatest sentence length, following only rules whose features unify.
+
+    Features can end a recursion among category names, as in `S -> NP S/NP`.
+    """
     fillers = {
         rule: [
             [other for other in rules[symbol[TYPE]] if unify(symbol, other.production.lhs())]
             for symbol in rule.production.rhs()
             if not isinstance(symbol, str)
         ]
-        for own in rules.values()
-        for rule in own
+        for expansions in rules.values()
+        for rule in expansions
     }
     needs = {rule: [other for slot in slots for other in slot] for rule, slots in fillers.items()}
     try:
@@ -90,21 +101,26 @@ def _longest_by_rule(rules: dict[str, list[Rule]], start: str) -> int:
     return max(longest[rule] for rule in rules[start])
 
 
-def _room(rules: list[Rule], start: str, longest: int) -> dict[str, int]:
-    shortest = dict.fromkeys((rule.left.name for rule in rules), longest + 1)
-    room = dict.fromkeys(shortest, -1) | {start: longest}
+def _max_lengths(rules: list[Rule], start: str, longest: int) -> dict[str, int]:
+    """Return the most words that each category can span in a sentence of `longest` words.
 
-    def least(rule: Rule) -> int:
+    The bounds are iterated to a fixed point, together with each category's least length.
+    """
+    shortest = dict.fromkeys((rule.left.name for rule in rules), longest + 1)
+    max_length = dict.fromkeys(shortest, -1) | {start: longest}
+
+    def min_length(rule: Rule) -> int:
         return sum(1 if isinstance(s, str) else shortest[s.name] for s in rule.right)
 
     before = None
-    while before != (now := (dict(shortest), dict(room))):
+    while before != (now := (dict(shortest), dict(max_length))):
         before = now
         for rule in rules:
-            shortest[rule.left.name] = min(shortest[rule.left.name], least(rule))
+            shortest[rule.left.name] = min(shortest[rule.left.name], min_length(rule))
         for rule in reversed(rules):
-            spare = room[rule.left.name] - least(rule)
+            spare = max_length[rule.left.name] - min_length(rule)
             for symbol in rule.right if spare >= 0 else ():
                 if isinstance(symbol, Category):
-                    room[symbol.name] = max(room[symbol.name], shortest[symbol.name] + spare)
-    return room
+                    available = shortest[symbol.name] + spare
+                    max_length[symbol.name] = max(max_length[symbol.name], available)
+    return max_length

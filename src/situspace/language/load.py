@@ -1,4 +1,4 @@
-"""From a world's files to its checked language and design."""
+"""This module builds a world's language and design from its files, and checks them."""
 
 from situspace.language.design import Design, read_design
 from situspace.language.sentences import Language

@@ -1,4 +1,4 @@
-"""What users type to ask a question: a formula, or the beginning of a sentence."""
+"""Users ask questions by typing a formula, a sentence or the beginning of a sentence."""
 
 from bisect import bisect_left
 from functools import cached_property
@@ -12,24 +12,29 @@ from situspace.world.notation import FormulaError, parse_formula
 
 
 class Queries:
+    """This class interprets typed queries, and collects warnings about them in `notes`."""
+
     def __init__(self, language: Language) -> None:
         self._language = language
-        self.notes: list[str] = []  # what may not be read as its writer meant
+        self.notes: list[str] = []  # warnings about likely misreadings
         self._beginnings: dict[str, list[str]] = {}
 
     def formula(self, text: str) -> Formula:
+        """Parse and ground a formula, which must have no free variables."""
         grounder = Grounder(self._language.world.signature)
         try:
             expression = parse_formula(text, self.notes)
             for name in sorted(map(str, expression.free())):
                 raise FormulaError(f"the variable '{name}' is not bound: add `exists {name}.`")
-            self.notes += [f"in `{text}`, {own}" for own in grounder.narrowings(expression)]
+            self.notes += [
+                f"in `{text}`, {narrowing}" for narrowing in grounder.narrowings(expression)
+            ]
             return grounder.instances(expression)[0]
         except FormulaError as error:
             raise SituspaceError(f"the formula `{text}`: {error}") from None
 
     def form(self, text: str) -> Formula:
-        """Of a formula, or of a sentence of the language."""
+        """Return the logical form of the text, which is a formula or a sentence of the language."""
         language = self._language
         signs = any(sign in text for sign in ("(", "&", "|", "->", *"¬∧∨→↔"))
         atom = text.strip().lstrip("-") in language.world.atoms
@@ -56,17 +61,21 @@ class Queries:
         for spelling in (typed, typed.removesuffix(" .")):
             if spelling not in self._beginnings:
                 self._beginnings[spelling] = self._beginning(spelling)
-            if found := self._beginnings[spelling]:
-                return list(found)
-        return self._language.interpret(text)[0].split()  # which says where it goes wrong
+            if beginning := self._beginnings[spelling]:
+                return list(beginning)
+        return self._language.interpret(text)[0].split()  # its error says where the text fails
 
     def _beginning(self, spelling: str) -> list[str]:
-        """Prefer a sentence that begins with these very capitals. Return [] if none begins so."""
+        """Return the words as some sentence begins with them, or [] if none does.
+
+        A sentence with exactly the typed capitalisation is preferred.
+        """
         start, stop = (
             bisect_left(self._sentences, (f"{folded(spelling)} {end}",))
             for end in ("", "\U0010ffff")
         )
-        matches, words = [sentence for _, sentence in self._sentences[start:stop]], spelling.split()
+        matches = [sentence for _, sentence in self._sentences[start:stop]]
+        words = spelling.split()
         if any(f"{sentence} ".startswith(f"{spelling} ") for sentence in matches):
             return words
         return matches[0].split()[: len(words)] if matches else []

@@ -1,4 +1,4 @@
-"""A world's language: every sentence with its event and its logical form."""
+"""A world's language pairs every sentence with its event and its logical form."""
 
 import re
 from dataclasses import dataclass, replace
@@ -28,6 +28,8 @@ class Reading:
 
 
 class Language:
+    """A language holds the sentences that a world's grammar generates, and their readings."""
+
     def __init__(self, world: World, files: WorldFiles) -> None:
         self.world = world
         self.grammar = read_feature_grammar(files.layers["grammar.fcfg"])
@@ -35,54 +37,60 @@ class Language:
         self.semantics = EventSemantics(world)
         self.files = files
         self._grounder = Grounder(world.signature)
-        self._narrowings: dict[str, str] = {}  # one for each rule is enough
+        self._narrowings: dict[str, str] = {}  # keeps one warning for each rule
         raise_all(unfilled_roles(self.grammar, world.file.roles))
 
     @property
     def notes(self) -> list[str]:
-        """What in the world's files may not be read as their writer meant, each with its place."""
+        """Return a warning, with its place, for each likely misreading of the world's files."""
         tests = (
             self.files.document("tests.yaml").notes if self.files.layers.get("tests.yaml") else []
         )
         notes = [*self.files.notes, *self.world.notes, *grammar_notes(self.grammar), *tests]
-        # What a quantifier leaves out shows only in whole sentences, which take time to generate.
+        # A quantifier's range is known only in whole sentences. Generating them is slow, so it is
+        # done here only if the grammar has λ-terms.
         if self.grammar.has_terms and self.readings:
             notes += self._narrowings.values()
         return list(dict.fromkeys(notes))
 
     @cached_property
     def readings(self) -> dict[str, list[Reading]]:
-        """Sentences in sorted order. An ambiguous one has several readings; the first is used."""
+        """Map each sentence, in sorted order, to its readings.
+
+        An ambiguous sentence has several readings, of which the first is used.
+        """
         meanings: dict[Label, Reading | None] = {}
-        faults: dict[str, str] = {}  # one for each rule is enough
+        faults: dict[str, str] = {}  # keeps one fault for each rule
         rank = {rule: index for index, rule in enumerate(self.grammar.rules)}
         readings = {}
         for sentence, parses in self._parses.items():
-            found: dict[Formula, Reading] = {}
+            by_formula: dict[Formula, Reading] = {}
             for label, rule in sorted(parses, key=lambda parse: rank[parse[1]]):
                 if label not in meanings:
                     place = rule.place
-                    doubts: list[str] = []
+                    warnings: list[str] = []
                     try:
-                        meanings[label] = self._interpret(label.features, doubts)
+                        meanings[label] = self._interpret(label.features, warnings)
                     except FormulaError as error:
-                        place = self._origin(error) or place
+                        place = self._place_of_unknown_name(error) or place
                         faults.setdefault(place, f'{place}: in "{sentence}": {error}')
                         meanings[label] = None
-                    for doubt in doubts:
-                        self._narrowings.setdefault(place, f'{place}: in "{sentence}": {doubt}')
+                    for warning in warnings:
+                        self._narrowings.setdefault(place, f'{place}: in "{sentence}": {warning}')
                 if reading := meanings[label]:
-                    found.setdefault(reading.formula, reading)
-            if found:
-                readings[sentence] = list(found.values())
+                    by_formula.setdefault(reading.formula, reading)
+            if by_formula:
+                readings[sentence] = list(by_formula.values())
         raise_all(faults.values())
         if not readings:
             place = self.grammar.rules[0].place
             raise SituspaceError(f"{place}: the grammar gives no sentence")
         return readings
 
-    def _interpret(self, features: dict[str, object], doubts: list[str]) -> Reading | None:
-        file, denotations = self.world.file, self.world.signature.denotations
+    def _interpret(self, features: dict[str, object], warnings: list[str]) -> Reading | None:
+        """Return the reading that a sentence's features give, or None if `distinct` excludes it."""
+        file = self.world.file
+        denotations = self.world.signature.denotations
         kind, term = features.get("EVENT"), features.get("SEM")
         roles = tuple((r, str(features[r.upper()])) for r in file.roles if r.upper() in features)
         event = Event(None if kind is None else str(kind), roles)
@@ -91,7 +99,7 @@ class Language:
                 hint = suggestion(value, denotations)
                 raise FormulaError(f"{role} is '{value}', which world.yaml does not declare{hint}")
         if isinstance(term, Expression):
-            return Reading(event, self._ground(term, doubts), compositional=True)
+            return Reading(event, self._ground(term, warnings), compositional=True)
         if kind is None and term is not None:
             raise FormulaError(f"SEM should be one λ-term in < >, not {term!r}")
         if kind is None:
@@ -100,13 +108,14 @@ class Language:
             raise UnknownNameError("event type", str(kind), file.events)
         known = [role.upper() for role in file.roles]
         for name, stray in features.items():
-            # A misspelt role would otherwise drop part of the meaning without a word.
+            # A misspelt role would otherwise silently drop part of the meaning.
             if name not in (*known, "EVENT") and isinstance(stray, str) and stray in denotations:
                 raise FormulaError(f"'{name}' is not a role of world.yaml{suggestion(name, known)}")
         formula = self.semantics.form(event)
         return None if formula is None else Reading(event, formula, compositional=False)
 
-    def _ground(self, term: Expression, doubts: list[str]) -> Formula:
+    def _ground(self, term: Expression, warnings: list[str]) -> Formula:
+        """Ground a sentence's λ-term, which must be closed."""
         for name in sorted(map(str, term.variables())):
             if name.startswith("?"):
                 raise FormulaError(f"{name} in <{term}> gets no value from any phrase")
@@ -115,13 +124,13 @@ class Language:
         for narrowing in self._grounder.narrowings(term):
             if narrowing.named:
                 raise FormulaError(f"in <{term}>, {narrowing}")
-            doubts.append(f"in <{term}>, {narrowing}")
+            warnings.append(f"in <{term}>, {narrowing}")
         return formula
 
     def interpret(self, text: str) -> tuple[str, Reading]:
         """Return the sentence as the language spells it, and its first reading.
 
-        A final full stop may be left out, or added, if the language has the sentence only so.
+        A final full stop is dropped or added if the language has the sentence only in that form.
         """
         words = self.spelling.split(text)
         typed = " ".join(words)
@@ -129,7 +138,7 @@ class Language:
             known = spelling in self.readings
             if sentence := spelling if known else self._by_folded.get(folded(spelling)):
                 return sentence, self.readings[sentence][0]
-        raise self._refusal(text, words)
+        raise self._non_sentence_error(text, words)
 
     @cached_property
     def _by_folded(self) -> dict[str, str]:
@@ -150,12 +159,12 @@ class Language:
         as_nltk = replace(grammar, goal=grammar.nltk_goal)
         if narrows_in_nltk(grammar):
             parses = generate(as_nltk, self.world.file.max_words), self._parses
-            if len({sum(map(len, found.values())) for found in parses}) > 1:
+            if len({sum(map(len, by_sentence.values())) for by_sentence in parses}) > 1:
                 return grammar.text
         return as_nltk.text
 
-    def _origin(self, error: FormulaError) -> str | None:
-        """The first rule that has the name which the world does not know."""
+    def _place_of_unknown_name(self, error: FormulaError) -> str | None:
+        """Return the place of the first rule that uses the unknown name, if the error has one."""
         if not isinstance(error, UnknownNameError):
             return None
         name = re.compile(rf"\b{re.escape(error.name)}\b")
@@ -163,7 +172,8 @@ class Language:
             (r.place for r in self.grammar.rules if name.search(str(r.left.features))), None
         )
 
-    def _refusal(self, text: str, words: list[str]) -> SituspaceError:
+    def _non_sentence_error(self, text: str, words: list[str]) -> SituspaceError:
+        """Return an error that explains why the words are not a sentence of the language."""
         place = f'"{text}" in {self.grammar.rules[-1].place.rpartition(":")[0]}'
         for position, word in enumerate(words, 1):
             if not self.spelling.knows(word):
@@ -171,15 +181,16 @@ class Language:
                 return SituspaceError(f"{place}, word {position}: unknown word '{word}'{hint}")
         if " ".join(words) in self._parses:
             return SituspaceError(f"{place}: dropped, because its roles must be `distinct`")
-        return SituspaceError(f"{place}, {self._where_it_breaks(words)}")
+        return SituspaceError(f"{place}, {self._first_mismatch(words)}")
 
-    def _where_it_breaks(self, words: list[str]) -> str:
+    def _first_mismatch(self, words: list[str]) -> str:
+        """Describe the first position at which no sentence continues as the words do."""
         candidates = [sentence.split() for sentence in self.readings]
         position = 0
         for word in words:
-            if not (going_on := [c for c in candidates if c[position : position + 1] == [word]]):
+            if not (continuing := [c for c in candidates if c[position : position + 1] == [word]]):
                 break
-            candidates, position = going_on, position + 1
+            candidates, position = continuing, position + 1
         following = sorted({c[position] for c in candidates if len(c) > position})
         cause = f"'{words[position]}' cannot stand here" if words[position:] else "it ends too soon"
         hint = f"try {', '.join(following[:12])}" if following else "end the sentence before it"

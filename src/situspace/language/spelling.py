@@ -1,4 +1,4 @@
-"""Reads typed text as the words of a grammar, by one rule for every file, command and function."""
+"""Every file, command and function splits typed text into a grammar's words by these rules."""
 
 import re
 import unicodedata
@@ -14,10 +14,11 @@ def folded(text: str) -> str:
 
 
 class Spelling:
-    """Splits text into a grammar's words.
+    """This class splits text into a grammar's words.
 
-    A sign that is a word of the grammar may be attached to its neighbour, as in `library,`. A final
-    full stop is left out if the grammar has none. Whatever is no word stays as it was typed.
+    A punctuation mark that is a word of the grammar may be attached to its neighbour, as in
+    `library,`. A final full stop is left out if the grammar has none. Text that is not a word of
+    the grammar stays as it was typed.
     """
 
     def __init__(self, words: Sequence[str]) -> None:
@@ -43,7 +44,7 @@ class Spelling:
         for end in range(len(pieces), 0, -1):
             if word := self._word("".join(pieces[:end])):
                 return [word, *self._split_chunk("".join(pieces[end:]))]
-        # An unknown word is named whole, but without the signs that follow it.
+        # An unknown word stays whole for the error message, but loses its trailing punctuation.
         stem = chunk.rstrip(".,;:!?")
         if stem and stem != chunk:
             return [stem, *self._split_chunk(chunk[len(stem) :])]

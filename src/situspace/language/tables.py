@@ -1,4 +1,4 @@
-"""From a world's files to the tables that a study needs, refusing those that it cannot use."""
+"""This module builds a study's tables from a world's files, and refuses unusable worlds."""
 
 import logging
 from collections.abc import Mapping
@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 
 def checked_corpus(files: WorldFiles, frequencies: Mapping[str, float]) -> pd.DataFrame:
+    """Build the corpus, log its warnings, and raise an error if a study could not use it."""
     language, design = load_language(files)
     corpus = build_corpus(language, design, Solver(language.world), frequencies)
     if not corpus["consistent"].any():
@@ -25,7 +26,7 @@ def checked_corpus(files: WorldFiles, frequencies: Mapping[str, float]) -> pd.Da
         log.warning("%s", note)
     raise_all(pattern_faults(corpus, language, design))
     raise_all(split_faults(corpus, design, files.document("tests.yaml")))
-    if ambiguous := [sentence for sentence, found in language.readings.items() if found[1:]]:
+    if ambiguous := [sentence for sentence, readings in language.readings.items() if readings[1:]]:
         log.warning(
             '%d ambiguous sentences, such as "%s", get their first reading.',
             len(ambiguous),
@@ -38,7 +39,7 @@ def checked_corpus(files: WorldFiles, frequencies: Mapping[str, float]) -> pd.Da
 def checked_evaluation(
     files: WorldFiles, corpus: pd.DataFrame
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The corpus with each evaluated sentence's group, and those sentences' competitors."""
+    """Return the corpus with each evaluated sentence's group, and those sentences' competitors."""
     language, design = load_language(files)
     sentences, competitors = select_evaluation(corpus, language, design, Solver(language.world))
     tests = files.document("tests.yaml")

@@ -1,8 +1,8 @@
-"""Applies a rule to phrases as NLTK's chart parser does: one symbol after another.
+"""A rule is unified with phrases one symbol after another, as in NLTK's chart parser.
 
-NLTK unifies wherever features nest, share a value or hold a variable. It copies every structure at
-each step, so the common case has a shortcut: against a flat label without variables, unifying is
-only comparing and binding.
+NLTK's unification is used wherever features nest, share a value or hold a variable. It copies every
+structure at each step, so the common case has a shortcut: unifying with a flat label that has no
+variables only needs to compare values and bind variables.
 """
 
 import copy
@@ -24,10 +24,11 @@ _ANY = object()
 
 
 class Term:
-    """A reduced λ-term without free variables. NLTK would print it anew for every hash."""
+    """A term wraps a closed, reduced λ-term, which NLTK would print anew for every hash."""
 
     def __init__(self, expression: Expression) -> None:
-        self.expression, self._text = expression, str(expression)
+        self.expression = expression
+        self._text = str(expression)
         if len(self._text) > MAX_TERM_LENGTH:
             raise FormulaError(f"a λ-term outgrows the limit of {MAX_TERM_LENGTH:,} characters")
 
@@ -38,22 +39,24 @@ class Term:
         return isinstance(other, Term) and (self is other or self.expression == other.expression)
 
 
-def _plain(value: Any) -> Any:
+def _unwrap(value: Any) -> Any:
     return value.expression if isinstance(value, Term) else value
 
 
 def is_name(value: object) -> bool:
-    """Whether the value unifies only with values of the same hash, so that it can be looked up."""
+    """Tell whether the value unifies only with values of equal hash, and so can be indexed."""
     if isinstance(value, Term):
         return isinstance(value.expression, ConstantExpression)
     return isinstance(value, _ATOMIC)
 
 
 class Label:
-    """The features of a finished phrase. Labels that differ only in variables share a `key`."""
+    """A label holds a finished phrase's features. Labels equal up to renaming share a `key`."""
 
     def __init__(self, name: str, values: dict[Any, Any], nested: FeatStruct | None = None) -> None:
-        self.name, self.values, self._nested = name, values, nested
+        self.name = name
+        self.values = values
+        self._nested = nested
         self.flat = nested is None
         self.key = frozenset(values.items()) if nested is None else _key([nested], {})
 
@@ -63,7 +66,7 @@ class Label:
 
     @property
     def features(self) -> dict[str, Any]:
-        """Those that have a value."""
+        """Return the features that have a value."""
         return {
             name: value
             for name, value in self._unwrapped().items()
@@ -71,13 +74,14 @@ class Label:
         }
 
     def _unwrapped(self) -> dict[Any, Any]:
-        return {name: _plain(value) for name, value in self.values.items()}
+        return {name: _unwrap(value) for name, value in self.values.items()}
 
 
 def _label(structure: FeatStruct) -> Label:
+    """Return the label of a feature structure, in its flat form if it has one."""
     values = _top_level(structure)
     uses = Counter(variables_in(structure))
-    # A variable that stands only once agrees with anything, as a missing feature does.
+    # A variable that occurs only once agrees with anything, as a missing feature does.
     stated = {
         name: value
         for name, value in values.items()
@@ -89,6 +93,7 @@ def _label(structure: FeatStruct) -> Label:
 
 
 def _top_level(structure: FeatStruct) -> dict[Any, Any]:
+    """Return the structure's outermost features, with closed λ-terms wrapped as `Term`."""
     return {SLASH: False} | {
         name: Term(value) if isinstance(value, Expression) and not value.variables() else value
         for name, value in structure.items()
@@ -97,20 +102,21 @@ def _top_level(structure: FeatStruct) -> dict[Any, Any]:
 
 
 def variables_in(value: Any, seen: set[int] | None = None) -> Iterator[Variable]:
-    """Each occurrence of a variable."""
+    """Yield each occurrence of a variable in the value."""
     seen = set() if seen is None else seen
     if isinstance(value, Variable):
         yield value
     elif isinstance(value, Expression):
         yield from value.variables()
     elif isinstance(value, dict | list | tuple | frozenset) and id(value) not in seen:
-        seen.update([id(value)] if isinstance(value, FeatStruct) else [])
+        if isinstance(value, FeatStruct):
+            seen.add(id(value))
         for part in value.values() if isinstance(value, dict) else value:
             yield from variables_in(part, seen)
 
 
 def _key(values: Iterable[Any], bindings: dict[Variable, Any]) -> Hashable:
-    """Equal for values that are alike but for the names of their variables."""
+    """Return a key that is equal for values that differ only in the names of their variables."""
     numbers: dict[object, int] = {}
 
     def describe(value: Any) -> Hashable:
@@ -120,7 +126,7 @@ def _key(values: Iterable[Any], bindings: dict[Variable, Any]) -> Hashable:
                 return "same as", numbers[identity]
             numbers[identity] = len(numbers)
         if isinstance(value, Variable):
-            # The first letter tells a grammar's ?variable from the kinds of a formula's own.
+            # The first character distinguishes a grammar's ?variable and each kind of λ-variable.
             return value.name[0], describe(bindings[value]) if value in bindings else _ANY
         if isinstance(value, dict):
             return dict, *((name, describe(part)) for name, part in sorted(value.items()))
@@ -139,7 +145,10 @@ def _key(values: Iterable[Any], bindings: dict[Variable, Any]) -> Hashable:
 
 @dataclass(frozen=True, slots=True)
 class Bindings:
-    """The values of a rule's variables so far: Terms while `flat`, and otherwise NLTK's own."""
+    """Bindings give the values of a rule's variables so far.
+
+    While they are `flat`, λ-terms are wrapped as `Term`. Otherwise the values are NLTK's own.
+    """
 
     values: dict[Variable, Any]
     flat: bool = True
@@ -150,14 +159,16 @@ class Bindings:
         return frozenset([_key(variables, self.values)])
 
     def for_nltk(self) -> dict[Variable, Any]:
-        return {variable: _plain(value) for variable, value in self.values.items()}
+        return {variable: _unwrap(value) for variable, value in self.values.items()}
 
 
 class Symbol:
-    """A category as a rule mentions it. `reserved` holds all the variables of that rule."""
+    """A symbol is a category as one rule mentions it. `reserved` holds that rule's variables."""
 
     def __init__(self, structure: FeatStruct, reserved: set[Variable]) -> None:
-        self.name, self._structure, self._reserved = structure[TYPE], structure, reserved
+        self.name = structure[TYPE]
+        self._structure = structure
+        self._reserved = reserved
         self._values = _top_level(structure)
         kinds = (*_ATOMIC, Term, Variable)
         self._flat = all(isinstance(value, kinds) for value in self._values.values())
@@ -166,44 +177,48 @@ class Symbol:
         )
         self._uses = Counter(variables_in(structure))
 
-    def demands(self, bindings: Bindings) -> Iterator[tuple[Any, Any]]:
-        """The features whose value is already known to be a certain name."""
+    def required_values(self, bindings: Bindings) -> Iterator[tuple[Any, Any]]:
+        """Yield each feature, with its value, that is already bound to an atomic value."""
         for name, value in self._values.items():
             known = bindings.values.get(value, value) if isinstance(value, Variable) else value
             if is_name(known):
                 yield name, known
 
     def match(self, label: Label, bindings: Bindings) -> Bindings | None:
-        """The bindings with which a phrase can stand for this symbol, if it can."""
+        """Unify the symbol with a phrase's label, and return the new bindings, or None."""
         if not (self._flat and label.flat and bindings.flat):
             values = bindings.for_nltk()
             used = self._reserved | find_variables([*values, *values.values()], FeatStruct)
-            found = label.structure.rename_variables(used_vars=used)
-            unified = unify(self._structure, found, values, rename_vars=False)
+            renamed = label.structure.rename_variables(used_vars=used)
+            unified = unify(self._structure, renamed, values, rename_vars=False)
             return None if unified is None else Bindings(values, flat=False)
         values = dict(bindings.values)
         for name, wanted in self._values.items():
-            if (given := label.values.get(name, _ANY)) is not _ANY:
+            if (actual := label.values.get(name, _ANY)) is not _ANY:
                 if isinstance(wanted, Variable):
-                    wanted = values.setdefault(wanted, given)
-                if wanted != given:
+                    wanted = values.setdefault(wanted, actual)
+                if wanted != actual:
                     return None
         return Bindings(values)
 
     def instantiate(self, bindings: Bindings) -> Label:
-        """The label of the phrase that has this symbol on the left of its rule."""
-        if self._flat_but_for_terms and bindings.flat and (label := self._fill(bindings.values)):
+        """Return the label of the phrase built by a rule that has this symbol on its left side."""
+        if (
+            self._flat_but_for_terms
+            and bindings.flat
+            and (label := self._flat_label(bindings.values))
+        ):
             return label
         values = bindings.for_nltk()
         structure = copy.deepcopy(self._structure)
         for part in structure.walk():
             for name, value in list(part.items() if isinstance(part, dict) else enumerate(part)):
                 if isinstance(value, Expression):
-                    part[name] = _with_names(value, values)
+                    part[name] = _substitute_plain_values(value, values)
         return _label(structure.substitute_bindings(values))
 
-    def _fill(self, bound: dict[Variable, Any]) -> Label | None:
-        """None if a variable remains that matters."""
+    def _flat_label(self, bound: dict[Variable, Any]) -> Label | None:
+        """Substitute the bindings into a flat label, or return None if a needed one is missing."""
         filled = {}
         for name, value in self._values.items():
             if isinstance(value, Variable):
@@ -217,15 +232,15 @@ class Symbol:
                 if not (variables := value.variables()) <= bound.keys():
                     return None
                 for variable in sorted(variables):
-                    value = value.replace(variable, _as_term(variable, _plain(bound[variable])))
+                    value = value.replace(variable, _as_term(variable, _unwrap(bound[variable])))
                 filled[name] = Term(value.simplify())
             else:
                 filled[name] = value
         return Label(self.name, filled)
 
 
-def _with_names(term: Expression, bindings: dict[Variable, Any]) -> Expression:
-    """Puts in the plain values, which NLTK refuses in a λ-term, and leaves it the rest."""
+def _substitute_plain_values(term: Expression, bindings: dict[Variable, Any]) -> Expression:
+    """Substitute the plain values, which NLTK refuses in a λ-term, and leave the rest to NLTK."""
     for variable in sorted(term.variables()):
         value = variable
         while isinstance(value, Variable) and value in bindings:
