@@ -1,1 +1,1 @@
-"""The competitive layer, fuzzy connectives and the comprehension score."""
+"""This package builds situation vectors, and computes connectives and comprehension scores."""

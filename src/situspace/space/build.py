@@ -1,4 +1,4 @@
-"""From samples to the vectors of a space."""
+"""This module builds the vectors of a space from sampled situations."""
 
 import logging
 
@@ -22,9 +22,10 @@ def build_space(
     settings: SpaceSettings,
     seed: int,
 ) -> tuple[pd.DataFrame, dict[str, float | None]]:
-    """A row for each unit and a column for each atom and entity, and their match to the samples.
+    """Return the space's vectors, and measures of how well they match the samples.
 
-    Only a space of situations needs `sentences`, and their `group` only for those witnesses.
+    The table has a row for each unit and a column for each atom and entity. Only a space of
+    situations needs `sentences`, and it needs their `group` only with `witnesses: sentences`.
     """
     if settings.kind == "competitive":
         return competitive_space(world, samples, settings, seed)
@@ -44,8 +45,10 @@ def build_space(
 def competitive_space(
     world: World, samples: pd.DataFrame, settings: SpaceSettings, seed: int
 ) -> tuple[pd.DataFrame, dict[str, float | None]]:
+    """Train a competitive layer on the samples, and return its weights and their fidelity."""
     atoms, entities = world.atoms, world.signature.entities
-    rows, rng = samples[list(atoms)].to_numpy(), np.random.default_rng(seed)
+    rows = samples[list(atoms)].to_numpy()
+    rng = np.random.default_rng(seed)
     chosen = rows[rng.choice(len(rows), settings.samples, len(rows) < settings.samples)]
     inputs = np.hstack([chosen, entity_bits(chosen, atoms, entities)])
     weights = train_layer(inputs, settings.units, settings.epochs, rng)

@@ -1,10 +1,11 @@
-"""The competitive layer (Frank et al. 2009), which compresses samples into situation vectors."""
+"""The competitive layer (Frank et al. 2009) compresses samples into situation vectors."""
 
 import numpy as np
 from numba import njit
 
 from situspace.world.formulas import split_atom
 
+# Both rates fall linearly from their first value to their second over DECAY_SHARE of training.
 RATE = (0.3, 0.05)
 BIAS_RATE = (1e-4, 1e-5)
 DECAY_SHARE = 1 / 3
@@ -13,7 +14,7 @@ DECAY_SHARE = 1 / 3
 def entity_bits(
     samples: np.ndarray, atoms: tuple[str, ...], entities: tuple[str, ...]
 ) -> np.ndarray:
-    """An entity is present in a situation when it is an argument of a true atom."""
+    """Mark each entity as present in the situations where it is an argument of a true atom."""
     mentions = np.array([[e in split_atom(atom)[1] for e in entities] for atom in atoms])
     return samples.astype(np.float32) @ mentions.astype(np.float32) > 0
 
@@ -21,7 +22,10 @@ def entity_bits(
 def train_layer(
     inputs: np.ndarray, units: int, epochs: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """The weights, units × input bits. A column is the vector of that bit's atom or entity."""
+    """Train the layer, and return its weights as units × input bits.
+
+    Each column is the vector of that bit's atom or entity.
+    """
     weights = np.full((inputs.shape[1], units), 0.5)
     biases = np.ones(units)
     decay_steps = max(DECAY_SHARE * epochs * len(inputs), 1)
@@ -40,7 +44,7 @@ def _epoch(
     rates: np.ndarray,
     bias_rates: np.ndarray,
 ) -> None:
-    """The unit with the least L1 distance minus bias wins, and moves towards the sample."""
+    """Move the winning unit towards each sample. The least L1 distance minus bias wins."""
     bits, units = weights.shape
     to_zero = weights.sum(axis=0)
     distance = np.empty(units)
@@ -66,7 +70,7 @@ def _epoch(
 
 
 def fidelity(vectors: np.ndarray, samples: np.ndarray) -> dict[str, float | None]:
-    """Correlations between probabilities read from the atoms' vectors and from the samples."""
+    """Correlate the probabilities read from the atoms' vectors with those in the samples."""
 
     def probabilities(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         matrix = matrix.astype(np.float32)
@@ -75,13 +79,15 @@ def fidelity(vectors: np.ndarray, samples: np.ndarray) -> dict[str, float | None
     def correlation(a: np.ndarray, b: np.ndarray) -> float | None:
         return float(np.corrcoef(a, b)[0, 1]) if len(a) > 1 and a.std() * b.std() > 0 else None
 
-    (read, read_joint), (true, true_joint) = probabilities(vectors), probabilities(samples)
-    others = ~np.eye(len(read), dtype=bool)
-    given, other = np.nonzero(others & ((read > 0) & (true > 0))[:, None])
+    read, read_joint = probabilities(vectors)
+    true, true_joint = probabilities(samples)
+    off_diagonal = ~np.eye(len(read), dtype=bool)
+    condition, other = np.nonzero(off_diagonal & ((read > 0) & (true > 0))[:, None])
     return {
         "atoms": correlation(read, true),
-        "pairs": correlation(read_joint[others], true_joint[others]),
+        "pairs": correlation(read_joint[off_diagonal], true_joint[off_diagonal]),
         "conditionals": correlation(
-            read_joint[given, other] / read[given], true_joint[given, other] / true[given]
+            read_joint[condition, other] / read[condition],
+            true_joint[condition, other] / true[condition],
         ),
     }

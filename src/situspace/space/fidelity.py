@@ -1,4 +1,4 @@
-"""How faithful a space is to its world, and what to tell the user where it misleads."""
+"""This module measures how faithful a space is to its world, and warns where it misleads."""
 
 from collections.abc import Iterable, Sequence
 
@@ -11,9 +11,10 @@ from situspace.space.witnesses import literals_of, with_all_witnesses
 from situspace.world.formulas import Formula, from_smtlib
 from situspace.world.model import World
 
-NO_WEIGHT = 1e-6  # of one unit; the competitive layer's weights decay, but never reach 0
+# Less than this share of one unit counts as 0, since competitive weights decay but never reach 0.
+NO_WEIGHT = 1e-6
 CURE = "Set `space: {kind: situations}`."
-_EXAMINED = 20_000  # situations, before Z3 is asked
+_MAX_EXAMINED = 20_000  # this many situations are searched for witnesses before Z3 is asked
 
 
 def fidelity_table(
@@ -23,15 +24,21 @@ def fidelity_table(
     situations: np.ndarray,
     weights: np.ndarray | None,
 ) -> pd.DataFrame:
-    """A row for each space. In a space, m entails l if P(¬l | m) is 0, or if m has no weight."""
+    """Return a row for each space, which compares its logic and probabilities with the world's.
+
+    In a space, a meaning m entails a literal l if P(¬l | m) is 0, or if m has no weight.
+    """
     counts = sentences.loc[sentences["consistent"], "formula"].value_counts()
     forms = {text: from_smtlib(text) for text in counts.index}
     evaluated = [forms[text] for text in sentences.dropna(subset="group")["formula"].unique()]
     literals = literals_of(world)
     wanted = np.ones((len(evaluated), len(literals)), bool)
-    known = with_all_witnesses(world, evaluated, wanted, distinct_situations(situations, _EXAMINED))
-    excluded = known.counts(wanted)[:, :-1] == 0
-    joint, pairs = joint_probabilities(situations, weights), np.triu_indices(len(world.atoms), 1)
+    witnessed = with_all_witnesses(
+        world, evaluated, wanted, distinct_situations(situations, _MAX_EXAMINED)
+    )
+    excluded = witnessed.counts(wanted)[:, :-1] == 0
+    joint = joint_probabilities(situations, weights)
+    pairs = np.triu_indices(len(world.atoms), 1)
     rows = []
     for index, space in enumerate(spaces):
         meanings = np.reshape([space.vector(form) for form in evaluated], (-1, space.units))
@@ -60,6 +67,7 @@ def _correlation(a: np.ndarray, b: np.ndarray) -> float:
 
 
 def is_lost(space: Space, form: Formula) -> bool:
+    """Tell whether the form has no weight in any unit, and so looks like a contradiction."""
     return bool(space.vector(form).sum() < NO_WEIGHT)
 
 
@@ -70,6 +78,7 @@ def has_negation(form: Formula) -> bool:
 
 
 def negation_warnings(spaces: Iterable[Space], forms: Iterable[Formula]) -> list[str]:
+    """Return a warning if a form with negation would be read in a fuzzy space."""
     if all(space.binary for space in spaces) or not any(map(has_negation, forms)):
         return []
     return [f"Negation misleads in fuzzy vectors, where a ∧ ¬a is not 0. {CURE}"]
@@ -78,8 +87,10 @@ def negation_warnings(spaces: Iterable[Space], forms: Iterable[Formula]) -> list
 def table_warnings(
     table: pd.DataFrame, spaces: Sequence[Space], sentences: pd.DataFrame
 ) -> list[str]:
+    """Return warnings about negation, and about the sentences that a fidelity table finds lost."""
     forms = map(from_smtlib, sentences.loc[sentences["consistent"], "formula"].unique())
-    warnings, lost = negation_warnings(spaces, forms), table["lost_sentences"]
+    warnings = negation_warnings(spaces, forms)
+    lost = table["lost_sentences"]
     if most := lost.max():
         warnings.append(
             f"{'Up to ' if lost.min() < most else ''}{most:,} consistent "

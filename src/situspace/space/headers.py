@@ -1,4 +1,4 @@
-"""A matrix's header: its separator, and which of the world's atoms each column is."""
+"""A matrix's header determines its separator, and which of the world's atoms each column is."""
 
 import re
 from collections import Counter
@@ -9,7 +9,7 @@ from situspace.errors import SituspaceError, suggestion
 from situspace.world.formulas import atom_name, split_atom
 
 Names = Mapping[str, Sequence[str]]
-"""From a file's name for a predicate, an entity or a whole atom to the world's candidates."""
+"""This maps a file's name for a predicate, entity or atom to the world's candidate names."""
 
 _BOOKKEEPING = ("", "chain", "draw")  # row numbers, and what a sampler puts beside the atoms
 _ENCLOSED = re.compile(r'"[^"]*"| *\([^()]*\)')
@@ -17,35 +17,41 @@ _SIGN = re.compile(r"[,;|:!$%&*+/<=>?@\\^`~\x01-\x08]")
 
 
 def split_header(line: str) -> tuple[list[str], str | None]:
-    """The names, and their separator, which is None for white space.
+    """Return the header's names and their separator, which is None for white space.
 
     pandas cannot do this, since few tools quote `play(ann, chess)`.
     """
-    outside, count = line, 1
+    outside = line
+    count = 1
     while count:
         outside, count = _ENCLOSED.subn(lambda match: "_" * len(match[0]), outside)
     signs = Counter(_SIGN.findall(outside))
     separator = max(signs, key=signs.__getitem__, default=None)
     cell = rf"(?:^|(?<=\{separator}))[^\{separator}]*" if separator else r"^(?=\t)|\S+"
-    return [_tidy(line[slice(*match.span())]) for match in re.finditer(cell, outside)], separator
+    return [
+        _normalise(line[slice(*match.span())]) for match in re.finditer(cell, outside)
+    ], separator
 
 
-def _tidy(name: str) -> str:
+def _normalise(name: str) -> str:
     return re.sub(r"""[\s"']|\(\)""", "", name)
 
 
 class Vocabulary:
-    """The world's names for a file's columns."""
+    """A vocabulary translates a file's column names into the world's names."""
 
     def __init__(self, known: Sequence[str], names: Names) -> None:
         self._known = dict.fromkeys(known)
-        self._names = {_tidy(name): list(map(_tidy, own)) for name, own in names.items()}
+        self._names = {
+            _normalise(name): list(map(_normalise, targets)) for name, targets in names.items()
+        }
 
     def recognised(self, cells: list[str]) -> int:
+        """Count the cells that name something in the world."""
         return sum(bool(self._candidates(cell)) for cell in cells)
 
     def translate(self, cells: list[str], place: str) -> list[str]:
-        """An empty name for a column that is no part of the matrix."""
+        """Return the world's name for each column, or "" if it is not part of the matrix."""
         header: list[str] = []
         for name in cells:
             candidates = self._candidates(name)
@@ -62,6 +68,7 @@ class Vocabulary:
         return header
 
     def _candidates(self, name: str) -> list[str]:
+        """Return the world's names for a column, translating it whole or part by part."""
         predicate, arguments = split_atom(name)
         spellings = self._names.get(name, [])
         if not spellings and name == atom_name(predicate, arguments):

@@ -1,4 +1,4 @@
-"""Samples and vectors that come from elsewhere: a text matrix, or the authors' release."""
+"""Samples and vectors can be imported from a text matrix or from the authors' release."""
 
 from pathlib import Path
 
@@ -16,10 +16,14 @@ from situspace.world.solver import Solver
 
 
 def imported_samples(world: World, sampling: Sampling) -> np.ndarray | None:
+    """Read the samples in `sampling.source`, if set, and check them against the constraints."""
     if not sampling.source:
         return None
-    path, never = Path(sampling.source), _impossible(world)
-    table = read_matrix(path, world.atoms, binary=True, impossible=never, names=sampling.names)
+    path = Path(sampling.source)
+    impossible_atoms = _unsatisfiable_atoms(world)
+    table = read_matrix(
+        path, world.atoms, binary=True, impossible=impossible_atoms, names=sampling.names
+    )
     samples = table.to_numpy(bool)
     columns = world.columns(samples)
     for name, clauses in world.hard.items():
@@ -30,20 +34,30 @@ def imported_samples(world: World, sampling: Sampling) -> np.ndarray | None:
 
 
 def imported_vectors(world: World, settings: SpaceSettings, released: list[Path]) -> pd.DataFrame:
-    """From the release's two files if they are given, and else from `space.source`."""
-    return _released(world, *released) if released else _matrix(world, settings)
+    """Read vectors from the release's two files if they are given, or else from `space.source`."""
+    return (
+        _read_released_vectors(world, *released)
+        if released
+        else _read_text_vectors(world, settings)
+    )
 
 
-def _impossible(world: World) -> set[str]:
+def _unsatisfiable_atoms(world: World) -> set[str]:
     solver = Solver(world)
     return {atom for atom in world.atoms if not solver.satisfiable(atom)}
 
 
-def _matrix(world: World, settings: SpaceSettings) -> pd.DataFrame:
-    """An entity without a column is present where some atom about it holds."""
+def _read_text_vectors(world: World, settings: SpaceSettings) -> pd.DataFrame:
+    """Read vectors from a text matrix.
+
+    An entity without a column gets the disjunction of the atoms about it.
+    """
     atoms, entities = world.atoms, world.signature.entities
-    path, never = Path(settings.source or ""), _impossible(world)
-    table = read_matrix(path, atoms, optional=entities, impossible=never, names=settings.names)
+    path = Path(settings.source or "")
+    impossible_atoms = _unsatisfiable_atoms(world)
+    table = read_matrix(
+        path, atoms, optional=entities, impossible=impossible_atoms, names=settings.names
+    )
     derived = {
         entity: 1 - (1 - table[[a for a in atoms if entity in split_atom(a)[1]]]).prod(axis=1)
         for entity in entities
@@ -52,7 +66,8 @@ def _matrix(world: World, settings: SpaceSettings) -> pd.DataFrame:
     return table.join(pd.DataFrame(derived))[[*atoms, *entities]].reset_index(drop=True)
 
 
-def _released(world: World, atom_file: Path, entity_file: Path) -> pd.DataFrame:
+def _read_released_vectors(world: World, atom_file: Path, entity_file: Path) -> pd.DataFrame:
+    """Read vectors from the release's two NumPy files, one for atoms and one for entities."""
     with reading(atom_file), np.load(atom_file, allow_pickle=False) as file:
         weights = file["weights"]
     with reading(entity_file), np.load(entity_file, allow_pickle=False) as file:

@@ -1,4 +1,7 @@
-"""Text matrices, as dfs-tools, R, pandas and spreadsheets write them: atoms, then numbers."""
+"""A text matrix has a header of atoms above rows of numbers.
+
+This module reads the variants that dfs-tools, R, pandas and spreadsheets write.
+"""
 
 import bz2
 import gzip
@@ -25,8 +28,9 @@ from situspace.world.formulas import atom_name, split_atom
 log = logging.getLogger(__name__)
 
 _MAX_TITLE_LINES = 50
-_BLANK = re.compile(r'[\s,;|"]*|sep=.')  # the latter is Excel's
-_COMMENT = re.compile(r"#(?![^\s,;|]+[\s,;|]+[\d.#])")  # and no row that starts with #DIV/0!
+_BLANK = re.compile(r'[\s,;|"]*|sep=.')  # Excel may write a `sep=` line
+# A row that starts with a spreadsheet error, such as #DIV/0!, is not a comment.
+_COMMENT = re.compile(r"#(?![^\s,;|]+[\s,;|]+[\d.#])")
 _TRUTH_VALUES = {"true": 1.0, "false": 0.0}
 _DECOMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
     ".gz": gzip.decompress,
@@ -34,13 +38,13 @@ _DECOMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
     ".xz": lzma.decompress,
 }
 _UNREADABLE = (
-    *(OSError, EOFError, ValueError, RuntimeError),  # the last for an encrypted ZIP file
+    *(OSError, EOFError, ValueError, RuntimeError),  # an encrypted ZIP file raises RuntimeError
     *(lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error),
 )
 
 
 def write_matrix(path: Path, table: pd.DataFrame) -> None:
-    """In the format of dfs-tools, with a warning for whatever it will not read as it is meant."""
+    """Write a matrix for dfs-tools, and warn about anything that it will misread."""
     crisp = table.isin((0, 1)).to_numpy().all()
     if not crisp:
         log.warning(
@@ -63,7 +67,7 @@ def write_matrix(path: Path, table: pd.DataFrame) -> None:
 
 
 def _for_prolog(atom: str) -> str:
-    """Quotes keep a name such as `Ann` from being a variable."""
+    """Quote names such as `Ann`, which Prolog would otherwise read as variables."""
     predicate, arguments = split_atom(atom)
     first, *rest = (name if name[0].islower() else f"'{name}'" for name in (predicate, *arguments))
     return atom_name(first, rest)
@@ -78,11 +82,12 @@ def read_matrix(
     impossible: Collection[str] = (),
     names: Names | None = None,
 ) -> pd.DataFrame:
-    """Columns may come in any order. The index is each row's line in the file.
+    """Read a matrix whose columns come in any order, and index each row by its line in the file.
 
     An `impossible` atom, one that can never be true, is 0 if the file has no column for it.
     """
-    lines, known = _lines(path), atoms + optional
+    lines = _lines(path)
+    known = atoms + optional
     vocabulary = Vocabulary(known, {**_names_in_r(known), **(names or {})})
     # Titles may stand above the header, and NumPy writes it as a comment.
     top = {n: split_header(lines[n].lstrip("# ")) for n in islice(lines, _MAX_TITLE_LINES)}
@@ -98,7 +103,7 @@ def read_matrix(
     if missing := [atom for atom in atoms if atom not in header and atom not in impossible]:
         more = f", nor for {len(missing) - 1} more" if missing[1:] else ""
         raise SituspaceError(f"{path}:{first}: no column for {missing[0]}{more}")
-    table = _numbers(path, _table(path, rows, header, separator), rows, separator)
+    table = _to_numbers(path, _parse_rows(path, rows, header, separator), rows, separator)
     values = table.to_numpy()
     valid = np.isin(values, (0, 1)) if binary else (values >= 0) & (values <= 1)
     if not valid.all():
@@ -112,7 +117,7 @@ def read_matrix(
 
 
 def _names_in_r(atoms: tuple[str, ...]) -> Names:
-    """Maps names such as `see.ann.bob.`, which R's data.frame and read.csv make, to the atoms."""
+    """Map names such as `see.ann.bob.`, which R's data.frame and read.csv make, to the atoms."""
     names: dict[str, list[str]] = {}
     for atom in atoms:
         if "(" in atom:
@@ -121,7 +126,7 @@ def _names_in_r(atoms: tuple[str, ...]) -> Names:
 
 
 def _unpack(path: Path) -> bytes:
-    """Returns the file's content, decompressed or unpacked as its suffixes say."""
+    """Return the file's content, decompressed or unpacked as its suffixes say."""
     suffix = path.suffix.lower()
     if re.search(r"\.tar(\.gz|\.bz2|\.xz)?$", path.name.lower()):
         with tarfile.open(path) as tar:
@@ -137,7 +142,7 @@ def _unpack(path: Path) -> bytes:
 
 
 def _lines(path: Path) -> dict[int, str]:
-    """Returns the lines that hold more than separators, by their numbers."""
+    """Return the lines that hold more than separators, keyed by their numbers."""
     try:
         raw = _unpack(path)
     except _UNREADABLE as error:
@@ -151,17 +156,17 @@ def _lines(path: Path) -> dict[int, str]:
     return {n: line for n, line in enumerate(text.split("\n"), 1) if not _BLANK.fullmatch(line)}
 
 
-def _table(
+def _parse_rows(
     path: Path, rows: dict[int, str], header: list[str], separator: str | None
 ) -> pd.DataFrame:
-    """Reads the rows with pandas, and returns the columns that have names."""
+    """Read the rows with pandas, and return the columns that have names."""
     widths = {}
     for number, line in rows.items():
         if line.count('"') % 2:
             raise SituspaceError(f"{path}:{number}: a quote is not closed")
         widths[number] = len(re.sub(r'"[^"]*"', "_", line).split(separator))
     # R's write.table gives the row names no place in the header.
-    if set(widths.values()) == {len(header) + 1} and _start_with_names(rows.values(), separator):
+    if set(widths.values()) == {len(header) + 1} and _have_row_names(rows.values(), separator):
         header = ["", *header]
     for number, width in widths.items():
         if width != len(header):
@@ -176,14 +181,15 @@ def _table(
             low_memory=False,
             float_precision="round_trip",
         )
-        table.index, table.columns = list(rows), header
+        table.index = list(rows)
+        table.columns = header
     except ValueError as error:
         raise SituspaceError(f"{path}: not a table: {str(error).strip()}") from None
     return table.drop(columns="", errors="ignore")
 
 
-def _start_with_names(rows: Collection[str], separator: str | None) -> bool:
-    """Returns whether the first cells all differ, and are not all values that a matrix can hold."""
+def _have_row_names(rows: Collection[str], separator: str | None) -> bool:
+    """Tell whether the first cells are row names: all distinct, and not all valid values."""
     cells = {
         row.split('"')[1] if row.lstrip().startswith('"') else row.split(separator)[0]
         for row in rows
@@ -198,14 +204,15 @@ def _could_be_a_value(cell: str) -> bool:
         return cell.strip().lower() in _TRUTH_VALUES
 
 
-def _numbers(
+def _to_numbers(
     path: Path, table: pd.DataFrame, rows: dict[int, str], separator: str | None
 ) -> pd.DataFrame:
-    """Reads what pandas left as text: decimal commas, and truth values among numbers."""
+    """Convert what pandas left as text: decimal commas, and truth values among numbers."""
 
     def number(line: int, name: str, cell: object) -> float:
         text = str(cell).strip().lower()
-        spaced = separator is None and "\t" not in rows[line]  # there a comma may part two values
+        # In a row separated by spaces, a comma may stand between two values.
+        spaced = separator is None and "\t" not in rows[line]
         try:
             if text in _TRUTH_VALUES:
                 return _TRUTH_VALUES[text]

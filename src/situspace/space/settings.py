@@ -1,4 +1,4 @@
-"""The section `space` of a study's settings."""
+"""This module defines the section `space` of a study's settings."""
 
 from typing import Annotated, Literal, Self
 
@@ -10,7 +10,7 @@ from situspace.world.sources import Source
 
 class SpaceSettings(Source):
     kind: Annotated[Literal["competitive", "situations"], Lower] = "competitive"
-    # Snakemake and YAML may both turn the word `none` into nothing.
+    # Snakemake and YAML may both turn the word `none` into None.
     witnesses: Annotated[
         Literal["none", "atoms", "sentences"], Lower, BeforeValidator(lambda value: value or "none")
     ] = "none"
