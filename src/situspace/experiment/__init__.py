@@ -1,1 +1,1 @@
-"""What is asked of a network: its sentences, what it is taught, and what is read off it."""
+"""This package defines a network's task: its sentences, its targets and how it is measured."""

@@ -1,4 +1,4 @@
-"""The evaluated sentences in one space, and the scores of any interpreter on them."""
+"""An evaluation scores any interpreter on the sentences of the test groups, in one space."""
 
 from collections.abc import Set
 from functools import cached_property
@@ -16,6 +16,12 @@ from situspace.world.formulas import from_smtlib
 
 
 class Evaluation:
+    """This class holds the vectors of the evaluated sentences and of their competitors.
+
+    A sentence is evaluated if it belongs to a test group, whether or not a given split holds it
+    out.
+    """
+
     def __init__(self, sentences: pd.DataFrame, competitors: pd.DataFrame, space: Space) -> None:
         self._table = sentences[sentences["group"].notna()].reset_index(drop=True)
         self.sentences: list[str] = self._table["sentence"].tolist()
@@ -25,24 +31,29 @@ class Evaluation:
         self._competitor_of = pd.Index(self.sentences).get_indexer(competitors["sentence"])
 
     def measure(self, outputs: np.ndarray) -> pd.DataFrame:
-        """`outputs` has a row for each sentence. What follows the truth conditions is ignored."""
+        """Apply every measure to `outputs`, which has a row for each evaluated sentence.
+
+        Only the truth conditions are measured. Any further columns, such as entity vectors, are
+        ignored.
+        """
         states = outputs[:, : self.targets.shape[1]]
         answers = Answers(states, self.targets, self._competitors, self._competitor_of)
         columns = {"sentence": np.array(self.sentences)}
         for measure in MEASURES.values():
-            if taken := measure.take(answers):
-                columns |= dict(zip(measure.columns, taken, strict=True))
+            if values := measure.take(answers):
+                columns |= dict(zip(measure.columns, values, strict=True))
         return pd.DataFrame(columns)
 
     @cached_property
     def _ideal(self) -> pd.DataFrame:
-        """The perfect interpreter, which outputs the target itself."""
-        own, probability = self.measure(self.targets), self.targets.mean(axis=1)
+        """Return the scores of a perfect interpreter, which outputs the target itself."""
+        perfect = self.measure(self.targets)
+        probability = self.targets.mean(axis=1)
         return pd.DataFrame(
             {
-                "ceiling_described": own["described"],
-                "ceiling_competing": own["competing"],
-                "ceiling": own["described"] - own["competing"],
+                "ceiling_described": perfect["described"],
+                "ceiling_competing": perfect["competing"],
+                "ceiling": perfect["described"] - perfect["competing"],
                 "probability": probability,
                 "unstable": np.minimum(probability, 1 - probability) < 1 / self.targets.shape[1],
             }
@@ -51,13 +62,14 @@ class Evaluation:
     def complete(
         self, measured: pd.DataFrame, split: int, unused: Set[str] = frozenset()
     ) -> pd.DataFrame:
-        """Adds what follows from the sentence, the space and the split.
+        """Add the columns that follow from the sentence, the space and the split.
 
-        advantage = described − competing, and shortfall = ceiling − advantage.
+        Two of them are derived scores: advantage = described − competing, and
+        shortfall = ceiling − advantage.
         """
         if measured["sentence"].tolist() != self.sentences or "described" not in measured:
             raise SituspaceError("the models were scored otherwise than this study scores them")
-        facts = pd.DataFrame(
+        scores = pd.DataFrame(
             {
                 "group": self._table["group"],
                 "phase": np.select(
@@ -72,11 +84,12 @@ class Evaluation:
                 "advantage": measured["described"] - measured["competing"],
             }
         )
-        shortfall = (self._ideal["ceiling"] - facts["advantage"]).rename("shortfall")
+        shortfall = (self._ideal["ceiling"] - scores["advantage"]).rename("shortfall")
         others = measured.drop(columns=["sentence", "described", "competing"])
-        return pd.concat([facts, self._ideal, shortfall, others], axis=1)
+        return pd.concat([scores, self._ideal, shortfall, others], axis=1)
 
     def score(
         self, interpreter: Interpreter, split: int, unused: Set[str] = frozenset()
     ) -> pd.DataFrame:
+        """Run the interpreter on the evaluated sentences, and return its table of scores."""
         return self.complete(self.measure(interpreter.interpret(self.sentences)), split, unused)

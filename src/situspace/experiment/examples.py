@@ -1,4 +1,4 @@
-"""Sentences as the engines take them."""
+"""This module encodes sentences and their targets as the arrays that the engines train on."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,10 @@ def vocabulary_of(sentences: Sequence[str]) -> list[str]:
 
 
 def encode(sentences: Sequence[str], vocabulary: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Tokens, padded with the index after the vocabulary's last, and lengths."""
+    """Return the sentences' tokens (sentences × words) and their lengths.
+
+    The padding token is `len(vocabulary)`, the index after the last word's.
+    """
     index = {word: position for position, word in enumerate(vocabulary)}
     if unknown := {word for sentence in sentences for word in sentence.split()} - index.keys():
         word = min(unknown)
@@ -33,13 +36,19 @@ def encode(sentences: Sequence[str], vocabulary: Sequence[str]) -> tuple[np.ndar
 
 @dataclass(frozen=True)
 class Examples:
+    """This class holds encoded sentences with their targets and loss weights.
+
+    The methods take the `sums` that an engine returns for `rows`. Its three columns are the loss,
+    Σ a·z and Σ z, where a is the target and z is the output.
+    """
+
     tokens: np.ndarray  # sentences × words
     lengths: np.ndarray
     meanings: np.ndarray  # each sentence's row of `targets`
     targets: np.ndarray  # distinct forms × outputs
-    units: int  # the first outputs, which are the truth conditions
-    weights: np.ndarray  # of each sentence's loss
-    padding: int  # the token that is no word
+    units: int  # the number of leading outputs that are truth conditions
+    weights: np.ndarray  # the weight of each sentence in the loss
+    padding: int  # the token that fills a row after the sentence ends
     every_word: bool = False  # whether each word has a target, or only the last
 
     @cached_property
@@ -53,7 +62,7 @@ class Examples:
         return float(sums[:, 0].sum(dtype=float)) / weight, weight
 
     def scores(self, rows: np.ndarray, sums: np.ndarray) -> np.ndarray:
-        """Comprehension scores, from an engine's Σ a·z and Σ z."""
+        """Return each row's comprehension score, computed from the engine's Σ a·z and Σ z."""
         posteriors = sums[:, 1] / np.maximum(sums[:, 2].astype(float), 1e-300)
         return comprehension_score(self._priors[self.meanings[rows]], posteriors)
 
@@ -65,12 +74,16 @@ def make_examples(
     objective: Objective,
     every_word: bool = False,
 ) -> Examples:
-    """The weights make an epoch's loss a mean over the words with a target, by frequency."""
+    """Encode the sentences, and compute their targets and loss weights.
+
+    The weights make an epoch's loss a frequency-weighted mean over the words that have a target.
+    """
     exact, meanings = objective.targets(sentences, space)
     targets = exact.astype(np.float32)
-    targets[targets < np.finfo(np.float32).tiny] = 0  # denormals are slow
+    targets[targets < np.finfo(np.float32).tiny] = 0  # arithmetic on denormal numbers is slow
     tokens, lengths = encode(sentences["sentence"].tolist(), vocabulary)
-    repeats, frequency = sentences["repeats"].to_numpy(), frequencies(sentences).to_numpy()
+    repeats = sentences["repeats"].to_numpy()
+    frequency = frequencies(sentences).to_numpy()
     words = (frequency * (lengths if every_word else 1)).sum()
     weights = (frequency / repeats * (repeats.sum() / words)).astype(np.float32)
     return Examples(

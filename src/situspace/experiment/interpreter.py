@@ -1,6 +1,6 @@
-"""An interpreter is anything that gives outputs for sentences.
+"""An interpreter is anything that gives outputs for sentences, such as a network or a baseline.
 
-Scoring, measuring and tracing take one, and know nothing of how it was made.
+Scoring, measuring and tracing accept any interpreter, and do not depend on how it was made.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,9 +13,11 @@ TOP_STATE = "hidden"  # the name of the state from which the outputs are read
 
 
 class Interpreter(Protocol):
+    """An interpreter maps sentences to outputs, and may expose its hidden states."""
+
     @property
     def identity(self) -> str:
-        """Return a digest or a name that stands for all that decides the outputs."""
+        """Return a digest or a name that stands for everything that determines the outputs."""
 
     def interpret(self, sentences: Sequence[str]) -> np.ndarray:
         """Return a row for each sentence. It begins with a value for each unit of the space."""
@@ -30,7 +32,7 @@ class Interpreter(Protocol):
 
 @dataclass(frozen=True)
 class FunctionInterpreter:
-    """This makes an interpreter without hidden states from a function of the sentences."""
+    """This class wraps a function of the sentences as an interpreter without hidden states."""
 
     identity: str
     function: Callable[[Sequence[str]], np.ndarray]

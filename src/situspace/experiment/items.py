@@ -1,4 +1,4 @@
-"""The items of a word-by-word experiment: sentences or their beginnings, with what to measure."""
+"""This module reads the items of a word-by-word experiment from a spreadsheet."""
 
 import re
 import unicodedata
@@ -26,8 +26,8 @@ LANGUAGE_MEASURES = (
 NETWORK_MEASURES = ("online_surprisal", "online_entropy_reduction", "hidden_change")
 WORD_MEASURES = (*LANGUAGE_MEASURES, *NETWORK_MEASURES, "online_entropy")
 _DESIGN = ("item", "condition", "experiment")
-_READ = {"sentence", "probes", *_DESIGN}
-_OWN_COLUMNS = {
+_INPUT_COLUMNS = {"sentence", "probes", *_DESIGN}
+_RESULT_COLUMNS = {
     *("architecture", "entities", "objective", "split", "seed", "space", "row", "experiment"),
     *("item", "condition", "sentence", "position", "word", "critical", *WORD_MEASURES),
 }
@@ -35,12 +35,14 @@ _OWN_COLUMNS = {
 
 @dataclass(frozen=True)
 class Item:
-    row: int  # among the file's items, from 1
-    experiment: str  # conditions are compared within one
+    """An item is a sentence or its beginning, with its critical words and its probes."""
+
+    row: int  # the item's number in its file, from 1
+    experiment: str  # Conditions are compared only within an experiment.
     item: str
     condition: str
     words: list[str]
-    critical: list[int]  # positions, from 1
+    critical: list[int]  # the positions of the critical words, from 1
     probes: dict[str, str]  # each formula in SMT-LIB, by the name of its column
     others: dict[str, str]  # the file's further columns
 
@@ -50,29 +52,38 @@ class Item:
 
 
 def read_items(path: Path, language: Language, notes: list[str]) -> list[Item]:
+    """Read an items file, and append any warnings to `notes`.
+
+    The errors of all rows are raised together, so that the user can correct them at once.
+    """
     rows = read_sheet(path, ("sentence",), (*_DESIGN, "probes"), notes).rows
     used = [name for name in _DESIGN if any(row.get(name) for row in rows.values())]
-    queries, items, faults = Queries(language), [], []
+    queries = Queries(language)
+    items, errors = [], []
     formula = cache(lambda text: to_smtlib(queries.formula(text)))
     for count, (number, row) in enumerate(rows.items(), 1):
         try:
             for name in (name for name in used if not row[name]):
                 raise SituspaceError(f"`{name}` is empty here, but not in other rows")
-            words, critical = _starred(row["sentence"], queries, language)
-            probes = _probes(row.get("probes", ""), formula)
-            others = {name: cell for name, cell in row.items() if name not in _READ}
-            design = row.get("experiment", ""), row.get("item") or str(count)
+            words, critical = _parse_starred_sentence(row["sentence"], queries, language)
+            probes = _parse_probes(row.get("probes", ""), formula)
+            others = {name: value for name, value in row.items() if name not in _INPUT_COLUMNS}
+            experiment = row.get("experiment", "")
+            label = row.get("item") or str(count)
             condition = row.get("condition") or "all"
-            items.append(Item(count, *design, condition, words, critical, probes, others))
+            items.append(Item(count, experiment, label, condition, words, critical, probes, others))
         except SituspaceError as error:
-            faults.append(f"{path}, row {number}: {error}")
+            errors.append(f"{path}, row {number}: {error}")
         notes += [f"{path}, row {number}: {note}" for note in queries.notes]
         queries.notes.clear()
-    raise_all(faults)
-    warnings = [*_near_duplicates(items), *_unmarked(items, rows, "condition" in used)]
+    raise_all(errors)
+    warnings = [
+        *_near_duplicate_warnings(items),
+        *_default_warnings(items, rows, "condition" in used),
+    ]
     notes += [f"{path}: {warning}" for warning in warnings]
-    taken = _OWN_COLUMNS.union(*(item.probes for item in items))
-    return [replace(item, others=_renamed(item.others, taken)) for item in items]
+    taken = _RESULT_COLUMNS.union(*(item.probes for item in items))
+    return [replace(item, others=_rename_clashing_columns(item.others, taken)) for item in items]
 
 
 def items_identity(items: Sequence[Item]) -> str:
@@ -80,37 +91,39 @@ def items_identity(items: Sequence[Item]) -> str:
     return digest([vars(item) for item in items], VERSIONS["word_measures"])
 
 
-def _renamed(others: dict[str, str], taken: set[str]) -> dict[str, str]:
-    """Keep a further column from taking the place of a measure or a probe."""
-    return {f"{name}_given" if name in taken else name: cell for name, cell in others.items()}
+def _rename_clashing_columns(others: dict[str, str], taken: set[str]) -> dict[str, str]:
+    """Add `_given` to the name of a user's column if a result column or a probe has that name."""
+    return {f"{name}_given" if name in taken else name: value for name, value in others.items()}
 
 
-def _unmarked(
+def _default_warnings(
     items: list[Item], rows: dict[int, dict[str, str]], has_conditions: bool
 ) -> Iterator[str]:
     """Warn of defaults that were probably not meant, as when a column has another name."""
-    further = f"; the further columns ({', '.join(items[0].others)}) are only carried along"
-    further = further if items[0].others else ""
+    further = ""
+    if items[0].others:
+        further = f"; the further columns ({', '.join(items[0].others)}) are only carried along"
     versions = Counter((item.experiment, item.item) for item in items)
     if not has_conditions and max(versions.values()) > 1:
         yield (
             "some rows share an `item` and have no `condition`, so all rows count as one "
             f"condition{further}"
         )
-    starless = [number for number, row in rows.items() if "*" not in row["sentence"]]
-    if len(starless) == len(rows):
+    unstarred = [number for number, row in rows.items() if "*" not in row["sentence"]]
+    if len(unstarred) == len(rows):
         yield (
             "no word is starred, so each sentence is measured at its last word: write the critical "
             f"word as *word*{further}"
         )
-    elif starless:
+    elif unstarred:
         yield (
-            f"no word is starred in {len(starless):,} of the rows, such as row {starless[0]}, so "
+            f"no word is starred in {len(unstarred):,} of the rows, such as row {unstarred[0]}, so "
             "those are measured at their last word"
         )
 
 
-def _near_duplicates(items: list[Item]) -> Iterator[str]:
+def _near_duplicate_warnings(items: list[Item]) -> Iterator[str]:
+    """Warn of labels that differ only in case, spacing, Unicode form or a trailing `.0`."""
     for column in ("experiment", "condition", "item"):
         first: dict[str, str] = {}
         for name in dict.fromkeys(getattr(item, column) for item in items):
@@ -119,19 +132,27 @@ def _near_duplicates(items: list[Item]) -> Iterator[str]:
                 yield f"'{first[plain]}' and '{name}' count as two values of `{column}`"
 
 
-def _probes(cell: str, formula: Callable[[str], str]) -> dict[str, str]:
+def _parse_probes(value: str, formula: Callable[[str], str]) -> dict[str, str]:
+    """Parse probes of the form `formula` or `name: formula`, separated by `;` or line breaks."""
     probes: dict[str, str] = {}
-    for text in filter(None, map(str.strip, cell.replace("\n", ";").split(";"))):
+    for text in filter(None, map(str.strip, value.replace("\n", ";").split(";"))):
         named = re.fullmatch(r"(\w[\w ]*?) *:(.+)", text)
         name, written = named.groups() if named else (text, text)
-        name, form = f"({name})" if name in _OWN_COLUMNS else name, formula(written.strip())
+        if name in _RESULT_COLUMNS:
+            name = f"({name})"
+        form = formula(written.strip())
         if probes.setdefault(name, form) != form:
             raise SituspaceError(f"two probes are called '{name}'")
     return probes
 
 
-def _starred(text: str, queries: Queries, language: Language) -> tuple[list[str], list[int]]:
-    """Read `beth ordered *popcorn*`. Without stars, the last word is the critical one."""
+def _parse_starred_sentence(
+    text: str, queries: Queries, language: Language
+) -> tuple[list[str], list[int]]:
+    """Return the words of a text such as `beth ordered *popcorn*`, and the critical positions.
+
+    Positions count from 1. Without stars, the last word is the critical one.
+    """
     spelling = language.spelling
     if "*" not in text or all(map(spelling.knows, text.split())):
         words = queries.prefix(text)
@@ -140,7 +161,7 @@ def _starred(text: str, queries: Queries, language: Language) -> tuple[list[str]
     if len(after) != 1 or not inside.strip():
         raise SituspaceError(f'"{text}": put one pair of stars around the critical word or words')
     words = queries.prefix(before + inside + after[0])
-    # A sign that is attached to a starred word, as in *menu.*, is not starred with it.
+    # Punctuation that is attached to a starred word, as in *menu.*, is not part of the region.
     region = spelling.split(inside)
     if re.search(r"\w[^\w\s]+$", inside.strip()):
         while region[1:] and not re.search(r"\w", region[-1]):

@@ -1,4 +1,4 @@
-"""Which sentences a model trains on, which choose its epoch, and which are held out."""
+"""This module divides the sentences into training, validation and held-out sets."""
 
 from dataclasses import dataclass
 
@@ -8,34 +8,40 @@ import pandas as pd
 
 @dataclass(frozen=True)
 class Partition:
-    """Row numbers of the consistent sentences, by their use."""
+    """A partition lists the row numbers of the consistent sentences, according to their use."""
 
-    training: np.ndarray  # with repeats
-    held_out: dict[str, np.ndarray]  # by group
-    share: np.ndarray  # taken out of training to choose the epoch; often empty
-    unused: np.ndarray  # beyond the fraction to train on
+    training: np.ndarray  # A row occurs once for each of its sentence's repeats.
+    held_out: dict[str, np.ndarray]  # the rows of each test group
+    share: np.ndarray  # the validation set, which chooses the best epoch and is often empty
+    unused: np.ndarray  # the rows that `fraction` leaves out of training
 
 
 def partition(
     sentences: pd.DataFrame, split: int, share: float, seed: int, fraction: float = 1
 ) -> Partition:
-    """With one seed, a smaller fraction is a part of a larger one."""
+    """Divide the sentences for one split.
+
+    Of the sentences that are not held out, only `fraction` are used, and `share` of those are set
+    aside for validation. With the same seed, a smaller fraction is a subset of a larger one.
+    """
     groups = held_out(sentences, split)
-    offered = np.flatnonzero(groups.isna())
-    order = np.random.default_rng([seed, 1]).permutation(offered)
-    unused = np.sort(order[max(round(fraction * len(offered)), 1 + bool(share)) :])
-    seen = np.setdiff1d(offered, unused)
+    available = np.flatnonzero(groups.isna())
+    order = np.random.default_rng([seed, 1]).permutation(available)
+    unused = np.sort(order[max(round(fraction * len(available)), 1 + bool(share)) :])
+    seen = np.setdiff1d(available, unused)
     count = max(round(share * len(seen)), 1) if share else 0
-    aside = np.sort(np.random.default_rng(seed).choice(seen, min(count, len(seen)), replace=False))
-    seen = np.setdiff1d(seen, aside)
+    validation = np.sort(
+        np.random.default_rng(seed).choice(seen, min(count, len(seen)), replace=False)
+    )
+    seen = np.setdiff1d(seen, validation)
     return Partition(
         np.repeat(seen, sentences["repeats"].to_numpy()[seen]),
         {group: np.flatnonzero(groups == group) for group in sorted(groups.dropna().unique())},
-        aside,
+        validation,
         unused,
     )
 
 
 def held_out(sentences: pd.DataFrame, split: int) -> pd.Series:
-    """The group in which each sentence is held out, if it is. Split 0 holds out none."""
+    """Return each sentence's group if the split holds it out. Split 0 holds out nothing."""
     return sentences[f"held_out_{split}"] if split else pd.Series(None, sentences.index, object)

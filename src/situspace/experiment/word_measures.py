@@ -1,6 +1,7 @@
-"""How surprising each word is, and what it lets one infer (Venhuizen, Crocker & Brouwer 2019).
+"""These word-by-word measures follow Venhuizen, Crocker & Brouwer (2019).
 
-For vectors, P(a | b) = Σ a·b / Σ b and H(v) is the entropy of v / Σ v, in nats.
+They say how surprising each word is, and what can be inferred after it. For vectors,
+P(a | b) = Σ a·b / Σ b, and H(v) is the entropy of v / Σ v, in nats.
 """
 
 from collections import defaultdict
@@ -17,28 +18,32 @@ from situspace.space.vectors import Space, inference
 from situspace.world.formulas import from_smtlib
 
 _DESIGN = ("row", "experiment", "item", "condition", "sentence")
-_BLOCK = 8192  # prefixes at a time, which bounds the memory
+_BLOCK = 8192  # Prefixes are measured in blocks of this size, to bound the memory.
 
 
 def prefixes(words: Sequence[str]) -> list[str]:
-    """From the empty one to the whole."""
+    """Return every prefix of the words, from the empty string to the whole sentence."""
     return [" ".join(words[:end]) for end in range(len(words) + 1)]
 
 
 def entropy(weights: np.ndarray) -> np.ndarray:
+    """Return the entropy, in nats, of the weights once they are normalised along the last axis."""
     with np.errstate(invalid="ignore"):
         return entr(weights / weights.sum(axis=-1, keepdims=True)).sum(axis=-1)
 
 
 def surprisal(before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    """Return −ln P(after | before) for each pair of rows. An unchanged vector is no surprise."""
+    """Return −ln P(after | before) for each pair of rows, or 0 if the vector is unchanged."""
     with np.errstate(divide="ignore", invalid="ignore"):
         values = np.log(before.sum(axis=1) / (before * after).sum(axis=1))
     return np.where((before == after).all(axis=1) & before.any(axis=1), 0, values)
 
 
 class PrefixStatistics:
-    """What the training sentences say about each wanted prefix. This needs no network."""
+    """This class collects the training sentences that complete each of the wanted prefixes.
+
+    Syntactic and semantic measures follow from these completions, so they need no network.
+    """
 
     def __init__(self, sentences: pd.DataFrame, space: Space, wanted: set[str]) -> None:
         self._space = space
@@ -49,20 +54,20 @@ class PrefixStatistics:
                 self._completions[prefix].append((frequency, formula))
 
     def of(self, prefix: str) -> tuple[float, float, np.ndarray]:
-        """Return its frequency, its completions' entropy, and the disjunction of their meanings."""
+        """Return the completions' total frequency, entropy and disjunction of meanings."""
         counts = np.array([frequency for frequency, _ in self._completions[prefix]], float)
-        none = np.ones(self._space.units)
+        all_false = np.ones(self._space.units)
         for formula in dict.fromkeys(formula for _, formula in self._completions[prefix]):
-            none = none * (1 - self._space.vector(from_smtlib(formula)))
-        return counts.sum(), float(entropy(counts)) if len(counts) else np.nan, 1 - none
+            all_false = all_false * (1 - self._space.vector(from_smtlib(formula)))
+        return counts.sum(), float(entropy(counts)) if len(counts) else np.nan, 1 - all_false
 
 
 def measure_items(
     items: Sequence[Item], interpreter: Interpreter, space: Space, trained_on: pd.DataFrame
 ) -> pd.DataFrame:
-    """Return a row for each item and word.
+    """Return the measures and probe scores, with a row for each word of each item.
 
-    The network reads each distinct prefix once, and by itself, so that nothing can look ahead.
+    The network reads each distinct prefix once, as a separate input, so it cannot look ahead.
     """
     texts = [prefix for item in items for prefix in prefixes(item.words)[1:]]
     prefix_of, distinct = pd.factorize(pd.Series(texts), sort=True)
@@ -100,29 +105,38 @@ def _measure_prefixes(
         for prefix in prefixes(item.words):
             formulas[prefix].update(item.probes.values())
     vectors = {f: space.vector(from_smtlib(f)) for f in set().union(*formulas.values())}
-    parts, probed = [], dict[tuple[str, str | None], float]()
+    parts = []
+    probed: dict[tuple[str, str | None], float] = {}
     for first in range(0, len(texts), _BLOCK):
         block = texts[first : first + _BLOCK]
         measures, outputs = _measure_block(block, interpreter, space, statistics)
         parts.append(measures)
         for prefix, output in zip(block, outputs, strict=True):
-            if asked := list(formulas.get(prefix, ())):
-                scores = inference(np.array([vectors[formula] for formula in asked]), output)
-                probed |= {(prefix, f): score for f, score in zip(asked, scores, strict=True)}
+            if probe_formulas := list(formulas.get(prefix, ())):
+                scores = inference(
+                    np.array([vectors[formula] for formula in probe_formulas]), output
+                )
+                probed |= {
+                    (prefix, f): score for f, score in zip(probe_formulas, scores, strict=True)
+                }
     return pd.concat(parts), probed
 
 
 def _measure_block(
     texts: list[str], interpreter: Interpreter, space: Space, statistics: PrefixStatistics
 ) -> tuple[pd.DataFrame, np.ndarray]:
-    """Compare each prefix with the one that lacks its last word. Also return their outputs."""
+    """Return the measures at each prefix's last word, and the output for each prefix.
+
+    A word's measures compare the prefix that ends in it with the prefix that is one word shorter.
+    """
     shorter = [text.rpartition(" ")[0] for text in texts]
-    read = pd.Index(sorted({"", *texts, *shorter}))
-    before, after, words = read.get_indexer(shorter), read.get_indexer(texts), read[1:].tolist()
-    outputs = np.vstack([np.ones(space.units), interpreter.interpret(words)[:, : space.units]])
-    hidden = interpreter.hidden_states(words).get(TOP_STATE, np.full((len(words), 1), np.nan))
+    needed = pd.Index(sorted({"", *texts, *shorter}))
+    before, after = needed.get_indexer(shorter), needed.get_indexer(texts)
+    inputs = needed[1:].tolist()  # The empty prefix sorts first, and the network does not read it.
+    outputs = np.vstack([np.ones(space.units), interpreter.interpret(inputs)[:, : space.units]])
+    hidden = interpreter.hidden_states(inputs).get(TOP_STATE, np.full((len(inputs), 1), np.nan))
     hidden = np.vstack([np.full(hidden.shape[1], interpreter.initial_state), hidden])
-    counts, entropies, meanings = map(np.array, zip(*map(statistics.of, read), strict=True))
+    counts, entropies, meanings = map(np.array, zip(*map(statistics.of, needed), strict=True))
     semantic_entropy, online_entropy = entropy(meanings), entropy(outputs)
     with np.errstate(divide="ignore", invalid="ignore"):
         directions = hidden / np.linalg.norm(hidden, axis=1, keepdims=True)

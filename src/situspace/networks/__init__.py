@@ -1,1 +1,1 @@
-"""The torch definitions of the networks."""
+"""This package defines the networks as torch modules."""

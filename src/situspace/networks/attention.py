@@ -1,4 +1,4 @@
-"""A pre-norm transformer encoder, with sinusoidal or rotary positions."""
+"""The attention family is a pre-norm transformer encoder with sinusoidal or rotary positions."""
 
 import math
 
@@ -30,14 +30,17 @@ def projection(inputs: int, outputs: int) -> nn.Linear:
 
 
 def waves(positions: int, features: int) -> Tensor:
-    """sin and cos of position / 10000^(2i / features), interleaved: positions × features."""
+    """Return the sinusoidal position encodings, as positions × features.
+
+    Columns 2i and 2i + 1 are the sine and the cosine of position / 10000^(2i / features).
+    """
     rates = 10_000 ** (-torch.arange(0, features, 2, dtype=torch.float64) / features)
     angles = torch.arange(positions)[:, None] * rates
     return torch.stack([angles.sin(), angles.cos()], -1).flatten(1)[:, :features]
 
 
 def rotate(x: Tensor) -> Tensor:
-    """Turns each pair of features by its word's angle (Su et al. 2021)."""
+    """Rotate each pair of features in proportion to the word's position (Su et al. 2021)."""
     sine, cosine = waves(*x.shape[-2:]).to(x).unflatten(-1, (-1, 2)).unbind(-1)
     a, b = x.unflatten(-1, (-1, 2)).unbind(-1)
     return torch.stack([a * cosine - b * sine, a * sine + b * cosine], -1).flatten(-2)
@@ -52,6 +55,8 @@ def inner_products(q: Tensor, k: Tensor) -> Tensor:
 
 
 class SelfAttention(nn.Module):
+    """This is multi-head self-attention, with weights softmax(q·k / √size) in each head."""
+
     def __init__(self, width: int, heads: int, rotary: bool, dropout: float) -> None:
         super().__init__()
         self.heads, self.rotary = heads, rotary
@@ -60,6 +65,7 @@ class SelfAttention(nn.Module):
         self.dropout = nn.Dropout(dropout)
 
     def weights(self, x: Tensor, masked: Tensor) -> Tensor:
+        """Return the attention weights, as sentences × heads × queries × keys."""
         q, k = split_heads(self.query(x), self.heads), split_heads(self.key(x), self.heads)
         scores = inner_products(rotate(q), rotate(k)) if self.rotary else inner_products(q, k)
         return self.dropout(scores.masked_fill(masked[:, None], -math.inf).softmax(-1))
@@ -70,6 +76,8 @@ class SelfAttention(nn.Module):
 
 
 class Layer(nn.Module):
+    """A layer adds self-attention, and then a feed-forward block, to the residual stream."""
+
     def __init__(self, attention: SelfAttention, width: int, hidden: int, dropout: float) -> None:
         super().__init__()
         self.norm1, self.norm2 = nn.LayerNorm(width), nn.LayerNorm(width)
@@ -84,6 +92,8 @@ class Layer(nn.Module):
 
 
 class Transformer(Network):
+    """A transformer embeds the words and passes them through a stack of attention layers."""
+
     def __init__(
         self, layers: list[Layer], words: int, outputs: int, width: int, rotary: bool, causal: bool
     ) -> None:
@@ -99,10 +109,10 @@ class Transformer(Network):
         x = self.embedding(tokens)  # sentences × words × width
         if not self.rotary:
             x = x + waves(*x.shape[1:]).to(x)
-        places = torch.arange(tokens.shape[1], device=tokens.device)
-        masked = places >= lengths[:, None, None]  # sentences × asking words × answering words
+        positions = torch.arange(tokens.shape[1], device=tokens.device)
+        masked = positions >= lengths[:, None, None]  # sentences × queries × keys
         if self.causal:
-            masked = masked | (places > places[:, None])
+            masked = masked | (positions > positions[:, None])
         named = {}
         for layer, (name, hook) in zip(self.layers, self.hooks.items(), strict=True):
             named[name] = x = hook(layer(x, masked))

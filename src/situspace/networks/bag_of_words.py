@@ -1,4 +1,4 @@
-"""A network that cannot see word order: word counts, one hidden layer, and the readout."""
+"""A bag of words feeds word counts to one hidden layer, so it cannot see word order."""
 
 import torch
 from torch import Tensor, nn
@@ -13,7 +13,7 @@ from situspace.networks.network import (
 
 
 class BagOfWords(Network):
-    """h = relu(W c + b), where c counts how often each word has occurred so far."""
+    """The state is h = relu(W c + b), where c counts how often each word has occurred so far."""
 
     def __init__(self, words: int, outputs: int, width: int, dropout: float) -> None:
         super().__init__()

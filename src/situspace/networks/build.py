@@ -1,7 +1,7 @@
-"""From a catalogue entry to a torch module.
+"""This module builds the torch module that a structure describes.
 
-Every network maps `tokens` (sentences × words, padded with the index after the last word) and
-`lengths` to sentences × outputs in (0, 1).
+Every network takes `tokens` (sentences × words, padded with the index after the vocabulary's last
+word) and `lengths`. It returns sentences × outputs, with values in (0, 1).
 """
 
 from bisect import bisect_left
@@ -28,11 +28,12 @@ from situspace.networks.srn import SrnCell
 CELLS = {"srn": SrnCell, "gru": GruCell, "mgu": MguCell, "lstm": LstmCell}
 ATTENTIONS = {"attention": SelfAttention, "dual": DualAttention}
 MAX_WIDTH = 4096
-_LONGEST_GAP = 96  # between widths that a module accepts
+_LONGEST_GAP = 96  # the largest gap that is searched between two widths that a module accepts
 
 
 def build_network(structure: Structure, vocabulary: Sequence[str], outputs: int) -> nn.Module:
-    width, dropout, depth = structure.width, structure.dropout, range(structure.layers)
+    """Return a newly initialised network. The structure must already have a width."""
+    width, dropout = structure.width, structure.dropout
     assert width, "call with_width first"
     words = len(vocabulary)
     if structure.family == "elman":
@@ -40,55 +41,61 @@ def build_network(structure: Structure, vocabulary: Sequence[str], outputs: int)
     if structure.family == "bag_of_words":
         return BagOfWords(words, outputs, width, dropout)
     if structure.family in CELLS:
-        cells = [CELLS[structure.family](width) for _ in depth]
+        cells = [CELLS[structure.family](width) for _ in range(structure.layers)]
         return Recurrent(cells, words, outputs, width, dropout)
     if structure.attends:
-        rotary, hidden = structure.positions == "rotary", structure.feed_forward or 4 * width
+        rotary = structure.positions == "rotary"
+        hidden = structure.feed_forward or 4 * width
         attention = ATTENTIONS[structure.family]
         layers = [
             Layer(attention(width, structure.heads, rotary, dropout), width, hidden, dropout)
-            for _ in depth
+            for _ in range(structure.layers)
         ]
         return Transformer(layers, words, outputs, width, rotary, structure.causal)
     return build_custom(structure, vocabulary, outputs)
 
 
 def count_parameters(structure: Structure, vocabulary: Sequence[str], outputs: int) -> int:
-    # A user's module may compute with its tensors as it is built, so those are real.
+    # A user's module may compute with its tensors as it is built, so it needs real ones.
     with torch.device("cpu" if structure.module else "meta"):
         return sum(p.numel() for p in build_network(structure, vocabulary, outputs).parameters())
 
 
 def with_width(structure: Structure, vocabulary: Sequence[str], units: int) -> Structure:
-    """Turns a budget of `parameters` into the nearest width. As in the paper, the count is taken
-    without entity outputs."""
+    """Replace a budget of `parameters` by the width whose parameter count is nearest to it.
+
+    As in the paper, the parameters are counted without entity outputs.
+    """
     budget = structure.parameters
     if budget is None:
         return structure.structure()
 
-    def at(width: int) -> Structure:
+    def at_width(width: int) -> Structure:
         return structure.structure().model_copy(update={"width": width, "parameters": None})
 
     def count(width: int) -> int:
-        return count_parameters(at(width), vocabulary, units)
+        return count_parameters(at_width(width), vocabulary, units)
 
     # A user's module may refuse some widths, such as those that its heads do not divide.
     @cache
     def accepted_from(width: int) -> tuple[int, int] | None:
-        for own in range(width, min(width + _LONGEST_GAP, MAX_WIDTH + 1), structure.width_step):
+        """Return the first accepted width from this one on, with its parameter count."""
+        end = min(width + _LONGEST_GAP, MAX_WIDTH + 1)
+        for candidate in range(width, end, structure.width_step):
             with suppress(SituspaceError):
-                return own, count(own)
+                return candidate, count(candidate)
         return None
 
-    def reaches(width: int) -> bool:
+    def reaches_budget(width: int) -> bool:
         return (accepted_from(width) or (width, budget))[1] >= budget
 
-    top = 8  # doubled, so that no network far over the budget is ever built
-    while top < MAX_WIDTH and not reaches(top * structure.width_step):
+    top = 8  # Doubling this bound avoids building any network that is far over the budget.
+    while top < MAX_WIDTH and not reaches_budget(top * structure.width_step):
         top *= 2
     step = structure.width_step
     widths = range(step, min(top * step, MAX_WIDTH) + 1, step)
-    above = bisect_left(widths, True, key=reaches)
-    near = [own for w in widths[max(above - 1, 0) : above + 1] if (own := accepted_from(w))]
-    # With no width accepted, building the network gives the module's own message.
-    return at(min(near, key=lambda own: abs(own[1] - budget))[0] if near else _LONGEST_GAP)
+    above = bisect_left(widths, True, key=reaches_budget)
+    counts = dict(filter(None, map(accepted_from, widths[max(above - 1, 0) : above + 1])))
+    # If no width is accepted, any will do: building the network then raises the module's error.
+    nearest = min(counts, key=lambda width: abs(counts[width] - budget), default=_LONGEST_GAP)
+    return at_width(nearest)

@@ -1,4 +1,4 @@
-"""A user's own torch module, named in the config as `file.py:Class` or `package.module:Class`."""
+"""This module loads a user's network, which is named `file.py:Class` or `package.module:Class`."""
 
 import importlib
 import importlib.util
@@ -21,7 +21,7 @@ from situspace.networks.spec import Structure
 
 @contextmanager
 def users_code(reference: str | None) -> Iterator[None]:
-    """Reports a failure in the user's code as one line, with its place in their files."""
+    """Report an exception in the user's code as one line, with the file and line that raised it."""
     try:
         yield
     except (Exception, SystemExit) as error:
@@ -39,7 +39,10 @@ def users_code(reference: str | None) -> Iterator[None]:
 
 @cache
 def _load(reference: str, files: tuple[tuple[Path, str], ...]) -> Any:
-    """`files` has digests, so that a notebook gets the module as it now is."""
+    """Import the class afresh.
+
+    `files` holds digests and is part of the cache key, so a notebook picks up an edited module.
+    """
     location, _, name = reference.rpartition(":")
     paths = [str(path) for path, _ in files]
     for key, loaded in list(sys.modules.items()):
@@ -68,9 +71,13 @@ def load_class(reference: str) -> Any:
 
 
 def build_custom(structure: Structure, vocabulary: Sequence[str], outputs: int) -> Any:
+    """Instantiate the user's class, and pass it the vocabulary if it has such a parameter."""
     assert structure.module
-    network, options = load_class(structure.module), parse_scalar(structure.options)
+    network_class = load_class(structure.module)
+    options = parse_scalar(structure.options)
     with users_code(structure.module):
-        if "vocabulary" in inspect.signature(network).parameters:
+        if "vocabulary" in inspect.signature(network_class).parameters:
             options = {"vocabulary": list(vocabulary), **options}
-        return network(words=len(vocabulary), outputs=outputs, width=structure.width, **options)
+        return network_class(
+            words=len(vocabulary), outputs=outputs, width=structure.width, **options
+        )

@@ -1,4 +1,4 @@
-"""Dual attention (Altabaa & Lafferty 2025): half the heads pass on relations, not features."""
+"""In dual attention (Altabaa & Lafferty 2025), half the heads pass on relations, not features."""
 
 import torch
 from torch import Tensor, nn
@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from situspace.networks.attention import SelfAttention, inner_products, projection, split_heads
 
-REACH = 8  # words further apart share a symbol
+REACH = 8  # Relative positions are clipped to this distance, so more distant words share a symbol.
 
 
 class DualAttention(SelfAttention):
@@ -32,8 +32,8 @@ class DualAttention(SelfAttention):
             split_heads(self.relation_query(x), self.heads),
             split_heads(self.relation_key(x), self.heads),
         )
-        places = torch.arange(x.shape[1], device=x.device)
-        offsets = (places - places[:, None]).clamp(-REACH, REACH) + REACH
+        positions = torch.arange(x.shape[1], device=x.device)
+        offsets = (positions - positions[:, None]).clamp(-REACH, REACH) + REACH
         symbols = functional.one_hot(offsets, 2 * REACH + 1).to(x)
         # The value is linear, so relations and symbols can be averaged before they are mapped.
         pooled = torch.cat(
@@ -43,5 +43,5 @@ class DualAttention(SelfAttention):
             ],
             -1,
         )
-        values = [to_value(own) for to_value, own in zip(self.relation_maps, pooled, strict=True)]
+        values = [to_value(head) for to_value, head in zip(self.relation_maps, pooled, strict=True)]
         return self.merge(torch.cat([*features.unbind(1), *values], -1))

@@ -6,12 +6,12 @@ from torch import Tensor, nn
 from situspace.networks.network import States
 from situspace.networks.recurrent import Cell, Recurrent
 
-CONTEXT = 0.5  # of every unit, before the first word
+CONTEXT = 0.5  # the activation of every context unit before the first word
 INITIAL_RANGE = 0.5
 
 
 class ElmanCell(Cell):
-    """h ← σ(x + W h + b), where x is the word's row of the input matrix."""
+    """The update is h ← σ(x + W h + b), where x is the word's row of the input matrix."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -25,6 +25,8 @@ class ElmanCell(Cell):
 
 
 class Elman(Recurrent):
+    """An Elman network starts with all its weights and biases uniform in ±INITIAL_RANGE."""
+
     def __init__(self, layers: int, words: int, outputs: int, width: int, dropout: float) -> None:
         super().__init__([ElmanCell(width) for _ in range(layers)], words, outputs, width, dropout)
         for parameter in self.parameters():

@@ -1,4 +1,7 @@
-"""The gated recurrent unit (Cho et al. 2014) resets before the product, unlike torch.nn.GRU."""
+"""This is the gated recurrent unit of Cho et al. (2014).
+
+Unlike torch.nn.GRU, it applies the reset gate before the recurrent matrix product.
+"""
 
 import torch
 from torch import Tensor
@@ -8,7 +11,7 @@ from situspace.networks.recurrent import Cell
 
 
 class GruCell(Cell):
-    """r, z = σ(W [x, h]); h ← (1 − z) h + z tanh(U [x, r h])."""
+    """The gates are r, z = σ(W [x, h]), and the update is h ← (1 − z) h + z tanh(U [x, r h])."""
 
     def __init__(self, width: int) -> None:
         super().__init__()

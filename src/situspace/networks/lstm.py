@@ -8,7 +8,7 @@ from situspace.networks.recurrent import Cell
 
 
 class LstmCell(Cell):
-    """i, f, g, o = W [x, h]; c ← σ(f) c + σ(i) tanh(g); h = σ(o) tanh(c)."""
+    """With i, f, g, o = W [x, h], the update is c ← σ(f) c + σ(i) tanh(g) and h = σ(o) tanh(c)."""
 
     state_names = ("hidden", "memory")
 

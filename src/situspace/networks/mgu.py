@@ -1,4 +1,4 @@
-"""The minimal gated unit (Zhou et al. 2016) is a GRU whose two gates are one."""
+"""The minimal gated unit (Zhou et al. 2016) is a GRU in which one gate both resets and updates."""
 
 import torch
 from torch import Tensor
@@ -8,7 +8,7 @@ from situspace.networks.recurrent import Cell
 
 
 class MguCell(Cell):
-    """f = σ(W [x, h]); h ← (1 − f) h + f tanh(U [x, f h])."""
+    """The gate is f = σ(W [x, h]), and the update is h ← (1 − f) h + f tanh(U [x, f h])."""
 
     def __init__(self, width: int) -> None:
         super().__init__()

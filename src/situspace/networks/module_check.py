@@ -1,4 +1,4 @@
-"""Tries a user's module as a study will use it, so that its faults show before any job."""
+"""These checks run a user's module as a study will, so that its errors show before any job."""
 
 from collections.abc import Callable
 
@@ -19,10 +19,13 @@ def check_module(
     outputs: int,
     tokens: Tensor,
     lengths: Tensor,
-    lone: bool,
+    single_last_batch: bool,
 ) -> None:
-    """`tokens` are real sentences, from the shortest to the longest. `lone` says that the last
-    batch of an epoch will hold a single one."""
+    """Raise an error unless the module trains, reloads and evaluates consistently.
+
+    `tokens` holds real sentences, from the shortest to the longest. `single_last_batch` says that
+    the last batch of an epoch will hold only one sentence.
+    """
 
     def build(seed: int) -> nn.Module:
         torch.manual_seed(seed)
@@ -38,9 +41,9 @@ def check_module(
     shortest = tokens[:1, : lengths[0]], lengths[:1]
     with users_code(structure.module):
         network = build(0)
-        _check_step(network, tokens, lengths, outputs, require)
-        if lone:
-            _check_lone_batch(structure, network, shortest)
+        _check_training_step(network, tokens, lengths, outputs, require)
+        if single_last_batch:
+            _check_single_sentence_batch(structure, network, shortest)
         with torch.no_grad():
             expected = network.eval()(tokens, lengths)
             require(
@@ -62,13 +65,14 @@ def check_module(
             )
 
 
-def _check_step(
+def _check_training_step(
     network: nn.Module,
     tokens: Tensor,
     lengths: Tensor,
     outputs: int,
     require: Callable[[object, str], None],
 ) -> None:
+    """Check the shape and range of the outputs, and take one training step."""
     result, shape = network(tokens, lengths), (len(tokens), outputs)
     given = tuple(result.shape) if isinstance(result, Tensor) else type(result).__name__
     require(
@@ -77,12 +81,12 @@ def _check_step(
     )
     require(((result >= 0) & (result <= 1)).all(), "outputs must lie in [0, 1]: end in a sigmoid")
     require(isinstance(network, nn.Module), "it should be a torch.nn.Module")
-    # A real step, so that layers which start at zero hide nothing from the later checks.
+    # Without a real step, layers that start at zero could hide errors from the later checks.
     result.square().mean().backward()
     torch.optim.Adam(network.parameters(), 0.01).step()
 
 
-def _check_lone_batch(
+def _check_single_sentence_batch(
     structure: Structure, network: nn.Module, batch: tuple[Tensor, Tensor]
 ) -> None:
     try:

@@ -1,4 +1,4 @@
-"""The files that decide what a user's module does. Importing this needs no torch."""
+"""This module finds the files that a user's network depends on. It does not import torch."""
 
 import sys
 from collections.abc import Iterator
@@ -9,8 +9,8 @@ from situspace.io.fingerprints import read_python
 from situspace.networks.spec import Structure
 
 
-def _located(name: str, roots: list[Path]) -> Iterator[Path]:
-    """The files that importing `name` runs: each package's on the way, and then its own."""
+def _imported_files(name: str, roots: list[Path]) -> Iterator[Path]:
+    """Yield the files that importing `name` runs: its parent packages' first, and then its own."""
     parts = name.split(".")
     for root in roots:
         stems = (root.joinpath(*parts[:end]) for end in range(1, len(parts) + 1))
@@ -21,31 +21,38 @@ def _located(name: str, roots: list[Path]) -> Iterator[Path]:
 
 
 def source_file(reference: str) -> Path:
+    """Return the file that a reference such as `my_network.py:MyNetwork` points to."""
     location, _, name = reference.rpartition(":")
     if not (location and name):
         raise SituspaceError(f"module '{reference}' should look like my_network.py:MyNetwork")
     path = Path(location)
     if path.suffix != ".py":
-        found = list(_located(location, [Path(), *map(Path, sys.path)]))
-        own = location.rpartition(".")[2]
-        path = next((p for p in found[::-1] if own in (p.stem, p.parent.name)), Path())
+        found = list(_imported_files(location, [Path(), *map(Path, sys.path)]))
+        module_name = location.rpartition(".")[2]
+        path = next((p for p in found[::-1] if module_name in (p.stem, p.parent.name)), Path())
     if not path.is_file():
         raise SituspaceError(f"{location}: no such file or module")
     return path.resolve()
 
 
 def import_roots(reference: str) -> list[Path]:
-    """Where a module's own imports are looked for first: beside it, and in the working folder."""
+    """Return the folders that are searched first for the module's imports.
+
+    These are the module's folder, if it is named by its file, and the working directory.
+    """
     location = reference.rpartition(":")[0]
-    return [source_file(reference).parent] * location.endswith(".py") + [Path.cwd()]
+    if location.endswith(".py"):
+        return [source_file(reference).parent, Path.cwd()]
+    return [Path.cwd()]
 
 
 def code_files(reference: str) -> list[Path]:
-    """The module's file, and the local files that it imports, however indirectly."""
+    """Return the module's file and the local files that it imports, directly or indirectly."""
     installed = [Path(sys.prefix).resolve(), Path(sys.base_prefix).resolve()]
     everywhere = [*import_roots(reference), *(Path(entry).resolve() for entry in sys.path)]
     local = [root for root in everywhere if not any(map(root.is_relative_to, installed))]
-    location, files = reference.rpartition(":")[0], [source_file(reference)]
+    location = reference.rpartition(":")[0]
+    files = [source_file(reference)]
     package = None if location.endswith(".py") else location.split(".")[0]
     for path in files:
         try:
@@ -53,17 +60,20 @@ def code_files(reference: str) -> list[Path]:
         except SyntaxError as error:
             raise SituspaceError(f"{path}:{error.lineno}: SyntaxError: {error.msg}") from None
         for name in sorted({*names, location} if package else names):
-            plain, top = name.lstrip("."), name.split(".")[0]
+            plain = name.lstrip(".")
+            top = name.split(".")[0]
             if dots := len(name) - len(plain):
                 roots = list(path.parents)[dots - 1 : dots]
+            elif top == "situspace":
+                roots = []
             else:
-                roots = [] if top == "situspace" else everywhere if top == package else local
-            files += [found for found in _located(plain, roots) if found not in files]
+                roots = everywhere if top == package else local
+            files += [found for found in _imported_files(plain, roots) if found not in files]
     return files
 
 
 def module_files(structure: Structure) -> list[Path]:
-    """Its code, and the files that its `options` name, alone or as a folder."""
+    """Return a user's code files, and the files that `options` names singly or as a folder."""
     if not structure.module:
         return []
     return [*code_files(structure.module), *_named_files(structure.options)]
@@ -75,6 +85,9 @@ def _named_files(value: object) -> Iterator[Path]:
             yield from _named_files(item)
     elif isinstance(value, str) and 0 < len(value) < 256:
         path = Path(value).expanduser()
-        # Not a folder that the run itself writes into.
-        inside = path.is_dir() and not Path("data/runs").resolve().is_relative_to(path.resolve())
-        yield from (p for p in (sorted(path.rglob("*")) if inside else [path]) if p.is_file())
+        # A folder that contains data/runs is skipped, because the run itself changes it.
+        is_input_folder = path.is_dir() and not Path("data/runs").resolve().is_relative_to(
+            path.resolve()
+        )
+        candidates = sorted(path.rglob("*")) if is_input_folder else [path]
+        yield from (candidate for candidate in candidates if candidate.is_file())

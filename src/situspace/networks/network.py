@@ -1,4 +1,4 @@
-"""Every family has an encoder that gives states for each word, and then the same readout."""
+"""Every network has an encoder, which gives states for each word, and the same kind of readout."""
 
 from collections.abc import Iterable
 
@@ -24,11 +24,12 @@ def uniform_embedding(words: int, width: int) -> nn.Embedding:
 
 
 def at_last_word(states: Tensor, lengths: Tensor) -> Tensor:
+    """Return each sentence's state at its last word, as sentences × width."""
     return states[torch.arange(len(states), device=states.device), lengths - 1]
 
 
 def hook_points(layers: int, names: Iterable[str] = ("hidden",)) -> nn.ModuleDict:
-    """Return a module without parameters for each named state of each layer."""
+    """Return an identity module for each named state of each layer, for hooks to attach to."""
     keys = [f"layer{layer}_{name}" for layer in range(layers) for name in names]
     return nn.ModuleDict({key: nn.Identity() for key in keys})
 
@@ -50,6 +51,7 @@ class Network(nn.Module):
 
     @property
     def top_state(self) -> str:
+        """Return the name of the top layer's hidden state."""
         return [name for name in self.hooks if name.endswith("_hidden")][-1]
 
     def states(self, tokens: Tensor, lengths: Tensor) -> Tensor:

@@ -15,7 +15,7 @@ from situspace.networks.network import (
 
 
 class Cell(nn.Module):
-    """A cell takes one step. Its state `hidden` is the input of the layer above."""
+    """A cell updates one layer's state for one word. Its `hidden` state feeds the layer above."""
 
     state_names: tuple[str, ...] = ("hidden",)
 
@@ -46,7 +46,8 @@ class Recurrent(Network):
         for layer, cell in enumerate(self.cells):
             assert isinstance(cell, Cell)
             keys = {name: f"layer{layer}_{name}" for name in cell.state_names}
-            state, history = cell.initial_state(inputs[:, 0]), []
+            state = cell.initial_state(inputs[:, 0])
+            history = []
             for x in inputs.unbind(1):
                 state = {n: self.hooks[keys[n]](value) for n, value in cell.step(x, state).items()}
                 history.append(state)

@@ -1,4 +1,4 @@
-"""What a network is. Importing this needs no torch."""
+"""This module declares the settings that describe a network. It does not import torch."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -15,7 +15,7 @@ BAG_OF_WORDS_WIDTH = 256
 
 
 class Structure(Schema):
-    """What a network is, apart from how it is trained."""
+    """A structure describes a network's architecture, apart from how it is trained."""
 
     family: Annotated[Family, Lower] = "custom"
     width: int | None = Field(None, ge=1, le=4096)
@@ -24,7 +24,7 @@ class Structure(Schema):
     heads: int = Field(4, ge=1)
     feed_forward: int | None = Field(None, ge=1, le=16384)
     positions: Annotated[Literal["absolute", "rotary"], Lower] = "absolute"
-    causal: bool = False  # a word attends to none that follows it
+    causal: bool = False  # whether a word is kept from attending to later words
     dropout: float = Field(0.01, ge=0, lt=1)
     module: str | None = None
     options: MapOf[Any] = {}
@@ -35,7 +35,7 @@ class Structure(Schema):
 
     @property
     def width_step(self) -> int:
-        """Every possible width is a multiple of this."""
+        """Return the number that every valid width is a multiple of."""
         paired = self.positions == "rotary" or self.family == "dual"
         return self.heads * (2 if paired else 1) if self.attends else 1
 
@@ -66,4 +66,5 @@ class Structure(Schema):
         return self
 
     def structure(self) -> "Structure":
+        """Return a plain Structure, without the fields that a subclass adds."""
         return Structure(**self.model_dump(include=set(Structure.model_fields)))

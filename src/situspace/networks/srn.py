@@ -7,7 +7,7 @@ from situspace.networks.recurrent import Cell
 
 
 class SrnCell(Cell):
-    """h ← σ(x + W h + b); at the first word, σ(x)."""
+    """The update is h ← σ(x + W h + b). At the first word there is no context, and h = σ(x)."""
 
     def __init__(self, width: int) -> None:
         super().__init__()

@@ -1,6 +1,6 @@
-"""What is read off a network for each evaluated sentence, as columns of the scores.
+"""A measure turns a network's output for each evaluated sentence into columns of the scores.
 
-Each module that is imported here adds to MEASURES.
+Each module that is imported here registers its measure in MEASURES.
 """
 
 from situspace.experiment.measures import comprehension, truth_values  # noqa: F401

@@ -1,4 +1,4 @@
-"""What a measure is."""
+"""This module defines a measure, its input and the registry of all measures."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,22 +8,25 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Answers:
-    """A network's outputs for the evaluated sentences, beside what they should be."""
+    """This class pairs a network's outputs for the evaluated sentences with their targets."""
 
     states: np.ndarray  # sentences × units
     targets: np.ndarray  # sentences × units
     competitors: np.ndarray  # competitors × units
-    competitor_of: np.ndarray  # each competitor's sentence
+    competitor_of: np.ndarray  # for each competitor, the row of its sentence
 
-    # Users' measures may know these two by their earlier names.
+    # These aliases keep users' measures working if they use the earlier names.
     rivals = property(lambda self: self.competitors)
     rival_of = property(lambda self: self.competitor_of)
 
 
 @dataclass(frozen=True)
 class Measure:
-    """`take` gives an array for each of `columns`, with a value for each sentence; or no arrays,
-    where the measure does not apply."""
+    """A measure computes one or more columns of the scores.
+
+    `take` returns an array for each of `columns`, with a value for each sentence. It returns no
+    arrays if the measure does not apply.
+    """
 
     version: int
     columns: tuple[str, ...]

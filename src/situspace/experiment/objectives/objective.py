@@ -1,4 +1,4 @@
-"""What an objective is."""
+"""This module defines an objective and the registry of all objectives."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,10 +11,11 @@ from situspace.space.vectors import Space
 
 @dataclass(frozen=True)
 class Objective:
-    """What a network is taught to output for a sentence.
+    """An objective says what a network is trained to output for a sentence.
 
-    `target(space, *values)` gets the sentence's values in `columns` of the corpus, with "" for a
-    missing one. Its first `space.units` numbers are the truth conditions, which alone are scored.
+    `target(space, *values)` receives the sentence's values in the corpus's `columns`, with "" for a
+    missing one. The first `space.units` numbers that it returns are the truth conditions, and only
+    those are scored.
     """
 
     label: str
@@ -24,11 +25,11 @@ class Objective:
     entities: bool = False
 
     def targets(self, sentences: pd.DataFrame, space: Space) -> tuple[np.ndarray, np.ndarray]:
-        """The distinct targets, and each sentence's row of them."""
+        """Return the distinct targets, and for each sentence the row of its target."""
         values = zip(*(sentences[column].fillna("") for column in self.columns), strict=True)
         rows, distinct = pd.factorize(pd.Series(values))
-        return np.array([self.target(space, *own) for own in distinct]), rows
+        return np.array([self.target(space, *arguments) for arguments in distinct]), rows
 
 
-# A name has letters and digits only, for it is part of a model's.
+# An objective's name becomes part of a model's name, so it may hold only letters and digits.
 OBJECTIVES: dict[str, Objective] = {}

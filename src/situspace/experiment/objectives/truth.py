@@ -1,4 +1,4 @@
-"""The truth conditions alone."""
+"""This objective trains a network on the truth conditions alone."""
 
 import numpy as np
 
