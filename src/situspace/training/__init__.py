@@ -1,1 +1,1 @@
-"""The training loop, its schedule, its two engines and its files."""
+"""This package trains networks. It holds the loop, the schedule, two engines and checkpoints."""

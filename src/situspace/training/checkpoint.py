@@ -1,4 +1,4 @@
-"""A trained network with its vocabulary, and its file."""
+"""A checkpoint holds a trained network with its vocabulary, and is stored as one file."""
 
 import hashlib
 import io
@@ -27,7 +27,7 @@ from situspace.networks.spec import Structure
 
 @contextmanager
 def plain_torch() -> Iterator[None]:
-    """One thread and torch's defaults, whatever the caller has set, which is then put back."""
+    """Run torch with one thread and its default settings, and then restore the caller's."""
     threads, dtype = torch.get_num_threads(), torch.get_default_dtype()
     torch.set_num_threads(1)
     torch.set_default_dtype(torch.float32)
@@ -41,7 +41,7 @@ def plain_torch() -> Iterator[None]:
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """A trained network is an interpreter. Its identity is that of its trial."""
+    """A checkpoint is a trained network that acts as an interpreter, with its trial's identity."""
 
     structure: Structure
     vocabulary: list[str]
@@ -78,7 +78,10 @@ class Checkpoint:
 
 
 def _last_states(network: nn.Module, tokens: Tensor, lengths: Tensor) -> dict[str, Tensor]:
-    """Return the named states at the last word. A user's module may have the top one, or none."""
+    """Return the named states at the last word.
+
+    A user's module has only the top state, and only if it defines a method `states`.
+    """
     named = {}
     if isinstance(network, Network):
         named = network.named_states(tokens, lengths)
@@ -102,7 +105,8 @@ def save_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
         "outputs": checkpoint.outputs,
         "epoch": checkpoint.epoch,
     }
-    # Through JSON and a buffer, so that neither shared strings nor the file's name change a byte.
+    # Equal checkpoints must have equal bytes. The JSON round trip removes the effect of shared
+    # strings on the pickle, and the buffer keeps torch from storing the file's name.
     content = json.loads(json.dumps(record)) | {
         "weights": dict(checkpoint.weights),
         "checksum": _checksum(record, checkpoint.weights),
@@ -114,7 +118,10 @@ def save_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
 
 
 def load_checkpoint(path: Path, trusted_modules: Sequence[str | None] = ()) -> Checkpoint:
-    """A checkpoint of a user's module opens only if the caller names that module too."""
+    """Load a checkpoint, and verify its checksum.
+
+    A checkpoint of a user's module opens only if that module is among `trusted_modules`.
+    """
     with reading(path):
         record = check_version(path, torch.load(path, map_location="cpu", weights_only=True))
         weights, checksum = record.pop("weights"), record.pop("checksum")

@@ -1,7 +1,8 @@
-"""These classes declare each setting of training, once.
+"""These classes declare each training setting once.
 
-workflow_config.yaml gives the settings' usual values. A default here means "as before this setting
-existed": it is no part of an identity, so a new setting leaves stored models current.
+workflow_config.yaml gives the settings' usual values. A default here gives the behaviour from
+before the setting existed. Defaults are left out of identities, so adding a setting does not make
+stored models stale.
 """
 
 from typing import Annotated, Literal
@@ -22,7 +23,7 @@ def _batch_size(value: object) -> object:
 
 
 class TrainingKeys(Schema):
-    """A study sets these under `training`, and each network may set them otherwise."""
+    """A study sets these keys under `training`, and each network may override them."""
 
     epochs: Count
     batch_size: Annotated[int | Literal["all"], BeforeValidator(_batch_size)]
@@ -40,7 +41,7 @@ class TrainingKeys(Schema):
 
 
 class ScheduleKeys(Schema):
-    """Each network sets these for its learning rate. Several peak rates are a sweep."""
+    """Each network sets these keys for its learning rate. Several peak rates make a sweep."""
 
     peak_rate: ListOf[Annotated[float, Field(gt=0, le=10)]] = Field(min_length=1)
     warmup_epochs: int = Field(ge=0)
@@ -48,12 +49,12 @@ class ScheduleKeys(Schema):
 
 
 class TrainingConfig(TrainingKeys, ScheduleKeys):
-    """This says how one network is trained."""
+    """This class holds all the settings with which one network is trained."""
 
     model_config = ConfigDict(frozen=True)
 
-    validation_share: NotNegative  # 0 unless that share chooses the epoch
+    validation_share: NotNegative  # This is 0 unless `validation` is `training_share`.
 
     def batch(self, sentences: int) -> int:
-        """Return the size of a batch, in an epoch of so many sentences."""
+        """Return the batch size for an epoch of this many sentences."""
         return sentences if self.batch_size == "all" else self.batch_size

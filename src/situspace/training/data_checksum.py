@@ -1,7 +1,7 @@
-"""Checksums of what a model was really trained on.
+"""A data checksum records which sentences and vectors a model was really trained on.
 
-Equal settings can give other vectors on another machine, and other sentences once a fault is
-mended. A model is only ever scored with the material that it was trained on.
+Equal settings can give different vectors on another machine, and different sentences after a bug is
+fixed. The checksum ensures that a model is scored only with the data that it was trained on.
 """
 
 import hashlib
@@ -16,6 +16,8 @@ from situspace.training.trial import Trial
 
 
 class DataChecksum:
+    """This class computes the trials' checksums for one corpus, and digests each column once."""
+
     def __init__(self, corpus: pd.DataFrame) -> None:
         self._corpus = corpus
         self._columns: dict[str, str] = {}
@@ -27,14 +29,18 @@ class DataChecksum:
         return self._columns[name]
 
     def checksum(self, trial: Trial, vectors: pd.DataFrame) -> str:
+        """Return a digest of the vectors and of the corpus columns that the trial trains on."""
         columns = ["sentence", "consistent", "repeats"]
-        columns += [f"held_out_{trial.key.split}"] if trial.key.split else []
+        if trial.key.split:
+            columns.append(f"held_out_{trial.key.split}")
         columns += OBJECTIVES[trial.objective].columns
-        columns += ["frequency"] if self._weighted else []
+        if self._weighted:
+            columns.append("frequency")
         values = hashlib.sha256(vectors.to_numpy("<f8").tobytes()).hexdigest()
         return digest([self._column(name) for name in columns], list(vectors), values)
 
     def require(self, trial: Trial, vectors: pd.DataFrame, checksum: str, remedy: str) -> None:
+        """Raise an error that suggests `remedy` if the data do not have the stored checksum."""
         if checksum != self.checksum(trial, vectors):
             raise SituspaceError(
                 f"{trial} was trained on other sentences or vectors than its settings give here; "

@@ -1,4 +1,4 @@
-"""From a trial to its trained network."""
+"""This module trains the network that a trial describes."""
 
 from dataclasses import dataclass
 
@@ -17,31 +17,36 @@ from situspace.training.engines.engine import Optimisation
 from situspace.training.engines.select_engine import make_engine
 from situspace.training.loop import Trainer
 from situspace.training.schedule import Schedule
-from situspace.training.state import State, StateKeeper
+from situspace.training.state import State, StateStore
 from situspace.training.trial import Trial
 
 
 @dataclass(frozen=True)
 class Fitted:
+    """This class holds the best network of a trial, with its history by epoch."""
+
     checkpoint: Checkpoint
     history: pd.DataFrame
     sweep: list[tuple[float, float]]  # each peak rate, with its best validation score
 
 
 def fit(
-    trial: Trial, corpus: pd.DataFrame, space: Space, keeper: StateKeeper | None = None
+    trial: Trial, corpus: pd.DataFrame, space: Space, state_store: StateStore | None = None
 ) -> Fitted:
-    """Trains once for each peak rate, and keeps the best epoch of the best.
+    """Train once for each peak rate, and return the best epoch of the best run.
 
-    With a `keeper`, training goes on from a saved state, to the same bits as an unbroken run.
+    With a `state_store`, training resumes from a saved state. The result is bit for bit that of an
+    uninterrupted run.
     """
-    vocabulary, sentences = vocabulary_of(corpus["sentence"]), corpus[corpus["consistent"]]
+    vocabulary = vocabulary_of(corpus["sentence"])
+    sentences = corpus[corpus["consistent"]]
     every_word = trial.regime.targets_at == "every_word"
     examples = make_examples(sentences, vocabulary, space, OBJECTIVES[trial.objective], every_word)
     with plain_torch():
         structure = with_width(trial.structure, vocabulary, space.units)
-        course = _TrainingRun(trial, structure, vocabulary, examples, trial.partition(sentences))
-        states = [course.train(rate, keeper or StateKeeper()) for rate in trial.regime.peak_rate]
+        run = _TrainingRun(trial, structure, vocabulary, examples, trial.partition(sentences))
+        state_store = state_store or StateStore()
+        states = [run.train(rate, state_store) for rate in trial.regime.peak_rate]
     best = max(states, key=lambda state: state.best_score)
     weights = {name: torch.from_numpy(array) for name, array in best.best_weights.items()}
     history = pd.DataFrame(best.history, dtype="float32")
@@ -56,14 +61,18 @@ def fit(
 
 @dataclass(frozen=True)
 class _TrainingRun:
+    """This class holds what the runs of a learning-rate sweep have in common."""
+
     trial: Trial
     structure: Structure
     vocabulary: list[str]
     examples: Examples
     partition: Partition
 
-    def train(self, rate: float, keeper: StateKeeper) -> State:
-        regime, seed = self.trial.regime, self.trial.network_seed(self.structure)
+    def train(self, rate: float, state_store: StateStore) -> State:
+        """Train the network with this peak rate, and return the final state."""
+        regime = self.trial.regime
+        seed = self.trial.network_seed(self.structure)
         torch.manual_seed(seed)
         network = build_network(self.structure, self.vocabulary, self.examples.targets.shape[1])
         batch = regime.batch(len(self.partition.training))
@@ -81,8 +90,8 @@ class _TrainingRun:
         steps = -(-len(self.partition.training) // batch)
         warmup = regime.warmup_epochs * steps
         schedule = Schedule(rate, regime.minimum_rate, warmup, steps, regime.patience)
-        state = keeper.start(schedule, engine.name)
+        state = state_store.start(schedule, engine.name)
         trainer = Trainer(engine, self.examples, self.partition, batch, regime.validation, seed)
         with users_code(self.structure.module):
-            trainer.run(state, regime.epochs, keeper.save, keeper.save_seconds)
+            trainer.run(state, regime.epochs, state_store.save, state_store.save_seconds)
         return state

@@ -1,4 +1,4 @@
-"""The training loop: epochs, validation, and the choice of the best epoch."""
+"""The training loop runs the epochs, validates after each one, and keeps the best."""
 
 import time
 from collections.abc import Callable
@@ -26,16 +26,16 @@ class Trainer:
     def run(
         self, state: State, epochs: int, save: Callable[[State], None], save_every: float
     ) -> None:
-        """Trains on from `state`, and saves it every so many seconds and at the end."""
+        """Train from `state` up to `epochs`. Save every `save_every` seconds, and at the end."""
         if state.epochs:
             self.engine.restore(state.weights, state.moments)
-        saved, counted = time.monotonic(), time.process_time()
+        last_saved, cpu_time = time.monotonic(), time.process_time()
         while state.epochs < epochs:
             self._epoch(state)
-            if state.epochs == epochs or time.monotonic() - saved >= save_every:
+            if state.epochs == epochs or time.monotonic() - last_saved >= save_every:
                 state.weights, state.moments = self.engine.weights(), self.engine.moments()
-                state.seconds += time.process_time() - counted
-                saved, counted = time.monotonic(), time.process_time()
+                state.seconds += time.process_time() - cpu_time
+                last_saved, cpu_time = time.monotonic(), time.process_time()
                 save(state)
 
     def _epoch(self, state: State) -> None:
@@ -61,13 +61,15 @@ class Trainer:
             state.best_weights = self.engine.weights()
 
     def _train(self, rows: np.ndarray, state: State) -> np.ndarray:
+        """Take one epoch's steps over the rows, and return the engine's sums for each row."""
         schedule, sums = state.schedule, []
         while len(rows):
-            # The warm-up watches each step's loss. After it, an epoch's rates are known beforehand.
+            # Any step's loss can end the warm-up, so its steps are taken one at a time. After it,
+            # the rates of a whole epoch are known in advance.
             warming = schedule.phase == "warmup"
             steps = 1 if warming else -(-len(rows) // self.batch_size)
-            now, rows = np.split(rows, [steps * self.batch_size])
-            sums.append(self.engine.train(now, schedule.rates(steps), state.steps))
+            step_rows, rows = np.split(rows, [steps * self.batch_size])
+            sums.append(self.engine.train(step_rows, schedule.rates(steps), state.steps))
             state.steps += steps
             if warming:
                 schedule.after_warmup_step(float(sums[-1][:, 0].mean()))
@@ -79,6 +81,7 @@ class Trainer:
         return *self.examples.mean_loss(rows, sums), float(self.examples.scores(rows, sums).mean())
 
     def _validate(self) -> dict[str, float]:
+        """Return the validation loss and score, and the score of each held-out group."""
         groups = self.partition.held_out
         measured = [self._measure(rows) for rows in groups.values()]
         losses, weights, scores = np.reshape(measured, (-1, 3)).T
@@ -86,7 +89,7 @@ class Trainer:
             loss, _, score = self._measure(self.partition.share)
         elif not groups:
             return {}
-        else:  # as in the paper, each group counts once in the score
+        else:  # As in the paper, the groups have equal weight in the score.
             loss, score = float(np.average(losses, weights=weights)), float(np.mean(scores))
-        held_out = {f"held_out_{g}": own for g, own in zip(groups, scores.tolist(), strict=True)}
+        held_out = {f"held_out_{g}": mean for g, mean in zip(groups, scores.tolist(), strict=True)}
         return {"validation_loss": loss, "validation_score": score, **held_out}

@@ -1,4 +1,4 @@
-"""Everything that a model's training needs in order to go on, and its file."""
+"""A training state holds all that is needed to resume training, and is stored as one file."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -16,7 +16,10 @@ _ARRAYS = ("weights", "moments", "best_weights")
 
 @dataclass
 class State:
-    """Shuffling and dropout follow from the seed, epoch and step, so they need no saving."""
+    """A state records the progress of training with one peak rate.
+
+    Shuffling and dropout follow from the seed, the epoch and the step, so no random state is saved.
+    """
 
     identity: str
     schedule: Schedule
@@ -35,8 +38,11 @@ class State:
         return len(self.history)
 
 
-class StateKeeper:
-    """Where training starts from, and what becomes of its state. This one keeps nothing."""
+class StateStore:
+    """A store provides the state that training starts from, and saves it as training goes on.
+
+    This base class always starts afresh and saves nothing.
+    """
 
     save_seconds = float("inf")
 

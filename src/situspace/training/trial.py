@@ -1,4 +1,4 @@
-"""A trial: all that decides one trained model, and nothing else. Importing this needs no torch."""
+"""A trial holds everything that determines one trained model. This module does not import torch."""
 
 from typing import Any, NamedTuple
 
@@ -15,7 +15,10 @@ from situspace.training.config import TrainingConfig
 
 
 class ModelKey(NamedTuple):
-    """A model's place in a study. The objective `entities` stands for `entity_targets`' rule."""
+    """A key identifies a model within a study.
+
+    The objective `entities` stands for whichever rule the setting `entity_targets` names.
+    """
 
     architecture: str
     objective: str
@@ -32,7 +35,7 @@ class ModelKey(NamedTuple):
 
 
 MODEL_KEYS = list(ModelKey._fields)
-# The objective that the paper, and a table of format version 1, mean by a value of `entities`.
+# The paper and tables of format version 1 have a flag `entities`. This maps it to an objective.
 PAPER_CONDITIONS = {False: "truth", True: "entities"}
 
 
@@ -44,7 +47,32 @@ def with_objective(table: pd.DataFrame) -> pd.DataFrame:
 
 
 class Trial(BaseModel):
-    """One network, objective, split, space and seed."""
+    """A trial describes one model to train: a network, an objective, a split, a space and a seed.
+
+    It holds everything that determines the trained model and nothing else. Trials are immutable,
+    and `str(trial)` is the model's name.
+
+    Attributes:
+        key: The model's architecture, objective, split and seed, as the study names them.
+        structure: The network's family, width and other architectural settings.
+        regime: The training settings, such as the epochs, the loss and the learning rates.
+        objective: The name of the objective that gives the targets. Where the key says
+            `entities`, this is the rule that composes the entity vectors, such as `roles`.
+        study_seed: The study's seed, from which the model's random streams are derived.
+        task: The identity of the sentences, their meanings and what the split holds out.
+        space: The identity of the vectors.
+        space_index: The number of the model's space among the study's spaces, from 0.
+        versions: The version of each component that the trained model depends on.
+        module_files: The digests of a user's module and of the files that it uses.
+
+    Example:
+        >>> import situspace
+        >>> trial = situspace.open_study(world="template", architectures="gru").trials[0]
+        >>> str(trial)
+        'gru_truth_split1_seed0'
+        >>> trial.structure.family, trial.key.split
+        ('gru', 1)
+    """
 
     model_config = ConfigDict(frozen=True)
 
@@ -53,17 +81,17 @@ class Trial(BaseModel):
     regime: TrainingConfig
     objective: str
     study_seed: int
-    task: str  # the identity of the sentences, their meanings, and what the split holds out
-    space: str  # the identity of the vectors
+    task: str
+    space: str
     space_index: int
     versions: dict[str, int]
-    module_files: list[str] | None = []  # digests of a user's code and of the files that it uses
+    module_files: list[str] | None = []
 
     def __str__(self) -> str:
         return str(self.key)
 
     def describe(self) -> dict[str, Any]:
-        """What the identity is a digest of. Names and labels are no part of it."""
+        """Return the values that the identity is a digest of. They include no names or labels."""
         structure, regime = self.structure, self.regime
         compiled = regime.engine != "torch" and regime.device == "cpu" and not structure.module
         network = structure.model_dump(exclude_defaults=True)
@@ -82,37 +110,43 @@ class Trial(BaseModel):
 
     @property
     def identity(self) -> str:
+        """Return a digest that changes with anything that determines the trained model."""
         return digest(self.describe())
 
     @property
     def lineage(self) -> str:
-        """Shared by trials that differ only in how long they train, or in the rates they try."""
+        """Return a digest shared by trials that differ only in their epochs or peak rates."""
         return digest(self.describe() | {"epochs": None, "peak_rate": None})
 
     def network_seed(self, structure: Structure) -> int:
-        """Variants of a network that differ only in their training start from the same weights."""
+        """Return the seed for the initial weights, the shuffling and dropout.
+
+        Variants of a network that differ only in their training start from the same weights.
+        """
         shape = structure.model_dump(exclude_defaults=True, exclude={"dropout", "module", "causal"})
-        cell = [self.objective != "truth", self.key.split, self.key.seed]
-        return derive_seed(self.study_seed, "model", shape, cell)
+        condition = [self.objective != "truth", self.key.split, self.key.seed]
+        return derive_seed(self.study_seed, "model", shape, condition)
 
     def partition(self, sentences: pd.DataFrame) -> Partition:
+        """Divide the consistent sentences into this trial's training, validation and test sets."""
         seed = derive_seed(self.study_seed, "share", self.key.split, self.key.seed)
         regime = self.regime
         return partition(sentences, self.key.split, regime.validation_share, seed, regime.fraction)
 
     def unused(self, corpus: pd.DataFrame) -> set[str]:
-        """The sentences that `fraction` leaves out of training."""
+        """Return the sentences that `fraction` leaves out of training."""
         if self.regime.fraction == 1:
             return set()
         sentences = corpus[corpus["consistent"]]
         return set(sentences["sentence"].iloc[self.partition(sentences).unused])
 
     def trained_on(self, corpus: pd.DataFrame) -> pd.DataFrame:
+        """Return the rows of the corpus that the model is trained on, each of them once."""
         sentences = corpus[corpus["consistent"]]
         return sentences.iloc[np.unique(self.partition(sentences).training)]
 
     def labelled(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """The rows, after the columns that name this model."""
+        """Return the rows with leading columns that identify this model."""
         names = self.key._asdict() | {"entities": OBJECTIVES[self.objective].entities}
         first = ["architecture", "entities", "objective", "split", "seed"]
         return rows.assign(**names)[[*first, *rows.columns]]

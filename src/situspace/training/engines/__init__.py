@@ -1,1 +1,1 @@
-"""An engine takes the training steps: by autograd, or by compiled kernels."""
+"""An engine takes the training steps, either with torch's autograd or with compiled kernels."""

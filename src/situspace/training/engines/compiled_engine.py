@@ -1,4 +1,4 @@
-"""Training by the kernels in kernels/, a whole epoch to a call."""
+"""The compiled engine trains with the C++ code in kernels/, up to a whole epoch in one call."""
 
 import ctypes
 
@@ -14,11 +14,11 @@ from situspace.training.engines.engine import Arrays, Optimisation
 from situspace.training.engines.layouts import FAMILIES, PADDING, layout, pad
 
 _EVALUATE, _GRADIENT, _TRAIN = range(3)
-_COUNTS = (
+_INTEGERS = (
     *("family", "width", "layers", "heads", "rotary", "causal", "reach", "outputs", "units"),
     *("longest", "cross_entropy", "every_word"),
 )
-_REALS = ("dropout", "clip_norm", "weight_decay", "radius")
+_FLOATS = ("dropout", "clip_norm", "weight_decay", "radius")
 _ARRAYS = (
     *("shapes", "tokens", "lengths", "meanings", "targets", "loss_weights", "waves"),
     *("weights", "gradients", "first_moments", "second_moments"),
@@ -27,8 +27,8 @@ _ARRAYS = (
 
 class _Settings(ctypes.Structure):
     _fields_ = (
-        *((name, ctypes.c_int) for name in _COUNTS),
-        *((name, ctypes.c_float) for name in _REALS),
+        *((name, ctypes.c_int) for name in _INTEGERS),
+        *((name, ctypes.c_float) for name in _FLOATS),
     )
 
 
@@ -41,14 +41,16 @@ class _Job(ctypes.Structure):
 
 
 def aligned(values: np.ndarray) -> np.ndarray:
-    """A float32 copy that starts on a vector's boundary."""
-    room = np.zeros(values.size + 16, np.float32)
-    copy = room[-room.ctypes.data % 64 // 4 :][: values.size].reshape(values.shape)
+    """Return a float32 copy that starts on a 64-byte boundary, as SIMD vectors require."""
+    buffer = np.zeros(values.size + 16, np.float32)
+    copy = buffer[-buffer.ctypes.data % 64 // 4 :][: values.size].reshape(values.shape)
     copy[...] = values
     return copy
 
 
 class CompiledEngine:
+    """This engine owns the flat arrays of weights, gradients and moments for the kernels."""
+
     name = "compiled"
 
     def __init__(
@@ -59,11 +61,15 @@ class CompiledEngine:
         optimisation: Optimisation,
         seed: int,
     ) -> None:
-        self._kernels, self._batch_size, self._seed = load_kernels(), optimisation.batch_size, seed
-        lanes, width = self._kernels.lanes(), structure.width or 0
+        self._kernels = load_kernels()
+        self._batch_size = optimisation.batch_size
+        self._seed = seed
+        lanes = self._kernels.lanes()
+        width = structure.width or 0
         initial = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
-        shapes, size = self._lay_out(structure, initial, lanes)
-        rotary, longest = structure.positions == "rotary", examples.tokens.shape[1]
+        shapes, size = self._assign_positions(structure, initial, lanes)
+        rotary = structure.positions == "rotary"
+        longest = examples.tokens.shape[1]
         features = width // structure.heads if rotary and structure.attends else width
         integers = (shapes, examples.tokens, examples.lengths, examples.meanings)
         arrays = (
@@ -83,27 +89,35 @@ class CompiledEngine:
         self._job = _Job(settings, *(array.ctypes.data for array in arrays), size)
         self._store("weights", initial)
 
-    def _lay_out(self, structure: Structure, weights: Arrays, lanes: int) -> tuple[np.ndarray, int]:
-        places, count = {}, 0
+    def _assign_positions(
+        self, structure: Structure, weights: Arrays, lanes: int
+    ) -> tuple[np.ndarray, int]:
+        """Record each parameter's position in the flat arrays.
+
+        Return the shapes of the kernels' matrices and the length of a flat array.
+        """
+        indices = {}
+        count = 0
         for name, array in weights.items():
-            places[name] = np.arange(count, count + array.size).reshape(array.shape)
+            indices[name] = np.arange(count, count + array.size).reshape(array.shape)
             count += array.size
-        matrices = list(layout(structure, places, lanes))
+        matrices = list(layout(structure, indices, lanes))
         source = np.concatenate([pad(matrix, lanes).ravel() for matrix in matrices])
         position = np.argsort(source)[np.count_nonzero(source == PADDING) :]
         assert len(position) == count, "the layout must hold each parameter once"
-        self._positions = {name: position[own] for name, own in places.items()}
+        self._positions = {name: position[index] for name, index in indices.items()}
         return np.array([matrix.shape for matrix in matrices]), len(source)
 
     def _fetch(self, array: str) -> Arrays:
-        return {name: self._arrays[array][own] for name, own in self._positions.items()}
+        return {name: self._arrays[array][positions] for name, positions in self._positions.items()}
 
     def _store(self, array: str, values: Arrays) -> None:
-        for name, own in self._positions.items():
-            self._arrays[array][own] = values[name]
+        for name, positions in self._positions.items():
+            self._arrays[array][positions] = values[name]
 
     def _run(self, mode: int, rows: np.ndarray, rates: np.ndarray, steps_done: int) -> np.ndarray:
-        rows, rates = np.ascontiguousarray(rows, np.int32), np.ascontiguousarray(rates, float)
+        rows = np.ascontiguousarray(rows, np.int32)
+        rates = np.ascontiguousarray(rates, float)
         assert mode != _TRAIN or len(rates) == -(-len(rows) // self._batch_size)
         sums = np.empty((len(rows), 3), np.float32)
         self._kernels.run(
@@ -119,7 +133,7 @@ class CompiledEngine:
         return self._run(_EVALUATE, rows, np.empty(0), 0)
 
     def gradient(self, batch: np.ndarray) -> tuple[float, Arrays]:
-        """One batch's loss and its gradient, without a step."""
+        """Return one batch's loss and gradient, without taking a step."""
         loss = self._run(_GRADIENT, batch, np.empty(0), 0)[:, 0].mean(dtype=float)
         gradients = self._fetch("gradients")
         self._arrays["gradients"][:] = 0

@@ -1,4 +1,4 @@
-"""Builds the kernels for this processor, once, into a cache that parallel jobs can share."""
+"""The kernels are compiled once for each processor, into a cache that parallel jobs can share."""
 
 import ctypes
 import logging
@@ -26,13 +26,13 @@ _X86_FLAGS = ["-march=native", "-mprefer-vector-width=512"]
 
 
 class CompilerError(SituspaceError):
-    """The compiled engine cannot be had on this machine."""
+    """The kernels cannot be compiled or loaded on this machine."""
 
 
 def _compilers() -> list[list[str]]:
-    """Returns the compilers to try: `CXX`, and then the environment's or else the system's."""
+    """Return the compilers to try: `CXX`, and then the environment's or else the system's."""
     names = ("c++", "g++", "clang++")
-    # The environment's compiler fits the C++ library that Python has loaded.
+    # The environment's compiler matches the C++ library that Python has loaded.
     usual = [*(str(Path(sys.prefix, "bin", name)) for name in names), *names]
     compilers = [[name] for name in usual if shutil.which(name)][:1]
     chosen = shlex.split(os.environ.get("CXX", ""))
@@ -44,7 +44,7 @@ def _compilers() -> list[list[str]]:
 
 
 def _processor() -> str:
-    """A cluster's nodes may share the cache and yet differ in their instructions."""
+    """Return the processor's features, since a cluster's nodes may differ but share one cache."""
     info = Path("/proc/cpuinfo")
     lines = info.read_text().splitlines() if info.exists() else []
     return next((x for x in lines if x.startswith(("flags", "Features"))), platform.processor())
@@ -52,6 +52,7 @@ def _processor() -> str:
 
 @cache
 def load_kernels() -> ctypes.CDLL:
+    """Load the kernels' library, and compile it first if the cache has no intact copy."""
     x86 = platform.machine().lower() in ("x86_64", "amd64")
     flags = [*_FLAGS, *(_X86_FLAGS if x86 else ["-mcpu=native"])]
     flags += shlex.split(os.environ.get("SITUSPACE_CXXFLAGS", ""))
@@ -64,8 +65,8 @@ def load_kernels() -> ctypes.CDLL:
     try:
         library.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(library.with_suffix(".lock")):
-            whole = library.exists() and checksum.exists()
-            if not (whole and checksum.read_bytes() == file_checksum(library).encode()):
+            cached = library.exists() and checksum.exists()
+            if not (cached and checksum.read_bytes() == file_checksum(library).encode()):
                 _compile(commands, library)
                 write_text(checksum, file_checksum(library))
         return ctypes.CDLL(str(library))
@@ -76,7 +77,7 @@ def load_kernels() -> ctypes.CDLL:
 
 
 def _compile(commands: list[list[str]], library: Path) -> None:
-    """Builds the library with the first command that succeeds."""
+    """Build the library with the first command that succeeds."""
     failures = []
     with atomic(library) as scratch:
         for command in commands:

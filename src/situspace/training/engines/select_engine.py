@@ -1,4 +1,4 @@
-"""Picks the engine that `training.engine` asks for."""
+"""This module selects the engine that `training.engine` asks for."""
 
 import logging
 
@@ -25,17 +25,18 @@ def make_engine(
     optimisation: Optimisation,
     seed: int,
 ) -> Engine:
+    """Return the wanted engine. `auto` falls back on torch if the compiled one is unavailable."""
     if wanted != "torch":
         if device != "cpu":
-            obstacle = "it runs on the CPU only"
+            reason = "it runs on the CPU only"
         elif structure.family not in FAMILIES:
-            obstacle = f"{structure.module or structure.family} has no compiled step"
+            reason = f"{structure.module or structure.family} has no compiled step"
         else:
             try:
                 return CompiledEngine(network, structure, examples, optimisation, seed)
             except CompilerError as error:
-                obstacle = str(error)
+                reason = str(error)
         if wanted == "compiled":
-            raise SituspaceError(f"training.engine is 'compiled', but {obstacle}; use 'auto'")
-        log.warning("Training with torch, not the compiled engine: %s.", obstacle)
+            raise SituspaceError(f"training.engine is 'compiled', but {reason}; use 'auto'")
+        log.warning("Training with torch, not the compiled engine: %s.", reason)
     return TorchEngine(network, examples, optimisation, seed, device)

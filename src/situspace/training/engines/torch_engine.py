@@ -1,4 +1,4 @@
-"""Training by autograd: any module, on any device."""
+"""The torch engine trains with autograd, so it works for any module on any device."""
 
 import os
 
@@ -17,6 +17,7 @@ EVALUATION_BATCH = 256
 
 
 def find_device(name: str) -> torch.device:
+    """Return the named device. For a GPU, also ask torch for deterministic algorithms."""
     device = torch.device(name)
     if device.type == "cuda":
         if not torch.cuda.is_available():
@@ -42,54 +43,55 @@ class TorchEngine:
     ) -> None:
         self._device = find_device(device)
         self._network = network.to(self._device)
-        self._examples, self._optimisation, self._seed = examples, optimisation, seed
+        self._examples = examples
+        self._optimisation = optimisation
+        self._seed = seed
         self._targets = torch.from_numpy(examples.targets).to(self._device)
         self._optimiser = torch.optim.AdamW(
             network.parameters(), weight_decay=optimisation.weight_decay, foreach=True
         )
 
     def _forward(self, rows: np.ndarray) -> Tensor:
+        """Return each row's loss, Σ a·z and Σ z, as rows × 3."""
         examples = self._examples
         lengths = examples.lengths[rows]
         tokens, counts, meanings = (
             torch.from_numpy(array).to(self._device, torch.long)
             for array in (examples.tokens[rows, : lengths.max()], lengths, examples.meanings[rows])
         )
-        places = torch.arange(tokens.shape[1], device=self._device)
-        ends = (
-            places < counts[:, None]
-            if self._optimisation.every_word
-            else places == counts[:, None] - 1
-        )
-        sentence, place = ends.nonzero().unbind(1)  # of each word with a target
-        outputs, logits = self._outputs(tokens, counts, sentence, place)
+        positions = torch.arange(tokens.shape[1], device=self._device)
+        if self._optimisation.every_word:
+            has_target = positions < counts[:, None]
+        else:
+            has_target = positions == counts[:, None] - 1
+        sentence, position = has_target.nonzero().unbind(1)
+        outputs, logits = self._outputs(tokens, counts, sentence, position)
         targets = self._targets[meanings[sentence]]
         errors = self._errors(outputs, logits, targets).mean(1)
-        losses = errors.new_zeros(ends.shape).masked_scatter(ends, errors).sum(1)
-        last = place == counts[sentence] - 1
+        losses = errors.new_zeros(has_target.shape).masked_scatter(has_target, errors).sum(1)
+        last = position == counts[sentence] - 1
         z, a = outputs.detach()[last, : examples.units], targets[last, : examples.units]
         weights = torch.from_numpy(examples.weights[rows]).to(self._device)
         return torch.stack([weights * losses, (a * z).sum(1), z.sum(1)], 1)
 
     def _outputs(
-        self, tokens: Tensor, counts: Tensor, sentence: Tensor, place: Tensor
+        self, tokens: Tensor, counts: Tensor, sentence: Tensor, position: Tensor
     ) -> tuple[Tensor, Tensor | None]:
-        """At these words; with their logits, if the network is ours."""
+        """Return the outputs at these words, and their logits if the network is a `Network`."""
         if isinstance(self._network, Network):
-            logits = self._network.logits(self._network.states(tokens, counts)[sentence, place])
+            logits = self._network.logits(self._network.states(tokens, counts)[sentence, position])
             return logits.sigmoid(), logits
         # A user's module reads each prefix by itself, so it cannot look ahead.
-        later = torch.arange(tokens.shape[1], device=self._device) > place[:, None]
-        return self._network(
-            tokens[sentence].masked_fill(later, self._examples.padding), place + 1
-        ), None
+        later = torch.arange(tokens.shape[1], device=self._device) > position[:, None]
+        prefixes = tokens[sentence].masked_fill(later, self._examples.padding)
+        return self._network(prefixes, position + 1), None
 
     def _errors(self, outputs: Tensor, logits: Tensor | None, targets: Tensor) -> Tensor:
         if not self._optimisation.cross_entropy:
             errors = (outputs - targets).square()
         elif logits is None:
             errors = functional.binary_cross_entropy(outputs, targets, reduction="none")
-        else:  # exact also where the sigmoid rounds to 1
+        else:  # The logits keep the loss exact where the sigmoid rounds to 1.
             errors = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
         radius = self._optimisation.radius
         return errors * ((outputs - targets).abs() >= radius) if radius else errors
@@ -97,15 +99,16 @@ class TorchEngine:
     def train(self, rows: np.ndarray, rates: np.ndarray, steps_done: int) -> np.ndarray:
         torch.manual_seed(derive_seed(self._seed, steps_done))
         self._network.train()
-        size, sums = self._optimisation.batch_size, []
+        size = self._optimisation.batch_size
+        sums = []
         for start, rate in zip(range(0, len(rows), size), rates, strict=True):
-            own = self._forward(rows[start : start + size])
+            batch_sums = self._forward(rows[start : start + size])
             self._optimiser.zero_grad()
-            own[:, 0].mean().backward()
+            batch_sums[:, 0].mean().backward()
             nn.utils.clip_grad_norm_(self._network.parameters(), self._optimisation.clip_norm)
             self._optimiser.param_groups[0]["lr"] = float(rate)
             self._optimiser.step()
-            sums.append(own.detach())
+            sums.append(batch_sums.detach())
         return torch.cat(sums).cpu().numpy()
 
     @torch.no_grad()
@@ -121,8 +124,8 @@ class TorchEngine:
     def moments(self) -> Arrays:
         return {
             f"{index}.{name}": value.cpu().numpy().copy()
-            for index, own in self._optimiser.state_dict()["state"].items()
-            for name, value in own.items()
+            for index, parameter_state in self._optimiser.state_dict()["state"].items()
+            for name, value in parameter_state.items()
         }
 
     def restore(self, weights: Arrays, moments: Arrays) -> None:

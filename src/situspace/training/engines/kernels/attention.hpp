@@ -1,9 +1,9 @@
-// The pre-norm transformer encoder. See networks/attention.py.
+// This is the pre-norm transformer encoder. See networks/attention.py.
 #pragma once
 
 #include "lanes.hpp"
 
-// One layer's view of the words that ask and the words that answer.
+// Holds one layer's inputs: the words that give queries (`asking`) and keys (`answering`).
 struct Attending {
     Tape& tape;
     const Settings& settings;
@@ -11,7 +11,7 @@ struct Attending {
     Matrix waves;
     const Slots &queries, &keys;
     Pairs pairs;
-    Tensor &asking, &answering;  // normalised
+    Tensor &asking, &answering;  // after layer normalisation
     Rows asking_rows, answering_rows;
     int outputs;
 
@@ -65,7 +65,7 @@ inline Tensor& transformer(Tape& tape, const Settings& settings, Weights& weight
     Rows row_of;
     Tensor* x = &distinct_inputs(tape, settings, weights.next(), batch, waves, row_of);
     for (int layer = 0; layer < settings.layers; layer++) {
-        // Where only the last word's output is read, in the top layer only that word asks.
+        // If only the last word's output is read, the top layer needs only that word's query.
         const bool top = layer == settings.layers - 1 && !settings.every_word;
         Rows kept = top ? batch.last_tokens : row_of;
         if (top) for (int& row : kept) row = row_of[row];

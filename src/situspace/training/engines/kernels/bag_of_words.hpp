@@ -3,7 +3,7 @@
 
 #include "batch.hpp"
 
-// Adds to each word the sum of those before it, and to the first the bias. Written over x.
+// Overwrites x with the bias plus the sum of each sentence's rows up to and including each word.
 inline Tensor& running_sum(Tape& tape, const Batch& batch, Tensor& x, Tensor& bias) {
     Tensor& y = tape.tensor(x.value);
     for (int t = 0; t < batch.positions(); t++) {

@@ -1,4 +1,4 @@
-// What a family's forward pass is given: the settings, the weights and a packed batch.
+// A family's forward pass is given the settings, the weights and a packed batch.
 #pragma once
 
 #include <numeric>
@@ -34,8 +34,8 @@ struct Weights {
     }
 };
 
-// Sentences longest first, and their words position by position, without padding. So the
-// sentences that reach a position are always the first ones.
+// A batch sorts its sentences longest first, and stores their words position by position, without
+// padding. So the sentences that reach a position are always the first ones.
 struct Batch {
     Rows order, lengths;       // for each sentence: its place as given, and its length
     Rows starts;               // for each position: its first token; then the number of tokens
@@ -58,7 +58,8 @@ struct Batch {
 
     int positions() const { return lengths[0]; }
     int reaching(int t) const { return starts[t + 1] - starts[t]; }
-    // The rows of position t; the same sentences' rows one position earlier; all but position 0.
+    // `at` gives the rows of position t, `before` the same sentences' rows one position earlier,
+    // and `later` the rows of all positions but the first.
     Matrix at(Matrix m, int t) const { return m.slice(starts[t], reaching(t)); }
     Matrix before(Matrix m, int t) const { return m.slice(starts[t - 1], reaching(t)); }
     Matrix later(Matrix m) const { return m.slice(starts[1], starts.back() - starts[1]); }

@@ -1,9 +1,9 @@
-// Dual attention: the second half of the heads is relational. See networks/dual.py.
+// In dual attention, the second half of the heads is relational. See networks/dual.py.
 #pragma once
 
 #include "attention.hpp"
 
-// What one head attends to: the mean of each relation, then the weight on each relative position.
+// Returns one head's weighted mean of each relation, and then its weight on each relative position.
 inline Tensor& pool_relations(Tape& tape, const Pairs& pairs, Tensor& weights, int head,
                               Tensor& relations, int count, int reach) {
     Tensor& y = tape.tensor(tape.zeros(pairs.queries.size(), padded(count + 2 * reach + 1) * LANES));

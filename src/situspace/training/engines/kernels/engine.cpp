@@ -1,4 +1,4 @@
-// The entry points that compiled_engine.py calls: whole runs of steps, with the loss and AdamW.
+// compiled_engine.py calls these entry points. They take many steps at once, with loss and AdamW.
 
 #include "bag_of_words.hpp"
 #include "dual.hpp"
@@ -45,8 +45,9 @@ static Tensor& encode(Tape& tape, const Job& job, Weights& weights, const Batch&
     }
 }
 
-// z = σ(x) against the target a, as Engine in engine.py defines it. The gradient for x is
-// 2 (z - a) z (1 - z) for the squared error, and z - a for the cross-entropy, ln(1 + e^x) - a x.
+// Computes the loss of z = σ(x) against the target a, as Engine in engine.py defines it. The
+// gradient for x is 2 (z - a) z (1 - z) for the squared error, and z - a for the cross-entropy,
+// which is ln(1 + e^x) - a x.
 static void compare(Tape& tape, const Job& job, const Batch& batch, const int* rows, Tensor& logits,
                     float* sums) {
     const Settings& settings = job.settings;
@@ -81,7 +82,7 @@ static void compare(Tape& tape, const Job& job, const Batch& batch, const int* r
     }
 }
 
-// In several parts, so that one addition need not wait for the last.
+// Four partial sums are kept, so that an addition need not wait for the previous one.
 static vec sum_of_squares(const vec* x, int size) {
     vec parts[4] = {};
     in_runs<4>(size, [&](int first, auto count) {
@@ -130,7 +131,8 @@ extern "C" void run(const Job* job, int mode, const int* rows, int count, int ba
     }
 }
 
-// For the tests of dropout by itself: `values` become the output, and `gradients` the input's.
+// The tests call this to check dropout alone. It overwrites `values` with the output, and
+// `gradients` with the gradient of the input.
 extern "C" void apply_dropout(float* values, float* gradients, int rows, int columns, float rate,
                               uint64_t seed) {
     tape.reset(true, rate, seed);
@@ -142,7 +144,7 @@ extern "C" void apply_dropout(float* values, float* gradients, int rows, int col
 
 extern "C" double operations_done() { return operations; }
 
-// For the benchmark: the products alone.
+// The benchmark calls this to time the matrix products alone.
 extern "C" void repeat_product(int rows, int depth, int columns, int times) {
     tape.reset(false, 0, 0);
     const Matrix a = tape.zeros(rows, depth), b = tape.zeros(depth, columns);

@@ -1,4 +1,4 @@
-// Attention between words, with one sentence in each lane of a vector.
+// Attention is computed with one sentence in each lane of a SIMD vector.
 //
 // Heads are too narrow to fill vectors, but sentences are many. A group of LANES sentences is
 // aligned at the last word, and each of its positions is a slot: a row with a vector for each
@@ -14,7 +14,8 @@ struct Slots {
     std::vector<Slot> slots;
     Rows rows;  // for each slot and lane, a row of some matrix, or -1 where there is no word
 
-    // All the words, with tokens as rows; or only the last words, with sentences as rows.
+    // The slots cover all words, with tokens as rows. With `last_only`, they cover only the last
+    // words, with sentences as rows.
     Slots(const Batch& batch, bool last_only, bool causal) {
         const int sentences = batch.lengths.size();
         for (int first = 0, key = 0; first < sentences; key += batch.lengths[first], first += LANES) {
@@ -73,7 +74,7 @@ inline Tensor& from_lanes(Tape& tape, Tensor& x, const Rows& rows, int count, in
     return y;
 }
 
-// Rotary positions, in place: each pair of features turns by the angle of its slot's position.
+// Applies rotary positions in place: each pair of features turns by the angle of its position.
 // A row of `waves` holds the sine and cosine for each pair of a head.
 inline void rotate(Tape& tape, Tensor& x, const Slots& slots, Matrix waves, int heads) {
     auto turn = [=, slots = slots.slots](Matrix m, float direction) {
@@ -91,7 +92,7 @@ inline void rotate(Tape& tape, Tensor& x, const Slots& slots, Matrix waves, int 
     tape.on_backward([&x, turn] { turn(x.gradient, -1); });
 }
 
-// The pairs of a query and a key. A query's row has `span` cells for each head.
+// Lists the pairs of a query and a key. A query's row has `span` entries for each head.
 struct Pairs {
     std::vector<Slots::Slot> queries;
     int span;
@@ -99,7 +100,7 @@ struct Pairs {
     Tensor& tensor(Tape& tape, int heads) const {
         return tape.tensor(tape.zeros(queries.size(), heads * span * LANES));
     }
-    // Calls `work(query, key, head, cell)`.
+    // Calls `work(query, key, head, entry)` for each pair and head.
     template <class Work>
     void each(int heads, Work work) const {
         for (int i = 0, count = queries.size(), cells = span; i < count; i++)
@@ -177,7 +178,7 @@ inline Tensor& inner_products(Tape& tape, const Pairs& pairs, Tensor& q, Tensor&
     return y;
 }
 
-// Over the keys that hold a word, written over x.
+// Overwrites x with its softmax over the keys that hold a word.
 inline Tensor& softmax(Tape& tape, const Pairs& pairs, Tensor& x, const Slots& keys, int heads) {
     Tensor& y = tape.tensor(x.value);
     const Matrix out = y.value, present = tape.matrix(1, keys.rows.size());
@@ -203,7 +204,7 @@ inline Tensor& softmax(Tape& tape, const Pairs& pairs, Tensor& x, const Slots& k
     return y;
 }
 
-// Each of the first `heads` heads' weighted sum of the keys' values.
+// Returns the attention-weighted sum of the values, for each of the first `heads` heads.
 inline Tensor& mix(Tape& tape, const Pairs& pairs, Tensor& weights, Tensor& values, int heads,
                    int size) {
     Tensor& y = tape.tensor(tape.zeros(pairs.queries.size(), values.value.columns));

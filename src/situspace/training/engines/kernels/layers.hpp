@@ -1,4 +1,4 @@
-// The building blocks that the families share, each with its backward pass.
+// The families share these building blocks. Each one records its backward pass.
 #pragma once
 
 #include "tape.hpp"
@@ -33,7 +33,7 @@ inline Tensor& gather(Tape& tape, Tensor& x, const Rows& rows) {
     return y;
 }
 
-// Nothing else may use x.
+// The backward pass overwrites the gradient of x, so nothing else may use x.
 inline Tensor& dropout(Tape& tape, Tensor& x) {
     if (tape.dropout == 0) return x;
     Tensor& y = tape.tensor(x.value.rows, x.value.columns);
@@ -86,7 +86,7 @@ inline Tensor& layer_norm(Tape& tape, Tensor& x, Tensor& gain, Tensor& bias) {
     });
     tape.on_backward([=, &tape, &x, &y, &gain, &bias] {
         const Matrix dx = tape.gradient(x), dy = y.gradient;
-        const Matrix means = tape.matrix(2, in.rows);  // of g dy, and of g dy normal
+        const Matrix means = tape.matrix(2, in.rows);  // the row means of g dy and of g dy normal
         vec *dg = gain.gradient[0], *db = bias.gradient[0];
         for (int r = 0; r < in.rows; r++) {
             vec sum{}, along{};
@@ -105,7 +105,7 @@ inline Tensor& layer_norm(Tape& tape, Tensor& x, Tensor& gain, Tensor& bias) {
     return y;
 }
 
-// y = dropout(x Φ(x)), written over x. One pass, because this is the widest matrix of a step.
+// y = dropout(x Φ(x)), written over x. The two are fused because this is a step's widest matrix.
 inline Tensor& gelu_dropout(Tape& tape, Tensor& x) {
     Tensor& y = tape.tensor(x.value);
     const Matrix out = y.value, slope = tape.matrix(out.rows, out.columns);

@@ -1,4 +1,4 @@
-// Row-major matrices whose rows are padded to whole vectors, and their product.
+// This file defines row-major matrices, with rows padded to whole vectors, and their product.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +17,7 @@ struct Matrix {
     Matrix slice(int first, int count) const {
         return {data + first * stride, count, columns, stride};
     }
-    // `count` blocks of `width` columns, from block `first`. Each block is padded by itself.
+    // Returns `count` blocks of `width` columns, from block `first`. Each is padded separately.
     Matrix blocks(int first, int count, int width) const {
         return {data + first * padded(width), rows, (count - 1) * padded(width) + width, stride};
     }
@@ -74,7 +74,7 @@ void panel(Factor a, Matrix b, Matrix start, Matrix c, int column, int row = 0) 
         if (row < a.rows) panel<VECTORS, ROWS - 1>(a, b, start, c, column, row);
 }
 
-inline thread_local double operations = 0;  // in all products so far, for the benchmark
+inline thread_local double operations = 0;  // counts the products' arithmetic for the benchmark
 
 // c = start + a b. `start` may be empty, c itself, or one row with stride 0.
 inline void multiply(Factor a, Matrix b, Matrix c, Matrix start = {}) {
@@ -102,8 +102,8 @@ inline void multiply(Factor a, Matrix b, Matrix c, Matrix start = {}) {
 
 inline void add_product(Factor a, Matrix b, Matrix c) { multiply(a, b, c, c); }
 
-// Calls `work(first, count)` for runs of at most MOST of `total` things. `count` is a constant of
-// the compiler's, so a run's loops unroll and its sums stay in registers.
+// Calls `work(first, count)` for runs of at most MOST of `total` elements. `count` is a
+// compile-time constant, so a run's loops unroll and its sums stay in registers.
 template <int MOST, class Work>
 __attribute__((always_inline)) inline void in_runs(int total, Work work, int first = 0) {
     for (; first + MOST <= total; first += MOST) work(first, std::integral_constant<int, MOST>{});

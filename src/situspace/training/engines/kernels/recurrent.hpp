@@ -1,4 +1,4 @@
-// What the recurrent families share.
+// The recurrent families share these functions.
 #pragma once
 
 #include "batch.hpp"

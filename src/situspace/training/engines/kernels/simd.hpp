@@ -1,4 +1,4 @@
-// Vectors as wide as the processor's, and the elementary functions on them.
+// This file defines SIMD vectors of the processor's width, and elementary functions on them.
 #pragma once
 
 #include <cstdint>
@@ -24,7 +24,7 @@ inline vec splat(float x) { return x - vec{}; }
 inline vec larger(vec a, vec b) { return a > b ? a : b; }
 inline vec smaller(vec a, vec b) { return a < b ? a : b; }
 
-// 1 in the lanes of vector `index` that belong to the first `count` floats of a row, else 0.
+// Returns 1 in the lanes of vector `index` that hold a row's first `count` floats, and 0 elsewhere.
 inline vec within(int index, int count) {
     ivec column;
     for (int lane = 0; lane < LANES; lane++) column[lane] = index * LANES + lane;
@@ -86,7 +86,7 @@ inline vec softplus(vec x) {
     return larger(x, vec{}) + 2.f * s * series;
 }
 
-// The normal distribution function and density (Abramowitz & Stegun 26.2.17, error below 8e-8).
+// Returns the normal CDF and sets `density` (Abramowitz & Stegun 26.2.17, error below 8e-8).
 inline vec normal_cdf(vec x, vec& density) {
     density = 0.39894228f * exponential(-0.5f * x * x);
     vec t = 1.f / (1.f + 0.2316419f * larger(x, -x)), series = splat(1.330274429f);

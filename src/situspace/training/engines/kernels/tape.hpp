@@ -44,12 +44,12 @@ public:
     }
     Tensor& tensor(int rows, int columns) { return tensor(matrix(rows, columns)); }
 
-    // The gradient, to add to.
+    // Returns the gradient for the caller to add to. It starts at zero.
     Matrix gradient(Tensor& t) {
         if (!t.gradient.data) t.gradient = zeros(t.value.rows, t.value.columns);
         return t.gradient;
     }
-    // The gradient of a tensor that has one use, to overwrite.
+    // Returns an uninitialised gradient to overwrite, for a tensor that is used only once.
     Matrix sole_gradient(Tensor& t) { return t.gradient = matrix(t.value.rows, t.value.columns); }
 
     Matrix transpose_of(Tensor& t) {
@@ -73,7 +73,7 @@ public:
         for (auto step = steps.rbegin(); step != steps.rend(); ++step) (*step)();
     }
 
-    // The cells that dropout removes. They are few, so the geometric gaps between them are drawn.
+    // Dropout removes few entries, so `dropped` draws the geometric gaps between them.
     struct Cell {
         int row, column;
     };
