@@ -1,4 +1,4 @@
-# One cell of the analysis: from a data frame of scores to the ANOVA and its contrasts.
+# This file fits the mixed model of one group and phase, and computes its ANOVA and contrasts.
 
 as_factors <- function(data) {
   # Levels keep the order of the rows, so the locale's collation plays no part.
@@ -25,7 +25,7 @@ contrast_table <- function(contrasts, adjust, ...) {
   as.data.frame(as.list(table))
 }
 
-# Tukey contrasts between architectures: overall, then within each level of `by`.
+# Return Tukey contrasts between architectures, overall and within each level of `by`.
 pairwise_table <- function(grid, by) {
   within <- function(factor) {
     table <- contrast_table(pairs(emmeans::emmeans(grid, "arch", by = factor)), "tukey")
@@ -35,8 +35,8 @@ pairwise_table <- function(grid, by) {
   do.call(rbind, c(list(within(NULL)), lapply(by, within)))
 }
 
-# With minus without entities, and so for any further objective: overall, then by architecture if
-# the model has that interaction.
+# Return the contrasts between objectives, such as with entities minus without. They are given
+# overall, and also for each architecture if the model has that interaction.
 entity_table <- function(grid, by_architecture) {
   effect <- function(by) pairs(emmeans::emmeans(grid, "entity", by = by), reverse = TRUE)
   several <- length(grid@levels$entity) > 2
@@ -47,7 +47,8 @@ entity_table <- function(grid, by_architecture) {
   rbind(overall, contrast_table(effect("arch"), "mvt", by = NULL))
 }
 
-# Stops with the one kind of error that is a finding about the data, and not a fault.
+# Stop if the data cannot support the formula. The error has the class "unsupported", so that it
+# is reported as a fact about the data and not as a failure.
 require_support <- function(data, formula) {
   unsupported <- function(...) stop(errorCondition(paste0(...), class = "unsupported"))
   constant <- setdiff(all.vars(formula)[-1], varies(data, names(data)))
@@ -60,7 +61,7 @@ require_support <- function(data, formula) {
   }
 }
 
-# Each random term as the formula has it, with the standard deviation of each of its columns.
+# Return the standard deviation of each column of each random term, named as in the formula.
 variance_table <- function(model) {
   bars <- reformulas::findbars(formula(model))
   columns <- lme4::getME(model, "cnms")
@@ -107,9 +108,9 @@ analyse <- function(data, pinned, select, correlate, alpha) {
   results
 }
 
-# The entry point. `pinned` is a formula's right-hand side, or "" to choose one. Returns a list of
-# data frames; `notes` holds R's warnings, the reason why the data cannot support the model if they
-# cannot, and any other error.
+# Python calls this function, which returns a list of data frames. `pinned` is a formula's
+# right-hand side, or "" to choose one. The data frame `notes` holds R's warnings, any reason why
+# the data cannot support the model, and any other error.
 analyse_scores <- function(data, pinned, select, correlate, alpha, seed) {
   old <- options(contrasts = c("contr.sum", "contr.poly"))
   on.exit(options(old))

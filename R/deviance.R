@@ -1,11 +1,12 @@
-# The profiled deviance of a mixed model, from sufficient statistics.
+# This file computes the profiled deviance of a mixed model from sufficient statistics.
 #
-# This is lme4's own criterion, and the tests hold the two equal. It is much cheaper because every
-# model scores every sentence: sentences met by the same models in the same phases share one design
-# matrix, so a handful of small blocks stands for all of them.
+# This is lme4's own criterion, and tests check that the two agree. It is much cheaper here because
+# every network scores every sentence: sentences that the same networks see in the same phases share
+# one design matrix, so a few small blocks stand for all of them.
 # deviance.md has the derivation, in this file's names.
 
-# Sentences grouped by design: one sentence's rows, the mean response and the scatter about it.
+# Group the sentences into blocks with the same design. A block holds one sentence's rows, the
+# number of sentences, their mean response and the scatter about that mean.
 design_blocks <- function(data) {
   data <- data[order(data$sentence, data$model_id), ]
   rows <- split(seq_len(nrow(data)), data$sentence, drop = TRUE)
@@ -37,7 +38,7 @@ unchecked <- function(...) {
   )
 }
 
-# A block's products with one sentence's own effects, none of which depends on theta.
+# Return a block's cross-products with the by-sentence random effects. None depends on theta.
 sentence_products <- function(block, z, index, design) {
   own <- which((index > 0) %*% rowSums(abs(z)) > 0)
   z <- z[own, , drop = FALSE]
@@ -47,8 +48,9 @@ sentence_products <- function(block, z, index, design) {
   )
 }
 
-# Integrates out the effects that sentences share, such as the models'. Their system is sparse.
-# The result takes theta and their products with the other columns.
+# Return a function that integrates out the random effects that sentences share, such as the
+# by-model intercepts, whose system of equations is sparse. The function takes theta and those
+# effects' cross-products with the other columns.
 shared_eliminator <- function(lambda, z) {
   if (nrow(z) == 0) {
     return(function(theta, products) list(log_det = 0, explained = 0))
@@ -74,21 +76,22 @@ shared_eliminator <- function(lambda, z) {
   }
 }
 
-# The least variance that one factor's effects have in any direction that the data can see,
-# relative to the residual's. Unlike lme4's test of each parameter, this does not depend on where
-# an optimiser stopped among the equivalent values of redundant parameters.
+# Return the least variance of one factor's random effects in any identifiable direction, relative
+# to the residual variance. Unlike lme4's singularity test of each parameter, this does not depend
+# on where an optimiser stopped among the equivalent values of redundant parameters.
 least_variance <- function(theta, index, square) {
   seen <- eigen(square, symmetric = TRUE)
   directions <- seen$vectors[, seen$values > 1e-8 * seen$values[1], drop = FALSE]
   min(svd(matrix(c(0, theta)[index], nrow(index)) %*% directions, 0, 0)$d)^2
 }
 
+# Return the deviance as a function of theta, with the starting values and bounds to optimise it.
 deviance_problem <- function(formula, blocks, reml) {
   examples <- do.call(rbind, lapply(blocks, `[[`, "data"))
   parsed <- lme4::lFormula(formula, examples, control = unchecked())
   terms <- parsed$reTrms
   shared <- !rep(grepl("sentence", names(terms$cnms)), diff(terms$Gp))
-  index <- terms$Lambdat # each cell's place in theta
+  index <- terms$Lambdat # each entry's position in theta
   index@x <- as.numeric(terms$Lind)
   z <- as.matrix(terms$Zt)
   block_of <- rep(seq_along(blocks), vapply(blocks, function(block) nrow(block$data), 0L))
@@ -109,13 +112,14 @@ deviance_problem <- function(formula, blocks, reml) {
   eliminate_shared <- shared_eliminator(index[shared, shared, drop = FALSE], weighted)
   fixed <- seq_len(ncol(parsed$X))
 
-  # All that the likelihood needs of theta: log|V|, the root of X'V^-1 X, and the residual squares.
+  # Return what the likelihood needs at theta: log|V|, the Cholesky factor of X'V^-1 X, and the
+  # residual sum of squares.
   factorise <- function(theta) {
     log_det <- 0
     means <- matrix(0, ncol(design), 0)
     scatter <- trace
     for (part in parts) {
-      # Whitens a sentence's own effects. Only their mean over the block meets the other columns.
+      # Whiten the by-sentence effects. Only their block mean has products with the other columns.
       lambda <- matrix(c(0, theta)[part$index], nrow(part$index))
       root <- chol.default(lambda %*% tcrossprod(part$square, lambda) + diag(nrow(lambda)))
       whitening <- backsolve(root, lambda, transpose = TRUE)
@@ -155,9 +159,10 @@ deviance_problem <- function(formula, blocks, reml) {
   )
 }
 
-# A column of a covariance's root can change its sign without changing the model. So where its first
-# entry rests on the bound 0, the way down may lead through the bound: search on without any, and
-# turn the columns back. In theta, each column starts at a bounded entry.
+# Continue the search without bounds if the optimum lies on one. A column of a covariance's Cholesky
+# factor can change its sign without changing the model, so if its first entry rests on the bound 0,
+# a lower deviance may lie beyond it. Afterwards, the columns' signs are flipped to meet the bounds
+# again. In theta, each column starts at a bounded entry.
 past_the_bounds <- function(best, problem, precision) {
   first <- problem$lower == 0
   if (all(first) || all(best$par[first] > 1e-3)) {
@@ -169,7 +174,7 @@ past_the_bounds <- function(best, problem, precision) {
   if (free$fval < best$fval - 1e-6) free else best
 }
 
-# Minimises the deviance with BOBYQA. It starts where lme4 does, or from `near`, the optimum of the
+# Minimise the deviance with BOBYQA. It starts where lme4 does, or from `near`, the optimum of the
 # same random effects under another criterion or other fixed effects.
 estimate <- function(formula, blocks, reml, near = NULL, precision = 2e-7) {
   problem <- deviance_problem(formula, blocks, reml)

@@ -1,4 +1,4 @@
-# The contrast between two conditions of an item experiment.
+# This file tests the contrast between two conditions of an item experiment.
 #
 # The data have a `response` for each `model`, `item` and `condition`. An effect may vary between
 # models and between items, so each has its own term wherever the data repeat its levels. Without
@@ -16,12 +16,12 @@ condition_formula <- function(data) {
   reformulate(terms, "response")
 }
 
-# Solves the mixed model from its mean squares, which a balanced design allows. This is exact, also
+# Solve the mixed model from its mean squares, which a balanced design allows. This is exact, also
 # where variances differ by orders of magnitude and an optimiser would fail.
 #
 # `parts` are matrices of models by items, and the contrast is the sum of their means. Its variance
-# is that between models, plus that between items, minus the residual's, which both of those hold. A
-# component that would be negative is 0, as in REML. The degrees of freedom are Satterthwaite's.
+# is the between-model term plus the between-item term, minus the residual term that both contain.
+# A component that would be negative is 0, as in REML. The degrees of freedom are Satterthwaite's.
 from_mean_squares <- function(parts) {
   models <- nrow(parts[[1]])
   by_model <- Reduce(`+`, lapply(parts, rowMeans))
@@ -46,10 +46,11 @@ from_mean_squares <- function(parts) {
   )
 }
 
+# Fit the mixed model with lme4. This is needed when the conditions share only some of their items.
 from_lme4 <- function(data) {
   scale <- sd(data$response)
   data$response <- data$response / scale
-  # A variance of 0 is a sound estimate, and no failure.
+  # A variance of 0 is a valid estimate, and not a failure to converge.
   control <- lme4::lmerControl(check.conv.singular = "ignore")
   model <- do.call(lme4::lmer, list(condition_formula(data), data = data, control = control))
   means <- emmeans::emmeans(
@@ -65,8 +66,8 @@ from_lme4 <- function(data) {
   )
 }
 
-# The entry point. Returns the first condition minus the second, with R's warnings. A fit that ends
-# in an error has not converged, and the error is among its warnings.
+# Python calls this function, which returns the first condition minus the second, with R's warnings.
+# A fit that ends in an error counts as not converged, and the error is listed among its warnings.
 contrast_conditions <- function(data) {
   data <- as_factors(data)
   sides <- lapply(split(data, data$condition), function(rows) {

@@ -1,9 +1,10 @@
-# lme4's model at our optimum, with what lmerTest and emmeans need for Satterthwaite's method.
+# This file builds lme4's model at the optimum that deviance.R finds, and adds the derivatives that
+# lmerTest and emmeans need for Satterthwaite's method.
 #
 # lmerTest differentiates lme4's deviance numerically, which takes hundreds of passes over the data.
 # Here the same function is differentiated, from the sufficient statistics of deviance.R.
 
-# Twice the inverse of a Hessian. Redundant parameters leave flat directions, which are left out.
+# Return twice the inverse of a Hessian, without the flat directions of redundant parameters.
 parameter_covariance <- function(hessian, tolerance = 1e-8) {
   spectrum <- eigen(hessian, symmetric = TRUE)
   curved <- spectrum$values > tolerance
@@ -18,7 +19,7 @@ parameter_covariance <- function(hessian, tolerance = 1e-8) {
   2 * directions %*% (t(directions) / spectrum$values[curved])
 }
 
-# `optimum` is what `estimate` returns for this formula, by REML.
+# Return lmerTest's model at `optimum`, which `estimate` has found for this formula by REML.
 fit_model <- function(formula, data, optimum) {
   problem <- optimum$problem
   parsed <- lme4::lFormula(formula, data, control = unchecked())

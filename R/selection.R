@@ -1,4 +1,5 @@
-# Backward selection of random and fixed effects. Models are fitted only when needed, and once.
+# This file selects random and fixed effects by backward elimination. A model is fitted only when it
+# is needed, and only once.
 
 varies <- function(data, factors) Filter(function(name) nlevels(data[[name]]) > 1, factors)
 
@@ -34,7 +35,7 @@ cached_fitter <- function(blocks) {
     random <- paste(grep("|", terms, fixed = TRUE, value = TRUE), collapse = " ")
     if (is.null(fits[[key]])) {
       fits[[key]] <- estimate(model_formula(terms), blocks, reml, optima[[random]], 2e-5)
-      fits[[key]]$problem <- NULL # which is large
+      fits[[key]]$problem <- NULL # It is too large to keep for every fit.
       optima[[random]] <- fits[[key]]$theta
     }
     fits[[key]]
@@ -48,7 +49,7 @@ likelihood_ratio_p <- function(fit, larger, smaller, df = NULL) {
   if (df > 0) pchisq(max(b$deviance - a$deviance, 0), df, lower.tail = FALSE) else 1
 }
 
-# The non-singular model with the most candidates, and the lowest AIC among equals.
+# Return the largest set of candidate terms whose fit is not singular. The lowest AIC breaks ties.
 richest_regular <- function(fit, fixed_part, candidates) {
   for (size in rev(seq_along(candidates))) {
     subsets <- combn(candidates, size, simplify = FALSE)
@@ -63,7 +64,7 @@ richest_regular <- function(fit, fixed_part, candidates) {
   character()
 }
 
-# Drops the term with the largest p of at least alpha, again and again.
+# Repeatedly drop the term with the largest p-value of at least alpha, if the rest is `acceptable`.
 eliminate <- function(fit, constant, terms, alpha, droppable, acceptable) {
   repeat {
     options <- droppable(terms)
@@ -79,6 +80,7 @@ eliminate <- function(fit, constant, terms, alpha, droppable, acceptable) {
   }
 }
 
+# Let the by-sentence slopes correlate if that fits significantly better and is not singular.
 correlate_slopes <- function(fit, fixed, random, alpha) {
   slopes <- Filter(function(name) CANDIDATES[[name]] %in% random, c("entity", "is_recurrent", "split"))
   if (length(slopes) < 2) {
@@ -109,7 +111,7 @@ select_terms <- function(data, blocks, alpha, correlate) {
   regular <- function(terms) !fit(c(fixed, base, terms), TRUE)$singular
   kept <- eliminate(fit, c(fixed, base), start, alpha, identity, regular)
   random <- if (correlate) correlate_slopes(fit, fixed, c(base, kept), alpha) else c(base, kept)
-  # A gap model is fitted for its interactions, so it keeps them all, as the authors' does.
+  # A gap model is fitted for its interactions, so it keeps them all, as in the authors' analysis.
   if (nlevels(data$phase) == 1) {
     fixed <- eliminate(fit, random, fixed, alpha, highest_interactions, function(terms) TRUE)
   }

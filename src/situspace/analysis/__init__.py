@@ -1,1 +1,1 @@
-"""What is concluded from the scores: mixed models, claims, floors and leakage."""
+"""This package draws conclusions from the scores: mixed models, claims, baselines and leakage."""

@@ -1,4 +1,4 @@
-"""Baselines: what can be scored without reading at all, and without seeing word order."""
+"""The baselines show what can be scored without reading a sentence, or without its word order."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -18,8 +18,12 @@ from situspace.training.trial import ModelKey, Trial
 from situspace.world.formulas import from_smtlib
 
 ITERATIONS = 200
-STEPS, BATCH_SIZE, MOST_EPOCHS = 10_000, 64, 1_000  # of the baseline with a hidden layer
-_BLOCK = 192  # sentences at a time, so that the work on them stays in the cache
+_BLOCK = 192  # The linear baseline works on this many sentences at a time, to stay in the cache.
+
+# These settings train the baseline with a hidden layer.
+STEPS = 10_000
+BATCH_SIZE = 64
+MAX_EPOCHS = 1_000
 
 
 def score_baselines(
@@ -54,11 +58,14 @@ def _baselines(
 
 
 def _hidden_layer_trial(sentences: pd.DataFrame, key: ModelKey, seed: int) -> Trial:
-    """Plan a bag of words that trains alike in every study, and never sees a held-out score."""
+    """Return the trial of the bag of words with a hidden layer.
+
+    Its settings do not depend on the study's, and no held-out score is used to choose its epoch.
+    """
     seen = sentences["consistent"] & sentences[f"held_out_{key.split}"].isna()
     steps_in_epoch = -(-sentences.loc[seen, "repeats"].sum() // BATCH_SIZE)
     regime = TrainingConfig(
-        epochs=min(max(round(STEPS / steps_in_epoch), 10), MOST_EPOCHS),
+        epochs=min(max(round(STEPS / steps_in_epoch), 10), MAX_EPOCHS),
         batch_size=BATCH_SIZE,
         loss="cross_entropy",
         peak_rate=[5e-3],
@@ -88,27 +95,31 @@ def _hidden_layer_trial(sentences: pd.DataFrame, key: ModelKey, seed: int) -> Tr
 def linear_bag_of_words(
     sentences: pd.DataFrame, split: int, space: Space, evaluated: Sequence[str]
 ) -> np.ndarray:
-    """σ(counts W + b) for the evaluated sentences, with the networks' loss and training set."""
+    """Fit σ(counts W + b), and return its outputs for the evaluated sentences.
+
+    The fit minimises the squared error on the networks' training set.
+    """
     vocabulary = vocabulary_of(sentences["sentence"].tolist())
     seen = sentences[sentences["consistent"] & sentences[f"held_out_{split}"].isna()]
-    inputs = _bags(seen["sentence"].tolist(), vocabulary)
+    inputs = _word_counts(seen["sentence"].tolist(), vocabulary)
     meanings, forms = pd.factorize(seen["formula"])
     targets = np.array([space.vector(from_smtlib(f)) for f in forms]).round(12).astype(np.float32)
-    heard = frequencies(seen).to_numpy(np.float32)[:, None]
+    weights = frequencies(seen).to_numpy(np.float32)[:, None]
     blocks = []
     for first in range(0, len(seen), _BLOCK):
         rows = slice(first, first + _BLOCK)
-        words = np.unique(inputs[rows].indices)  # few, however large the vocabulary
+        words = np.unique(inputs[rows].indices)  # A block uses few words of a large vocabulary.
         bags = inputs[rows][:, words].toarray()
-        blocks.append((words, bags, targets[meanings[rows]], heard[rows]))
+        blocks.append((words, bags, targets[meanings[rows]], weights[rows]))
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         halved = (flat / 2).reshape(-1, space.units).astype(np.float32)
-        total, gradient = 0.0, np.zeros(halved.shape)
-        for words, bags, wanted, times in blocks:
+        total = 0.0
+        gradient = np.zeros(halved.shape)
+        for words, bags, block_targets, block_weights in blocks:
             outputs = 0.5 + 0.5 * np.tanh(bags @ halved[words])  # the sigmoid, in its fastest form
-            errors = outputs - wanted
-            weighted = times * errors
+            errors = outputs - block_targets
+            weighted = block_weights * errors
             gradient[words] += 2 * bags.T @ (weighted * outputs * (1 - outputs))
             total += float((weighted * errors).sum(dtype=float))
         return total, gradient.ravel()
@@ -117,13 +128,14 @@ def linear_bag_of_words(
     optimum = optimize.minimize(
         loss, start, jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS}
     )
-    return special.expit(_bags(evaluated, vocabulary) @ optimum.x.reshape(-1, space.units))
+    return special.expit(_word_counts(evaluated, vocabulary) @ optimum.x.reshape(-1, space.units))
 
 
-def _bags(texts: Sequence[str], vocabulary: list[str]) -> sparse.csr_array:
-    """Sentences × words: how often each word occurs, and a last column of ones for the bias."""
+def _word_counts(texts: Sequence[str], vocabulary: list[str]) -> sparse.csr_array:
+    """Return word counts as sentences × words, with a last column of ones for the bias."""
     tokens, lengths = encode(texts, vocabulary)
     tokens = np.pad(tokens, ((0, 0), (0, 1)), constant_values=len(vocabulary))
     rows, places = np.nonzero(np.arange(tokens.shape[1]) <= lengths[:, None])
-    ones, shape = np.ones(len(rows), np.float32), (len(tokens), len(vocabulary) + 1)
+    ones = np.ones(len(rows), np.float32)
+    shape = (len(tokens), len(vocabulary) + 1)
     return sparse.csr_array((ones, (rows, tokens[rows, places])), shape)

@@ -1,4 +1,4 @@
-"""Claims as contrasts of mean scores, with an interval over seeds and a verdict."""
+"""A claim is a contrast of mean scores. Its interval over replicates decides its verdict."""
 
 from collections.abc import Iterable, Mapping
 from typing import Literal, Self
@@ -18,13 +18,15 @@ NO_VERDICT = "no verdict"
 
 
 class Selection(Schema):
+    """A selection picks out rows of the scores by the values of their columns."""
+
     architecture: ListOf[str] = []
     entities: ListOf[bool] = []
     objective: ListOf[str] = []
     group: ListOf[str] = []
     modifiers: ListOf[str] = []
     phase: ListOf[str] = []
-    status: ListOf[str] = []  # in the leakage audit
+    status: ListOf[str] = []  # a sentence's status in the leakage audit
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -33,15 +35,15 @@ class Selection(Schema):
         return self
 
     def columns(self) -> dict[str, list[str]]:
-        """The values that it asks of each column of the scores."""
+        """Return the values that the selection accepts in each column that it names."""
         wanted = self.model_dump(exclude_defaults=True)
-        if entities := wanted.pop("entities", None):  # the paper's objectives, and no further one
-            wanted["objective"] = [PAPER_CONDITIONS[own] for own in entities]
+        if entities := wanted.pop("entities", None):  # This selects only the paper's objectives.
+            wanted["objective"] = [PAPER_CONDITIONS[flag] for flag in entities]
         return wanted
 
 
 class Size(Schema):
-    """The least that a study needs in order to judge a claim."""
+    """This class gives the smallest study that can judge a claim."""
 
     seeds: Count = 1
     splits: Count = 1
@@ -50,14 +52,14 @@ class Size(Schema):
 
 
 class Scope(Schema):
-    """The studies that a claim is about."""
+    """A scope restricts a claim to studies with a certain kind and number of spaces."""
 
     space: Literal["competitive", "situations"] | None = None
-    spaces: Count = 1  # or more
+    spaces: Count = 1  # the least number of spaces
 
 
 class Bounds(Schema):
-    """What every claim says: that some contrast lies in a range."""
+    """Every claim states that some contrast lies within these bounds."""
 
     source: str = ""
     needs: Size | None = None
@@ -76,9 +78,11 @@ class Bounds(Schema):
     @property
     def limits(self) -> tuple[float, float]:
         low = -np.inf if self.above is None else self.above
-        return low, np.inf if self.below is None else self.below
+        high = np.inf if self.below is None else self.below
+        return low, high
 
     def verdict(self, lower: float, upper: float) -> str:
+        """Judge an interval by whether it lies inside the bounds, outside them or across one."""
         low, high = self.limits
         if low < lower and upper < high:
             return HOLDS
@@ -86,6 +90,8 @@ class Bounds(Schema):
 
 
 class Claim(Bounds):
+    """A claim bounds the sum of the mean scores of `plus` minus the sum of those of `minus`."""
+
     response: Literal[
         "advantage", "shortfall", "described", "competing", "balanced_accuracy", "all_right"
     ] = "advantage"
@@ -93,7 +99,7 @@ class Claim(Bounds):
     where: Selection = Selection()
     plus: ListOf[Selection] = Field(min_length=1)
     minus: ListOf[Selection] = []
-    paper_networks: ListOf[str] = []  # those that `paper` pools, if the claim names none
+    paper_networks: ListOf[str] = []  # the networks that `paper` pools, if the claim names none
 
     @property
     def selections(self) -> list[Selection]:
@@ -109,7 +115,10 @@ class Claims(RootModel[dict[str, Claim]]):
 
 
 def usual_objectives(objectives: Iterable[str]) -> list[str]:
-    """What is meant where none is named: the paper's, so that a further one moves no number."""
+    """Return the objectives that are meant where none is named.
+
+    These are the paper's if any of them is present, so adding another objective changes no result.
+    """
     present = list(objectives)
     return [name for name in present if name in PAPER_CONDITIONS.values()] or present
 
@@ -119,10 +128,11 @@ def contrast_by_replicate(
 ) -> pd.Series | None:
     """Return the claim's contrast in each replicate, or None if one of its sides has no scores.
 
-    `entity_targets` is the objective whose models the scores call "entities". With `network`, that
-    one stands in for every pool of networks that it belongs to.
+    `entity_targets` is the objective whose models the scores call "entities". If `network` is
+    given, it replaces every pool of networks that it belongs to.
     """
-    total, replicates = 0, replicate_of(scores)
+    total = 0
+    replicates = replicate_of(scores)
     usual = {"phase": ["test"], "objective": usual_objectives(scores["objective"].unique())}
     for sign, selections in ((1, claim.plus), (-1, claim.minus)):
         for selection in selections:
@@ -135,8 +145,8 @@ def contrast_by_replicate(
             rows = scores[np.all([scores[key].isin(wanted[key]) for key in wanted], axis=0)]
             if rows.empty or claim.response not in rows:
                 return None
-            cells = rows.groupby([replicates, *MODEL_KEYS, "group"])
-            total += sign * cells[claim.response].mean().groupby("replicate").mean()
+            by_model_and_group = rows.groupby([replicates, *MODEL_KEYS, "group"])
+            total += sign * by_model_and_group[claim.response].mean().groupby("replicate").mean()
     return total
 
 
@@ -158,6 +168,7 @@ def dissenting_networks(
 
 
 def interval(values: pd.Series) -> tuple[float, float]:
+    """Return the 95% t interval of the mean, or NaNs if there are fewer than two values."""
     if len(values) < 2:
         return np.nan, np.nan
     margin = special.stdtrit(len(values) - 1, 0.975) * values.sem()
@@ -167,7 +178,7 @@ def interval(values: pd.Series) -> tuple[float, float]:
 def difference_interval(
     difference: pd.Series, *samples: tuple[pd.Series, int]
 ) -> tuple[pd.Series, pd.Series]:
-    """Welch's 95% interval, from each independent sample's standard deviation and size."""
+    """Return Welch's 95% interval, from each independent sample's standard deviation and size."""
     variance = sum(sd**2 / size for sd, size in samples)
     df = variance**2 / sum((sd**2 / size) ** 2 / (size - 1) for sd, size in samples)
     margin = special.stdtrit(df, 0.975) * np.sqrt(variance)
@@ -175,15 +186,16 @@ def difference_interval(
 
 
 def general_claims(groups: Mapping[str, str], recurrent: Mapping[str, bool]) -> dict[str, Claim]:
-    """What can be asked of any world."""
+    """Return the claims that can be tested in any world, for each of its test groups."""
     sides: dict[str, tuple[dict, dict]] = {
         "{} has a generalisation gap": ({"phase": "train"}, {"phase": "test"}),
         "Entity vectors help on {}": ({"entities": True}, {"entities": False}),
     }
     if len(set(recurrent.values())) == 2:
-        ours, others = ([a for a in recurrent if recurrent[a] == side] for side in (True, False))
+        recurrent_networks = [name for name in recurrent if recurrent[name]]
+        others = [name for name in recurrent if not recurrent[name]]
         sides["Recurrent networks beat the others on {}"] = (
-            {"architecture": ours},
+            {"architecture": recurrent_networks},
             {"architecture": others},
         )
     return {

@@ -1,4 +1,4 @@
-"""Claims about an item experiment, as contrasts that each model either shows or does not."""
+"""An effect is a claim about an item experiment: a contrast that each model shows or does not."""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,36 +13,43 @@ from situspace.training.trial import MODEL_KEYS
 
 
 class ItemSelection(Schema):
-    """Words of the items and a measure, or a probe. With `given`, a probe in the vectors alone."""
+    """A selection picks out words of the items, and a measure or a probe to read at them.
+
+    With `given`, the probe is scored against that formula's vector, and no network is involved.
+    """
 
     experiment: ListOf[str] = []
     condition: ListOf[str] = []
     item: ListOf[str] = []
-    word: ListOf[str] = []  # by default, the critical ones
+    word: ListOf[str] = []  # If this is empty, the critical words are selected.
     measure: ListOf[str] = []
     probe: ListOf[str] = []
     given: str | None = None
 
 
 class Effect(Bounds):
-    """The mean of `plus` minus the mean of `minus`."""
+    """An effect is the mean of the selections in `plus` minus the mean of those in `minus`."""
 
     where: ItemSelection = ItemSelection()
     plus: ListOf[ItemSelection] = Field(min_length=1)
     minus: ListOf[ItemSelection] = []
 
     def cells(self, side: list[ItemSelection]) -> list[ItemSelection]:
-        return [self.where.model_copy(update=own.model_dump(exclude_defaults=True)) for own in side]
+        """Return the selections of one side, with `where` filling in what each leaves out."""
+        overrides = (selection.model_dump(exclude_defaults=True) for selection in side)
+        return [self.where.model_copy(update=override) for override in overrides]
 
 
 class Effects(RootModel[dict[str, Effect]]):
     pass
 
 
-def words_of(cell: ItemSelection, measures: pd.DataFrame) -> pd.DataFrame:
-    rows = measures if cell.word else measures[measures["critical"]]
+def words_of(selection: ItemSelection, measures: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of the word-by-word measures that the selection picks out."""
+    rows = measures if selection.word else measures[measures["critical"]]
     for key in ("experiment", "condition", "item", "word"):
-        rows = rows[rows[key].isin(wanted)] if (wanted := getattr(cell, key)) else rows
+        if wanted := getattr(selection, key):
+            rows = rows[rows[key].isin(wanted)]
     return rows
 
 
@@ -51,19 +58,26 @@ def effect_by_model(
 ) -> pd.Series:
     """Return the effect in each model, indexed by the model and its replicate.
 
-    `in_vectors(space, probe, given)` is an inference score in that space.
+    `in_vectors(space, probe, given)` returns the inference score of `probe` from `given` in that
+    space.
     """
 
     keys = [*MODEL_KEYS, replicate_of(measures)]
 
-    def by_model(cell: ItemSelection) -> pd.Series:
-        if given := cell.given:
+    def by_model(selection: ItemSelection) -> pd.Series:
+        if given := selection.given:
             spaces = measures.groupby(keys, sort=False)["space"].first()
             return spaces.map(
-                lambda i: sum(in_vectors(i, p, given) for p in cell.probe) / len(cell.probe)
+                lambda i: (
+                    sum(in_vectors(i, p, given) for p in selection.probe) / len(selection.probe)
+                )
             )
-        models = words_of(cell, measures).groupby(keys, sort=False)
-        return models[cell.measure + cell.probe].mean(skipna=False).mean(axis=1, skipna=False)
+        models = words_of(selection, measures).groupby(keys, sort=False)
+        return (
+            models[selection.measure + selection.probe]
+            .mean(skipna=False)
+            .mean(axis=1, skipna=False)
+        )
 
     def mean(side: list[ItemSelection]) -> Any:
         return sum(map(by_model, effect.cells(side))) / max(len(side), 1)

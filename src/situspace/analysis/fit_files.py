@@ -1,4 +1,4 @@
-"""The file of one fitted cell, which holds several small tables."""
+"""Each fitted mixed model is stored as one JSON file, which holds several small tables."""
 
 import hashlib
 from collections.abc import Iterable
@@ -15,21 +15,24 @@ from situspace.versions import VERSIONS
 
 
 def fit_content(tables: dict[str, pd.DataFrame], versions: dict[str, str]) -> dict[str, Any]:
-    return {"versions": versions} | {name: own.to_dict("records") for name, own in tables.items()}
+    return {"versions": versions} | {
+        name: table.to_dict("records") for name, table in tables.items()
+    }
 
 
 def fit_identity(
     scores: pd.DataFrame, group: str, phase: str, response: str, options: object
 ) -> str:
-    """Of the numbers that R would be given, and of how it would be asked to fit them."""
+    """Return a digest of the data that R would be given, and of the options for fitting them."""
     rows = scores[(scores["group"] == group) & ((scores["phase"] == phase) | (phase == "gap"))]
     labels = rows[[*MODEL_KEYS, "space", "phase", "sentence"]].to_dict("list")
-    # In single precision, which the last digits of a sum on another machine do not reach.
+    # Single precision hides the last digits of a sum, which differ between machines.
     values = hashlib.sha256(rows[response].to_numpy("<f4").tobytes()).hexdigest()
     return digest(group, phase, response, labels, values, options, VERSIONS["statistics"])
 
 
 def read_fits(paths: Iterable[Path], name: str) -> pd.DataFrame:
+    """Return the table called `name` from each of the files, joined into one."""
     rows = []
     for path in paths:
         with reading(path):

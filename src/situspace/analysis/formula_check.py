@@ -1,4 +1,4 @@
-"""Checks a pinned formula. It is handed to R, so it may hold only known names and operators."""
+"""A pinned formula is evaluated by R, so it may hold only known names and operators."""
 
 import re
 
@@ -9,6 +9,7 @@ GROUPING = ("sentence", "model_id", "space")
 
 
 def check_formula(text: str) -> str:
+    """Return the formula's right-hand side with normal spacing, or raise a ValueError."""
     formula = re.sub(r"^\s*(advantage\s*)?~", "", text).strip()
     for name in re.findall(r"[^\s+*:|()]+", formula):
         if name not in (*FIXED, *GROUPING, "0", "1"):

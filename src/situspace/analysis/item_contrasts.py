@@ -1,6 +1,6 @@
-"""Contrasts between the conditions of an item experiment, at the critical word.
+"""This module contrasts the conditions of an item experiment at the critical word.
 
-Each pair of conditions has a mixed model of its own, so that no variance is pooled between them.
+Each pair of conditions has a separate mixed model, so no variance is pooled across pairs.
 """
 
 from itertools import combinations
@@ -35,11 +35,12 @@ def at_critical_word(measures: pd.DataFrame, columns: list[str]) -> pd.DataFrame
 def item_contrasts(measures: pd.DataFrame) -> pd.DataFrame:
     """Return a row for each network, experiment, measure and pair of conditions.
 
-    A row with a `reason` has no test. The `remarks` of any other say what limits its test.
+    A row with a `reason` has no test. In any other row, `remarks` states the limits of the test.
     """
     critical = at_critical_word(measures, list(NETWORK_MEASURES))
     critical["replicate"] = replicate_of(critical)
-    families, keys = [], [*NETWORK, "experiment"]
+    keys = [*NETWORK, "experiment"]
+    families = []
     for values, rows in critical.groupby(keys, sort=False):
         if rows["condition"].nunique() > 1:
             names = dict(zip(keys, values, strict=True))
@@ -64,7 +65,7 @@ def untested_warnings(contrasts: pd.DataFrame) -> list[str]:
 
 
 def contrast_family(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
-    """Test each pair of conditions, with Holm's p-values and Bonferroni's limits."""
+    """Test each pair of conditions, with Holm's p-values and Bonferroni's confidence limits."""
     means = rows.groupby(["condition", "item", "replicate"], sort=False)[measure].mean(skipna=False)
     responses = means.unstack("replicate")
     blank = {"formula": "", "warnings": "", "reason": "", "remarks": ""}
@@ -72,7 +73,8 @@ def contrast_family(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
         blank | {"first": a, "second": b} | _contrast(responses.loc[a], responses.loc[b])
         for a, b in combinations(rows["condition"].unique(), 2)
     ).reindex(columns=COLUMNS)
-    t, tests = table["estimate"] / table["se"], max(table["se"].count(), 1)
+    t = table["estimate"] / table["se"]
+    tests = max(table["se"].count(), 1)
     margin = special.stdtrit(table["df"], 1 - ALPHA / 2 / tests) * table["se"]
     return table.assign(
         lower=table["estimate"] - margin,
@@ -94,21 +96,22 @@ def _contrast(first: pd.DataFrame, second: pd.DataFrame) -> dict[str, Any]:
     if not all(np.isfinite(side).all(axis=None) for side in (first, second)):
         return {"reason": "the measure is not defined at every critical word"}
     sides = _merge_repeated_items(first, second)
-    items, replicates = min(map(len, sides)), first.shape[1]
+    items = min(map(len, sides))
+    replicates = first.shape[1]
     estimate = sides[0].mean(axis=None) - sides[1].mean(axis=None)
     row: dict[str, Any] = {"items": items, "replicates": replicates, "estimate": estimate}
-    if reason := _obstacle(*sides):
+    if reason := _reason_for_no_test(*sides):
         return row | {"reason": reason}
-    # Users' names become codes, which R cannot take for anything else.
+    # Users' names become codes, so that R cannot misread them.
     data = pd.concat(sides, keys=["first", "second"], names=["condition", "item"]).stack()
     data = data.rename("response").reset_index().rename(columns={"replicate": "model"})
     fit = call_r("contrast_conditions", data)["contrast"].iloc[0]
     row |= {"formula": fit["formula"], "warnings": fit["warnings"]}
     if not fit["converged"]:
         return row | {"reason": _FIT_FAILED}
-    # A variance from two levels is often estimated as 0, and Satterthwaite's df are then too many.
+    # A variance from two levels is often estimated as 0, which inflates Satterthwaite's df.
     two_levels = 2 in (*map(len, sides), replicates)
-    applying = {
+    remarks = {
         "Items that are alike up to the critical word count as one.": (
             sum(map(len, sides)) < len(first) + len(second)
         ),
@@ -121,7 +124,7 @@ def _contrast(first: pd.DataFrame, second: pd.DataFrame) -> dict[str, Any]:
         "estimate": fit["estimate"],
         "se": fit["se"],
         "df": 1.0 if two_levels else fit["df"],
-        "remarks": " ".join(remark for remark, applies in applying.items() if applies),
+        "remarks": " ".join(remark for remark, applies in remarks.items() if applies),
     }
 
 
@@ -145,7 +148,7 @@ def _merge_repeated_items(first: pd.DataFrame, second: pd.DataFrame) -> list[pd.
     return [both[side].groupby(merged[side]).mean() for side in (in_first, ~in_first)]
 
 
-def _obstacle(first: pd.DataFrame, second: pd.DataFrame) -> str:
+def _reason_for_no_test(first: pd.DataFrame, second: pd.DataFrame) -> str:
     """Return the reason why these two conditions allow no test, or "" if they do."""
     paired = first.index.equals(second.index)
     varying = [first - second] if paired else [first, second]

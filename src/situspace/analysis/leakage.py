@@ -1,4 +1,4 @@
-"""Whether training already holds what a held-out sentence means."""
+"""The leakage audit checks whether training already contains a held-out sentence's meaning."""
 
 import hashlib
 
@@ -14,19 +14,22 @@ STATUSES = ("equivalent", "entailed", "same_vector", "novel")
 
 
 def audit_leakage(sentences: pd.DataFrame, world: World, splits: list[int]) -> pd.DataFrame:
-    """A row for each consistent held-out sentence of each split.
+    """Return a row with the status of each consistent held-out sentence of each split.
 
-    `entailing` counts the training sentences that entail it, and `witness` is one of them.
+    The status is `equivalent` if a training sentence means the same, `entailed` if one entails it,
+    and otherwise `novel`. `entailing` counts the training sentences that entail it, and `witness`
+    is one of them.
     """
     columns = ["sentence", "formula", *(f"held_out_{split}" for split in splits)]
     sentences = sentences.loc[sentences["consistent"], columns]
     codes, texts = pd.factorize(sentences["formula"])
     sentences = sentences.drop(columns="formula").assign(form=codes)
     trained = np.array([sentences[f"held_out_{split}"].isna() for split in splits])
-    counts = np.array([np.bincount(codes[own], minlength=len(texts)) for own in trained])
+    counts = np.array([np.bincount(codes[mask], minlength=len(texts)) for mask in trained])
     entailing = np.zeros_like(counts)  # splits × forms, as is `counts`
     first_stronger = np.full_like(counts, len(texts))
-    consequences = []  # a digest for each form: equivalent forms are those that entail the same
+    # Two forms are equivalent if they entail the same forms, so a digest of those is compared.
+    consequences = []
     for form, weaker in enumerate(entailments(world, [from_smtlib(text) for text in texts])):
         consequences.append(hashlib.sha256(weaker.tobytes()).hexdigest())
         for row in np.flatnonzero(counts[:, form]).tolist():
@@ -38,14 +41,14 @@ def audit_leakage(sentences: pd.DataFrame, world: World, splits: list[int]) -> p
         first_alike = {consequences[form]: form for form in reversed(example)}
         rows = []
         for form in sentences["form"][~trained[row]].unique():
-            same, count = first_alike.get(consequences[form]), entailing[row, form]
+            same = first_alike.get(consequences[form])
+            count = entailing[row, form]
             status = "equivalent" if same is not None else "entailed" if count else "novel"
             witness = example.get(first_stronger[row, form] if same is None else same)
             rows.append((form, status, count, witness))
         verdicts = pd.DataFrame(rows, columns=["form", "status", "entailing", "witness"])
-        held_out = sentences.assign(split=split, group=sentences[f"held_out_{split}"])[
-            ~trained[row]
-        ]
+        labelled = sentences.assign(split=split, group=sentences[f"held_out_{split}"])
+        held_out = labelled[~trained[row]]
         parts.append(held_out[["split", "group", "sentence", "form"]].merge(verdicts, on="form"))
     return pd.concat(parts).drop(columns="form")
 
@@ -58,9 +61,10 @@ def audit_novelty(leakage: pd.DataFrame, corpus: pd.DataFrame, spaces: list[Spac
     """
     sentences = corpus[corpus["consistent"]].set_index("sentence")
     form_of, texts = pd.factorize(sentences["formula"])
-    forms, parts = [from_smtlib(text) for text in texts], []
+    forms = [from_smtlib(text) for text in texts]
+    parts = []
     for index, space in enumerate(spaces):
-        # In single precision, as the networks are taught them.
+        # Vectors are compared in single precision, in which the networks are trained on them.
         vectors = pd.Series([space.vector(form).astype(np.float32).tobytes() for form in forms])
         targets = pd.Series(pd.factorize(vectors)[0][form_of], sentences.index)
         for split, rows in leakage.groupby("split"):

@@ -1,4 +1,4 @@
-"""Whether a network has learnt its training sentences."""
+"""This module checks whether a network has learnt its training sentences."""
 
 from collections.abc import Mapping
 
@@ -11,8 +11,8 @@ from situspace.space.vectors import Space, comprehension
 from situspace.training.trial import MODEL_KEYS, ModelKey
 from situspace.world.formulas import from_smtlib
 
-LEARNT = 0.8  # of the score that the targets themselves get
-STILL_RISING = 0.01  # of the training score, from the last tenth but one of the epochs to the last
+LEARNT = 0.8  # A model has learnt if it reaches this share of the targets' own score.
+STILL_RISING = 0.01  # the gain in training score between the last two tenths of the epochs
 
 
 def perfect_training_score(corpus: pd.DataFrame, space: Space, split: int) -> float:
@@ -59,6 +59,7 @@ def learning_warnings(
 
 
 def _is_rising(scores: pd.Series) -> bool:
+    """Return whether the last tenth of the epochs scores clearly above the tenth before it."""
     tenth = max(len(scores) // 10, 1)
     return bool(
         scores.iloc[-tenth:].mean() - scores.iloc[-2 * tenth : -tenth].mean() > STILL_RISING

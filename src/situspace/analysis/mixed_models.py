@@ -1,4 +1,4 @@
-"""One mixed model for each test group and phase, with its ANOVA and contrasts."""
+"""Each test group and phase has one mixed model, with its ANOVA and its contrasts."""
 
 from collections.abc import Mapping
 
@@ -35,14 +35,16 @@ def fit_mixed_model(
     alpha: float = 0.05,
     seed: int = 0,
 ) -> dict[str, pd.DataFrame]:
-    """The tables named in COLUMNS. `recurrent` lists the architectures, in the order to report.
+    """Fit the mixed model of one group and phase, and return the tables named in COLUMNS.
 
-    A cell whose data cannot support its model has empty tables, and the reason in `selection`.
-    Any other failure is an error.
+    `recurrent` says whether each architecture is recurrent, in the order in which to report them.
+    If the data cannot support the model, `selection` gives the reason and the other tables are
+    empty. Any other failure raises an error.
     """
     rows = scores[(scores["group"] == group) & ((scores["phase"] == phase) | (phase == "gap"))]
     tables: dict[str, pd.DataFrame] = {}
-    reason, warnings = _obstacle(rows, phase, response), ""
+    reason = _reason_for_no_fit(rows, phase, response)
+    warnings = ""
     if not reason:
         data = _r_frame(rows, recurrent, response)
         tables = call_r("analyse_scores", data, formula, select, correlate, alpha, seed % 2**31)
@@ -67,7 +69,8 @@ def fit_mixed_model(
     }
 
 
-def _obstacle(rows: pd.DataFrame, phase: str, response: str) -> str:
+def _reason_for_no_fit(rows: pd.DataFrame, phase: str, response: str) -> str:
+    """Return the reason why these scores cannot support a mixed model, or "" if they can."""
     if rows["sentence"].nunique() < 2:
         return "it has fewer than two sentences"
     if phase == "gap" and rows["phase"].nunique() < 2:
@@ -87,7 +90,7 @@ def _obstacle(rows: pd.DataFrame, phase: str, response: str) -> str:
 
 
 def _r_frame(rows: pd.DataFrame, recurrent: Mapping[str, bool], response: str) -> pd.DataFrame:
-    """Users' names become codes, which R's contrast labels cannot garble."""
+    """Return the data for R. Architectures get codes, which its contrast labels cannot garble."""
     position = {name: index for index, name in enumerate(recurrent)}
     rows = rows.assign(arch=rows["architecture"].map(position))
     ranks = {"truth": 0, "entities": 1}
@@ -110,6 +113,7 @@ def _r_frame(rows: pd.DataFrame, recurrent: Mapping[str, bool], response: str) -
 
 
 def _restore_names(tables: dict[str, pd.DataFrame], architectures: list[str]) -> None:
+    """Replace the architectures' codes in R's tables by their names, in place."""
     names = {"all": "all"} | {f"a{index}": name for index, name in enumerate(architectures)}
     if "pairwise" in tables:
         sides = tables["pairwise"]["contrast"].str.split(" - ", expand=True)

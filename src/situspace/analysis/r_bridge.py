@@ -1,4 +1,4 @@
-"""Calls the functions in R/ through rpy2. Data crosses as data frames, never as code."""
+"""This module calls the functions in R/ through rpy2. Data cross as data frames, never as code."""
 
 import os
 import sys
@@ -12,7 +12,7 @@ from situspace.errors import SituspaceError
 from situspace.io.locations import ROOT
 
 PACKAGES = ("lme4", "lmerTest", "emmeans")
-_OLDEST_LME4 = "1.1-36"  # the first that brings the package reformulas, which R/ calls
+_OLDEST_LME4 = "1.1-36"  # the first version that installs reformulas, a package that R/ calls
 _HOW_TO_INSTALL = (
     "Install them with `conda install -c conda-forge r-base r-lme4 r-lmertest r-emmeans rpy2`; or "
     'install R, run install.packages(c("lme4", "lmerTest", "emmeans")) in it, and `pip install '
@@ -22,7 +22,7 @@ _HOW_TO_INSTALL = (
 
 @cache
 def start_r() -> Any:
-    """Starts R, defines the functions in R/, and returns rpy2's `robjects`."""
+    """Start R, define the functions in R/, and return rpy2's `robjects`."""
     bundled_r = Path(sys.prefix) / "lib" / "R"
     if bundled_r.is_dir():
         os.environ["R_HOME"] = str(bundled_r)
@@ -31,7 +31,7 @@ def start_r() -> Any:
             os.environ.pop(name, None)
         os.environ |= dict.fromkeys(("R_LIBS_USER", "R_LIBS_SITE"), str(bundled_r / "library"))
         os.environ["R_ENVIRON_USER"] = os.devnull
-    os.environ["R_PROFILE_USER"] = os.devnull  # its options would change the fits
+    os.environ["R_PROFILE_USER"] = os.devnull  # A user's options could change the fits.
     os.environ.pop("R_DEFAULT_PACKAGES", None)
     os.environ.setdefault("RPY2_CFFI_MODE", "ABI")
     os.environ["LANGUAGE"] = "en"  # R's warnings are stored with the results
@@ -50,7 +50,7 @@ def start_r() -> Any:
 
 
 def _check_packages(r: Any) -> None:
-    """Raises an error if one of R's packages is missing or too old."""
+    """Raise an error if one of R's packages is missing or too old."""
     if missing := [p for p in PACKAGES if not r["system.file"](package=p)[0]]:
         raise SituspaceError(f"The statistics need R's {', '.join(missing)}. {_HOW_TO_INSTALL}")
     installed = r["packageDescription"]("lme4", fields="Version")[0]
@@ -63,7 +63,7 @@ def _check_packages(r: Any) -> None:
 
 
 def call_r(function: str, data: pd.DataFrame, *arguments: object) -> dict[str, pd.DataFrame]:
-    """Call an R function from a data frame to a named list of data frames."""
+    """Call an R function that takes a data frame and returns a named list of data frames."""
     robjects = start_r()
     from rpy2.robjects import pandas2ri
 
@@ -76,11 +76,11 @@ def call_r(function: str, data: pd.DataFrame, *arguments: object) -> dict[str, p
     with converter.context():
         return {
             str(name): converter.rpy2py(table).reset_index(drop=True)
-            for name, table in _named(robjects, tables)
+            for name, table in _named_items(robjects, tables)
         }
 
 
-def _named(robjects: Any, tables: Any) -> list[tuple[str, Any]]:
+def _named_items(robjects: Any, tables: Any) -> list[tuple[str, Any]]:
     with robjects.default_converter.context():
         return list(zip(tables.names, tables, strict=True))
 

@@ -1,4 +1,4 @@
-"""Means over independent replicates of a study, with their 95% t intervals."""
+"""Results are summarised as means over a study's independent replicates, with 95% t intervals."""
 
 from collections.abc import Sequence
 
@@ -11,8 +11,8 @@ from situspace.training.trial import MODEL_KEYS
 def replicate_of(rows: pd.DataFrame) -> pd.Series:
     """Return the independent replicate that each row belongs to.
 
-    Seeds that share a space share its accidents, so with several spaces a replicate is a space.
-    With one space it is a seed, and whatever is inferred holds for that space alone.
+    Seeds that share a space also share its sampling error, so with several spaces a replicate is a
+    space. With one space it is a seed, and any inference holds for that space alone.
     """
     several_spaces = "space" in rows and rows["space"].nunique() > 1
     return rows["space" if several_spaces else "seed"].rename("replicate")
@@ -25,7 +25,8 @@ def over_seeds(rows: pd.DataFrame, keys: Sequence[str], column: str) -> pd.DataF
     has the replicates' `mean` and `sd`, the limits `lower` and `upper`, and the numbers of
     `replicates` and `seeds`.
     """
-    keys, model = list(keys), [key for key in MODEL_KEYS if key not in keys]
+    keys = list(keys)
+    model = [key for key in MODEL_KEYS if key not in keys]
     models = rows.groupby([*keys, replicate_of(rows), *model], sort=False)[column].mean(
         skipna=False
     )
