@@ -1,33 +1,38 @@
-# The paper's study. Another study is a small file laid over this one (see data/studies/):
-# mappings merge, and anything else is replaced.
+# These are the default settings, which run the study of Brasoveanu & Dotlačil (2026), "the paper".
+# Another study is a small file that changes some of them (see data/studies/). Its mappings are
+# merged with these, and any other value replaces the default. docs/glossary.md explains the terms.
 
-study: paper # names data/runs/<study>/ and reports/<study>/
+study: paper # names the folders data/runs/<study>/ and reports/<study>/
 question: null # what the study asks, for the top of its report
 world: frank2009 # a name under data/worlds/, or a path
-seed: 0 # every stage derives its own stream from this
+seed: 0 # all random choices are derived from this number
 
-sampling:
-  chains: 20
-  steps: 60000 # of each chain
-  burn_in: 10000
+sampling: # how situations are drawn from the world, by Markov chain Monte Carlo
+  chains: 20 # independent runs of the sampler
+  steps: 60000 # the length of each chain
+  burn_in: 10000 # steps to discard at the start of each chain
   thin: 4 # keep every fourth step
-  fixed_atoms: [0, 29] # a pool step keeps this many atoms; the published [29, 29] mixes badly
-  method: auto # pool, blocks, or auto: pool if the situations can be enumerated
-  pool_limit: 1000000 # the most situations to enumerate
-  source: null # a dfs-tools matrix to use as the samples
-  names: {} # its names, with the world's: {play: [play_game, play_toy]}
+  # With the method pool, each step keeps a number of atoms in this range, and redraws the others.
+  # The paper's [29, 29] explores the situations too slowly.
+  fixed_atoms: [0, 29]
+  method: auto # pool lists every situation, blocks does not, and auto uses pool if it can
+  pool_limit: 1000000 # the most situations that pool will list
+  source: null # a file of situations to use instead of sampling; see docs/spaces.md
+  names: {} # translates that file's names into the world's: {play: [play_game, play_toy]}
 
-space:
-  kind: competitive # the paper's fuzzy layer; or situations: each unit is one real situation
-  witnesses: none # of chosen situations: atoms or sentences then have no false entailments
-  units: 150 # the length of a situation vector
-  samples: 25000 # drawn from the samples to train the competitive layer
-  epochs: 30 # of that training
-  source: null # a dispace matrix to use as the vectors
-  names: {} # its names, with the world's
-spaces: 1 # how many; the models of seed n use number n mod spaces
+space: # how meanings become vectors; see docs/spaces.md
+  # With `competitive`, each unit blends situations, as in the paper. With `situations`, it is one.
+  kind: competitive
+  witnesses: none # with `kind: situations`, `atoms` or `sentences` prevents their false entailments
+  units: 150 # the length of a vector
+  samples: 25000 # how many sampled situations the competitive layer learns from
+  epochs: 30 # passes through those situations
+  source: null # a file of vectors to use instead, such as a matrix from dispace
+  names: {} # translates that file's names into the world's
+spaces: 1 # how many spaces to build; the models of seed n use space n mod spaces
 
-# The catalogue. docs/networks.md lists every key, and shows how to add a module of your own.
+# A study chooses among these networks. docs/networks.md explains every key, and shows
+# how to add your own. `&gru` labels an entry, and `<<: *gru` copies its keys into another.
 networks:
   srn: {label: SRN, family: srn, width: 178, peak_rate: 1e-2, warmup_epochs: 1, patience: 2}
   gru: &gru {label: GRU, family: gru, width: 90, peak_rate: 7e-3, warmup_epochs: 1, patience: 2}
@@ -43,13 +48,13 @@ networks:
     warmup_epochs: 2
     patience: 4
   rope: {<<: *attention, label: RoPE, positions: rotary}
-  # The paper's second experiment. Tables 1, 2, 11 and 16 leave follow-ups out.
+  # The wider transformers of the paper's second experiment.
   abspe_h80: {<<: *attention, label: AbsPE H80, width: 80, follow_up: true}
   rope_h80: {<<: *attention, label: RoPE H80, positions: rotary, width: 80, follow_up: true}
-  # The paper's future work.
+  # Two networks that the paper proposes as future work.
   mgu: {label: MGU, family: mgu, parameters: 66000, peak_rate: 7e-3, warmup_epochs: 1, patience: 2}
   dual: {<<: *attention, label: Dual, family: dual, positions: rotary, feed_forward: 176}
-  # Venhuizen, Crocker & Brouwer (2019).
+  # The network of Venhuizen, Crocker & Brouwer (2019).
   elman: {label: Elman, family: elman, width: 100, dropout: 0, peak_rate: 1e-2}
   # Variants for data/studies/exact.yaml.
   gru_ce: {<<: *gru, label: GRU CE, loss: cross_entropy, follow_up: true}
@@ -64,41 +69,44 @@ networks:
     width: 80
     peak_rate: [1e-3, 2e-3, 4e-3, 8e-3, 1.6e-2]
 
-architectures: [srn, gru, lstm, abspe, rope, abspe_h80, rope_h80] # picked from the catalogue
-entities: [false, true] # whether the targets include entity vectors
-entity_targets: roles # how those are composed: roles, as the authors do, or atoms
-objectives: [] # further things to teach, such as atoms beside roles
-splits: [1, 2] # or `all`: every split of the world. Split 0 holds nothing out
-seeds: 5 # models in each cell, numbered from 0
+architectures: [srn, gru, lstm, abspe, rope, abspe_h80, rope_h80] # the networks to train
+entities: [false, true] # train without and with a vector of who and what a sentence is about
+entity_targets: roles # build that vector from `roles`, as the authors do, or from `atoms`
+objectives: [] # further kinds of target to train on, such as [atoms]
+# which of the world's ways of holding sentences out to use, or `all`; 0 holds none out
+splits: [1, 2]
+seeds: 5 # how often each network is trained, from different random weights
 frequencies: null # a CSV with the columns sentence and frequency
 items: null # a CSV of sentences to measure word by word; see docs/word_by_word.md
 
-training: # each key but jobs_per_gpu can also be set for one network
-  epochs: 750
-  batch_size: 64 # or `all`: one step an epoch
-  loss: mse # or cross_entropy
-  targets_at: last_word # or every_word, which makes attention causal
+training: # a network can override any of these keys, except jobs_per_gpu
+  epochs: 750 # passes through the training sentences
+  batch_size: 64 # sentences in each update of the weights, or `all`
+  loss: mse # mean squared error, or cross_entropy
+  targets_at: last_word # or every_word, which teaches the meaning after each word
   zero_error_radius: 0 # an output this close to its target counts as right
-  fraction: 1 # of the training sentences; networks that differ in it give a learning curve
-  engine: auto # compiled, torch, or auto: compiled wherever it applies
+  fraction: 1 # the share of the training sentences to use, for learning curves
+  engine: auto # compiled (C++), torch, or auto, which uses compiled where it can
   device: cpu # or cuda, with the torch engine
   jobs_per_gpu: 4 # the most training jobs that a local run puts on the GPU
-  minimum_rate: 1e-4
-  weight_decay: 1e-5
-  clip_norm: 3.0
-  # What chooses the epoch to keep: held_out (the paper's way, which selects on the test set),
-  # training_share or last_epoch.
+  minimum_rate: 1e-4 # the lowest learning rate
+  weight_decay: 1e-5 # how strongly weights are pulled towards 0
+  clip_norm: 3.0 # longer gradients are scaled down to this length
+  # This chooses the epoch whose weights are kept. held_out takes the best on the test sentences, as
+  # the paper does. training_share takes the best on training sentences that are set aside, and
+  # last_epoch takes the last.
   validation: held_out
-  validation_share: 0.1 # of the training sentences, set aside for training_share
-  save_seconds: 5 # between saves of the state to resume from
+  validation_share: 0.1 # the share that training_share sets aside
+  save_seconds: 5 # how often to save the state from which an interrupted job resumes
 
-statistics:
-  selection: true # choose effects as the paper does; false fits the base model
-  correlate_slopes: false # true also tests for correlated slopes; see docs/method.md
-  alpha: 0.05
-  formulas: {} # pins, by phase and group: {test: {word: "arch + entity + (1|sentence)"}}
+statistics: # the mixed-effects models; see docs/method.md
+  selection: true # select effects as the paper does; false fits one fixed model without a search
+  correlate_slopes: false # true also tests for correlated random slopes
+  alpha: 0.05 # the significance level
+  # Formulas to use instead of selection: {test: {word: "arch + entity + (1|sentence)"}}
+  formulas: {}
 
-release: null # a clone of the authors' repository: use its vectors and checkpoints
-from_release: all # or vectors: train our own models in the authors' space
-archive: null # an archive to start from: only the models that it lacks are trained
-retrain: false # true trains again the models that other code than the present trained
+release: null # a clone of the authors' repository, whose vectors and trained networks are then used
+from_release: all # or `vectors`, to train new models on the authors' vectors
+archive: null # stored results to start from; only the models that they lack are trained
+retrain: false # true retrains every model whose training code differs from the present code

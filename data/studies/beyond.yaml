@@ -1,7 +1,9 @@
-# Selection on the test set, a tuned rate for wide attention, one gate, and dual attention.
-study: beyond
+# This study varies how the epoch and the learning rate are chosen, and adds two kinds of network.
+study: beyond # names the folders of the results
+# The question heads the report.
 question: Do selection on the test set, a tuned rate, one gate or dual attention change the picture?
+# The networks to train; workflow_config.yaml defines them.
 architectures: [gru, gru_share, gru_last, mgu, rope, dual, rope_h80, rope_h80_tuned]
-entities: [true]
-training: {epochs: 300}
-statistics: {selection: false}
+entities: [true] # also learn who and what a sentence is about
+training: {epochs: 300} # passes through the training sentences
+statistics: {selection: false} # fit one fixed statistical model, without a search

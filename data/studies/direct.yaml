@@ -1,7 +1,6 @@
-# Is our training the authors'? Their five main networks, trained by us in their own space.
-# Add `--config release=PATH` if your clone of their repository is not ./release.
-study: direct
-question: Does our training give the paper's results, in the authors' own space?
-release: release
-from_release: vectors
-architectures: [srn, gru, lstm, abspe, rope]
+# This study trains the 2026 paper's five main networks on the authors' own vectors.
+study: direct # names the folders of the results
+question: Does our training give the paper's results, in the authors' own space? # heads the report
+release: release # your clone of the authors' repository; or use --config release=PATH
+from_release: vectors # take only their vectors, and not their trained networks
+architectures: [srn, gru, lstm, abspe, rope] # the networks to train

@@ -1,17 +1,22 @@
-# The model of Venhuizen, Crocker & Brouwer (2019), twenty times over.
-study: dss2019
-question: >-
+# This study trains the model of Venhuizen, Crocker & Brouwer (2019) twenty times.
+study: dss2019 # names the folders of the results
+question: >- # heads the report
   Which of the effects in Venhuizen, Crocker & Brouwer (2019) does any such network show,
   and which belong to the one space and network of that paper?
-world: dss2019
-items: data/worlds/dss2019/items.csv
-sampling: {chains: 8}
+world: dss2019 # a folder under data/worlds/
+items: data/worlds/dss2019/items.csv # the sentences to measure word by word
+sampling: {chains: 8} # independent runs of the sampler of situations
+# A vector has a truth value for each of 150 real situations, which are chosen so that they add no
+# false entailments between atoms.
 space: {kind: situations, witnesses: atoms, units: 150}
-spaces: 20
-seeds: 20
+spaces: 20 # each model gets its own choice of situations
+seeds: 20 # twenty models, from different random weights
 networks:
+  # The number of hidden units, and the schedule of the learning rate.
   elman: {width: 100, peak_rate: 1e-2, warmup_epochs: 20, patience: 50}
-architectures: [elman]
-entities: [false]
-splits: [0]
+architectures: [elman] # the networks to train
+entities: [false] # learn truth conditions only
+splits: [0] # hold no sentences out
+# Update the weights once in each pass through the sentences, teach the meaning after every word,
+# and count an output within 0.05 of its target as correct.
 training: {epochs: 2000, batch_size: all, targets_at: every_word, zero_error_radius: 0.05}

@@ -1,12 +1,12 @@
-# The authors' vectors, checkpoints and logs, with our sentences, scores and statistics.
-# Add `--config release=PATH` if your clone of their repository is not ./release.
-study: published
-question: Do the authors' own checkpoints give the paper's tables?
-release: release
+# This study scores the authors' own trained networks with our code, and rebuilds the 2026 paper.
+study: published # names the folders of the results
+question: Do the authors' own checkpoints give the paper's tables? # heads the report
+release: release # your clone of the authors' repository; or use --config release=PATH
 statistics:
   formulas:
-    # As the authors selected them. YAML's anchors name the ones that recur.
-    test:
+    # These are the mixed-effects models that the authors selected for each test, in lme4's
+    # notation. `&name` labels a formula, and `*name` repeats it.
+    test: # for held-out sentences
       word: &word arch + entity + split + (1|sentence) + (1|arch:sentence) + (1|model_id)
       sentence: >
         arch + entity + split + arch:entity + (1|sentence) + (0+entity|sentence)
@@ -17,7 +17,7 @@ statistics:
       basic_event: &full >
         arch * entity * split + (1|sentence) + (0+entity|sentence)
         + (0+is_recurrent|sentence) + (1|arch:sentence) + (1|model_id)
-    train:
+    train: # for training sentences
       word: *word
       sentence: *full
       complex_event: >
@@ -26,7 +26,7 @@ statistics:
       basic_event: >
         arch + entity + split + arch:entity + (1|sentence) + (0+entity|sentence)
         + (0+is_recurrent|sentence) + (1|model_id)
-    gap:
+    gap: # for the difference between the two
       word: arch * entity * phase + split + (1|sentence) + (1|model_id) + (1|arch:sentence)
       sentence: >
         arch * entity * phase + split + (1|sentence) + (1|model_id) + (0+is_recurrent|sentence)

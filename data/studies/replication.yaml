@@ -1,4 +1,5 @@
-# The paper's study, all 140 models, from the archive of our own run. It trains nothing.
-study: replication
+# This is the 2026 paper's whole study, as we ran it with 140 models.
+study: replication # names the folders of the results
+# The question heads the report.
 question: Does the paper hold when everything is built from the world's rules?
-archive: reports/replication/archive
+archive: reports/replication/archive # read our stored results, and train nothing

@@ -1,9 +1,10 @@
-# Do the findings survive a change of competitive layer? Each seed has its own.
-study: spaces
+# This study tests whether a finding depends on the particular vectors that represent meanings.
+study: spaces # names the folders of the results
+# The question heads the report.
 question: Does the benefit of entities survive a change of competitive layer?
-architectures: [gru, rope]
-splits: [1]
-seeds: 10
-spaces: 10
-training: {epochs: 300}
-statistics: {selection: false}
+architectures: [gru, rope] # the networks to train
+splits: [1] # use only the first way of holding sentences out
+seeds: 10 # train each network ten times, from different random weights
+spaces: 10 # each seed gets its own vectors
+training: {epochs: 300} # passes through the training sentences
+statistics: {selection: false} # fit one fixed statistical model, without a search
