@@ -1,4 +1,16 @@
-"""Can neural networks learn truth conditions? These names are the whole public API."""
+"""situspace tests whether neural networks can learn the truth conditions of sentences.
+
+The names in `__all__` are the whole public API. Start with one of these functions:
+
+- `open_world` opens a world and its language, so that you can ask what sentences mean.
+- `open_study` opens a study whose networks you can train in memory.
+- `open_run` opens the stored results of a study that the workflow has run.
+- `compare` compares the scores of two such studies.
+
+The examples in the docstrings assume `import situspace`. They share the objects `world`, `study`,
+`model` and `run`, and the docstrings of `Microworld`, `Study`, `TrainedModel` and `Run` show how
+to make them.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -29,7 +41,7 @@ __all__ = [
     "open_study",
     "open_world",
 ]
-_HOMES = {
+_MODULES = {
     "SituspaceError": "errors",
     "WorldCheck": "api.check",
     "Comparison": "api.comparison",
@@ -44,10 +56,10 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    """Imports on first use, so that a job does not pay for libraries that it does not need."""
+    """Import a name on first use, so that a job loads only the libraries that it needs."""
     if name not in __all__:
         raise AttributeError(f"module 'situspace' has no attribute '{name}'")
-    return getattr(import_module(f"situspace.{_HOMES.get(name, 'api.microworld')}"), name)
+    return getattr(import_module(f"situspace.{_MODULES.get(name, 'api.microworld')}"), name)
 
 
 def __dir__() -> list[str]:

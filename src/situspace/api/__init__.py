@@ -1,1 +1,1 @@
-"""Looking inside a world or a finished run: the public API."""
+"""This package implements the public API, which inspects worlds, studies and finished runs."""

@@ -1,4 +1,4 @@
-"""Two studies side by side, cell by cell."""
+"""This module compares the held-out scores of two studies."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +25,8 @@ _CELL = ["group", "architecture", "objective"]
 
 @dataclass(frozen=True)
 class _Side:
+    """A side holds one study's mean in each cell, and its ceiling in each test group."""
+
     name: str
     study: StudyDefinition
     means: pd.DataFrame
@@ -33,26 +35,44 @@ class _Side:
 
 def _side(name: str | Path, response: str) -> _Side:
     stored = last_run(name)
-    study, scores = stored.study, Run(stored).scores().query("phase == 'test'")
+    study = stored.study
+    scores = Run(stored).scores().query("phase == 'test'")
     if scores.empty:
         raise SituspaceError(f"{name}: holds no sentences out, so it has no cells to compare")
     if response not in (known := scores.select_dtypes(float).columns):
         raise SituspaceError(
             f"{name}: its scores have no '{response}'{suggestion(response, known)}"
         )
-    # By the rule itself, so that entity targets of two rules never count as one cell.
+    # Name entity targets after the rule that makes them, so that two rules never share a cell.
     scores = scores.assign(objective=scores["objective"].map(study.settings.objective_of))
     ceilings = over_seeds(scores, ["group"], "ceiling").set_index("group")["mean"]
     return _Side(str(name), study, over_seeds(scores, _CELL, response).set_index(_CELL), ceilings)
 
 
 class Comparison:
-    """Made by `compare`. `cells` has the held-out means of the cells that both studies have, and
-    the second's minus the first's, with Welch's 95% interval. Seeds that share one of several
-    spaces are averaged first."""
+    """A `Comparison` sets the held-out scores of two finished studies side by side.
+
+    `compare` makes it. A cell is one combination of a test group, a network and an objective, and
+    only the cells that both studies have are compared. If a study has several spaces, the seeds
+    that share a space are averaged first.
+
+    Attributes:
+        cells: A table with a row for each `group`, `architecture` and `objective`. `first_mean` and
+            `second_mean` are the two studies' held-out means, and `difference` is the second minus
+            the first. `lower` and `upper` are the limits of Welch's 95% interval for it.
+
+    Example:
+        This example compares the study `tiny` (see `Run`) with itself, so nothing differs.
+
+        >>> comparison = situspace.compare("tiny", "tiny")
+        >>> comparison.cells[["group", "architecture", "difference"]].head(1)
+             group architecture  difference
+        0  synonym          gru         0.0
+    """
 
     def __init__(self, first: str | Path, second: str | Path, response: str) -> None:
-        self._sides, self._response = (_side(first, response), _side(second, response)), response
+        self._sides = (_side(first, response), _side(second, response))
+        self._response = response
         a, b = self._sides
         self._results = Results(a.study, [])
         cells = a.means.add_prefix("first_").join(b.means.add_prefix("second_"), how="inner")
@@ -68,14 +88,28 @@ class Comparison:
         )
 
     def _names(self) -> list[str]:
-        settings, several = self._results.settings, self.cells["objective"].nunique() > 1
+        """Return the name of each cell's network, with its objective if there are several."""
+        settings = self._results.settings
+        if self.cells["objective"].nunique() == 1:
+            return [settings.label(name) for name in self.cells["architecture"]]
         phrases = {settings.objective_of(c): self._results.phrase(c) for c in settings.conditions}
         return [
-            settings.label(row.architecture) + f" {phrases[row.objective]}" * several
+            f"{settings.label(row.architecture)} {phrases[row.objective]}"
             for row in self.cells.itertuples()
         ]
 
     def table(self) -> Table:
+        """Return the comparison as the table that `situspace compare` prints.
+
+        Returns:
+            A table with a row for each cell. Its `columns` are the headings, its `rows` are
+            dictionaries, and its `notes` give the size of each study. A "±" column holds half of
+            the 95% interval of the mean before it.
+
+        Example:
+            >>> situspace.compare("tiny", "tiny").table().columns
+            ['Group', 'Network', 'A: tiny', '± A', 'B: tiny', '± B', 'B − A', 'Lower', 'Upper']
+        """
         a, b = self._sides
         rows = [
             {"Group": self._results.groups[row.group], "Network": name}
@@ -91,18 +125,30 @@ class Comparison:
 
     @styled
     def plot(self) -> Figure:
+        """Plot the two studies' means with their 95% intervals.
+
+        Returns:
+            A matplotlib figure with a panel for each test group. If the advantage is compared,
+            dashed lines mark the perfect interpreter's. Call the figure's `savefig` to save it.
+
+        Example:
+            >>> figure = situspace.compare("tiny", "tiny").plot()
+            >>> [panel.get_title() for panel in figure.axes]
+            ['Synonym', 'Pairing']
+        """
         cells = self.cells.assign(name=self._names())
-        names, shades = list(cells["name"].unique()), (PALETTE[2], PALETTE[3])
+        names = list(cells["name"].unique())
+        shades = (PALETTE[2], PALETTE[3])
         figure, grid = group_panels(self._results, 0.9 + 0.4 * len(names), sharex=True, sharey=True)
         for axes, group in zip(grid, self._results.groups, strict=True):
-            own = cells[cells["group"] == group]
+            group_cells = cells[cells["group"] == group]
             for rank, (side, prefix) in enumerate(
                 zip(self._sides, ("first_", "second_"), strict=True)
             ):
-                means = own.filter(like=prefix).rename(
+                means = group_cells.filter(like=prefix).rename(
                     columns=lambda c, p=prefix: c.removeprefix(p)
                 )
-                places = own["name"].map(names.index) + 0.26 * (rank - 0.5)
+                places = group_cells["name"].map(names.index) + 0.26 * (rank - 0.5)
                 axes.errorbar(
                     means["mean"],
                     places,
@@ -119,14 +165,35 @@ class Comparison:
                 ylim=(len(names) - 0.4, -0.6), xlabel=f"held-out {self._response.replace('_', ' ')}"
             )
             axes.grid(axis="both")
-        key = [
+        handles = [
             Line2D([], [], color=shades[rank], marker="os"[rank], lw=0, label=side.name)
             for rank, side in enumerate(self._sides)
         ]
-        legend(figure, key + [Line2D([], [], **CEILING)] * (self._response == "advantage"))
+        if self._response == "advantage":
+            handles.append(Line2D([], [], **CEILING))
+        legend(figure, handles)
         return figure
 
 
 def compare(first: str | Path, second: str | Path, response: str = "advantage") -> Comparison:
-    """Each study by its name, or by its folder under data/runs/."""
+    """Compare the held-out scores of two studies that the workflow has run.
+
+    Args:
+        first: The name of a study, or the path of its folder under data/runs/.
+        second: The name or the folder of the other study.
+        response: The column of `Run.scores` to compare, such as "advantage" or "shortfall".
+
+    Returns:
+        A `Comparison` of every test group, network and objective that both studies have.
+
+    Raises:
+        SituspaceError: A study has no scores, holds no sentences out or lacks the column
+            `response`, or the studies have no cell in common.
+
+    Example:
+        The study `tiny` (see `Run`) has two groups, two networks and two objectives.
+
+        >>> len(situspace.compare("tiny", "tiny", response="shortfall").cells)
+        8
+    """
     return Comparison(first, second, response)

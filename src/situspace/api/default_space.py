@@ -1,6 +1,7 @@
-"""A world that is opened without a run gets a default space, and a table of its meanings.
+"""This module makes the default space of a world that is opened without a run.
 
-They take seconds to make, so the cache keeps them in a store, as a run keeps its spaces.
+The space and the table of the sentences' logical forms take seconds to make, so they are kept in
+an artifact store in the user's cache folder.
 """
 
 from collections.abc import Callable
@@ -24,12 +25,18 @@ from situspace.world.files import WorldFiles
 from situspace.world.formulas import from_smtlib, to_smtlib
 from situspace.world.pool import POOL_LIMIT, enumerate_pool, exact_distribution
 
-_CHAINS, _KEPT_STEPS = 8, range(2_000, 27_000, 4)  # fewer than a study's, for a quick answer
+# This sampling is shorter than a study's, so that a question is answered quickly.
+_CHAINS = 8
+_KEPT_STEPS = range(2_000, 27_000, 4)
 
 
 class DefaultSpace:
+    """A `DefaultSpace` computes a world's situations, logical forms and vectors on first use."""
+
     def __init__(self, files: WorldFiles, language: Language) -> None:
-        self._files, self._language, self._world = files, language, language.world
+        self._files = files
+        self._language = language
+        self._world = language.world
         self._store = ArtifactStore(cache_folder() / "worlds")
 
     @cached_property
@@ -38,32 +45,35 @@ class DefaultSpace:
 
     @cached_property
     def _identity(self) -> str:
-        # Checksums of the source, which take a tenth of the time that a fingerprint does.
+        # The source is identified by checksums, which take a tenth of the time of a fingerprint.
         packages = ("io", "world", "language", "space", "api")
         code = [path for name in packages for path in sorted((PACKAGE / name).glob("*.py"))]
         texts = [[text for _, text in layers] for layers in self._files.layers.values()]
         return digest(texts, [file_checksum(path) for path in [*code, ROOT / DEFAULTS]])
 
-    def _kept(self, name: str, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
-        identity, file = digest(self._identity, name), f"{name}.parquet"
+    def _cached(self, name: str, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+        """Read the named table from the cache, or else make it and add it to the cache."""
+        identity = digest(self._identity, name)
+        file = f"{name}.parquet"
         with suppress(SituspaceError):
             return read_table(self._store.folder / identity / file)
         table = make()
-        # A cache is not worth failing for.
+        # If the cache cannot be written, the table is still good.
         with suppress(SituspaceError, OSError), self._store.adding(identity) as folder:
             write_table(folder / file, table)
         return table
 
     @cached_property
     def pool(self) -> np.ndarray | None:
+        """Return every situation of the world, or None if there are too many to enumerate."""
         return enumerate_pool(self._world, POOL_LIMIT)
 
     @cached_property
     def distribution(self) -> tuple[np.ndarray, np.ndarray]:
-        """Situations, and their probabilities."""
+        """Return situations and their probabilities, which are sampled if the world is large."""
         if self.pool is not None:
             return self.pool, exact_distribution(self._world, self.pool)
-        samples = self._kept("samples", self._sample).to_numpy()
+        samples = self._cached("samples", self._sample).to_numpy()
         return samples, np.full(len(samples), 1 / len(samples))
 
     def _sample(self) -> pd.DataFrame:
@@ -81,11 +91,11 @@ class DefaultSpace:
             )
             return pd.DataFrame(rows, columns=["sentence", "formula", "ambiguous"])
 
-        return self._kept("forms", make).set_index("sentence")
+        return self._cached("forms", make).set_index("sentence")
 
     @property
     def forms(self) -> pd.Series:
-        """Return each sentence's first form, in SMT-LIB."""
+        """Return each sentence's first logical form, in SMT-LIB."""
         return self._readings["formula"]
 
     @cached_property
@@ -93,15 +103,20 @@ class DefaultSpace:
         return self.forms[~self._readings["ambiguous"]]
 
     def vectors(self, kind: str | None) -> pd.DataFrame:
-        """By default, chosen situations if the language has negation, else the paper's layer."""
+        """Return the atoms' vectors in a space of this kind.
+
+        The default kind is chosen situations if the language has negation, and otherwise the
+        paper's competitive layer.
+        """
         negated = self.forms.str.contains("(not ", regex=False).any()
         kind = kind or ("situations" if negated else "competitive")
-        return self._kept(kind, lambda: self._build(kind))
+        return self._cached(kind, lambda: self._build(kind))
 
     def _build(self, kind: str) -> pd.DataFrame:
         from situspace.space.competitive import train_layer
 
-        rng, (situations, weights) = np.random.default_rng(0), self.distribution
+        rng = np.random.default_rng(0)
+        situations, weights = self.distribution
         samples = rng.choice(situations, self._settings.samples, p=weights)
         if kind == "competitive":
             units = train_layer(samples, self._settings.units, self._settings.epochs, rng)

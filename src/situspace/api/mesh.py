@@ -1,4 +1,4 @@
-"""Sentences as a training set for Mesh, Harm Brouwer's neural network simulator."""
+"""This module writes sentences as a set for Mesh, Harm Brouwer's neural network simulator."""
 
 import logging
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ MOST_ITEMS = 1_000_000
 
 
 def repeated_by_frequency(sentences: pd.DataFrame) -> pd.DataFrame:
-    """Repeat each sentence as often as it is heard, since a Mesh set has no weights."""
+    """Repeat each sentence as often as its frequency says, because a Mesh set has no weights."""
     frequency = frequencies(sentences)
     times = frequency.round().clip(lower=1)
     if times.sum() > max(MOST_ITEMS, sentences["repeats"].sum()):
@@ -49,7 +49,7 @@ def write_mesh_set(
     space: Space,
     objective: Objective,
 ) -> None:
-    """Words are one-hot, and every word has the whole sentence's target."""
+    """Write a Mesh set in which words are one-hot and every word has its sentence's target."""
     one_hot = np.eye(len(vocabulary), dtype=int)
     inputs = {word: " ".join(map(str, row)) for word, row in zip(vocabulary, one_hot, strict=True)}
     targets, rows = objective.targets(sentences, space)

@@ -1,4 +1,4 @@
-"""A trained network."""
+"""This module lets a user score and inspect a network that was trained in memory."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -21,6 +21,8 @@ from situspace.training.trial import Trial
 
 @dataclass(frozen=True)
 class ModelContext:
+    """A `ModelContext` holds the parts of a study that are needed to score and inspect a model."""
+
     language: Language
     space: Space
     sentences: pd.DataFrame
@@ -29,48 +31,200 @@ class ModelContext:
 
 
 class TrainedModel:
-    """Made by a study's `train`. `trace`, `path` and `hidden_states` are as a run's."""
+    """A `TrainedModel` is one network that `Study.train` has trained.
 
-    def __init__(self, trial: Trial, fitted: Fitted, surroundings: ModelContext) -> None:
-        self.trial, self.history = trial, fitted.history
-        self._checkpoint, self._around = fitted.checkpoint, surroundings
-        self._queries = Queries(surroundings.language)
-        tracer = Tracer(fitted.checkpoint, surroundings.space, surroundings.language)
-        self.trace, self.path, self.hidden_states = tracer.trace, tracer.path, tracer.hidden_states
+    Attributes:
+        trial: The `Trial`, which holds every setting that decided this model.
+        history: A table with a row for each `epoch` of training. It has the losses, the scores and
+            the learning rate, and `best` marks the epoch whose weights the model keeps.
+
+    Example:
+        The other examples use this model. The docstring of `Study` shows how to make `study`.
+
+        >>> model = study.train("gru_truth_split1_seed0")
+        >>> model.history["epoch"].tolist()
+        [1, 2, 3]
+    """
+
+    def __init__(self, trial: Trial, fitted: Fitted, context: ModelContext) -> None:
+        self.trial = trial
+        self.history = fitted.history
+        self._checkpoint = fitted.checkpoint
+        self._context = context
+        self._queries = Queries(context.language)
+        self._tracer = Tracer(fitted.checkpoint, context.space, context.language)
 
     @property
     def weights(self) -> dict[str, np.ndarray]:
+        """Return a copy of the network's trained parameters.
+
+        Returns:
+            A dictionary from the name of each parameter to its array.
+
+        Example:
+            This network maps 90 hidden units to the 20 units of the space.
+
+            >>> model.weights["output.weight"].shape
+            (20, 90)
+        """
         return {name: tensor.numpy().copy() for name, tensor in self._checkpoint.weights.items()}
 
     def interpret(self, sentences: Sequence[str]) -> np.ndarray:
-        """The outputs, as sentences × outputs."""
+        """Return the network's output after the last word of each sentence.
+
+        Args:
+            sentences: Strings of words from the language's vocabulary. They need not be
+                grammatical.
+
+        Returns:
+            An array with a row for each sentence and a column for each unit of the space. If the
+            network was taught entity vectors too, as many columns again follow for those.
+
+        Raises:
+            SituspaceError: A sentence has a word that the network does not know.
+
+        Example:
+            >>> model.interpret(["ann cooks", "cooks ann"]).shape
+            (2, 20)
+        """
         return self._checkpoint.interpret([self._spelt(text) for text in as_texts(sentences)])
 
     def _spelt(self, text: str) -> str:
         """Spell the text as the language does. Its words need not make a sentence."""
-        words = self._around.language.spelling.split(text)
+        words = self._context.language.spelling.split(text)
         if words != text.split():
             with suppress(SituspaceError):
                 words = self._queries.prefix(text)
         return " ".join(words)
 
     def scores(self) -> pd.DataFrame:
-        """This model's rows of scores.parquet."""
-        around, trial = self._around, self.trial
-        evaluation = Evaluation(around.sentences, around.competitors, around.space)
-        return self._labelled(
-            evaluation.score(self._checkpoint, trial.key.split, trial.unused(around.sentences))
-        )
+        """Score the network on every sentence that the study evaluates.
+
+        Returns:
+            A table with a row for each sentence. These are the rows that the workflow writes to
+            scores.parquet for this model, and `Run.scores` describes their columns.
+
+        Example:
+            >>> model.scores().groupby(["group", "phase"])["advantage"].count()
+            group    phase
+            pairing  test     26
+                     train    26
+            synonym  test     13
+                     train    13
+            Name: advantage, dtype: int64
+        """
+        context = self._context
+        evaluation = Evaluation(context.sentences, context.competitors, context.space)
+        unused = self.trial.unused(context.sentences)
+        return self._labelled(evaluation.score(self._checkpoint, self.trial.key.split, unused))
 
     def measures(self) -> pd.DataFrame:
-        """This model's rows of measures.parquet."""
-        around = self._around
-        if not around.items:
+        r"""Measure surprisal and entropy at each word of the study's experimental items.
+
+        Returns:
+            A table with a row for each word of each item. These are the rows that the workflow
+            writes to measures.parquet for this model, and `Run.measures` describes their columns.
+
+        Raises:
+            SituspaceError: The study has no `items`.
+
+        Example:
+            The setting `items` names a CSV file, in which asterisks mark the critical word. The
+            other `settings` are those in the docstring of `Study`.
+
+            >>> import pathlib, tempfile
+            >>> with tempfile.TemporaryDirectory() as folder:
+            ...     items = pathlib.Path(folder, "items.csv")
+            ...     _ = items.write_text("item,condition,sentence\n1,usual,ann *cooks*\n")
+            ...     experiment = situspace.open_study(**settings, items=str(items))
+            ...     measures = experiment.train("gru_truth_split1_seed0").measures()
+            >>> measures[["condition", "position", "word", "critical"]]
+              condition  position   word  critical
+            0     usual         1    ann     False
+            1     usual         2  cooks      True
+        """
+        context = self._context
+        if not context.items:
             raise SituspaceError("the study has no `items` to measure")
-        trained_on = self.trial.trained_on(around.sentences)
+        trained_on = self.trial.trained_on(context.sentences)
         return self._labelled(
-            measure_items(around.items, self._checkpoint, around.space, trained_on)
+            measure_items(context.items, self._checkpoint, context.space, trained_on)
         )
+
+    def trace(self, text: str, probes: Sequence[str] = ()) -> pd.DataFrame:
+        """Follow what the network believes after each word of a sentence.
+
+        The network reads each prefix by itself. Its state is its output for the truth conditions,
+        and is uniform before the first word. By default only a sentence's last word is trained, so
+        earlier states show what the network happens to do, and not learnt expectations.
+
+        Args:
+            text: A sentence of the language, or the beginning of one.
+            probes: Formulas or sentences whose inference scores are followed from word to word.
+
+        Returns:
+            A table with a row for the start and for each `word`. `surprisal` is −ln P(state after
+            the word | state before it), and `entropy` is the state's entropy in nats. `described`
+            is the comprehension score of the whole sentence's meaning so far, or NaN if the text
+            is not a whole sentence. Then each probe has a column of inference scores. Without
+            probes, each atom has a column of probabilities instead.
+
+        Raises:
+            SituspaceError: No sentence begins with the text, or a probe cannot be read.
+
+        Example:
+            >>> trace = model.trace("ann cooks", probes=["ann is indoors"])
+            >>> list(trace.columns)
+            ['word', 'surprisal', 'entropy', 'described', 'ann is indoors']
+            >>> trace["word"].tolist()
+            ['', 'ann', 'cooks']
+        """
+        return self._tracer.trace(text, probes)
+
+    def path(self, text: str, probes: Sequence[str] = ()) -> pd.DataFrame:
+        """Project the network's state after each word onto a plane, for plotting.
+
+        The states and the probes' vectors are scaled to length 1, and the plane is that of their
+        first two principal components.
+
+        Args:
+            text: A sentence of the language, or the beginning of one.
+            probes: Formulas or sentences to show as landmarks. By default, these are the six atoms
+                whose probabilities change most.
+
+        Returns:
+            A table with a row for the start, for each word and for each probe. Its columns are
+            `label`, `kind` and the coordinates `x` and `y`.
+
+        Raises:
+            SituspaceError: No sentence begins with the text, or a probe cannot be read.
+
+        Example:
+            >>> path = model.path("ann cooks", probes=["ann sings"])
+            >>> path["kind"].tolist()
+            ['start', 'word', 'word', 'probe']
+        """
+        return self._tracer.path(text, probes)
+
+    def hidden_states(self, sentences: Sequence[str]) -> np.ndarray:
+        """Return the hidden state of the network's top layer after each word of some sentences.
+
+        Args:
+            sentences: Sentences of the language, or their beginnings.
+
+        Returns:
+            An array of the shape sentences × words × width, where width is the size of the layer.
+            It holds NaN after the end of a sentence that is shorter than the longest.
+
+        Raises:
+            SituspaceError: The list is empty, a text begins no sentence, or the network is a
+                user's module that does not show its states.
+
+        Example:
+            >>> model.hidden_states(["ann cooks", "bob is in the garden"]).shape
+            (2, 5, 90)
+        """
+        return self._tracer.hidden_states(sentences)
 
     def _labelled(self, rows: pd.DataFrame) -> pd.DataFrame:
         return self.trial.labelled(rows).assign(space=self.trial.space_index)

@@ -1,4 +1,4 @@
-"""Pictures of a space, and of a network's way through it."""
+"""This module plots inference scores, and a network's states as it reads a sentence."""
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -8,13 +8,15 @@ from situspace.report.style import PALETTE, styled
 
 @styled
 def plot_trace(trace: pd.DataFrame, columns: list[str], inferences: bool) -> Figure:
+    """Plot the chosen columns of a trace word by word, above its surprisal and entropy."""
     figure = Figure((max(7, 3.5 + 0.9 * len(trace)), 6.5), layout="constrained")
     top, middle, bottom = figure.subplots(3, sharex=True, height_ratios=(3, 1, 1))
     for index, name in enumerate(columns):
         top.plot(trace[name], marker="o", ms=4, color=PALETTE[index % len(PALETTE)], label=name)
-    top.set(
-        ylabel="inference" if inferences else "P(atom | state)", ylim=(-0.03 - inferences, 1.03)
-    )
+    if inferences:
+        top.set(ylabel="inference", ylim=(-1.03, 1.03))
+    else:
+        top.set(ylabel="P(atom | state)", ylim=(-0.03, 1.03))
     top.legend(handles=list(top.lines), loc="upper left", bbox_to_anchor=(1, 1))
     middle.bar(trace.index, trace["surprisal"], 0.5, color="#666")
     middle.set_ylabel("surprisal")
@@ -26,15 +28,17 @@ def plot_trace(trace: pd.DataFrame, columns: list[str], inferences: bool) -> Fig
 
 @styled
 def plot_path(path: pd.DataFrame) -> Figure:
+    """Plot the states as a line through the plane, and the probes as labelled squares."""
     figure = Figure((7.5, 6), layout="constrained")
-    axes, walked = figure.subplots(), path[path["kind"] != "probe"]
-    axes.plot(walked["x"], walked["y"], color=PALETTE[2], marker="o", ms=4, lw=1.2)
+    axes = figure.subplots()
+    states = path[path["kind"] != "probe"]
+    axes.plot(states["x"], states["y"], color=PALETTE[2], marker="o", ms=4, lw=1.2)
     probes = path[path["kind"] == "probe"]
     axes.plot(probes["x"], probes["y"], "s", color=PALETTE[3], ms=5)
     # Words that hardly move the state share a label, which keeps them legible.
     extent = max(path["x"].max() - path["x"].min(), path["y"].max() - path["y"].min())
-    moved = walked[["x", "y"]].diff().abs().max(axis=1) > 0.04 * extent
-    labels = walked.assign(label=walked["label"].replace("", "(start)")).groupby(moved.cumsum())
+    moved = states[["x", "y"]].diff().abs().max(axis=1) > 0.04 * extent
+    labels = states.assign(label=states["label"].replace("", "(start)")).groupby(moved.cumsum())
     stops = labels.agg({"label": " ".join, "x": "last", "y": "last"})
     for rows, shade, lift in ((stops, PALETTE[2], 6), (probes, PALETTE[3], -13)):
         for row in rows.itertuples():
@@ -57,6 +61,7 @@ def plot_path(path: pd.DataFrame) -> Figure:
 
 @styled
 def plot_inferences(scores: pd.DataFrame) -> Figure:
+    """Plot a square table of inference scores as a heat map."""
     side = min(3 + 0.15 * len(scores), 40)
     figure = Figure((side + 1.2, side), layout="constrained")
     axes = figure.subplots()

@@ -1,4 +1,4 @@
-"""A study that has been run."""
+"""This module reads the stored results of a study that the workflow has run."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -28,33 +28,126 @@ if TYPE_CHECKING:
 
 
 class Run:
-    """Made by `open_run`."""
+    """A `Run` gives access to the scores, spaces and trained networks that a study has stored.
+
+    `open_run` makes it. It reads only results that match the settings with which the study was
+    last started.
+
+    Example:
+        The other examples use a study called `tiny`, which has been run in the current folder. It
+        trains the networks gru (of width 32) and rope on split 1 of the world `template`, with and
+        without entities, and with two seeds. Its space has 60 units.
+
+        >>> run = situspace.open_run("tiny")
+        >>> len(run.models)
+        8
+    """
 
     def __init__(self, stored: StoredRun) -> None:
-        self._stored, self._study, self._paths = stored, stored.study, stored.paths
-        self._is_current, self._read = stored.is_current, stored.read
+        self._stored = stored
+        self._study = stored.study
+        self._paths = stored.paths
 
     @property
     def models(self) -> list[str]:
-        """Those that have a checkpoint of the settings in force."""
+        """Return the names of the models that have been trained with the study's last settings.
+
+        Returns:
+            The name of each model that has a checkpoint. A name consists of the network, the
+            objective, the split and the seed.
+
+        Example:
+            >>> run.models[:2]
+            ['gru_truth_split1_seed0', 'gru_truth_split1_seed1']
+        """
         models = map(str, self._study.settings.models)
-        return [name for name in models if self._is_current(self._paths.trained(name)[0])]
+        return [name for name in models if self._stored.is_current(self._paths.trained(name)[0])]
 
     @cached_property
     def world(self) -> Microworld:
-        """The world as it was run, with the run's first space."""
-        return Microworld(self._study.files, Space(self._read(self._paths.space(0))))
+        """Return the world as it was when the study was run.
+
+        Returns:
+            A `Microworld` that uses the vectors of the run's first space.
+
+        Raises:
+            SituspaceError: The workflow has not yet made the space.
+
+        Example:
+            >>> run.world.vector("ann cooks").shape
+            (60,)
+        """
+        return Microworld(self._study.files, Space(self._stored.read(self._paths.space(0))))
 
     def scores(self) -> pd.DataFrame:
-        return self._read(self._paths.table("scores"))
+        """Return every model's scores on every sentence that the study evaluates.
+
+        Returns:
+            A table with a row for each model and `sentence`. Its main columns are these:
+
+            - `architecture`, `objective`, `split` and `seed` identify the model.
+            - `group` is the sentence's test group. `phase` is "test" if it was held out, "train"
+              if it was not, and "unused" if the setting `fraction` left it out of training.
+            - `described` is the comprehension score of the sentence's meaning, given the network's
+              output. `competing` is the mean of that score over the sentence's competitors.
+            - `advantage` is `described` minus `competing`, and runs from −2 to 2.
+            - `ceiling` is the advantage of a perfect interpreter, which outputs the sentence's
+              vector exactly. `shortfall` is `ceiling` minus `advantage`.
+
+        Raises:
+            SituspaceError: The workflow has not yet scored the models.
+
+        Example:
+            >>> held_out = run.scores().query("phase == 'test'")
+            >>> held_out.groupby("group")["sentence"].nunique().to_dict()
+            {'pairing': 26, 'synonym': 13}
+        """
+        return self._stored.read(self._paths.table("scores"))
 
     def measures(self) -> pd.DataFrame:
+        """Return every model's surprisal and entropy at each word of the experimental items.
+
+        Returns:
+            A table with a row for each model, item and `word`, in which `critical` marks the
+            critical words. `online_surprisal`, `online_entropy`, `online_entropy_reduction` and
+            `hidden_change` come from the network. The columns that begin with `syntactic_` and
+            `semantic_` come from the training sentences. Each probe has a column of inference
+            scores. docs/word_by_word.md defines the measures.
+
+        Raises:
+            SituspaceError: The study has no `items`, or the workflow has not yet measured them.
+
+        Example:
+            The study `tiny` has no items. `TrainedModel.measures` shows a study that has some.
+
+            >>> run.measures()
+            Traceback (most recent call last):
+            situspace.errors.SituspaceError: ...: the study has no `items` to measure
+        """
         if not self._study.items:
             raise SituspaceError(f"{self._paths.config}: the study has no `items` to measure")
-        return self._read(self._paths.table("measures"))
+        return self._stored.read(self._paths.table("measures"))
 
     def fidelity(self) -> pd.DataFrame:
-        return self._read(self._paths.table("fidelity"))
+        """Return a table of how faithfully each of the study's spaces represents the world.
+
+        Returns:
+            A table with a row for each `space`. `lost_sentences` counts the sentences that can be
+            true but have no weight in any unit. Of the entailments from an evaluated sentence to
+            an atom or its negation, `false_entailments` counts those that only the space has, and
+            `missed_entailments` those that only the world has. `atom_r` and `pair_r` correlate the
+            space's probabilities of atoms, and of pairs of atoms, with the world's. `binary` says
+            whether every value in the space is 0 or 1.
+
+        Raises:
+            SituspaceError: The workflow has not yet made this table.
+
+        Example:
+            >>> run.fidelity()[["space", "binary"]]
+               space  binary
+            0      0   False
+        """
+        return self._stored.read(self._paths.table("fidelity"))
 
     def _checkpoint(self, model: str) -> "Checkpoint":
         from situspace.training.checkpoint import load_checkpoint  # needs torch
@@ -62,7 +155,8 @@ class Run:
         if model not in (models := self.models):
             hint = suggestion(model, models) or "; it has no checkpoints of the settings in force"
             raise SituspaceError(f"{self._paths.run}: no trained model '{model}'{hint}")
-        key, (history, checkpoint) = ModelKey.parse(model), self._paths.trained(model)
+        key = ModelKey.parse(model)
+        history, checkpoint = self._paths.trained(model)
         module = self._study.settings.networks[key.architecture].module
         identity = self._stored.identities.get(history)
         if module and identity and identity != Identities(self._study).trial(key).identity:
@@ -74,43 +168,137 @@ class Run:
     def _tracer(self, model: str) -> "Tracer":
         from situspace.api.trace import Tracer  # needs torch
 
-        checkpoint, (language, _) = self._checkpoint(model), load_language(self._study.files)
+        checkpoint = self._checkpoint(model)
+        language, _ = load_language(self._study.files)
         index = self._study.settings.space_of(ModelKey.parse(model))
-        return Tracer(checkpoint, Space(self._read(self._paths.space(index))), language)
+        return Tracer(checkpoint, Space(self._stored.read(self._paths.space(index))), language)
 
     def trace(self, model: str, sentence: str, probes: Sequence[str] = ()) -> pd.DataFrame:
-        """A row for the start and for each word of a sentence or its beginning: word, surprisal,
-        entropy, described (the score of the whole sentence's form so far), and then the inference
-        score of each probe, or without probes the probability of each atom."""
+        """Follow what the network believes after each word of a sentence.
+
+        The network reads each prefix by itself. Its state is its output for the truth conditions,
+        and is uniform before the first word. By default only a sentence's last word is trained, so
+        earlier states show what the network happens to do, and not learnt expectations.
+
+        Args:
+            model: The name of one of `models`.
+            sentence: A sentence of the language, or the beginning of one.
+            probes: Formulas or sentences whose inference scores are followed from word to word.
+
+        Returns:
+            A table with a row for the start and for each `word`. `surprisal` is −ln P(state after
+            the word | state before it), and `entropy` is the state's entropy in nats. `described`
+            is the comprehension score of the whole sentence's meaning so far, or NaN if the text
+            is not a whole sentence. Then each probe has a column of inference scores. Without
+            probes, each atom has a column of probabilities instead.
+
+        Raises:
+            SituspaceError: The run has no such model, no sentence begins with the text, or a probe
+                cannot be read.
+
+        Example:
+            >>> trace = run.trace(run.models[0], "ann cooks", probes=["ann is indoors"])
+            >>> list(trace.columns)
+            ['word', 'surprisal', 'entropy', 'described', 'ann is indoors']
+            >>> trace["word"].tolist()
+            ['', 'ann', 'cooks']
+        """
         return self._tracer(model).trace(sentence, probes)
 
     def path(self, model: str, sentence: str, probes: Sequence[str] = ()) -> pd.DataFrame:
-        """The start, each word and each probe in two dimensions: label, kind, x and y."""
+        """Project the network's state after each word onto a plane, for plotting.
+
+        The states and the probes' vectors are scaled to length 1, and the plane is that of their
+        first two principal components.
+
+        Args:
+            model: The name of one of `models`.
+            sentence: A sentence of the language, or the beginning of one.
+            probes: Formulas or sentences to show as landmarks. By default, these are the six atoms
+                whose probabilities change most.
+
+        Returns:
+            A table with a row for the start, for each word and for each probe. Its columns are
+            `label`, `kind` and the coordinates `x` and `y`.
+
+        Raises:
+            SituspaceError: The run has no such model, no sentence begins with the text, or a probe
+                cannot be read.
+
+        Example:
+            >>> path = run.path(run.models[0], "ann cooks", probes=["ann sings"])
+            >>> path["kind"].tolist()
+            ['start', 'word', 'word', 'probe']
+        """
         return self._tracer(model).path(sentence, probes)
 
     def hidden_states(self, model: str, sentences: Sequence[str]) -> np.ndarray:
-        """sentences × words × width, with NaN after a sentence's end."""
+        """Return the hidden state of the network's top layer after each word of some sentences.
+
+        Args:
+            model: The name of one of `models`.
+            sentences: Sentences of the language, or their beginnings.
+
+        Returns:
+            An array of the shape sentences × words × width, where width is the size of the layer.
+            It holds NaN after the end of a sentence that is shorter than the longest.
+
+        Raises:
+            SituspaceError: The run has no such model, the list is empty, a text begins no
+                sentence, or the network is a user's module that does not show its states.
+
+        Example:
+            >>> run.hidden_states(run.models[0], ["ann cooks", "bob is in the garden"]).shape
+            (2, 5, 32)
+        """
         return self._tracer(model).hidden_states(sentences)
 
     def export(
         self, folder: str | Path, split: int | None = None, entities: bool = False, space: int = 0
     ) -> list[Path]:
-        """Write the samples and one space as text matrices, and a split as two Mesh sets."""
-        folder, corpus = Path(folder), self._read(self._paths.table("corpus"))
+        """Write the study's samples, vectors and sentences as text files for dfs-tools and Mesh.
+
+        Args:
+            folder: The folder to write to. It is created if it does not exist.
+            split: The split whose training and held-out sentences become two Mesh sets. Split 0
+                holds nothing out, and gives only a training set. The default is 1, or 0 if the
+                world has no split 1.
+            entities: Whether to include the entity vectors in the matrix and in the targets.
+            space: The number of the space to write, if the study has several.
+
+        Returns:
+            The paths of the files. A study that imports its vectors has no samples.txt.
+
+        Raises:
+            SituspaceError: The split or the space does not exist, or repeating each sentence by its
+                frequency would make the training set too large.
+
+        Example:
+            >>> import tempfile
+            >>> with tempfile.TemporaryDirectory() as folder:
+            ...     [path.name for path in run.export(folder)]
+            ['vectors.txt', 'samples.txt', 'words.txt', 'split1_train.set', 'split1_test.set']
+        """
+        folder = Path(folder)
+        corpus = self._stored.read(self._paths.table("corpus"))
         if split is None:
             split = int("held_out_1" in corpus)
         if split and f"held_out_{split}" not in corpus:
             raise SituspaceError(f"the world has no split {split}")
         if space not in (spaces := self._study.settings.used_spaces):
             raise SituspaceError(f"the study has no space {space}; its last is {spaces[-1]}")
-        vocabulary, usable = vocabulary_of(corpus["sentence"]), corpus[corpus["consistent"]]
+        vocabulary = vocabulary_of(corpus["sentence"])
+        usable = corpus[corpus["consistent"]]
         held_out = splits.held_out(usable, split).notna()
         sets = {folder / f"split{split}_train.set": repeated_by_frequency(usable[~held_out])}
-        sets |= {folder / f"split{split}_test.set": usable[held_out]} if split else {}
-        atoms, vectors = self.world.atoms, self._read(self._paths.space(space))
+        if split:
+            sets[folder / f"split{split}_test.set"] = usable[held_out]
+        atoms = self.world.atoms
+        vectors = self._stored.read(self._paths.space(space))
         matrices = {folder / "vectors.txt": vectors if entities else vectors[atoms]}
-        if self._is_current(self._paths.table("samples")):  # not if the vectors were given
-            matrices[folder / "samples.txt"] = self._read(self._paths.table("samples"))[atoms]
+        samples = self._paths.table("samples")
+        if self._stored.is_current(samples):  # a study that imports its vectors has none
+            matrices[folder / "samples.txt"] = self._stored.read(samples)[atoms]
         for path, table in matrices.items():
             write_matrix(path, table)
         write_text(folder / "words.txt", "\n".join(vocabulary) + "\n")
@@ -121,5 +309,19 @@ class Run:
 
 
 def open_run(study: str | Path) -> Run:
-    """A study by its name, or by its folder under data/runs/."""
+    """Open the stored results of a study that the workflow has run.
+
+    Args:
+        study: The name of the study, or the path of its folder under data/runs/.
+
+    Returns:
+        The study's `Run`.
+
+    Raises:
+        SituspaceError: No such study has been started.
+
+    Example:
+        >>> situspace.open_run("data/runs/tiny").models == situspace.open_run("tiny").models
+        True
+    """
     return Run(last_run(study))

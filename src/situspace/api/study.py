@@ -1,4 +1,4 @@
-"""A study in memory: the workflow's own steps, without Snakemake or a run folder."""
+"""This module runs a study in memory, with the workflow's steps but without Snakemake."""
 
 import logging
 from functools import cached_property
@@ -28,11 +28,35 @@ from situspace.world.solver import Solver
 
 
 class Study:
-    """Made by `open_study`. Each stage is computed when it is first needed."""
+    """A `Study` trains and scores networks in memory, without writing a run folder.
+
+    `open_study` makes it. The corpus, the samples and the vectors are each computed when they are
+    first needed.
+
+    Example:
+        The other examples use this study. It is so small that it trains in a moment, but it logs
+        warnings about its poor vectors, and its networks learn next to nothing.
+
+        >>> settings = {
+        ...     "world": "template",
+        ...     "architectures": ["gru"],
+        ...     "entities": [False],
+        ...     "splits": [1],
+        ...     "seeds": 2,
+        ...     "sampling": {"chains": 2, "steps": 4000, "burn_in": 500},
+        ...     "space": {"units": 20, "samples": 1000, "epochs": 3},
+        ...     "training": {"epochs": 3, "batch_size": 16},
+        ... }
+        >>> study = situspace.open_study(**settings)
+        >>> len(study.trials)
+        2
+    """
 
     def __init__(self, study: StudyDefinition) -> None:
-        self._study, self._settings = study, study.settings
-        self._identities, self._vectors = Identities(study), dict[int, pd.DataFrame]()
+        self._study = study
+        self._settings = study.settings
+        self._identities = Identities(study)
+        self._vectors: dict[int, pd.DataFrame] = {}
         Solver(self._identities.world).require_consistent()
         self._archive = open_archive(self._settings.archive) if self._settings.archive else None
         if self._archive:
@@ -40,7 +64,16 @@ class Study:
 
     @property
     def trials(self) -> list[Trial]:
-        """One for each model of the study. `str(trial)` is the model's name."""
+        """Return a trial for each model that the study can train.
+
+        Returns:
+            A `Trial` for each combination of a network, an objective, a split and a seed.
+            `str(trial)` is the name of its model.
+
+        Example:
+            >>> [str(trial) for trial in study.trials]
+            ['gru_truth_split1_seed0', 'gru_truth_split1_seed1']
+        """
         return list(self._identities.trials.values())
 
     @cached_property
@@ -53,22 +86,52 @@ class Study:
 
     @cached_property
     def _samples(self) -> pd.DataFrame:
-        world, sampling = self._identities.world, self._settings.sampling
+        world = self._identities.world
+        sampling = self._settings.sampling
         given = imported_samples(world, sampling)
         return draw_samples(world, sampling, self._settings.seed, given).samples
 
     def sentences(self) -> pd.DataFrame:
-        """As in sentences.parquet."""
+        """Return every sentence of the language, with its meaning and its part in the study.
+
+        Returns:
+            The table that the workflow writes to sentences.parquet. It has each `sentence`, its
+            logical `formula` in SMT-LIB, and whether it is `consistent`, that is, can be true.
+            `held_out_1` names the group for which split 1 holds the sentence out, and likewise for
+            other splits. `group` names the test group in which the sentence is scored, if any.
+
+        Example:
+            >>> study.sentences()[["sentence", "consistent"]].head(2)
+                              sentence  consistent
+            0                ann cooks        True
+            1  ann cooks in the garden       False
+        """
         return self._evaluated[0].copy()
 
     def vectors(self, space: int = 0) -> pd.DataFrame:
-        """As in space.parquet."""
+        """Return the vectors of the atoms and the entities in one of the study's spaces.
+
+        Args:
+            space: The number of the space, counted from 0. A study has one space unless it sets
+                `spaces`.
+
+        Returns:
+            The table that the workflow writes to space.parquet. It has a row for each unit of the
+            space, and a column for each atom and each entity.
+
+        Example:
+            This space has 20 units, and the world has 24 atoms and 11 entities.
+
+            >>> study.vectors().shape
+            (20, 35)
+        """
         if space not in self._vectors:
             self._vectors[space] = self._make_vectors(space_name(space))
         return self._vectors[space].copy()
 
     def _make_vectors(self, name: str) -> pd.DataFrame:
-        settings, world = self._settings, self._identities.world
+        settings = self._settings
+        world = self._identities.world
         if self._archive and (archived := self._archive.space_file(name)):
             return read_table(archived)
         if settings.release or settings.space.source:
@@ -79,20 +142,63 @@ class Study:
         return build_space(world, self._samples, sentences, settings.space, seed)[0]
 
     def train(self, trial: Trial | str) -> TrainedModel:
-        """The same weights, bit for bit, as the workflow gives on this machine."""
+        """Train one of the study's models.
+
+        The weights are the same, bit for bit, as those that the workflow gives on this machine.
+
+        Args:
+            trial: One of `trials`, or its name.
+
+        Returns:
+            The `TrainedModel`.
+
+        Raises:
+            SituspaceError: The study has no such model, the trial belongs to other settings, or the
+                network's own module has changed since the study was opened.
+
+        Example:
+            >>> second = study.train(study.trials[1])
+            >>> str(second.trial), len(second.history)
+            ('gru_truth_split1_seed1', 3)
+        """
         known = self._identities.trials
         if str(trial) not in known:
             raise SituspaceError(f"the study has no model '{trial}'{suggestion(str(trial), known)}")
-        own = Identities(self._study).trial(known[str(trial)].key)  # its files as they now are
-        if own != known[str(trial)] or (isinstance(trial, Trial) and trial != own):
+        # A user's module may have been edited since the study was opened.
+        current = Identities(self._study).trial(known[str(trial)].key)
+        if current != known[str(trial)] or (isinstance(trial, Trial) and trial != current):
             raise SituspaceError(f"{trial} is of other settings or files; open the study again")
-        space = Space(self.vectors(own.space_index))
-        around = ModelContext(self._identities.language, space, *self._evaluated, self._study.items)
-        return TrainedModel(own, fit(own, self._corpus, space), around)
+        space = Space(self.vectors(current.space_index))
+        language = self._identities.language
+        context = ModelContext(language, space, *self._evaluated, self._study.items)
+        return TrainedModel(current, fit(current, self._corpus, space), context)
 
 
 def open_study(*files: str | Path, **settings: Any) -> Study:
-    """The study that `snakemake --configfile FILES --config SETTINGS` would run."""
+    """Open a study, so that you can train its networks in memory.
+
+    It is the study that `snakemake --configfile FILES --config SETTINGS` would run. Any setting
+    that is not given comes from workflow_config.yaml.
+
+    Args:
+        *files: The paths of YAML files of settings. A later file overrides an earlier one.
+        **settings: Settings that override the files, such as `seeds=2` or
+            `training={"epochs": 20}`.
+
+    Returns:
+        The `Study`. Nothing has been trained yet.
+
+    Raises:
+        SituspaceError: A setting or one of the world's files has a mistake, or the world's hard
+            constraints contradict each other.
+
+    Example:
+        This study has one network, two objectives, one split and two seeds.
+
+        >>> file = "data/studies/template.yaml"
+        >>> len(situspace.open_study(file, architectures="gru", splits=1).trials)
+        4
+    """
     study = load_study([Path(file) for file in files], settings)
     for note in study.notes:
         logging.getLogger(__name__).warning("Warning: %s", note)

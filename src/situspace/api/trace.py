@@ -1,4 +1,7 @@
-"""What a network believes after each word (Venhuizen, Crocker & Brouwer 2019)."""
+"""This module follows what a network believes after each word of a sentence.
+
+The measures are those of Venhuizen, Crocker & Brouwer (2019).
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,24 +21,35 @@ _LANDMARKS = 6
 
 
 def as_texts(texts: Sequence[str]) -> list[str]:
+    """Return the texts as a list, taking a single string as one text."""
     return [texts] if isinstance(texts, str) else list(texts)
 
 
 def most_changed(trace: pd.DataFrame, count: int) -> list[str]:
+    """Return the `count` atoms or probes of a trace that change most from start to end."""
     beliefs = trace.iloc[:, len(TRACE_COLUMNS) :]
     return (beliefs.iloc[-1] - beliefs.iloc[0]).abs().nlargest(count).index.tolist()
 
 
 class Tracer:
-    """The network reads each prefix by itself, so attention cannot look ahead."""
+    """A `Tracer` implements `trace`, `path` and `hidden_states` for `Run` and `TrainedModel`.
+
+    The network reads each prefix by itself, so attention cannot look ahead.
+    """
 
     def __init__(self, interpreter: Interpreter, space: Space, language: Language) -> None:
-        self._interpreter, self._space, self._language = interpreter, space, language
+        self._interpreter = interpreter
+        self._space = space
+        self._language = language
         self._queries = Queries(language)
 
     def _read(self, text: str) -> tuple[list[str], np.ndarray, np.ndarray | None]:
-        """The words, the states from the uniform one on, and the meaning of a whole sentence."""
-        words, meaning = self._queries.prefix(text), None
+        """Return the words, the states and the vector of the text's meaning.
+
+        The first state is the uniform one. The meaning is None unless the text is a whole sentence.
+        """
+        words = self._queries.prefix(text)
+        meaning = None
         with suppress(SituspaceError):
             meaning = self._space.vector(self._language.interpret(text)[1].formula)
         outputs = self._interpreter.interpret(prefixes(words)[1:])[:, : self._space.units]
@@ -45,8 +59,7 @@ class Tracer:
         return {text: self._space.vector(self._queries.form(text)) for text in as_texts(texts)}
 
     def trace(self, text: str, probes: Sequence[str] = ()) -> pd.DataFrame:
-        """A row for the start and for each word: the measures, and then each probe's inference
-        score, or without probes P(atom | state) for each atom."""
+        """Return the measures at the start and after each word, as `Run.trace` describes them."""
         words, states, meaning = self._read(text)
         measures = {
             "word": ["", *words],
@@ -63,32 +76,33 @@ class Tracer:
         )
 
     def path(self, text: str, probes: Sequence[str] = ()) -> pd.DataFrame:
-        """`label`, `kind`, `x` and `y` for the start, each word and each probe: the first two
-        principal components of the vectors, scaled to length 1."""
+        """Return the states and the probes in two dimensions, as `Run.path` describes them."""
         words, states, _ = self._read(text)
-        marks = self._probes(probes) or {
+        landmarks = self._probes(probes) or {
             atom: self._space.vector(atom) for atom in most_changed(self.trace(text), _LANDMARKS)
         }
-        points = np.vstack([states, *marks.values()])
+        points = np.vstack([states, *landmarks.values()])
         points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-300)
         left, lengths, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
         plane = left[:, :2] * lengths[:2]
         x, y = (plane * np.where(plane[0] > 0, -1, 1)).T  # the start lies low and to the left
-        kinds = ["start", *["word"] * len(words), *["probe"] * len(marks)]
-        return pd.DataFrame({"label": ["", *words, *marks], "kind": kinds, "x": x, "y": y})
+        kinds = ["start", *["word"] * len(words), *["probe"] * len(landmarks)]
+        return pd.DataFrame({"label": ["", *words, *landmarks], "kind": kinds, "x": x, "y": y})
 
     def hidden_states(self, sentences: Sequence[str]) -> np.ndarray:
-        """The top layer's, as sentences × words × width, with NaN after a sentence's end."""
-        read = [prefixes(self._queries.prefix(text))[1:] for text in as_texts(sentences)]
-        if not read:
+        """Return the top layer's states as sentences × words × width, padded with NaN."""
+        by_sentence = [prefixes(self._queries.prefix(text))[1:] for text in as_texts(sentences)]
+        if not by_sentence:
             raise SituspaceError("there are no sentences to read")
-        named = self._interpreter.hidden_states([prefix for own in read for prefix in own])
+        named = self._interpreter.hidden_states(
+            [prefix for sentence in by_sentence for prefix in sentence]
+        )
         if (states := named.get(TOP_STATE)) is None:
             raise SituspaceError(
                 "this model's module shows no hidden states: give it a method "
                 "`states(tokens, lengths)` that returns sentences × words × width"
             )
-        lengths = np.array([len(own) for own in read])
-        padded = np.full((len(read), lengths.max(), states.shape[1]), np.nan)
+        lengths = np.array([len(sentence) for sentence in by_sentence])
+        padded = np.full((len(by_sentence), lengths.max(), states.shape[1]), np.nan)
         padded[np.arange(lengths.max()) < lengths[:, None]] = states
         return padded
