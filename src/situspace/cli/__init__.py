@@ -1,4 +1,7 @@
-"""The `situspace` command. Each subcommand's module is imported only when it runs."""
+"""This package implements the `situspace` command.
+
+A subcommand's module is imported only when that subcommand runs.
+"""
 
 import argparse
 import os
@@ -12,17 +15,18 @@ from situspace.io.startup import collect_rarely, import_nltk_quickly
 
 
 def _parser() -> argparse.ArgumentParser:
+    """Build the parser. Each subcommand's `action` names the function that implements it."""
     parser = argparse.ArgumentParser("situspace", description="Run studies, and look inside them.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(
         name: str, action: str, summary: str, /, **positional: str
     ) -> argparse.ArgumentParser:
-        own = commands.add_parser(name, help=summary, description=summary)
-        own.set_defaults(action=action)
+        subparser = commands.add_parser(name, help=summary, description=summary)
+        subparser.set_defaults(action=action)
         for argument, text in positional.items():
-            own.add_argument(argument, help=text)
-        return own
+            subparser.add_argument(argument, help=text)
+        return subparser
 
     command("init", "folders.init", "Write a study folder.", folder="a new or empty folder")
     command("run", "folders.run", "Run the workflow here. All arguments go to Snakemake.")
@@ -62,11 +66,11 @@ def _parser() -> argparse.ArgumentParser:
     heatmap = command("heatmap", "spaces.heatmap", "Plot the inference scores between atoms.")
     heatmap.add_argument("formulas", nargs="*", metavar="formula", help="default: every atom")
     heatmap.add_argument("--plot", default="heatmap.png", help="default: heatmap.png")
-    for own in (meaning, entails, formula, heatmap):
-        source = own.add_mutually_exclusive_group()
+    for subparser in (meaning, entails, formula, heatmap):
+        source = subparser.add_mutually_exclusive_group()
         source.add_argument("--world", help="default: that of workflow_config.yaml")
         source.add_argument("--study", help="use the world and vectors of this finished study")
-        own.add_argument(
+        subparser.add_argument(
             "--space",
             choices=("competitive", "situations"),
             help="default: situations if the language has negation",
@@ -75,22 +79,24 @@ def _parser() -> argparse.ArgumentParser:
     trace = command("trace", "models.trace", "Show what a network believes, word by word.", **model)
     path = command("path", "models.path", "Plot a sentence's path through the space.", **model)
     states = command("states", "models.states", "Write a network's hidden states.", **model)
-    for own in (trace, path):
-        own.add_argument("words", nargs="+", metavar="sentence", help="or its beginning")
-        own.add_argument(
+    for subparser in (trace, path):
+        subparser.add_argument("words", nargs="+", metavar="sentence", help="or its beginning")
+        subparser.add_argument(
             "--probe",
             dest="probes",
             action="append",
             default=[],
             help="a formula to follow; repeatable",
         )
-        own.add_argument("--plot", help="a .png, .pdf or .svg (default: under reports/STUDY/)")
+        subparser.add_argument(
+            "--plot", help="a .png, .pdf or .svg (default: under reports/STUDY/)"
+        )
     trace.add_argument("--atoms", type=int, default=5, help="how many to show (default: 5)")
     states.add_argument("sentences", nargs="*", metavar="sentence", help="each in quotes")
     states.add_argument("--file", help="with a sentence on each line")
     states.add_argument("--to", dest="target", default="states.npy", help="default: states.npy")
-    for own in (trace, path, states):
-        own.add_argument("--study", help="default: the latest study that has this model")
+    for subparser in (trace, path, states):
+        subparser.add_argument("--study", help="default: the latest study that has this model")
     compare = command(
         "compare",
         "runs.compare",
@@ -127,9 +133,10 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the subcommand that the arguments name, and return the exit status."""
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     passed_on = {"action": "folders.run", "arguments": arguments[1:]}
-    # A leading minus is negation, and no option, in a formula such as -win(heidi).
+    # In a formula such as -win(heidi), the minus is negation. A space hides it from argparse.
     spaced = [f" {word}" if re.match(r"-[^-]*\(", word) else word for word in arguments]
     options = passed_on if arguments[0] == "run" else vars(_parser().parse_args(spaced))
     module, function = str(options.pop("action")).rsplit(".", 1)

@@ -1,4 +1,4 @@
-"""`init`, `new-world` and `run`."""
+"""This module implements the subcommands `init`, `new-world` and `run`."""
 
 import os
 import re
@@ -26,6 +26,7 @@ _STUDY_FOLDER = ("workflow_config.yaml", "slurm", "data/studies", "data/worlds")
 
 
 def _copy(pairs: dict[Path, Path]) -> None:
+    """Copy each source to its target, unless any of the targets exists already."""
     if taken := [path for path in pairs.values() if path.exists()]:
         raise SituspaceError(f"{taken[0]} exists already; nothing was written")
     for source, target in pairs.items():
@@ -34,17 +35,20 @@ def _copy(pairs: dict[Path, Path]) -> None:
 
 
 def init(folder: str) -> None:
+    """Copy the default settings, the SLURM profile, the studies and the worlds into a folder."""
     _copy({ROOT / name: Path(folder) / name for name in _STUDY_FOLDER})
-    # Its archive is in the repository, not in the package.
+    # This study needs an archive that is in the repository, but not in the installed package.
     (Path(folder) / "data" / "studies" / "replication.yaml").unlink(missing_ok=True)
     print(f"Wrote {folder}. Next:\n  cd {shlex.quote(folder)}")
     print("  situspace run --configfile data/studies/quick.yaml")
 
 
 def new_world(name: str) -> None:
+    """Copy the template world and its study under a new name."""
     if not re.fullmatch(r"\w[\w-]*", name):
         raise SituspaceError(f"'{name}' cannot name a world: use letters, digits, _ or -")
-    world, study = Path("data/worlds") / name, Path("data/studies") / f"{name}.yaml"
+    world = Path("data/worlds") / name
+    study = Path("data/studies") / f"{name}.yaml"
     _copy({ROOT / "data/worlds/template": world, ROOT / "data/studies/template.yaml": study})
     text = study.read_text(encoding="utf-8")
     study.write_text(text.replace(": template", f': "{name}"'), encoding="utf-8")
@@ -53,7 +57,7 @@ def new_world(name: str) -> None:
 
 
 def run(arguments: list[str]) -> None:
-    """Snakemake takes this process's place, so signals reach it directly."""
+    """Replace this process with Snakemake, so that signals reach Snakemake directly."""
     if arguments in (["-h"], ["--help"]):
         print(_RUN_HELP)
         return

@@ -1,4 +1,4 @@
-"""`trace`, `path` and `states`."""
+"""This module implements the subcommands `trace`, `path` and `states`."""
 
 import re
 from collections.abc import Iterable
@@ -20,18 +20,20 @@ from situspace.study.stored_run import last_run
 
 
 def _find(model: str, study: str | None) -> tuple[str, str]:
+    """Return the model's name and its study, which is by default the latest that has it."""
     folder = Path(model.removesuffix("checkpoint.pt"))
     if folder.is_dir():
         return folder.resolve().name, str(folder.resolve().parents[1])
     if study:
         return model, study
-    having = [name for name in started() if Paths.of(name).model(model).is_dir()]
-    if having[1:]:
-        print(f"From the latest study with this model, {having[-1]}; --study names another.")
-    return model, (having or started())[-1]
+    studies = [name for name in started() if Paths.of(name).model(model).is_dir()]
+    if len(studies) > 1:
+        print(f"From the latest study with this model, {studies[-1]}; --study names another.")
+    return model, (studies or started())[-1]
 
 
 def _picture(study: str, kind: str, model: str, words: Iterable[str]) -> Path:
+    """Return the default path of a plot, which is in the study's report folder."""
     name = re.sub(r"[^\w-]", "_", "_".join(words))[:100]
     return last_run(study).paths.report / kind / f"{model}{name}.png"
 
@@ -39,6 +41,7 @@ def _picture(study: str, kind: str, model: str, words: Iterable[str]) -> Path:
 def trace(
     model: str, words: list[str], study: str | None, atoms: int, probes: list[str], plot: str | None
 ) -> None:
+    """Print and plot what a network believes after each word."""
     check_picture(plot)
     model, study = _find(model, study)
     table = open_run(study).trace(model, " ".join(words), probes)
@@ -54,6 +57,7 @@ def trace(
 def path(
     model: str, words: list[str], study: str | None, probes: list[str], plot: str | None
 ) -> None:
+    """Print and plot the network's states on their first two principal components."""
     check_picture(plot)
     model, study = _find(model, study)
     table = open_run(study).path(model, " ".join(words), probes)
@@ -66,6 +70,7 @@ def path(
 def states(
     model: str, sentences: list[str], study: str | None, file: str | None, target: str
 ) -> None:
+    """Write the network's hidden states for some sentences to a .npy file."""
     if not target.endswith(".npy"):
         raise SituspaceError(f"--to {target}: the name should end in .npy")
     lines = filter(str.strip, read_text(Path(file)).split("\n")) if file else ()

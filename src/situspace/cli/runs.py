@@ -1,4 +1,4 @@
-"""`status`, `clean`, `export` and `compare`."""
+"""This module implements the subcommands `status`, `clean`, `export` and `compare`."""
 
 from pathlib import Path
 
@@ -11,18 +11,21 @@ from situspace.study.stored_run import last_run, started_studies
 
 
 def started() -> list[str]:
+    """Return the studies that have been started here, the latest last, or fail if there is none."""
     if names := started_studies():
         return names
     raise SituspaceError(f"no study has been started in this folder: {RUNS}/ has none")
 
 
 def status(study: str | None) -> None:
+    """Print how far training has come in one study, or in all of them."""
     for name in [study] if study else started():
         run = last_run(name)
         print(describe_progress(run.study, run.record["to_train"]))
 
 
 def clean(study: str | None, remove: bool) -> None:
+    """List the files that a study's last settings do not use, and delete them if asked to."""
     found: list[tuple[Path, str]] = []
     for name in [study] if study else started():
         if (run := last_run(name)).has_stamps:
@@ -38,18 +41,17 @@ def clean(study: str | None, remove: bool) -> None:
             files.remove(path)
     if not found:
         print("Everything is current.")
+    elif remove:
+        print(f"Removed {size / 1e6:.1f} MB.")
     else:
-        print(
-            f"Removed {size / 1e6:.1f} MB."
-            if remove
-            else f"--remove would free {size / 1e6:.1f} MB."
-        )
+        print(f"--remove would free {size / 1e6:.1f} MB.")
 
 
 def export(
     study: str | None, folder: str | None, split: int | None, entities: bool, space: int | None
 ) -> None:
-    from situspace.api.run import open_run  # `status` should answer at once
+    """Write a study's samples, vectors and sentences for dfs-tools and Mesh."""
+    from situspace.api.run import open_run  # imported here, so that `status` starts quickly
 
     study = study or started()[-1]
     opened = last_run(study).study
@@ -60,6 +62,7 @@ def export(
 
 
 def compare(first: str, second: str, response: str, folder: str | None) -> None:
+    """Print the comparison of two studies, and write it as a CSV file and as a plot."""
     from situspace.api.comparison import Comparison
     from situspace.io.files import write_text
     from situspace.report.formats import to_csv
@@ -67,15 +70,12 @@ def compare(first: str, second: str, response: str, folder: str | None) -> None:
     from situspace.report.table import aligned
 
     comparison = Comparison(first, second, response)
-    table, names = (
-        comparison.table(),
-        [last_run(name).study.settings.study for name in (first, second)],
-    )
+    table = comparison.table()
+    names = [last_run(name).study.settings.study for name in (first, second)]
     print(*aligned(table.columns, table.cells(), table.numeric()), "", *table.notes, sep="\n")
-    stem = Path(folder or last_run(first).paths.report / "comparisons") / "_".join(
-        [*names, response]
-    )
-    csv, png, pdf = (stem.with_name(f"{stem.name}.{end}") for end in ("csv", "png", "pdf"))
+    target = Path(folder or last_run(first).paths.report / "comparisons")
+    stem = "_".join([*names, response])
+    csv, png, pdf = (target / f"{stem}.{suffix}" for suffix in ("csv", "png", "pdf"))
     write_text(csv, to_csv(table))
     save_figure(comparison.plot(), png, pdf)
     print(f"Table: {csv}\nPlot: {png}")

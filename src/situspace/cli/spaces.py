@@ -1,4 +1,4 @@
-"""`formula` and `heatmap`."""
+"""This module implements the subcommands `formula` and `heatmap`."""
 
 import math
 from pathlib import Path
@@ -8,7 +8,8 @@ from situspace.errors import SituspaceError
 
 
 def open_source(world: str | None, study: str | None, space: str | None) -> Microworld:
-    # Each import is made only where it is needed, for a question should be answered at once.
+    """Open the world that the options `--world`, `--study` and `--space` select."""
+    # Each module is imported only where it is needed, so that the command answers quickly.
     if study and space:
         raise SituspaceError("--space cannot be combined with --study, which has its own")
     if study:
@@ -23,6 +24,7 @@ def open_source(world: str | None, study: str | None, space: str | None) -> Micr
 
 
 def check_picture(plot: str | None) -> None:
+    """Fail if the name of the plot's file does not end in a supported format."""
     if plot and Path(plot).suffix.lower() not in (".png", ".pdf", ".svg"):
         raise SituspaceError(f"--plot {plot}: the name should end in .png, .pdf or .svg")
 
@@ -35,9 +37,12 @@ def show_warnings(warnings: list[str]) -> None:
 
 
 def formula(text: str, given: str | None, vector: bool, **source: str | None) -> None:
+    """Print a formula's probability in the space and in the world, and its inference score."""
     world = open_source(**source)
     conditions = {"P(F)": None} | ({} if given is None else {"P(F given G)": given})
-    in_space = {title: world.probability(text, own) for title, own in conditions.items()}
+    in_space = {
+        title: world.probability(text, condition) for title, condition in conditions.items()
+    }
     if math.isnan(in_space.get("P(F given G)", 0)):
         raise SituspaceError(f"`{given}` is true in no unit of the space, so nothing follows")
     print(f"F:             {text.strip()}")
@@ -57,6 +62,7 @@ def formula(text: str, given: str | None, vector: bool, **source: str | None) ->
 
 
 def heatmap(formulas: list[str], plot: str, **source: str | None) -> None:
+    """Plot the inference scores between the formulas, or by default between all atoms."""
     from situspace.report.style import save_figure
 
     check_picture(plot)

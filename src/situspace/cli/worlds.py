@@ -1,4 +1,4 @@
-"""`check`, `meaning` and `entails`."""
+"""This module implements the subcommands `check`, `meaning` and `entails`."""
 
 from situspace.api.microworld import open_world
 from situspace.cli.spaces import open_source, show_warnings
@@ -7,11 +7,13 @@ _SHOWN = 6
 
 
 def _some(names: list[str]) -> str:
+    """Join the first few names, and say how many more there are."""
     more = f", and {len(names) - 2 * _SHOWN} more" if names[2 * _SHOWN :] else ""
     return ", ".join(names[: 2 * _SHOWN]) + more
 
 
 def check(world: str) -> None:
+    """Print a world's counts, and whatever looks wrong in its files."""
     found = open_world(world).check()
     count = "too many situations to enumerate (sampling will use block moves)"
     if found.situations is not None:
@@ -54,6 +56,7 @@ def check(world: str) -> None:
 
 
 def meaning(words: list[str], **source: str | None) -> None:
+    """Print a sentence's form, probability and competitors, and the atoms that it affects most."""
     found = open_source(**source).meaning(" ".join(words))
     if found.event != "event()":  # a λ-term needs none
         print(f"Event:        {found.event}")
@@ -80,6 +83,7 @@ def meaning(words: list[str], **source: str | None) -> None:
 
 
 def entails(premise: str, conclusion: str, **source: str | None) -> None:
+    """Print whether the premise entails the conclusion, according to Z3 and to the vectors."""
     found = open_source(**source).entails(premise, conclusion)
     if not found.premise_possible:
         print("Z3:       entailed, but only because the premise can never be true")

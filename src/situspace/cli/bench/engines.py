@@ -1,4 +1,7 @@
-"""`bench`: a training step in each engine, on one thread, with the study's own sentences."""
+"""This module implements `bench`, which times a training step in each engine.
+
+It runs on one thread, and trains on the sentences of the default study.
+"""
 
 import ctypes
 import time
@@ -28,12 +31,14 @@ from situspace.training.schedule import Schedule
 from situspace.training.state import State
 from situspace.world.solver import Solver
 
-_PRODUCT, _REPEATS = (416, 80, 320), 300  # a batch's tokens through a feed-forward layer
-_TRIALS, _EPOCHS = 5, 2
+_PRODUCT = (416, 80, 320)  # the sizes when a batch's tokens pass through a feed-forward layer
+_REPEATS = 300
+_TRIALS = 5
+_EPOCHS = 2
 
 
 def _seconds(work: Callable[[], object]) -> float:
-    """The median CPU time of a few trials, after one to warm up."""
+    """Return the median CPU time of a few calls, after one call to warm up."""
     clock = []
     for _ in range(_TRIALS + 1):
         work()
@@ -42,8 +47,10 @@ def _seconds(work: Callable[[], object]) -> float:
 
 
 def _matrix_rate() -> float:
+    """Print how fast each engine multiplies matrices, and return the higher rate in FLOPS."""
     a, b = torch.rand(_PRODUCT[:2]), torch.rand(_PRODUCT[1:])
-    out, operations = a @ b, 2 * np.prod(_PRODUCT) * _REPEATS
+    out = a @ b
+    operations = 2 * np.prod(_PRODUCT) * _REPEATS
     theirs = operations / _seconds(lambda: [torch.mm(a, b, out=out) for _ in range(_REPEATS)])
     ours = operations / _seconds(lambda: load_kernels().repeat_product(*_PRODUCT, _REPEATS))
     print(f"Matrix products: {theirs / 1e9:.0f} GFLOPS by torch, {ours / 1e9:.0f} compiled")
@@ -60,25 +67,29 @@ def _more_epochs(trainer: Trainer, state: State) -> None:
 
 
 def bench(architectures: list[str], steps: int) -> None:
+    """Print each network's time for a step and an epoch, and estimate the whole study's."""
     if steps < _TRIALS:
         raise SituspaceError(f"--steps must be at least {_TRIALS}")
     torch.set_num_threads(1)
     study = load_study(overrides={"architectures": architectures} if architectures else {})
-    settings, (language, design) = study.settings, load_language(study.files)
-    corpus, signature = (
-        build_corpus(language, design, Solver(language.world)),
-        language.world.signature,
-    )
-    vocabulary, sentences = vocabulary_of(corpus["sentence"]), corpus[corpus["consistent"]]
+    settings = study.settings
+    language, design = load_language(study.files)
+    corpus = build_corpus(language, design, Solver(language.world))
+    signature = language.world.signature
+    vocabulary = vocabulary_of(corpus["sentence"])
+    sentences = corpus[corpus["consistent"]]
+    units = settings.space.units
     # The time does not depend on the targets' values.
-    columns, units = [*signature.atoms, *signature.entities], settings.space.units
+    columns = [*signature.atoms, *signature.entities]
     space = Space(
         pd.DataFrame(np.random.default_rng(0).random((units, len(columns))), columns=columns)
     )
     examples = make_examples(sentences, vocabulary, space, OBJECTIVES["truth"])
     division = partition(sentences, settings.splits[0], 0, 0)
     size = settings.training_config(settings.architectures[0]).batch(len(division.training))
-    in_epoch, rate, rows = -(-len(division.training) // size), _matrix_rate(), {}
+    steps_per_epoch = -(-len(division.training) // size)
+    rate = _matrix_rate()
+    rows = {}
     counter = load_kernels().operations_done
     counter.restype = ctypes.c_double
     for name in settings.architectures:
@@ -92,7 +103,7 @@ def bench(architectures: list[str], steps: int) -> None:
         before = counter()
         step = _step_seconds(fast, division.training, steps, size)
         operations = (counter() - before) / steps / (_TRIALS + 1)
-        state = State("", Schedule(1e-3, 1e-4, 0, in_epoch, 2))
+        state = State("", Schedule(1e-3, 1e-4, 0, steps_per_epoch, 2))
         trainer = Trainer(fast, examples, division, size, "held_out", 0)
         rows[name] = {
             "torch ms": 1e3 * _step_seconds(plain, division.training, steps // _TRIALS, size),
@@ -104,14 +115,14 @@ def bench(architectures: list[str], steps: int) -> None:
     table.loc["all"] = table.sum()
     table["ratio"] = table["torch ms"] / table["compiled ms"]
     table["% of matrix rate"] = 1e11 * table["MFLOP"] / table["compiled ms"] / rate
-    table["epoch / its steps"] = table["epoch ms"] / table["compiled ms"] / in_epoch
+    table["epoch / its steps"] = table["epoch ms"] / table["compiled ms"] / steps_per_epoch
     print(table.to_string(float_format="{:.2f}".format))
     epochs = settings.training.epochs * len(settings.models) / len(settings.architectures)
     total = table.loc["all"] * epochs / 1e3
     print(
         f"{len(settings.models)} models of {settings.training.epochs} epochs on one core: "
         f"{duration(total['epoch ms'])} compiled, "
-        f"{duration(total['torch ms'] * in_epoch)} with torch"
+        f"{duration(total['torch ms'] * steps_per_epoch)} with torch"
     )
     if not architectures:
         print(word_by_word_line())

@@ -1,4 +1,7 @@
-"""`bench --stages`: each stage from a world to its floors, at the paper's size and ten times it."""
+"""This module implements `bench --stages`, which times the stages before training.
+
+It times each stage from the world to the baselines, at the paper's size and at ten times that size.
+"""
 
 import time
 from collections.abc import Callable
@@ -32,9 +35,14 @@ def _consistent_world(files: WorldFiles) -> World:
 
 
 def measure(world: str, scale: int) -> tuple[dict[str, int], dict[str, float]]:
-    """A world's sizes, and each stage's CPU seconds. The layer gets `scale` times the samples."""
+    """Return a world's sizes, and the CPU seconds of each stage.
+
+    The competitive layer is trained on `scale` times the usual number of samples.
+    """
     study = load_study(overrides={"world": world, "splits": "all"})
-    settings, files, seconds = study.settings, study.files, {}
+    settings = study.settings
+    files = study.files
+    seconds = {}
     layer = settings.space.model_copy(update={"samples": settings.space.samples * scale})
 
     def timed(stage: str, work: Callable[[], Result]) -> Result:
@@ -47,21 +55,24 @@ def measure(world: str, scale: int) -> tuple[dict[str, int], dict[str, float]]:
     drawn = timed("samples", lambda: draw_samples(built, settings.sampling, settings.seed))
     vectors, _ = timed("space", lambda: competitive_space(built, drawn.samples, layer, 0))
     corpus = timed("corpus", lambda: checked_corpus(files, {}))
-    sentences, rivals = timed("competitors", lambda: checked_evaluation(files, corpus))
+    sentences, competitors = timed("competitors", lambda: checked_evaluation(files, corpus))
     timed("leakage", lambda: audit_leakage(corpus, built, settings.splits))
-    timed("floors", lambda: score_baselines(sentences, rivals, [Space(vectors)], settings.splits))
+    timed(
+        "floors", lambda: score_baselines(sentences, competitors, [Space(vectors)], settings.splits)
+    )
     sizes = {
         "atoms": len(built.atoms),
         "situations": len(drawn.situations),
         "layer's samples": layer.samples,
         "sentences": len(corpus),
         "meanings": corpus["formula"].nunique(),
-        "competitors": len(rivals),
+        "competitors": len(competitors),
     }
     return sizes, seconds
 
 
 def bench_stages(architectures: list[str], **_: int) -> None:
+    """Print the sizes and the times of both worlds, with their ratios."""
     if architectures:
         raise SituspaceError("--stages trains nothing, and so takes no architectures")
     with threadpool_limits(1):  # idle threads spin, which would count as CPU time

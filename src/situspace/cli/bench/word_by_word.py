@@ -1,4 +1,4 @@
-"""The last line of `bench`: one whole model of Venhuizen, Crocker & Brouwer (2019)."""
+"""This module times one whole model of Venhuizen, Crocker & Brouwer (2019) for `bench`."""
 
 import time
 
@@ -13,8 +13,10 @@ _STUDY = ROOT / "data" / "studies" / "dss2019.yaml"
 
 
 def word_by_word_line() -> str:
+    """Train the model, and return a line that gives its CPU time and its score."""
     loaded = load_study([_STUDY], {"items": None, "seeds": 1})
-    study, start = Study(loaded), time.process_time()
+    study = Study(loaded)
+    start = time.process_time()
     study.vectors()
     prepared = time.process_time()
     model = study.train(study.trials[0])
