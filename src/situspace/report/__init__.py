@@ -1,1 +1,1 @@
-"""Tables, figures and pages."""
+"""This package turns a run's results into tables, figures and one HTML page."""

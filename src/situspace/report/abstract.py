@@ -1,71 +1,106 @@
-"""The first paragraphs of a report: what was asked, what was found, and how far to trust it."""
+"""This module writes what a study asked, what it found, and how far to trust it."""
 
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
 from situspace.analysis.claims import FAILS, HOLDS, NO_VERDICT, UNDECIDED
-from situspace.report.wording import counted, listed, size_of
+from situspace.report.wording import NO_VERDICT_NOTE, counted, listed, size_of
 from situspace.study.definition import StudyDefinition
 from situspace.study.settings import Settings
 
 Tables = Mapping[str, dict[str, Any]]
 _HEADLINES = ("table_summary", "table_learning", "table_tests")
 _CLAIMS = ("table_findings", "table_effects")
+_VERDICT_PHRASES = {
+    HOLDS: ("holds", "hold"),
+    FAILS: ("does not", "do not"),
+    UNDECIDED: ("is undecided", "are undecided"),
+}
 
 
 def asked(study: StudyDefinition) -> list[str]:
+    """Say what the networks were taught and how they were tested."""
     settings = study.settings
     networks = listed(map(settings.label, settings.architectures))
     lines = [settings.question] if settings.question else []
     lines.append(
-        f"Networks ({networks}) were taught to map sentences about the world “{settings.world}” to "
-        "their truth conditions: the situations in which each sentence is true."
+        f"Neural networks ({networks}) were taught to map sentences about the world "
+        f"“{settings.world}” to their truth conditions: the situations in which each sentence is "
+        "true. Each meaning is represented as a vector in a space that stands for the world."
     )
+    if "entities" in settings.conditions:
+        lines.append(
+            "Networks “with entities” were also taught a second vector, which represents the "
+            "entities that each sentence is about."
+        )
     if settings.tested_splits:
         lines.append(
-            "They were then tested on sentences that were held out of training. A network's "
-            "advantage on a sentence is how much it comes to believe what the sentence says, minus "
-            "how much it comes to believe what the sentence rules out. It runs from −2 to 2."
+            "The networks were then tested on sentences that were held out of training. A "
+            "network's advantage on a sentence is how much it comes to believe what the sentence "
+            "says, minus how much it comes to believe what the sentence rules out. The advantage "
+            "runs from −2 to 2, and higher is better. For comparison, a “perfect interpreter” "
+            "outputs the correct vector for every sentence."
         )
-        lines += [
+        descriptions = [
             f"{group.get('label') or name} tests {group['description'].rstrip('.')}."
             for name, group in study.groups.items()
             if group.get("description")
         ]
-    if "entities" in settings.conditions:
-        lines.append("Networks “with entities” were also taught what each sentence is about.")
+        if descriptions:
+            lines += ["Each named group of held-out sentences is one test.", *descriptions]
     if study.items:
         lines.append(
-            f"They read {counted(len(study.items), 'sentence')} word by word. Online surprisal "
-            "is how unexpected the meaning after a word is, given the meaning before it."
+            f"The networks read {counted(len(study.items), 'experimental sentence')} word by word. "
+            "Online surprisal measures how unexpected a network's interpretation after a word is, "
+            "given its interpretation before that word."
         )
     return lines
 
 
-def _verdicts(tables: Tables) -> Counter[str]:
-    claims = (tables[name] for name in _CLAIMS if name in tables)
-    return Counter(
-        row[table["columns"].index("Verdict")]
-        for table in claims
-        if "Verdict" in table["columns"]
-        for row in table["cells"]
-    )
+def _verdicts(table: dict[str, Any]) -> Counter[str]:
+    """Count the values in a table's column "Verdict". A table without claims has none."""
+    if "Verdict" not in table["columns"]:
+        return Counter()
+    column = table["columns"].index("Verdict")
+    return Counter(row[column] for row in table["cells"])
+
+
+def _no_verdict_notes(table: dict[str, Any]) -> list[str]:
+    return [note for note in table["notes"] if note.startswith(NO_VERDICT_NOTE)]
+
+
+def unjudged(tables: Tables) -> dict[str, str]:
+    """Return, by name, a sentence to replace each table of claims in which no row has a verdict."""
+    sentences = {}
+    for name in _CLAIMS:
+        verdicts = _verdicts(tables[name]) if name in tables else Counter()
+        if not verdicts or verdicts.keys() & _VERDICT_PHRASES.keys():
+            continue
+        reasons = []
+        if verdicts[NO_VERDICT]:
+            reason = "this study is too small to judge them"
+            for note in _no_verdict_notes(tables[name]):
+                reason += f" (it would need {note.removeprefix(NO_VERDICT_NOTE).removesuffix('.')})"
+            reasons.append(reason)
+        if verdicts.keys() - {NO_VERDICT}:
+            reasons.append("their effects are not defined for every model")
+        sentences[name] = (
+            f"The claims get no verdict, because {' or '.join(reasons)}; they are listed with "
+            f"their estimates in `tables/{name}.csv`."
+        )
+    return sentences
 
 
 def found(tables: Tables) -> list[str]:
-    notes = (tables[name]["notes"] for name in _HEADLINES if name in tables)
-    lines, verdicts = [line for own in notes for line in own], _verdicts(tables)
-    forms = {
-        HOLDS: ("holds", "hold"),
-        FAILS: ("does not", "do not"),
-        UNDECIDED: ("is undecided", "are undecided"),
-    }
-    if judged := sum(verdicts[verdict] for verdict in forms):
+    """Return the notes of the headline tables, and then say how many claims hold."""
+    lines = [note for name in _HEADLINES if name in tables for note in tables[name]["notes"]]
+    verdicts = sum((_verdicts(tables[name]) for name in _CLAIMS if name in tables), Counter[str]())
+    if judged := sum(verdicts[verdict] for verdict in _VERDICT_PHRASES):
         parts = [
-            f"{verdicts[v]} {own[verdicts[v] != 1]}"
-            for v, own in forms.items()
-            if verdicts[v] or v == HOLDS
+            f"{verdicts[verdict]} {singular if verdicts[verdict] == 1 else plural}"
+            for verdict, (singular, plural) in _VERDICT_PHRASES.items()
+            if verdicts[verdict] or verdict == HOLDS
         ]
         lines.append(f"Of {counted(judged, 'claim')} that this study can judge, {listed(parts)}.")
         if verdicts[UNDECIDED]:
@@ -74,41 +109,45 @@ def found(tables: Tables) -> list[str]:
 
 
 def trust(settings: Settings, tables: Tables) -> list[str]:
+    """Say how large the study is, and what limits the conclusions that can be drawn from it."""
     spaces = len(settings.used_spaces)
-    lines = [f"The study has {counted(len(settings.models), 'model')}. {size_of(settings)}"]
+    training = [settings.training_config(name) for name in settings.architectures]
+    lines = [
+        f"The study has {counted(len(settings.models), 'model')}. {size_of(settings)}",
+        "A model is one trained network, and its objective is what it was taught. A seed is one "
+        "random start of training, a split is one choice of sentences to hold out, and an epoch is "
+        "one pass through the training sentences.",
+    ]
     if settings.uses_released_models:
         lines.append(
-            "The vectors, checkpoints and logs are the authors'. All else is computed here."
+            "The vectors, the trained networks and the training logs are those that the paper's "
+            "authors released. Everything else is computed here."
         )
     if settings.seeds == 1:
-        lines.append("With one seed, nothing shows how much of a difference is chance.")
+        lines.append("With only one seed, nothing shows how much of a difference is due to chance.")
     elif spaces == 1:
         lines.append(
-            "All seeds share one space, so the intervals do not cover the choice of space."
+            "All seeds share one vector space, so the intervals do not show how much the results "
+            "would change in another space."
         )
     else:
         lines.append(
-            f"The seeds use {spaces} spaces, so the intervals also cover the choice of space."
+            f"The seeds use {spaces} different vector spaces, so the intervals also cover the "
+            "variation between spaces."
         )
-    if any(
-        settings.training_config(name).validation == "held_out" for name in settings.architectures
-    ):
+    if any(config.validation == "held_out" for config in training):
         lines.append(
-            "The best epoch is chosen on the held-out sentences, which flatters the scores."
+            "The best epoch of training is chosen on the same held-out sentences that are used "
+            "for testing, which flatters the scores."
         )
-    if (
-        any(
-            settings.training_config(name).targets_at == "last_word"
-            for name in settings.architectures
-        )
-        and "table_conditions" in tables
-    ):
+    if "table_conditions" in tables and any(c.targets_at == "last_word" for c in training):
         lines.append(
-            "Only last words were taught, so measures at other words show no learnt expectation: "
-            "set `training: {targets_at: every_word}`."
+            "The networks were taught only at the last word of each sentence, so the measures at "
+            "other words do not show learnt expectations. To teach every word, set "
+            "`training: {targets_at: every_word}`."
         )
-    if _verdicts(tables)[NO_VERDICT]:
-        lines += [
-            n for name in _CLAIMS for n in tables.get(name, {}).get("notes", []) if NO_VERDICT in n
-        ]
+    # The sentence that replaces a table already says why its claims get no verdict.
+    replaced = unjudged(tables)
+    shown = [tables[name] for name in _CLAIMS if name in tables and name not in replaced]
+    lines += dict.fromkeys(note for table in shown for note in _no_verdict_notes(table))
     return lines

@@ -1,4 +1,4 @@
-"""The catalogue lists every table and figure, as a given study has it or lacks it."""
+"""The catalogue lists every table and figure, and says which ones a study cannot have."""
 
 import re
 from collections.abc import Iterator
@@ -21,7 +21,8 @@ def catalogue(study: StudyDefinition) -> dict[str, ReportItem]:
 
     The paper's world shows an item under its number, and any other world under its general name.
     """
-    needs, items = Requirements(study), {}
+    needs = Requirements(study)
+    items = {}
     for source in (general.findings, paper.tables, general.audits, paper.figures, _added_items):
         for item in source(needs):
             if needs.no_held_out and not item.any_split:

@@ -1,4 +1,4 @@
-"""Finds fonts for the scripts that matplotlib's own font lacks, such as Chinese or Devanagari."""
+"""This module finds fonts for scripts that matplotlib lacks, such as Chinese or Devanagari."""
 
 import warnings
 from contextlib import suppress
@@ -11,18 +11,19 @@ _USUAL = "DejaVu Sans"
 
 
 def _lacking(path: str, characters: set[str]) -> set[str]:
+    """Return the characters that the font in this file cannot draw."""
     font = font_manager.get_font(path)
     return {character for character in characters if not font.get_char_index(ord(character))}
 
 
 def cover_scripts(figure: Figure) -> None:
-    """The machine's fonts are used only for what would otherwise be drawn as a box."""
+    """Use the machine's fonts for the characters that would otherwise be drawn as boxes."""
     texts = figure.findobj(Text)
     characters = {c for text in texts for c in text.get_text() if c.isprintable()}
     if not (missing := _lacking(font_manager.findfont(_USUAL), characters)):
         return
     families = [_USUAL]
-    # Not matplotlib's cached list, which lacks a font that was installed after our warning.
+    # matplotlib's cached list would miss a font that was installed after the warning below.
     for path in sorted(font_manager.findSystemFonts()):
         with suppress(OSError, RuntimeError):  # a font that FreeType cannot read or scale
             if missing and (rest := _lacking(path, missing)) != missing:

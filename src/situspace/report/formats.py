@@ -1,4 +1,7 @@
-"""A table as CSV, Markdown and LaTeX. In each, users' text stays text."""
+"""This module writes a table as CSV, Markdown or LaTeX.
+
+A user's text is escaped in each format, so that it is never read as a formula or as markup.
+"""
 
 import csv
 import io
@@ -29,7 +32,8 @@ def _spreadsheet_safe(value: Any) -> Any:
 
 
 def to_csv(table: Table) -> str:
-    columns, text = table.columns, io.StringIO()
+    columns = table.columns
+    text = io.StringIO()
     lines: list[list] = [columns, *([row.get(column) for column in columns] for row in table.rows)]
     csv.writer(text, lineterminator="\n").writerows(map(_spreadsheet_safe, line) for line in lines)
     return text.getvalue()
@@ -48,6 +52,7 @@ def to_markdown(table: Table, title: str, caption: str) -> str:
 
 
 def _stacked(heading: str) -> str:
+    """Break a long heading into several lines of LaTeX."""
     lines = textwrap.wrap(heading, 10, break_long_words=False)
     return r"\shortstack{" + r"\\".join(map(latex, lines)) + "}" if lines[1:] else latex(heading)
 

@@ -1,4 +1,4 @@
-"""Every table and figure on one page that needs no other file."""
+"""This module puts every table and figure on one HTML page that needs no other file."""
 
 import base64
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from typing import Any
 
 import jinja2
 
-from situspace.report.abstract import asked, found, trust
+from situspace.report.abstract import asked, found, trust, unjudged
 from situspace.report.report_item import ReportItem
 from situspace.study.definition import StudyDefinition
 
@@ -19,6 +19,10 @@ def render_page(
     images: Mapping[str, bytes],
     warnings: list[str],
 ) -> str:
+    """Return the page's HTML.
+
+    `tables` holds what `write_item` returned for each table, and `images` holds each figure's PNG.
+    """
     settings = study.settings
     shown = [item for item in items if not item.lacking]
     main = next((item for item in shown if item.kind == "figure"), None)
@@ -35,9 +39,10 @@ def render_page(
         asked=asked(study),
         found=found(tables),
         trust=trust(settings, tables),
+        unjudged=unjudged(tables),
         main=main,
         warnings=warnings,
-        sections={title: own for title, own in sections.items() if own},
+        sections={title: members for title, members in sections.items() if members},
         tables=tables,
         images={name: base64.b64encode(image).decode() for name, image in images.items()},
         compared=any("paper" in table for table in tables.values()),

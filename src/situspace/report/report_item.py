@@ -12,7 +12,10 @@ from situspace.report.results import Results
 
 @dataclass(frozen=True)
 class ReportItem:
-    """An item's name is its target, and begins with `table_` or `figure_`."""
+    """A `ReportItem` describes one table or figure.
+
+    Its name is also its Snakemake target, and begins with `table_` or `figure_`.
+    """
 
     name: str
     title: str

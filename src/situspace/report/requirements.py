@@ -15,7 +15,7 @@ def unless(condition: object, reason: str) -> str:
 
 
 def learning_curves(settings: Settings) -> list[list[str]]:
-    """Return the sets of networks that differ in `fraction` alone, each from its smallest."""
+    """Return the lists of networks that differ only in `fraction`, each sorted by it."""
     alike: dict[str, dict[float, str]] = {}
     for name in settings.architectures:
         training = settings.training_config(name)
@@ -25,15 +25,17 @@ def learning_curves(settings: Settings) -> list[list[str]]:
 
 
 class Requirements:
-    """This names a study's files, networks and groups for the lists of items.
+    """`Requirements` tells the catalogue which files, networks and groups a study has.
 
     Each attribute that begins with `no_` is "" if the study has that thing, and else says why an
     item that needs it is left out.
     """
 
     def __init__(self, study: StudyDefinition) -> None:
-        self.settings, self.groups, self._paths = study.settings, list(study.groups), study.paths
-        settings, items = study.settings, study.items
+        settings = self.settings = study.settings
+        self.groups = list(study.groups)
+        self._paths = study.paths
+        items = study.items
         self.spaces = [study.paths.space(index) for index in settings.used_spaces]
         self.follow_ups = [a for a in settings.architectures if settings.networks[a].follow_up]
         others = [name for name in settings.architectures if name not in self.follow_ups]

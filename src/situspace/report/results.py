@@ -1,4 +1,4 @@
-"""A run's results, read when a table or figure first asks for them."""
+"""This module reads a run's results when a table or figure first asks for them."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -27,19 +27,26 @@ _PAPER = {"truth": "without", "entities": "with"}
 
 
 def modifier_order(values: pd.Series) -> list[str]:
+    """Sort the combinations of modifiers, with "canonical" first and shorter ones next."""
     return sorted(values.unique(), key=lambda name: (name != "canonical", name.count("+"), name))
 
 
 def mean_of(rows: pd.DataFrame, response: str, by_model: bool) -> float:
+    """Return the mean of a response over all rows, or with `by_model` over the models' means."""
     return (rows.groupby(MODEL)[response].mean() if by_model else rows[response]).mean()
 
 
 class Results:
-    """`files` are those that the item declares in `needs`; it can read no others."""
+    """`Results` gives the maker of a table or figure the run's data, and the labels for it.
+
+    It can read only `files`, which are the inputs that the item declares in the catalogue.
+    """
 
     def __init__(self, study: StudyDefinition, files: Sequence[Path]) -> None:
-        self.study, self.settings, self._files = study, study.settings, set(files)
-        # Each objective with its name in a cell of a table.
+        self.study = study
+        self.settings = study.settings
+        self._files = set(files)
+        # This maps each objective to the name that a table's cell gives it.
         self.conditions = {
             c: _PAPER.get(c) or OBJECTIVES[c].label for c in self.settings.conditions
         }
@@ -54,10 +61,12 @@ class Results:
         self._tables: dict[str, pd.DataFrame] = {}
 
     def phrase(self, condition: str) -> str:
-        return self.conditions[condition] + " entities" * (condition in _PAPER)
+        """Return an objective's name in running text, such as "with entities"."""
+        name = self.conditions[condition]
+        return f"{name} entities" if condition in _PAPER else name
 
     def models_of(self, conditions: Sequence[str]) -> str:
-        """Such as "the models without entities and with entities, pooled"."""
+        """Return a phrase such as "the models without entities and with entities, pooled"."""
         *others, last = (
             self.phrase(c) if c in _PAPER else f"taught {self.conditions[c]}" for c in conditions
         )
@@ -67,9 +76,10 @@ class Results:
 
     @cached_property
     def pools(self) -> dict[str, list[str]]:
-        """For a table without a column of objectives: those of each row, by its name's ending.
+        """Return the objectives to pool in a table that has no column for the objective.
 
-        The paper pools its two. Any further one has rows of its own.
+        The key is the ending of the row's name. The paper's two objectives are pooled, and any
+        further objective has rows of its own.
         """
         usual = usual_objectives(self.conditions)
         further = {f" ({text})": [c] for c, text in self.conditions.items() if c not in usual}
@@ -77,11 +87,14 @@ class Results:
 
     @property
     def pool_notes(self) -> list[str]:
+        """Return a note on which objectives the rows pool, if the study has several."""
+        if len(self.conditions) <= 1:
+            return []
         rows = "Rows that name no objective are" if len(self.pools) > 1 else "Each row is"
-        return [f"{rows} of {self.models_of(self.pools[''])}."] * (len(self.conditions) > 1)
+        return [f"{rows} of {self.models_of(self.pools[''])}."]
 
     def pooled_groups(self) -> Iterator[tuple[str, str, list[str]]]:
-        """Each group in each pool: its name in a table, the group, and the objectives."""
+        """Yield a row's name, its test group and its objectives, for each group in each pool."""
         for ending, objectives in self.pools.items():
             for group, label in self.groups.items():
                 yield label + ending, group, objectives
@@ -92,6 +105,7 @@ class Results:
         return path
 
     def table(self, name: str) -> pd.DataFrame:
+        """Return one of the run's tables, with only the rows of the study's splits."""
         if name not in self._tables:
             rows = read_table(self._declared(self.study.paths.table(name)))
             self._tables[name] = (
@@ -100,25 +114,30 @@ class Results:
         return self._tables[name]
 
     def network_name(self, architecture: str, objective: str, split: int | None = None) -> str:
-        """With as much as it takes to tell it from the study's others."""
+        """Return a network's label, with its objective and split if the study has several."""
         name = self.settings.label(architecture)
-        name += f" {self.phrase(objective)}" * (len(self.conditions) > 1)
-        return name + f", split {split}" * (split is not None and len(self.settings.splits) > 1)
+        if len(self.conditions) > 1:
+            name += f" {self.phrase(objective)}"
+        if split is not None and len(self.settings.splits) > 1:
+            name += f", split {split}"
+        return name
 
     def scores(self, phase: str | None = "test", **wanted: Any) -> pd.DataFrame:
+        """Return the scores of one phase, or of all if it is None, that have the wanted values."""
         return select(self.table("scores"), **wanted, **({"phase": phase} if phase else {}))
 
     def with_status(self, scores: pd.DataFrame) -> pd.DataFrame:
-        """Add to each held-out score how new its sentence's meaning is, in its model's space."""
+        """Add each held-out sentence's `status`, which says how new its meaning is in its space."""
         keys = ["space", "split", "sentence"]
         return scores.merge(self.table("novelty")[[*keys, "status"]], "left", keys)
 
     def fitted(self, name: str, phases: list[str], response: str = "advantage") -> pd.DataFrame:
+        """Return one kind of result, such as "anova", from every group's mixed models."""
         cells = (self.study.paths.fit(response, g, p) for p in phases for g in self.groups)
         return read_fits(map(self._declared, cells), name)
 
     def competitor_counts(self, split: int) -> pd.DataFrame:
-        """The evaluated sentences, with their `phase` in this split and their `count`."""
+        """Return the evaluated sentences, with their `phase` and their `count` of competitors."""
         rows = self.table("sentences").dropna(subset="group")
         return rows.assign(
             phase=rows[f"held_out_{split}"].notna().map({True: "test", False: "train"}),
@@ -133,6 +152,7 @@ class Results:
 
 
 def select(rows: pd.DataFrame, **wanted: Any) -> pd.DataFrame:
+    """Return the rows in which each named column has the given value, or one of a given list."""
     chosen = np.ones(len(rows), bool)
     for column, value in wanted.items():
         chosen &= rows[column].isin(value if isinstance(value, list) else [value]).to_numpy()

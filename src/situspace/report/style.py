@@ -1,4 +1,4 @@
-"""What the figures share: colours, panels and files."""
+"""This module gives all figures the same colours and layout, and saves them."""
 
 import warnings
 from collections.abc import Callable
@@ -14,7 +14,8 @@ from situspace.io.files import atomic
 from situspace.report.fonts import cover_scripts
 from situspace.study.settings import Settings
 
-# Okabe and Ito's colour-blind-safe seven, then colours from Paul Tol's muted scheme.
+# The first seven are Okabe and Ito's colour-blind-safe colours, and the rest are from Paul Tol's
+# muted scheme.
 PALETTE = (
     *("#E69F00", "#009E73", "#0072B2", "#D55E00", "#CC79A7", "#56B4E9", "#D6C900"),
     *("#332288", "#882255", "#999933", "#88CCBB", "#777777"),
@@ -41,7 +42,7 @@ _STYLE: dict[Any, Any] = {
 
 
 def styled(function: Callable[P, T]) -> Callable[P, T]:
-    """Runs it with matplotlib's defaults and our style, whatever a matplotlibrc or notebook set."""
+    """Make a function plot in the project's style, whatever a matplotlibrc or a notebook set."""
 
     @wraps(function)
     def within(*arguments: P.args, **named: P.kwargs) -> T:
@@ -54,18 +55,23 @@ def styled(function: Callable[P, T]) -> Callable[P, T]:
 
 
 def colour(settings: Settings, architecture: str) -> str:
-    """By place in the catalogue, so that a network keeps its colour from study to study."""
+    """Return a network's colour.
+
+    It depends on the network's place in the setting `networks`, so it is the same in every study.
+    """
     return PALETTE[list(settings.networks).index(architecture) % len(PALETTE)]
 
 
 def panels(
     rows: int, columns: int, size: tuple[float, float], **shared: str | bool
 ) -> tuple[Figure, np.ndarray]:
+    """Return a figure and its grid of axes. `size` is one panel's width and height in inches."""
     figure = Figure((max(columns * size[0], 6), rows * size[1] + 0.6), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **shared)  # type: ignore[call-overload]
 
 
 def legend(figure: Figure, handles: list) -> None:
+    """Put a legend below the figure, in lines of about equal length."""
     columns = min(len(handles), int(figure.get_figwidth() / 1.7))
     lines = -(-len(handles) // columns)
     figure.legend(handles=handles, loc="outside lower center", ncols=-(-len(handles) // lines))
@@ -73,14 +79,15 @@ def legend(figure: Figure, handles: list) -> None:
 
 @styled
 def save_figure(figure: Figure, *paths: Path) -> None:
+    """Save the figure to each path, in the format that the path's suffix names."""
     with warnings.catch_warnings():
         cover_scripts(figure)
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # which that has said
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # already reported above
         _save(figure, paths)
 
 
 def _save(figure: Figure, paths: tuple[Path, ...]) -> None:
-    # Laid out once: savefig would do it again, and draw twice, for each file.
+    # Lay the figure out once. Otherwise savefig would do so, and draw twice, for each file.
     if layout := figure.get_layout_engine():
         layout.execute(figure)
         figure.set_layout_engine(None)

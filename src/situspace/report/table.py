@@ -1,4 +1,4 @@
-"""A computed table, how its cells are printed, and how they compare with the paper's."""
+"""This module formats the cells of a computed table, and compares them with the paper's."""
 
 import csv
 import io
@@ -13,6 +13,8 @@ _SLACK = 1e-5
 
 @dataclass
 class Table:
+    """A `Table` holds rows of values, the formats in which to print them, and notes to go below."""
+
     rows: list[dict[str, Any]]
     keys: int  # how many of the first columns name a row
     formats: dict[str, str] = field(default_factory=dict)  # for floats; "p" is for p-values
@@ -24,7 +26,8 @@ class Table:
         return list(dict.fromkeys(column for row in self.rows for column in row))
 
     def text(self, row: dict[str, Any], column: str) -> str:
-        value, style = row.get(column), self.formats.get(column, self.default_format)
+        value = row.get(column)
+        style = self.formats.get(column, self.default_format)
         if pd.isna(value):
             return EMPTY
         if isinstance(value, float):
@@ -38,7 +41,7 @@ class Table:
         return [[self.text(row, column) for column in columns] for row in self.rows]
 
     def numeric(self) -> list[bool]:
-        """For each column, whether to align it to the right."""
+        """Say for each column whether it holds numbers, which are aligned to the right."""
         return [
             index >= self.keys and any(isinstance(row.get(c), int | float) for row in self.rows)
             for index, c in enumerate(self.columns)
@@ -46,7 +49,7 @@ class Table:
 
 
 def aligned(columns: list[str], cells: list[list[str]], numeric: list[bool]) -> list[str]:
-    """The lines of a table, for a terminal."""
+    """Return the lines of a table with its columns aligned, for a terminal."""
     widths = [max(map(len, column)) for column in zip(columns, *cells, strict=True)]
     return [
         "  ".join(
@@ -58,7 +61,7 @@ def aligned(columns: list[str], cells: list[list[str]], numeric: list[bool]) -> 
 
 
 def agrees(ours: Any, printed: str) -> bool:
-    """Whether our value would be printed as the paper prints its own."""
+    """Say whether our value would be printed as the paper prints its own."""
     if pd.isna(ours) or printed == EMPTY:
         return bool(pd.isna(ours)) and printed == EMPTY
     if isinstance(ours, str):
@@ -70,9 +73,10 @@ def agrees(ours: Any, printed: str) -> bool:
 
 
 def beside_paper(table: Table, reference: str) -> dict[str, Any]:
-    """`paper` has, for each cell, the paper's value and whether ours agrees, or None.
+    """Compare a table with the paper's version, which `reference` gives as CSV text.
 
-    `only_ours` marks rows that the paper lacks, and `only_paper` names rows that we lack.
+    In the result, `paper` has the paper's value for each cell and whether ours agrees, or None.
+    `only_ours` marks the rows that the paper lacks, and `only_paper` names the rows that we lack.
     """
     columns = table.columns
     lines = list(csv.DictReader(io.StringIO(reference)))

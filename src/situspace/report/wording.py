@@ -1,15 +1,23 @@
-"""Phrases that several items share."""
+"""This module words the phrases that several tables, figures and the page share."""
 
 from collections.abc import Iterable
 
 from situspace.study.settings import Settings
 
+# The note on claims that get no verdict continues with a list of what the study lacks.
+NO_VERDICT_NOTE = (
+    "A published or registered claim gets no verdict from a study that is smaller or shorter "
+    "than its own. To judge them all, this one would need: "
+)
+
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    """Return the count with its noun, such as "1 seed" or "5 seeds"."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def listed(names: Iterable[str]) -> str:
+    """Join names as in "a, b and c"."""
     *others, last = list(names) or [""]
     return f"{', '.join(others)} and {last}" if others else last
 
@@ -25,8 +33,11 @@ def replicate_note(settings: Settings) -> list[str]:
 
 
 def size_of(settings: Settings) -> str:
+    """Say how many seeds, splits and epochs the study has."""
     epochs = sorted({settings.training_config(name).epochs for name in settings.architectures})
-    length = f"{epochs[0]:,} to " * (len(epochs) > 1) + counted(epochs[-1], "epoch")
+    length = counted(epochs[-1], "epoch")
+    if len(epochs) > 1:
+        length = f"{epochs[0]:,} to {length}"
     by_atoms = settings.entity_targets == "atoms" and "entities" in settings.conditions
     sentences = [
         f"Each network and objective has {counted(settings.seeds, 'seed')} on "

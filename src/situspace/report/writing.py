@@ -1,4 +1,4 @@
-"""This computes an item of the catalogue, and writes it in each of its formats."""
+"""This module computes an item of the catalogue, and writes it in each of its formats."""
 
 from pathlib import Path
 from typing import Any

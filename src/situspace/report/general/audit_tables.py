@@ -1,4 +1,7 @@
-"""Checks beyond the paper: floors and ceiling, leakage, spaces and tuning."""
+"""These tables check what the scores mean, in ways that the paper does not.
+
+They show the baselines and the ceiling, leakage, variation between spaces, and how training ended.
+"""
 
 from itertools import product
 from typing import Any
@@ -20,40 +23,46 @@ _BASELINES = {
 
 
 def floors(results: Results, architectures: list[str]) -> Table:
-    scores, rows = results.scores(architecture=architectures), []
+    """Tabulate the networks' held-out advantage beside the baselines' and the ceiling."""
+    scores = results.scores(architecture=architectures)
+    rows = []
     baselines = select(results.table("floors"), phase="test")
     for label, group, objectives in results.pooled_groups():
         pooled = select(scores, objective=objectives)
         modifiers = modifier_order(select(pooled, group=group)["modifiers"])
         for name, chosen in [("all", modifiers), *((m, [m]) for m in modifiers)]:
-            own, low = (select(t, group=group, modifiers=chosen) for t in (pooled, baselines))
-            means = low.groupby("interpreter")["advantage"].mean()
+            network_scores = select(pooled, group=group, modifiers=chosen)
+            baseline_scores = select(baselines, group=group, modifiers=chosen)
+            means = baseline_scores.groupby("interpreter")["advantage"].mean()
             rows.append(
                 {
                     "Group": label,
                     "Modifiers": name,
                     **{title: means.get(baseline) for baseline, title in _BASELINES.items()},
-                    "Networks": own["advantage"].mean(),
-                    "Ceiling": own["ceiling"].mean(),
-                    "Shortfall": own["shortfall"].mean(),
-                    "Above ceiling": (own["shortfall"] < 0).mean(),
+                    "Networks": network_scores["advantage"].mean(),
+                    "Ceiling": network_scores["ceiling"].mean(),
+                    "Shortfall": network_scores["shortfall"].mean(),
+                    "Above ceiling": (network_scores["shortfall"] < 0).mean(),
                 }
             )
     return Table(rows, 2, {"Above ceiling": ".1%"}, ".3f", results.pool_notes)
 
 
 def tests(results: Results) -> Table:
-    """Show how many different targets each test has, and whether it needs word order."""
+    """Tabulate how many different targets each test has, and whether it needs word order."""
     scores = results.scores().merge(results.table("novelty"))
     baseline = select(results.table("floors"), phase="test", interpreter="bag_of_words_hidden")
     rows: list[dict[str, Any]] = []
-    notes, counts = [], []
+    notes = []
+    counts = []
     for group, label in results.groups.items():
         if (tested := select(scores, group=group)).empty:
             continue
         targets = tested.groupby(["split", "space"])["target"].nunique()
         novel = select(tested, status="novel").groupby(["split", "space"])["target"].nunique()
-        blind = select(baseline, group=group).groupby(["space", "split"])["advantage"].mean().mean()
+        bag_of_words = (
+            select(baseline, group=group).groupby(["space", "split"])["advantage"].mean().mean()
+        )
         ceiling = over_seeds(tested, ["group"], "ceiling")["mean"].item()
         best = over_seeds(tested, ["architecture", "objective"], "advantage")["mean"].max()
         rows.append(
@@ -62,24 +71,24 @@ def tests(results: Results) -> Table:
                 "Sentences": _span(tested.groupby("split")["sentence"].nunique()),
                 "Distinct targets": _span(targets),
                 "Novel targets": _span(novel.reindex(targets.index, fill_value=0)),
-                "Without word order": blind,
+                "Without word order": bag_of_words,
                 "Best network": best,
                 "Perfect interpreter": ceiling,
             }
         )
         counts.append(f"{label} {_span(targets)}")
-        scored = f"a bag of words, which cannot see it, scores {blind:z.2f}"
-        if ceiling > 0 and blind >= SOLVED * ceiling:
+        scored = f"a bag of words, which cannot see it, scores {bag_of_words:z.2f}"
+        if ceiling > 0 and bag_of_words >= SOLVED * ceiling:
             notes.append(f"{label} does not need word order: {scored} of a possible {ceiling:.2f}.")
-        elif blind >= best:
+        elif bag_of_words >= best:
             notes.append(
                 f"{label} does not show that a network uses word order: {scored}, and the best "
                 f"network {best:z.2f}."
             )
     if counts:
         notes.append(
-            f"In a split, the tests have this many distinct targets: {listed(counts)}. More seeds "
-            "add none."
+            "In a split, each test asks for this many distinct target vectors: "
+            f"{listed(counts)}. Training with more seeds does not raise these numbers."
         )
     return Table(rows, 1, notes=notes)
 
@@ -90,40 +99,46 @@ def _span(counts: pd.Series) -> str:
 
 
 def leakage(results: Results) -> Table:
-    audit, rows = results.table("novelty"), []
-    scores, spaces = results.with_status(results.scores()), audit["space"].nunique()
+    """Tabulate the held-out scores by how close a sentence's meaning is to one in training."""
+    audit = results.table("novelty")
+    scores = results.with_status(results.scores())
+    spaces = audit["space"].nunique()
+    rows = []
     for label, group, objectives in results.pooled_groups():
         pooled = select(scores, objective=objectives)
         for status in STATUSES:
-            own, held_out = (select(t, group=group, status=status) for t in (pooled, audit))
-            evaluated = own.drop_duplicates(["space", "split", "sentence"])
-            if len(own) or len(held_out):
+            scored = select(pooled, group=group, status=status)
+            held_out = select(audit, group=group, status=status)
+            evaluated = scored.drop_duplicates(["space", "split", "sentence"])
+            if len(scored) or len(held_out):
                 rows.append(
                     {
                         "Group": label,
                         "Status": status.replace("_", " "),
                         "Held out": round(len(held_out) / spaces),
                         "Evaluated": round(len(evaluated) / spaces),
-                        "Advantage": own["advantage"].mean(),
-                        "Ceiling": own["ceiling"].mean(),
-                        "Shortfall": own["shortfall"].mean(),
-                        "Unstable": own["unstable"].mean(),
-                        "Shortfall if stable": own["shortfall"][~own["unstable"]].mean(),
+                        "Advantage": scored["advantage"].mean(),
+                        "Ceiling": scored["ceiling"].mean(),
+                        "Shortfall": scored["shortfall"].mean(),
+                        "Unstable": scored["unstable"].mean(),
+                        "Shortfall if stable": scored["shortfall"][~scored["unstable"]].mean(),
                     }
                 )
     return Table(rows, 2, {"Unstable": ".0%"}, ".3f", results.pool_notes)
 
 
 def spaces(results: Results) -> Table:
+    """Tabulate the held-out means in each of the study's spaces."""
     rows: list[dict[str, Any]] = []
     for label, group, objectives in results.pooled_groups():
-        own = results.scores(group=group, objective=objectives)
+        scores = results.scores(group=group, objective=objectives)
         measures = {
-            m.title(): own.groupby("space")[m].mean() for m in ("ceiling", "advantage", "shortfall")
+            m.title(): scores.groupby("space")[m].mean()
+            for m in ("ceiling", "advantage", "shortfall")
         }
         if {"truth", "entities"} <= set(objectives):
             without, with_ = (
-                select(own, objective=c).groupby("space")["advantage"].mean()
+                select(scores, objective=c).groupby("space")["advantage"].mean()
                 for c in ("truth", "entities")
             )
             measures["Entity effect"] = with_ - without
@@ -134,10 +149,13 @@ def spaces(results: Results) -> Table:
 
 
 def training(results: Results) -> Table:
-    settings, rows = results.settings, []
+    """Tabulate each network's peak learning rate, chosen epoch and final loss."""
+    settings = results.settings
+    rows = []
     for (ending, objectives), name in product(results.pools.items(), settings.architectures):
         history = select(results.table("histories"), architecture=name, objective=objectives)
-        last, best = history.groupby(MODEL).tail(1), history[history["best"]]
+        last = history.groupby(MODEL).tail(1)
+        best = history[history["best"]]
         rates = best["peak_rate"].round(9).value_counts().sort_index()
         rows.append(
             {

@@ -14,41 +14,48 @@ from situspace.report.general import (
 from situspace.report.report_item import ReportItem
 from situspace.report.requirements import Requirements
 
-_WITH_MARGIN = "Means over seeds. After each, ± is half of its 95% interval."
+_WITH_MARGIN = (
+    "Each value is a mean over seeds. The ± column after it gives half of its 95% interval."
+)
 
 
 def findings(needs: Requirements) -> Iterator[ReportItem]:
     """Yield what the study found. The first figure that a study has opens its page."""
-    scores, measures = needs.tables("scores"), needs.tables("measures")
+    scores = needs.tables("scores")
+    measures = needs.tables("measures")
     finding = partial(ReportItem, first=True)
     item_finding = partial(finding, any_split=True, lacking=needs.no_items)
     yield finding(
         "figure_summary",
         "How well the networks understand sentences that they have never seen",
-        "Means over seeds, with 95% intervals. At 0, a sentence changes no belief. The dashed line "
-        "is an interpreter that outputs each sentence's truth conditions exactly.",
+        "Each point is a network's mean advantage over seeds, with its 95% interval. A network "
+        "that changed none of its beliefs would score 0. The dashed line marks the perfect "
+        "interpreter, which outputs each sentence's vector exactly.",
         summary_figures.summary,
         scores,
     )
     yield finding(
         "table_summary",
         "Held-out advantage, at a glance",
-        "Scores are averaged within each model first.",
+        "Each value is the mean advantage on the held-out sentences of one test. The scores are "
+        "averaged within each model first, and then over the models.",
         summary_tables.summary,
         scores,
     )
     yield item_finding(
         "figure_conditions",
         "The conditions at the critical word",
-        "Means with 95% intervals over seeds. Each tick is one model.",
+        "Each point is a condition's mean at the critical word, with its 95% interval over seeds. "
+        "Each tick is one model.",
         item_figures.conditions,
         measures,
     )
     yield finding(
         "table_learning",
         "How well the training sentences were learnt",
-        "The comprehension score of each sentence's meaning from the output at its last word, "
-        "weighted by frequency, with a 95% interval over seeds.",
+        "The comprehension score says how far a network's output at the last word makes it believe "
+        "the sentence: 1 means certainty, and 0 means no change. Sentences are weighted by their "
+        "frequency. “Lower” and “Upper” are the limits of the 95% interval over seeds.",
         summary_tables.learning,
         needs.tables("scores", "sentences"),
         needs.no_split_0,
@@ -57,10 +64,10 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
     yield item_finding(
         "table_effects",
         "Effects, and the share of models that show each",
-        "Each effect is a contrast within one model. It holds if the 95% interval over seeds lies "
-        "wholly in the claimed range, and does not if it lies wholly outside. That is about these "
-        "very items; the contrasts between conditions also allow for other items like them, and so "
-        "are less certain.",
+        "Each effect is a contrast within one model. It holds if its 95% interval over seeds lies "
+        "wholly in the claimed range, and does not hold if the interval lies wholly outside. These "
+        "verdicts apply only to the items that were tested. The contrasts between conditions also "
+        "allow for other items like them, and so are less certain.",
         item_tables.effects,
         measures + needs.spaces,
         lacking=needs.no_item_claims,
@@ -78,9 +85,11 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
     yield finding(
         "table_tests",
         "What each test can show",
-        "Counts are for one split. A target is the vector that a network should output, and is "
-        "novel if training has neither its meaning nor that vector. The baseline without word "
-        "order is a bag of words with one hidden layer.",
+        "The counts are for one split. A target is the vector that a network should output for a "
+        "sentence. It is novel if no training sentence has the same meaning or the same vector. "
+        "The last three columns give the held-out advantage. “Without word order” is a "
+        "bag-of-words network with one hidden layer, which sees which words occur but not their "
+        "order.",
         audit_tables.tests,
         needs.tables("scores", "novelty", "floors"),
     )
@@ -94,8 +103,9 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
     yield item_finding(
         "table_contrasts",
         "Contrasts between conditions",
-        "At the critical word, from a mixed model of each pair of conditions. Where an experiment "
-        "has several pairs, p is adjusted by Holm's method and the 95% limits by Bonferroni's.",
+        "Each row compares two conditions at the critical word, in a mixed-effects model of that "
+        "pair. Where an experiment has several pairs, p is adjusted by Holm's method and the 95% "
+        "limits by Bonferroni's.",
         item_tables.contrasts,
         needs.tables("statistics/item_contrasts"),
         lacking=needs.no_item_conditions,
@@ -111,8 +121,9 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
     yield item_finding(
         "figure_probes",
         "What is inferred at each word",
-        "A probe scores 1 where it is entailed, −1 where it is ruled out, and 0 where nothing has "
-        "changed.",
+        "A probe is a formula whose inference score is followed through a sentence. It scores 1 "
+        "where the network takes it to be entailed, −1 where it is ruled out, and 0 where belief "
+        "in it has not changed.",
         item_figures.probes,
         measures,
         lacking=needs.no_probes,
@@ -120,7 +131,8 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
     yield ReportItem(
         "table_probes",
         "The probes at the critical word",
-        "Inference scores, with 95% intervals over seeds.",
+        "Each row gives a probe's mean inference score, from −1 (ruled out) to 1 (entailed), with "
+        "the limits of its 95% interval over seeds.",
         item_tables.probes,
         measures,
         needs.no_probes,
@@ -138,9 +150,10 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
     yield finding(
         "table_truth_values",
         "Held-out truth values",
-        "The share of situations in which the output has the right truth value, balanced between "
-        "true and false, and the share of sentences that are right in all of them. ± is half of a "
-        "95% interval.",
+        "“Situations right” is the share of situations in which the output has the right truth "
+        "value, with equal weight for the true and the false ones. “Sentences all right” is the "
+        "share of sentences whose output is right in every situation. Each ± column gives half of "
+        "a 95% interval.",
         summary_tables.truth_values,
         scores,
         needs.no_binary_space,
@@ -148,7 +161,9 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
     yield finding(
         "figure_learning_curve",
         "Learning curves",
-        "Means with 95% intervals over seeds. Each line is named after its largest network.",
+        "Each point is the mean advantage of networks that were trained on that share of the "
+        "training sentences, with its 95% interval over seeds. Each line is named after the "
+        "network with the largest share.",
         summary_figures.learning_curve,
         scores,
         needs.no_fractions,
@@ -156,9 +171,11 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
     yield ReportItem(
         "table_fidelity",
         "How faithful the space is",
-        "A lost sentence is consistent, but has no weight in any unit. Entailments from an "
-        "evaluated meaning to a literal are false if only the space has them, and missed if only "
-        "the world does. r compares the probabilities of atoms, and of pairs, with the world's.",
+        "A sentence is lost if it can be true, but its vector has no weight in any unit of the "
+        "space. The entailments that are counted run from the meaning of an evaluated sentence to "
+        "an atom or its negation. One is false if only the space has it, and missed if only the "
+        "world has it. r is the correlation between the space's probabilities and the world's, for "
+        "single atoms and for pairs of atoms.",
         summary_tables.fidelity,
         needs.tables("fidelity"),
         any_split=True,
@@ -166,7 +183,7 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
     yield ReportItem(
         "figure_course",
         "The course of training",
-        "Means over seeds, in a band from the lowest model to the highest.",
+        "Each line is a mean over seeds. Its band reaches from the lowest model to the highest.",
         summary_figures.course,
         needs.tables("histories"),
         needs.no_split_0,
@@ -179,27 +196,30 @@ def audits(needs: Requirements) -> Iterator[ReportItem]:
     yield ReportItem(
         "table_floors",
         "Floors and ceiling",
-        "Held-out advantage of three baselines, the networks, and the perfect interpreter, which "
-        "outputs the target itself. A bag of words cannot see word order; the first is linear. "
-        "Every scored sentence of every model counts once.",
+        "This compares the networks' held-out advantage with three baselines (the floors) and with "
+        "the perfect interpreter (the ceiling), which outputs each sentence's vector exactly. The "
+        "constant prior ignores the sentence. A bag of words sees the words but not their order, "
+        "and the first of the two is linear. The shortfall is the ceiling minus the networks' "
+        "advantage. Every scored sentence of every model counts once.",
         partial(audit_tables.floors, architectures=needs.main_networks),
         needs.tables("scores", "floors"),
     )
     yield ReportItem(
         "table_leakage",
         "Held-out sentences by what training holds",
-        "Equivalent: training has a sentence with the same truth conditions. Entailed: it has a "
-        "stronger one. Same vector: it has neither, but the space gives some training sentence the "
-        "same vector. Novel: none of these. Counts are summed over splits, and averaged over "
-        "spaces. A score is unstable when the sentence or its negation has less than one unit's "
-        "weight in the space.",
+        "A held-out sentence is “equivalent” if a training sentence has the same truth conditions, "
+        "and “entailed” if a stronger training sentence entails it. It has the “same vector” if "
+        "neither is so, but the space gives some training sentence the same vector. Otherwise it "
+        "is “novel”. Counts are summed over splits, and averaged over spaces. A score is unstable "
+        "when the sentence or its negation has less than one unit's weight in the space.",
         audit_tables.leakage,
         needs.tables("scores", "novelty"),
     )
     yield ReportItem(
         "table_spaces",
         "Variation between spaces",
-        "Held-out means in each space, and their standard deviation.",
+        "Each row gives a held-out mean in each of the study's vector spaces. SD is the standard "
+        "deviation of those means.",
         audit_tables.spaces,
         needs.tables("scores"),
         needs.no_second_space,
@@ -207,7 +227,9 @@ def audits(needs: Requirements) -> Iterator[ReportItem]:
     yield ReportItem(
         "table_training",
         "How training ended",
-        "Medians over models. A swept peak rate is given with the number of models that chose it.",
+        "The epoch, the mean squared error (MSE) and the score are medians over models. Where "
+        "models chose different peak learning rates, the number of models that chose each rate is "
+        "in brackets.",
         audit_tables.training,
         needs.tables("histories"),
     )

@@ -1,4 +1,4 @@
-"""Verdicts on claims, and this study's cell means beside the paper's."""
+"""These tables judge the claims, and set this study's cell means beside the paper's."""
 
 import io
 from typing import Any
@@ -17,7 +17,7 @@ from situspace.analysis.summaries import over_seeds
 from situspace.report.paper2026.score_tables import size_note
 from situspace.report.results import Results
 from situspace.report.table import Table
-from situspace.report.wording import listed
+from situspace.report.wording import NO_VERDICT_NOTE, listed
 from situspace.study.claims import claims_of, lacks, pools_as_the_paper
 from situspace.training.trial import PAPER_CONDITIONS
 
@@ -27,6 +27,7 @@ _CELL = ["group", "architecture", "objective"]
 
 
 def claimed_range(claim: Bounds) -> str:
+    """Word the range in which a claim says that its contrast lies, such as "above 0"."""
     bounds = {"above": claim.above, "below": claim.below}
     if claim.above is not None and claim.below == -claim.above:
         return f"within ±{claim.below:g}"
@@ -34,16 +35,17 @@ def claimed_range(claim: Bounds) -> str:
 
 
 def needs_note(missing: list[str]) -> list[str]:
-    note = (
-        "A published or registered claim gets no verdict from a study that is smaller or shorter "
-        f"than its own. To judge them all, this one would need: {listed(dict.fromkeys(missing))}."
-    )
-    return [note] if missing else []
+    """Return a note on what the study lacks in order to judge all claims, if it lacks anything."""
+    return [f"{NO_VERDICT_NOTE}{listed(dict.fromkeys(missing))}."] if missing else []
 
 
 def findings(results: Results) -> Table:
-    claims, settings = claims_of(results.study, results.groups), results.settings
-    scores, rows, all_missing = results.table("scores"), [], []
+    """Tabulate each claim with its estimate, its 95% interval and its verdict."""
+    claims = claims_of(results.study, results.groups)
+    settings = results.settings
+    scores = results.table("scores")
+    rows = []
+    all_missing = []
     if any(part.status for claim in claims.values() for part in claim.selections):
         scores = results.with_status(scores)
     for text, claim in claims.items():
@@ -59,7 +61,8 @@ def findings(results: Results) -> Table:
         if any(other.paper is not None for other in claims.values()):
             row["Paper's"] = claim.paper if pools_as_the_paper(settings, claim) else None
         lower, upper = interval(values)
-        all_missing += (missing := lacks(settings, claim, named))
+        missing = lacks(settings, claim, named)
+        all_missing += missing
         verdict = NO_VERDICT if missing else claim.verdict(lower, upper)
         row |= {"Ours": values.mean(), "Lower": lower, "Upper": upper, "Verdict": verdict}
         exceptions = dissenting_networks(scores, claim, verdict, settings.entity_targets)
@@ -80,6 +83,7 @@ def cell_means(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def paired_means(results: Results) -> pd.DataFrame:
+    """Return our mean and the paper's in each cell, with Welch's interval for the difference."""
     text = results.study.references["cell_means.csv"][1]
     paper = pd.read_csv(io.StringIO(text), converters={"group": str, "architecture": str})
     paper["objective"] = paper["entities"].map(PAPER_CONDITIONS)
@@ -91,6 +95,7 @@ def paired_means(results: Results) -> pd.DataFrame:
 
 
 def comparison(results: Results) -> Table:
+    """Tabulate our held-out means beside the paper's, and count those that are close."""
     pairs = paired_means(results)
     rows = [
         {
@@ -109,7 +114,8 @@ def comparison(results: Results) -> Table:
         }
         for row in pairs.itertuples()
     ]
-    difference, apart = pairs["difference"], (pairs["lower"] > 0) | (pairs["upper"] < 0)
+    difference = pairs["difference"]
+    apart = (pairs["lower"] > 0) | (pairs["upper"] < 0)
     corrected = difference - (pairs["ceiling"] - pairs["paper_ceiling"])
     note = (
         f"{(difference.abs() <= CLOSE).sum()} of {len(pairs)} means are within {CLOSE} of the "

@@ -1,4 +1,4 @@
-"""An item experiment, at the critical word and word by word."""
+"""These figures show an experiment's measures, at the critical word and word by word."""
 
 import textwrap
 from collections.abc import Iterator
@@ -22,11 +22,13 @@ _OFFSET = "@offset"  # no probe can have this name
 
 
 def _experiments(results: Results, measures: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+    """Return a title and the rows for each experiment of each network."""
     several = len(results.settings.models) > results.settings.seeds
-    return [
-        (", ".join(filter(None, [key[3], several * results.network_name(*key[:3])])), rows)
-        for key, rows in measures.groupby([*NETWORK, "experiment"], sort=False)
-    ]
+    experiments = []
+    for key, rows in measures.groupby([*NETWORK, "experiment"], sort=False):
+        network = results.network_name(*key[:3]) if several else ""
+        experiments.append((", ".join(filter(None, [key[3], network])), rows))
+    return experiments
 
 
 def _say_what_is_left_out(figure: Figure, count: int) -> None:
@@ -36,16 +38,18 @@ def _say_what_is_left_out(figure: Figure, count: int) -> None:
 
 @styled
 def conditions(results: Results) -> Figure:
+    """Plot each condition's mean of each network measure at the critical word."""
     critical = at_critical_word(results.table("measures"), list(NETWORK_MEASURES))
     cells = [
         (": ".join(filter(None, [name, condition])), index, rows)
-        for index, (name, own) in enumerate(_experiments(results, critical))
-        for condition, rows in own.groupby("condition", sort=False)
+        for index, (name, experiment) in enumerate(_experiments(results, critical))
+        for condition, rows in experiment.groupby("condition", sort=False)
     ]
     figure, grid = panels(1, 3, (3.4, 0.6 + 0.27 * len(cells)), sharey=True)
     for axes, measure in zip(grid[0], NETWORK_MEASURES, strict=True):
         for place, (_, index, rows) in enumerate(cells):
-            shade, mean = PALETTE[(2, 3)[index % 2]], over_seeds(rows, ["condition"], measure)
+            shade = PALETTE[(2, 3)[index % 2]]
+            mean = over_seeds(rows, ["condition"], measure)
             models = rows.groupby("seed")[measure].mean()
             axes.plot(models, [place] * len(models), "|", color=shade, alpha=0.35)
             axes.errorbar(mean["mean"], place, xerr=whiskers(mean), color=shade, marker="o", ms=5)
@@ -61,6 +65,7 @@ def _aligned(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _label_words(axes: Axes, rows: pd.DataFrame) -> None:
+    """Shade the critical words, and label the x axis with the words if all items line up."""
     words = rows.groupby(_OFFSET)["word"].unique()
     critical = rows.loc[rows["critical"], _OFFSET]
     axes.axvspan(-0.4, critical.max() + 0.4, color="#f1f1ee", lw=0, zorder=0)
@@ -70,7 +75,7 @@ def _label_words(axes: Axes, rows: pd.DataFrame) -> None:
         axes.set_xlabel("words from the critical one")
         return
     join = ("/" if len(words) > 4 else "\n").join
-    labels = [join([*own[:2], "…"] if len(own) > 3 else own) for own in words]
+    labels = [join([*variants[:2], "…"] if len(variants) > 3 else variants) for variants in words]
     slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
     axes.set_xticks(words.index, labels, fontsize=8, **(slant if len(words) > 4 else {}))
 
@@ -87,15 +92,16 @@ def _line(axes: Axes, rows: pd.DataFrame, column: str, rank: int, label: str) ->
 
 @styled
 def words(results: Results) -> Figure:
+    """Plot each network measure word by word, with a line for each condition."""
     experiments = _experiments(results, results.table("measures"))
     figure, grid = panels(min(len(experiments), MOST_ROWS), 3, (4.1, 2.5))
     _say_what_is_left_out(figure, len(experiments))
-    for row, (name, own) in zip(grid, experiments, strict=False):
-        own = _aligned(own)
+    for row, (name, experiment) in zip(grid, experiments, strict=False):
+        experiment = _aligned(experiment)
         for axes, measure in zip(row, NETWORK_MEASURES, strict=True):
-            for rank, (condition, rows) in enumerate(own.groupby("condition", sort=False)):
+            for rank, (condition, rows) in enumerate(experiment.groupby("condition", sort=False)):
                 _line(axes, rows, measure, rank, condition)
-            _label_words(axes, own)
+            _label_words(axes, experiment)
             axes.set_ylabel(title_of(measure))
         row[0].set_title(name, loc="left")
         row[-1].legend(
@@ -105,15 +111,18 @@ def words(results: Results) -> Figure:
 
 
 def _probed(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Yield a title and the aligned rows for each condition whose items have probes."""
     asked = [item.row for item in results.study.items if item.probes]
-    for name, own in _experiments(results, select(results.table("measures"), row=asked)):
-        for condition, rows in own.groupby("condition", sort=False):
+    for name, experiment in _experiments(results, select(results.table("measures"), row=asked)):
+        for condition, rows in experiment.groupby("condition", sort=False):
             yield ": ".join(filter(None, [name, condition])), _aligned(rows)
 
 
 @styled
 def probes(results: Results) -> Figure:
-    cells, names = list(_probed(results)), probes_of(results)
+    """Plot each probe's inference score word by word, with a panel for each condition."""
+    cells = list(_probed(results))
+    names = probes_of(results)
     across = min(len(cells), 2)
     figure, grid = panels(-(-min(len(cells), MOST_ROWS) // across), across, (6.2, 2.5), sharey=True)
     _say_what_is_left_out(figure, len(cells))

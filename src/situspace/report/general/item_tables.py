@@ -1,4 +1,4 @@
-"""An item experiment: condition means, contrasts, and its claims."""
+"""These tables show an experiment's condition means, its contrasts and its claims."""
 
 from functools import cache
 from typing import Any
@@ -30,24 +30,25 @@ def probes_of(results: Results) -> list[str]:
 
 
 def _names(results: Results, row: Any) -> dict[str, str]:
-    """The first columns, as far as the study needs them."""
-    several = len(results.settings.models) > results.settings.seeds
-    network = results.network_name(row.architecture, row.objective, row.split)
-    return ({"Network": network} if several else {}) | (
-        {"Experiment": row.experiment} if getattr(row, "experiment", "") else {}
-    )
+    """Return the cells that name a row's network and experiment, where the study needs them."""
+    names = {}
+    if len(results.settings.models) > results.settings.seeds:
+        names["Network"] = results.network_name(row.architecture, row.objective, row.split)
+    if getattr(row, "experiment", ""):
+        names["Experiment"] = row.experiment
+    return names
 
 
 def _keys(rows: list[dict[str, Any]], last: str) -> int:
+    """Count the columns that name a row, of which `last` is the last."""
     return list(rows[0]).index(last) + 1 if rows else 1
 
 
 def conditions(results: Results, of_network: bool) -> Table:
+    """Tabulate each condition's means at the critical word, of the network or of the language."""
     columns: list[str] = list(NETWORK_MEASURES if of_network else LANGUAGE_MEASURES)
-    critical, keys = (
-        at_critical_word(results.table("measures"), columns),
-        [*NETWORK, "experiment", "condition"],
-    )
+    critical = at_critical_word(results.table("measures"), columns)
+    keys = [*NETWORK, "experiment", "condition"]
     means = {column: over_seeds(critical, keys, column) for column in columns}
     rows = []
     for index, first in enumerate(means[columns[0]].itertuples()):
@@ -60,7 +61,10 @@ def conditions(results: Results, of_network: bool) -> Table:
 
 
 def probes(results: Results) -> Table:
-    measures, keys, rows = results.table("measures"), [*NETWORK, "experiment", "condition"], []
+    """Tabulate each probe's inference score at the critical word, in each condition."""
+    measures = results.table("measures")
+    keys = [*NETWORK, "experiment", "condition"]
+    rows = []
     for probe in probes_of(results):
         asked = measures["row"].isin(
             [item.row for item in results.study.items if probe in item.probes]
@@ -78,6 +82,7 @@ def probes(results: Results) -> Table:
 
 
 def contrasts(results: Results) -> Table:
+    """Tabulate the mixed models' contrasts between pairs of conditions."""
     table = results.table("statistics/item_contrasts")
     rows = [
         _names(results, row)
@@ -94,12 +99,17 @@ def contrasts(results: Results) -> Table:
 
 
 def effects(results: Results) -> Table:
+    """Tabulate each claimed effect with its verdict, and the share of models that show it."""
+
     @cache
     def in_vectors(space: int, probe: str, given: str) -> float:
-        vectors, queries = Space(results.table(space_name(space))), Queries(results.language[0])
+        vectors = Space(results.table(space_name(space)))
+        queries = Queries(results.language[0])
         return float(inference(*(vectors.vector(queries.formula(text)) for text in (probe, given))))
 
-    claims, rows, all_missing = effects_of(results.study), [], []
+    claims = effects_of(results.study)
+    rows = []
+    all_missing = []
     for text, effect in claims.items():
         by_model = effect_by_model(results.table("measures"), effect, in_vectors)
         for key, values in by_model.groupby(NETWORK, sort=False):
@@ -114,7 +124,8 @@ def effects(results: Results) -> Table:
                 continue
             replicates = values.groupby("replicate").mean()
             lower, upper = interval(replicates)
-            all_missing += (missing := lacks(results.settings, effect, {key[0]}))
+            missing = lacks(results.settings, effect, {key[0]})
+            all_missing += missing
             row |= {"Ours": replicates.mean(), "Lower": lower, "Upper": upper}
             row["Models that show it"] = values.between(*effect.limits, "neither").mean()
             rows.append(row | {"Verdict": NO_VERDICT if missing else effect.verdict(lower, upper)})

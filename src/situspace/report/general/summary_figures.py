@@ -1,4 +1,4 @@
-"""A study's main figure, and its learning curves."""
+"""These figures summarise a study's held-out scores, its learning curves and its training."""
 
 from typing import Any
 
@@ -24,10 +24,12 @@ CEILING: dict[str, Any] = {
 
 
 def whiskers(rows: pd.DataFrame) -> np.ndarray:
+    """Return half of each mean's 95% interval, or 0 where it has none."""
     return np.nan_to_num((rows["upper"] - rows["mean"]).to_numpy())
 
 
 def group_panels(results: Results, height: float, **shared: bool) -> tuple[Figure, list[Axes]]:
+    """Return a figure with a titled panel for each test group, at most four in a row."""
     across = min(len(results.groups), 4)
     figure, grid = panels(-(-len(results.groups) // across), across, (2.5, height), **shared)
     for axes, label in zip(grid.flat, results.groups.values(), strict=False):
@@ -39,14 +41,18 @@ def group_panels(results: Results, height: float, **shared: bool) -> tuple[Figur
 
 @styled
 def summary(results: Results) -> Figure:
-    settings, scores = results.settings, results.scores()
-    names, conditions = settings.architectures, list(results.conditions)
+    """Plot each network's mean held-out advantage in each test group, beside the ceiling."""
+    settings = results.settings
+    scores = results.scores()
+    names = settings.architectures
+    conditions = list(results.conditions)
     means = over_seeds(scores, ["group", "architecture", "objective"], "advantage")
     ceilings = over_seeds(scores, ["group"], "ceiling").set_index("group")["mean"]
     figure, cells = group_panels(results, 0.9 + 0.36 * len(names), sharex=True, sharey=True)
     for axes, group in zip(cells, results.groups, strict=True):
         for row in select(means, group=group).itertuples():
-            rank, shade = conditions.index(row.objective), colour(settings, row.architecture)
+            rank = conditions.index(row.objective)
+            shade = colour(settings, row.architecture)
             place = names.index(row.architecture) + 0.3 * (rank - (len(conditions) - 1) / 2)
             margin = np.nan_to_num(row.upper - row.mean)
             axes.errorbar(row.mean, place, xerr=margin, color=shade, marker=MARKERS[rank], ms=5.5)
@@ -59,30 +65,34 @@ def summary(results: Results) -> Figure:
         Line2D([], [], color="#555", marker=MARKERS[rank], lw=0, label=results.phrase(condition))
         for rank, condition in enumerate(conditions)
     ]
-    legend(figure, [*shapes * (len(shapes) > 1), Line2D([], [], **CEILING)])
+    ceiling = Line2D([], [], **CEILING)
+    legend(figure, [*shapes, ceiling] if len(shapes) > 1 else [ceiling])
     return figure
 
 
 @styled
 def learning_curve(results: Results) -> Figure:
-    settings, keys = results.settings, ["group", "objective", "architecture"]
+    """Plot the held-out advantage against the share of the training sentences that was used."""
+    settings = results.settings
+    keys = ["group", "objective", "architecture"]
     means = over_seeds(results.scores(), keys, "advantage")
     means["fraction"] = [settings.training_config(name).fraction for name in means["architecture"]]
     figure, cells = group_panels(results, 2.7, sharex=True, sharey=True)
     for axes, group in zip(cells, results.groups, strict=True):
         for names in learning_curves(settings):
             for rank, condition in enumerate(results.conditions):
-                own = select(means, group=group, objective=condition, architecture=names)
-                own, whole = own.sort_values("fraction"), names[-1]
+                curve = select(means, group=group, objective=condition, architecture=names)
+                curve = curve.sort_values("fraction")
+                largest = names[-1]
                 axes.errorbar(
-                    own["fraction"],
-                    own["mean"],
-                    whiskers(own),
-                    color=colour(settings, whole),
+                    curve["fraction"],
+                    curve["mean"],
+                    whiskers(curve),
+                    color=colour(settings, largest),
                     ls=LINES[rank % len(LINES)],
                     marker="o",
                     ms=4,
-                    label=results.network_name(whole, condition),
+                    label=results.network_name(largest, condition),
                 )
         axes.set_xlabel("training sentences")
         axes.set_xticks(sorted(set(means["fraction"])))
@@ -95,7 +105,7 @@ def learning_curve(results: Results) -> Figure:
 
 @styled
 def course(results: Results) -> Figure:
-    """For a study that holds nothing out."""
+    """Plot the training loss and score by epoch, for a study that holds nothing out."""
     figure, grid = panels(1, 2, (4.2, 2.8))
     networks = results.table("histories").groupby(
         ["architecture", "objective", "split"], sort=False

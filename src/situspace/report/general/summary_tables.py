@@ -1,4 +1,4 @@
-"""What a study found, at a glance."""
+"""These tables summarise what a study found."""
 
 import io
 from typing import Any
@@ -16,41 +16,48 @@ _TRUTH_VALUES = {"balanced_accuracy": "Situations right", "all_right": "Sentence
 
 
 def summary(results: Results) -> Table:
-    scores, settings = results.scores(), results.settings
+    """Tabulate each network's mean held-out advantage in each test group, above the ceiling."""
+    scores = results.scores()
+    settings = results.settings
     means = over_seeds(scores, ["architecture", "objective", "group"], "advantage")
     ceilings = over_seeds(scores, ["group"], "ceiling").set_index("group")["mean"]
     rows: list[dict[str, Any]] = []
-    for (architecture, objective), own in means.groupby(["architecture", "objective"], sort=False):
-        values = own.set_index("group")["mean"]
+    networks = means.groupby(["architecture", "objective"], sort=False)
+    for (architecture, objective), network_means in networks:
+        values = network_means.set_index("group")["mean"]
         row = {"Network": results.network_name(architecture, objective)}
         rows.append(row | {label: values.get(group) for group, label in results.groups.items()})
     best = {label: ceilings.get(group) for group, label in results.groups.items()}
     notes = []
     for group, label in results.groups.items():
-        if not (own := select(means, group=group).sort_values("mean")).empty:
+        ranked = select(means, group=group).sort_values("mean")
+        if not ranked.empty:
             low, high = (
                 f"{row['mean']:z.2f} ({results.network_name(row.architecture, row.objective)})"
-                for row in (own.iloc[0], own.iloc[-1])
+                for row in (ranked.iloc[0], ranked.iloc[-1])
             )
-            span = f"from {low} to {high}" if len(own) > 1 else low
+            span = f"ranges from {low} to {high}" if len(ranked) > 1 else f"is {low}"
             notes.append(
-                f"{label}: {span}, where a perfect interpreter gets {ceilings[group]:.2f}."
+                f"On the {label} test, the mean advantage {span}. A perfect interpreter gets "
+                f"{ceilings[group]:.2f}."
             )
     if settings.seeds > 1 and len(means):
         margin = (means["upper"] - means["mean"]).median()
-        notes.append(f"Each mean is typically uncertain by ±{margin:.2f} (95%, over seeds).")
+        notes.append(f"The 95% interval of a mean, taken over seeds, is typically ±{margin:.2f}.")
     return Table([*rows, {"Network": "Perfect interpreter", **best}], 1, notes=notes)
 
 
 def learning(results: Results) -> Table:
+    """Tabulate each network's score on its training sentences, weighted by their frequencies."""
     sentences = results.table("sentences")
     weights = sentences[["sentence"]].assign(weight=frequencies(sentences))
     scores = results.scores("train").merge(weights, on="sentence")
     columns = ["described", *(column for column in _TRUTH_VALUES if column in scores)]
     models = scores.groupby([*MODEL, "space"], sort=False)[[*columns, "weight"]].apply(
-        lambda own: pd.Series(np.average(own[columns], 0, own["weight"]), columns)
+        lambda model: pd.Series(np.average(model[columns], 0, model["weight"]), columns)
     )
-    keys, paper = ["architecture", "objective", "split"], paper_score(results.study.references)
+    keys = ["architecture", "objective", "split"]
+    paper = paper_score(results.study.references)
     others = models.groupby(keys).mean()
     rows = [
         {
@@ -76,12 +83,15 @@ def learning(results: Results) -> Table:
 
 
 def paper_score(references: dict[str, tuple[str, str]]) -> float | None:
+    """Return the published score on the training sentences, or None if the world has none."""
     file = references.get("score.csv")
     return float(pd.read_csv(io.StringIO(file[1]))["paper_score"].iloc[0]) if file else None
 
 
 def truth_values(results: Results) -> Table:
-    scores, keys = results.scores(), ["group", "architecture", "objective"]
+    """Tabulate how often the outputs for held-out sentences have the right truth values."""
+    scores = results.scores()
+    keys = ["group", "architecture", "objective"]
     if not _TRUTH_VALUES.keys() <= set(scores):
         return Table([], 2, notes=["The vectors are not binary."])
     parts = {
@@ -99,6 +109,7 @@ def truth_values(results: Results) -> Table:
 
 
 def fidelity(results: Results) -> Table:
+    """Tabulate how faithfully each space represents the world."""
     titles = {
         "space": "Space",
         "lost_sentences": "Lost sentences",

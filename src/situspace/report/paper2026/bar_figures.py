@@ -1,4 +1,4 @@
-"""Described and competing scores as bars: Figures 1, 2 and 10 to 19."""
+"""Figures 1, 2 and 10 to 19 show the described and the competing scores as bars."""
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -28,7 +28,7 @@ def _hatch(results: Results, condition: str) -> str:
 def _bars(
     axes: Axes, series: list[Series], column: str, ticks: dict[str, str], response: str
 ) -> None:
-    """A cluster for each of a column's values, with a bar for each series."""
+    """Draw a cluster for each value of the column, with a bar and a ceiling for each series."""
     width = _CLUSTER / len(series)
     for place, (rows, shade, hatched) in enumerate(series):
         models = rows.groupby([column, *MODEL])[[response, f"ceiling_{response}"]].mean()
@@ -36,7 +36,8 @@ def _bars(
             if value not in models.index:
                 continue
             x = tick - _CLUSTER / 2 + (place + 0.5) * width
-            means, ceilings = (own for _, own in models.loc[value].items())
+            means = models.loc[value][response]
+            ceilings = models.loc[value][f"ceiling_{response}"]
             axes.bar(x, means.mean(), 0.9 * width, **_look(shade, hatched))
             if len(means) > 1:
                 axes.errorbar(x, means.mean(), means.sem(), color="#333", lw=1)
@@ -46,6 +47,7 @@ def _bars(
 
 
 def _key(styles: dict[str, str], shade: str = "#666") -> list:
+    """Return the legend's entries for these hatchings and for the perfect interpreter."""
     patches = [Patch(label=text, **_look(shade, hatched)) for text, hatched in styles.items()]
     return [*patches, Line2D([], [], color="black", lw=1.6, label="perfect interpreter")]
 
@@ -70,6 +72,7 @@ def _entity_series(results: Results, architecture: str, **wanted: str) -> list[S
 
 @styled
 def by_group(results: Results, architectures: list[str]) -> Figure:
+    """Plot the networks' held-out scores in each test group."""
     settings = results.settings
     figure, grid = panels(1, 2, (5.6, 3.6))
     series = [one for name in architectures for one in _entity_series(results, name)]
@@ -83,6 +86,7 @@ def by_group(results: Results, architectures: list[str]) -> Figure:
 
 @styled
 def by_modifier(results: Results, architectures: list[str]) -> Figure:
+    """Plot the held-out scores by modifier, with a panel for each network and test group."""
     figure, grid = panels(len(architectures), len(results.groups), (3, 2.5), sharey=True)
     for row, architecture in zip(grid, architectures, strict=True):
         for axes, (group, label) in zip(row, results.groups.items(), strict=True):
@@ -100,6 +104,7 @@ def by_modifier(results: Results, architectures: list[str]) -> Figure:
 
 @styled
 def gap(results: Results, architecture: str) -> Figure:
+    """Plot one network's scores on training sentences beside those on held-out sentences."""
     figure, grid = panels(len(results.conditions), 2, (4.4, 2.6), sharey="col")
     shade = colour(results.settings, architecture)
     for row, condition in zip(grid, results.conditions, strict=True):
@@ -107,7 +112,7 @@ def gap(results: Results, architecture: str) -> Figure:
             (
                 results.scores(phase, architecture=architecture, objective=condition),
                 shade,
-                _STRIPES * (phase == "test"),
+                _STRIPES if phase == "test" else "",
             )
             for phase in ("train", "test")
         ]

@@ -18,9 +18,19 @@ from situspace.report.report_item import ReportItem
 from situspace.report.requirements import PAPER_ARCHITECTURES, Requirements, unless
 
 _BY_OBSERVATION = "Every scored sentence of every model counts once."
-_BY_MODEL = "Scores are averaged within each model first."
-_TYPE_III = "Type III tests with Satterthwaite's degrees of freedom."
-_STANDARD_ERRORS = "Whiskers are standard errors over the models' means."
+_BY_MODEL = "Scores are averaged within each model first, and then over the models."
+_TYPE_III = (
+    "The effects are tested in mixed-effects models, by Type III F tests with Satterthwaite's "
+    "degrees of freedom."
+)
+_SHORTFALL = "The shortfall is the perfect interpreter's advantage minus the network's."
+_MODIFIERS = "A modifier is an optional phrase, such as a place. A canonical sentence has none."
+_COMPETITOR = "A competitor is an atom that could be true, but not together with the sentence."
+_DESCRIBED = (
+    "The described score says how far a network comes to believe what a sentence says, and the "
+    "competing score how far it comes to believe what the sentence rules out."
+)
+_STANDARD_ERRORS = "Whiskers show one standard error of the models' means."
 
 
 def tables(needs: Requirements) -> Iterator[ReportItem]:
@@ -30,8 +40,9 @@ def tables(needs: Requirements) -> Iterator[ReportItem]:
     yield ReportItem(
         "table_comparison",
         "Cell means beside the paper's",
-        "Held-out advantage, by model first. SD is over seeds, each averaged over the splits. The "
-        "difference is ours minus the paper's, with Welch's 95% interval over seeds.",
+        "Each value is a held-out advantage, averaged within each model first. SD is the standard "
+        "deviation over seeds, each of which is averaged over the splits. The difference is this "
+        "study's mean minus the paper's, with Welch's 95% interval over seeds.",
         finding_tables.comparison,
         needs.tables("scores"),
         needs.no_reference,
@@ -46,40 +57,54 @@ def _main_tables(needs: Requirements) -> Iterator[ReportItem]:
     yield of_scores(
         "table_01_shortfall",
         "Held-out shortfall from the perfect interpreter",
-        _BY_OBSERVATION,
+        f"{_SHORTFALL} {_BY_OBSERVATION}",
         partial(by_group, response="shortfall"),
     )
     yield of_scores(
         "table_02",
         "Held-out advantage by modifier",
-        _BY_MODEL,
+        f"{_MODIFIERS} {_BY_MODEL}",
         partial(by_modifier, response="advantage"),
         general_name="table_modifiers",
     )
     yield of_scores(
         "table_02_shortfall",
         "Held-out shortfall by modifier",
-        _BY_MODEL,
+        f"{_SHORTFALL} {_BY_MODEL}",
         partial(by_modifier, response="shortfall"),
     )
 
 
 def _setup_tables(needs: Requirements) -> Iterator[ReportItem]:
-    setup, corpus = partial(ReportItem, any_split=True), needs.tables("corpus")
+    setup = partial(ReportItem, any_split=True)
+    corpus = needs.tables("corpus")
     yield setup(
         "table_03",
         "Networks",
-        "Parameters are counted without and with entity outputs.",
+        "Each network's parameters are counted twice: without the outputs for entity vectors, and "
+        "with them.",
         setup_tables.networks,
         needs.tables("corpus", "space"),
         general_name="table_networks",
     )
-    yield setup("table_04", "Learning rates", "Each network's schedule.", setup_tables.schedules)
-    yield setup("table_05", "Training", "Settings that all networks share.", setup_tables.training)
+    yield setup(
+        "table_04",
+        "Learning rates",
+        "The learning rate rises to its peak during the warm-up epochs. The patience is how many "
+        "epochs the loss must stay level, without improving, before the rate is lowered.",
+        setup_tables.schedules,
+    )
+    yield setup(
+        "table_05",
+        "Training",
+        "These settings apply to all the networks. Where networks differ, every value is listed.",
+        setup_tables.training,
+    )
     yield ReportItem(
         "table_06",
         "Sentences in each split",
-        "Only consistent sentences are used. A network with a fraction sees that share of them.",
+        "Only consistent sentences, which can be true, are used. A network that has the setting "
+        "“fraction” is trained on only that share of the training sentences.",
         setup_tables.datasets,
         corpus,
         general_name="table_splits",
@@ -87,36 +112,41 @@ def _setup_tables(needs: Requirements) -> Iterator[ReportItem]:
     yield setup(
         "table_07",
         "Vocabulary",
-        "Words by the grammar's categories; = joins synonyms.",
+        "The words are listed by their category in the grammar. Synonyms are joined by =.",
         setup_tables.vocabulary,
     )
     yield setup(
         "table_08",
         "Modifiers by construction",
-        "The sorts that may fill each modifier.",
+        "Each row is one construction, with the sorts of entity that may fill each of its "
+        "modifiers.",
         setup_tables.constructions,
         corpus,
     )
     yield setup(
         "table_09",
         "General words",
-        "Each is true of any of these entities.",
+        "A general word stands for any one of the entities that are listed beside it.",
         setup_tables.general_words,
         corpus,
     )
     yield ReportItem(
         "table_10",
         "Held-out test sentences",
-        "The first split's, inconsistent ones included; then how many the splits evaluate.",
+        "The first three counts are of the sentences that the first split holds out, including "
+        "those that can never be true. The last two are the fewest and the most held-out sentences "
+        "that any split evaluates.",
         setup_tables.test_sentences,
         needs.tables("sentences"),
     )
 
 
 def _appendix_tables(needs: Requirements) -> Iterator[ReportItem]:
-    of_scores, half = partial(ReportItem, inputs=needs.tables("scores")), -(-len(needs.groups) // 2)
+    of_scores = partial(ReportItem, inputs=needs.tables("scores"))
+    half = -(-len(needs.groups) // 2)
     by_modifier = score_tables.by_architecture_and_modifier
-    main, every = needs.main_networks, needs.settings.architectures
+    main = needs.main_networks
+    every = needs.settings.architectures
     yield of_scores(
         "table_11",
         "Held-out advantage by modifier, first groups",
@@ -133,7 +163,8 @@ def _appendix_tables(needs: Requirements) -> Iterator[ReportItem]:
     yield ReportItem(
         "table_13",
         "Evaluated sentences and models",
-        "Each model scores every sentence.",
+        "The counts are of the training and the held-out sentences that are evaluated. Each model "
+        "is scored on all of them.",
         design_tables.observations,
         needs.tables("sentences"),
     )
@@ -141,7 +172,7 @@ def _appendix_tables(needs: Requirements) -> Iterator[ReportItem]:
         yield ReportItem(
             name,
             f"Competitors for each sentence{ending}",
-            "A competitor is an atom that could be true, but not together with the sentence.",
+            _COMPETITOR,
             partial(design_tables.competitor_counts, by_phase=bool(ending)),
             needs.tables("sentences", "competitors"),
         )
@@ -155,13 +186,16 @@ def _appendix_tables(needs: Requirements) -> Iterator[ReportItem]:
         yield of_scores(
             name,
             f"Advantage on {kind} sentences",
-            "Means over sentences and over models, without and with entities. SE is over models.",
+            "The advantage is averaged once over sentences and once over models, for networks "
+            "without and with entities. Δ is the difference between those two kinds of network, "
+            "and SE is the standard error over models.",
             partial(score_tables.descriptives, phase=phase),
         )
 
 
 def _statistics_tables(needs: Requirements) -> Iterator[ReportItem]:
-    held_out, both = needs.fits("test"), needs.fits("test", "train")
+    held_out = needs.fits("test")
+    both = needs.fits("test", "train")
     yield ReportItem(
         "table_19",
         "Significant effects on the advantage",
@@ -180,7 +214,8 @@ def _statistics_tables(needs: Requirements) -> Iterator[ReportItem]:
     yield ReportItem(
         "table_20",
         "Wins and losses between architectures",
-        "Significant Tukey contrasts, won–lost.",
+        "Each cell counts the other architectures that this one beats significantly, and then "
+        "those that significantly beat it. The pairwise contrasts are adjusted by Tukey's method.",
         statistics_tables.dominance,
         both,
         needs.no_second_network,
@@ -189,7 +224,8 @@ def _statistics_tables(needs: Requirements) -> Iterator[ReportItem]:
     yield ReportItem(
         "table_21",
         "Contrasts within a family",
-        "Significant Tukey contrasts among recurrent networks, and among the others.",
+        "These are the significant contrasts between two recurrent networks, and between two "
+        "networks that are not recurrent. They are adjusted by Tukey's method.",
         statistics_tables.within_family,
         both,
         needs.no_second_network,
@@ -197,7 +233,8 @@ def _statistics_tables(needs: Requirements) -> Iterator[ReportItem]:
     yield ReportItem(
         "table_22",
         "Contrasts on the last test group",
-        "Held-out Tukey contrasts that involve a recurrent network, without and with entities.",
+        "These are the contrasts on held-out sentences that involve a recurrent network, without "
+        "and with entities. They are adjusted by Tukey's method.",
         statistics_tables.by_condition,
         held_out,
         needs.no_second_network,
@@ -205,7 +242,8 @@ def _statistics_tables(needs: Requirements) -> Iterator[ReportItem]:
     yield ReportItem(
         "table_23",
         "Main effect of entities",
-        "Held-out sentences, significant or not.",
+        "Each row tests whether teaching entities changes the advantage on held-out sentences. "
+        "Every test is shown, whether or not it is significant.",
         statistics_tables.entity_tests,
         held_out,
         needs.no_entity_contrast,
@@ -213,8 +251,10 @@ def _statistics_tables(needs: Requirements) -> Iterator[ReportItem]:
     yield ReportItem(
         "table_24",
         "Entity effects by architecture",
-        "Significant effects, with minus without entities, mvt-adjusted. A model without that "
-        "interaction gives one pooled effect.",
+        "Each value is the advantage with entities minus the advantage without them. Only "
+        "significant effects are shown, after a multivariate t (mvt) adjustment for multiple "
+        "comparisons. If a mixed model has no interaction between architecture and entities, all "
+        "architectures share one pooled effect.",
         statistics_tables.entity_effects,
         both,
         needs.no_entity_contrast,
@@ -231,7 +271,8 @@ def _statistics_tables(needs: Requirements) -> Iterator[ReportItem]:
     yield ReportItem(
         "table_formulas",
         "The fitted models",
-        "The formula of each mixed model, with what R said about it.",
+        "Each row gives the formula of one mixed-effects model, with any warnings that R gave "
+        "while fitting it.",
         statistics_tables.formulas,
         needs.fits("test", "train", "gap"),
     )
@@ -239,12 +280,14 @@ def _statistics_tables(needs: Requirements) -> Iterator[ReportItem]:
 
 def figures(needs: Requirements) -> Iterator[ReportItem]:
     """Yield the comparison with the paper, and then the paper's figures in their order."""
-    scores, histories = needs.tables("scores"), needs.tables("histories")
+    scores = needs.tables("scores")
+    histories = needs.tables("histories")
     yield ReportItem(
         "figure_comparison",
         "This study against the paper",
-        "Held-out advantage of each architecture, entity condition and group. Whiskers are "
-        "standard deviations over seeds, and the band is 0.1 either side of equality.",
+        "Each point is the held-out advantage of one architecture in one test group, without or "
+        "with entities. Whiskers are standard deviations over seeds. Within the grey band, this "
+        "study and the paper differ by at most 0.1.",
         overview_figures.comparison,
         scores,
         needs.no_reference,
@@ -252,22 +295,27 @@ def figures(needs: Requirements) -> Iterator[ReportItem]:
     )
     yield from _figures_by_group(needs)
     caption = (
-        "Means over models, with bands of one standard error. Group curves cover all held-out "
-        "sentences."
+        "Each line is a mean over models, with a band of one standard error. The curve of a test "
+        "group covers all its held-out sentences."
     )
     curves = partial(training_figures.trajectories, architecture="")
     yield from _for_each_network(
         ReportItem("figure_training", "Training", caption, curves, histories), 3, needs
     )
     yield from _figures_by_modifier(needs)
+    caption = (
+        "The gap is the difference between the scores on training and on held-out sentences. "
+        + _STANDARD_ERRORS
+    )
     bars = partial(bar_figures.gap, architecture="")
-    gap = ReportItem("figure_gap", "Generalisation gap", _STANDARD_ERRORS, bars, scores)
+    gap = ReportItem("figure_gap", "Generalisation gap", caption, bars, scores)
     yield from _for_each_network(replace(gap, papers_only=True), 13, needs)
     for name, ending in (("figure_20", ""), ("figure_21", ", by phase")):
         yield ReportItem(
             name,
             f"Competitors for each sentence{ending}",
-            "Counts of evaluated sentences.",
+            "The bars count the evaluated sentences that have each number of competitors. "
+            f"{_COMPETITOR}",
             partial(overview_figures.competitors, by_phase=bool(ending)),
             needs.tables("sentences", "competitors"),
         )
@@ -278,14 +326,14 @@ def figures(needs: Requirements) -> Iterator[ReportItem]:
     yield ReportItem(
         "figure_24",
         "Learning rates",
-        "A thin line for each model, and their median.",
+        "Each thin line is one model's learning rate, and the thick line is their median.",
         training_figures.learning_rates,
         histories,
     )
     yield ReportItem(
         "figure_25",
         "Best epochs",
-        "The epoch whose weights each model keeps.",
+        "The bars count the models by their best epoch, which is the one whose weights they keep.",
         training_figures.best_epochs,
         histories,
     )
@@ -296,8 +344,9 @@ def _figures_by_group(needs: Requirements) -> Iterator[ReportItem]:
         return ReportItem(
             name,
             f"Described and competing scores{ending}",
-            f"Held-out sentences. {_STANDARD_ERRORS} Black lines mark the perfect interpreter, "
-            "which falls short of ±1 where the vectors are fuzzy.",
+            f"{_DESCRIBED} The bars show these scores on held-out sentences. {_STANDARD_ERRORS} "
+            "Black lines mark the perfect interpreter, which falls short of ±1 where the vectors "
+            "have values between 0 and 1.",
             partial(bar_figures.by_group, architectures=networks),
             needs.tables("scores"),
             lacking,
@@ -317,8 +366,8 @@ def _figures_by_modifier(needs: Requirements) -> Iterator[ReportItem]:
         yield ReportItem(
             name,
             f"Scores by modifier{ending}",
-            "Held-out sentences: described scores point up, and competing ones down. "
-            + _STANDARD_ERRORS,
+            "The bars show scores on held-out sentences. Described scores point up, and competing "
+            f"scores point down. {_STANDARD_ERRORS}",
             partial(bar_figures.by_modifier, architectures=networks),
             needs.tables("scores"),
             lacking,

@@ -1,4 +1,4 @@
-"""Counts of sentences and competitors: Tables 13 to 15."""
+"""Tables 13 to 15 count the evaluated sentences and their competitors."""
 
 from typing import Any
 
@@ -7,7 +7,10 @@ from situspace.report.table import Table
 
 
 def observations(results: Results) -> Table:
-    settings, sentences, rows = results.settings, results.table("sentences"), []
+    """Tabulate how many sentences each group evaluates in each split, and on how many models."""
+    settings = results.settings
+    sentences = results.table("sentences")
+    rows = []
     for group, label in results.groups.items():
         for split in settings.splits:
             held_out = select(sentences, group=group)[f"held_out_{split}"]
@@ -25,6 +28,7 @@ def observations(results: Results) -> Table:
 
 
 def competitor_counts(results: Results, by_phase: bool) -> Table:
+    """Tabulate how many competitors the sentences of each group have."""
     rows: list[dict[str, Any]] = []
     for split in results.settings.splits:
         counts = results.competitor_counts(split)
@@ -45,4 +49,5 @@ def competitor_counts(results: Results, by_phase: bool) -> Table:
             rows.append(
                 {"Split": split, **key, "N": len(part), **dict(zip(names, summary, strict=True))}
             )
-    return Table(rows, 2 + by_phase, dict.fromkeys(("Median", "Min", "Max"), "g"), ".1f")
+    keys = 3 if by_phase else 2
+    return Table(rows, keys, dict.fromkeys(("Median", "Min", "Max"), "g"), ".1f")

@@ -1,4 +1,4 @@
-"""Histograms (Figures 20 to 23), and this study against the paper."""
+"""These figures are the histograms (Figures 20 to 23) and the comparison with the paper."""
 
 from itertools import cycle
 
@@ -15,6 +15,7 @@ from situspace.report.style import MARKERS, colour, legend, panels, styled
 
 @styled
 def competitors(results: Results, by_phase: bool) -> Figure:
+    """Plot histograms of the number of competitors that a sentence has, by split and group."""
     splits = results.settings.splits
     figure, grid = panels(len(splits), len(results.groups), (2.8, 2.2), sharex=True, sharey="col")
     shades = {"train": "#444", "test": "#aaa"} if by_phase else {"all": "#666"}
@@ -22,8 +23,8 @@ def competitors(results: Results, by_phase: bool) -> Figure:
         counts = results.competitor_counts(split)
         bins = np.arange(0.5, counts["count"].max() + 1)
         for axes, (group, label) in zip(row, results.groups.items(), strict=True):
-            own = select(counts, group=group)
-            parts = [select(own, phase=phase) for phase in shades] if by_phase else [own]
+            in_group = select(counts, group=group)
+            parts = [select(in_group, phase=phase) for phase in shades] if by_phase else [in_group]
             axes.hist(
                 [part["count"] for part in parts], bins, color=list(shades.values()), rwidth=0.85
             )
@@ -42,16 +43,18 @@ def competitors(results: Results, by_phase: bool) -> Figure:
 
 @styled
 def advantages(results: Results, phase: str) -> Figure:
-    settings, bins = results.settings, np.linspace(-2, 2, 41)
+    """Plot histograms of each network's advantage in one phase, by objective and group."""
+    settings = results.settings
+    bins = np.linspace(-2, 2, 41)
     figure, grid = panels(
         len(results.conditions), len(results.groups), (3, 2.5), sharex=True, sharey="col"
     )
     for row, condition in zip(grid, results.conditions, strict=True):
         for axes, (group, label) in zip(row, results.groups.items(), strict=True):
             for name in settings.architectures:
-                own = results.scores(phase, group=group, objective=condition, architecture=name)
+                scores = results.scores(phase, group=group, objective=condition, architecture=name)
                 axes.hist(
-                    own["advantage"], bins, histtype="step", color=colour(settings, name), lw=1.3
+                    scores["advantage"], bins, histtype="step", color=colour(settings, name), lw=1.3
                 )
             axes.set_title(f"{label}, {results.phrase(condition)}")
         row[0].set_ylabel("observations")
@@ -69,9 +72,12 @@ def _network_key(results: Results, architectures: list[str]) -> list:
 
 @styled
 def comparison(results: Results) -> Figure:
-    pairs, markers = paired_means(results), dict(zip(results.groups, cycle(MARKERS)))
+    """Plot each of this study's held-out means against the paper's."""
+    pairs = paired_means(results)
+    markers = dict(zip(results.groups, cycle(MARKERS)))
     figure, grid = panels(1, 1, (8, 5.4))
-    axes, values = grid[0, 0], pairs[["mean", "paper_mean"]].to_numpy()
+    axes = grid[0, 0]
+    values = pairs[["mean", "paper_mean"]].to_numpy()
     ends = np.array([values.min() - CLOSE, values.max() + CLOSE])
     axes.fill_between(ends, ends - CLOSE, ends + CLOSE, color="#eee", lw=0)
     axes.plot(ends, ends, color="#999", lw=0.8)

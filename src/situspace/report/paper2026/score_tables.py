@@ -1,4 +1,4 @@
-"""Means of the scores: Tables 1, 2, 11, 12 and 16 to 18."""
+"""Tables 1, 2, 11, 12 and 16 to 18 give means of the scores."""
 
 from collections.abc import Iterator
 
@@ -10,6 +10,7 @@ from situspace.report.wording import size_of
 
 
 def _cells(results: Results, architectures: list[str]) -> Iterator[tuple[dict, pd.DataFrame]]:
+    """Yield the first cells of a row and its held-out scores, for each network and objective."""
     for architecture in architectures:
         for condition in results.conditions:
             key = {
@@ -26,24 +27,29 @@ def size_note(results: Results) -> list[str]:
 def by_group(
     results: Results, architectures: list[str], response: str = "advantage", by_model: bool = False
 ) -> Table:
+    """Tabulate the held-out mean of each network and objective in each test group."""
     rows = [
         key
         | {
-            label: mean_of(select(own, group=g), response, by_model)
+            label: mean_of(select(scores, group=g), response, by_model)
             for g, label in results.groups.items()
         }
-        for key, own in _cells(results, architectures)
+        for key, scores in _cells(results, architectures)
     ]
     return Table(rows, keys=2, notes=size_note(results))
 
 
 def by_modifier(results: Results, architectures: list[str], response: str) -> Table:
-    scores, rows = results.scores(architecture=architectures), []
+    """Tabulate each test group's held-out mean by modifier, pooled over the networks."""
+    scores = results.scores(architecture=architectures)
+    rows = []
     for label, group, objectives in results.pooled_groups():
-        own = select(scores, group=group, objective=objectives)
-        parts = {m.title(): select(own, modifiers=m) for m in modifier_order(scores["modifiers"])}
+        pooled = select(scores, group=group, objective=objectives)
+        parts = {
+            m.title(): select(pooled, modifiers=m) for m in modifier_order(scores["modifiers"])
+        }
         means = {
-            name: mean_of(part, response, True) for name, part in (parts | {"All": own}).items()
+            name: mean_of(part, response, True) for name, part in (parts | {"All": pooled}).items()
         }
         rows.append({"Group": label, **means})
     return Table(rows, keys=1, notes=results.pool_notes)
@@ -52,23 +58,29 @@ def by_modifier(results: Results, architectures: list[str], response: str) -> Ta
 def by_architecture_and_modifier(
     results: Results, architectures: list[str], groups: list[str], by_model: bool
 ) -> Table:
+    """Tabulate the held-out advantage of each network and objective by group and modifier."""
     rows = []
     for row, scores in _cells(results, architectures):
         for group in groups:
-            own = select(scores, group=group)
-            parts = {m: select(own, modifiers=m) for m in modifier_order(own["modifiers"])}
-            for name, part in (parts | ({"all": own} if by_model else {})).items():
+            in_group = select(scores, group=group)
+            parts = {
+                m: select(in_group, modifiers=m) for m in modifier_order(in_group["modifiers"])
+            }
+            if by_model:
+                parts["all"] = in_group
+            for name, part in parts.items():
                 row[f"{results.groups[group]}: {name}"] = mean_of(part, "advantage", by_model)
         rows.append(row)
     return Table(rows, keys=2)
 
 
 def descriptives(results: Results, phase: str) -> Table:
+    """Tabulate one phase's advantage over sentences and over models, with standard errors."""
     rows = []
     for group, label in results.groups.items():
         for architecture in results.settings.architectures:
-            own = results.scores(phase, group=group, architecture=architecture)
-            sides = {text: select(own, objective=c) for c, text in results.conditions.items()}
+            scores = results.scores(phase, group=group, architecture=architecture)
+            sides = {text: select(scores, objective=c) for c, text in results.conditions.items()}
             row: dict = {"Group": label, "Architecture": results.settings.label(architecture)}
             for level in ("Sentences", "Models"):
                 means = {c: mean_of(s, "advantage", level == "Models") for c, s in sides.items()}

@@ -1,4 +1,4 @@
-"""The set-up, from the config, the world and the grammar: Tables 3 to 10."""
+"""Tables 3 to 10 describe the set-up, which they read from the settings, world and grammar."""
 
 from typing import Any
 
@@ -10,13 +10,13 @@ from situspace.report.table import Table
 
 
 def networks(results: Results) -> Table:
+    """Tabulate each network's dimensions and its number of parameters."""
     from situspace.networks.build import count_parameters, with_width  # torch is slow to import
 
-    settings, rows = results.settings, []
-    words, units = (
-        vocabulary_of(results.table("corpus")["sentence"]),
-        len(results.table("space")),
-    )
+    settings = results.settings
+    words = vocabulary_of(results.table("corpus")["sentence"])
+    units = len(results.table("space"))
+    rows = []
     for name in settings.architectures:
         network = with_width(settings.networks[name], words, units)
         width = network.width or 0
@@ -40,6 +40,7 @@ def networks(results: Results) -> Table:
 
 
 def schedules(results: Results) -> Table:
+    """Tabulate each network's learning-rate schedule."""
     settings = results.settings
     rows = [
         {
@@ -55,11 +56,12 @@ def schedules(results: Results) -> Table:
 
 
 def training(results: Results) -> Table:
+    """Tabulate the training settings, and the numbers of seeds, splits and models."""
     settings = results.settings
-    regimes = [settings.training_config(name) for name in settings.architectures]
+    configs = [settings.training_config(name) for name in settings.architectures]
 
     def shared(key: str) -> object:
-        values = list(dict.fromkeys(getattr(regime, key) for regime in regimes))
+        values = list(dict.fromkeys(getattr(config, key) for config in configs))
         return ", ".join(map(str, values)) if values[1:] else values[0]
 
     follow_ups = sum(settings.networks[model.architecture].follow_up for model in settings.models)
@@ -79,16 +81,18 @@ def training(results: Results) -> Table:
 
 
 def datasets(results: Results) -> Table:
-    corpus, rows = results.table("corpus"), []
+    """Tabulate how many training and held-out sentences each split has."""
+    corpus = results.table("corpus")
+    rows = []
     for phase in ("Train", "Test"):
         for split in results.settings.splits:
-            own = corpus[corpus[f"held_out_{split}"].notna() == (phase == "Test")]
-            repeats = own["repeats"][own["consistent"]]
+            sentences = corpus[corpus[f"held_out_{split}"].notna() == (phase == "Test")]
+            repeats = sentences["repeats"][sentences["consistent"]]
             rows.append(
                 {
                     "Phase": phase,
                     "Split": split,
-                    "Sentences": len(own),
+                    "Sentences": len(sentences),
                     "Consistent": len(repeats),
                     "Repeated": int((repeats > 1).sum()),
                     "Others": int((repeats == 1).sum()),
@@ -99,14 +103,15 @@ def datasets(results: Results) -> Table:
 
 
 def _lexicon(results: Results) -> dict[str, Any]:
-    """Each word's category, or None for a word that only stands in longer rules."""
+    """Return each word's category, or None for a word that occurs only in longer rules."""
     grammar = results.language[0].grammar
     single = [rule for rule in grammar.rules if len(rule.right) == 1]
-    own = {rule.right[0]: rule.left for rule in reversed(single)}
-    return {word: own.get(word) for word in grammar.words}
+    categories = {rule.right[0]: rule.left for rule in reversed(single)}
+    return {word: categories.get(word) for word in grammar.words}
 
 
 def vocabulary(results: Results) -> Table:
+    """Tabulate the words by category, with synonyms joined by "="."""
     lexicon = _lexicon(results)
     classes: dict[str, dict[object, list[str]]] = {}
     for word, category in sorted(lexicon.items(), key=lambda pair: pair[1] is None):
@@ -126,8 +131,10 @@ def vocabulary(results: Results) -> Table:
 
 
 def constructions(results: Results) -> Table:
+    """Tabulate the sorts of entity that fill the roles and modifiers of each type of event."""
     language, design = results.language
-    signature, corpus = language.world.signature, results.table("corpus")
+    signature = language.world.signature
+    corpus = results.table("corpus")
     stated = {role for group in design.groups.values() for role in group.modifiers}
     modifiers = [role for role in language.world.file.roles if role in stated]
     core = [role for role in language.world.file.roles if role not in stated]
@@ -138,17 +145,21 @@ def constructions(results: Results) -> Table:
     fillers = {role: corpus[f"role_{role}"].map(sorts).fillna("") for role in core + modifiers}
     frame = pd.DataFrame(fillers).assign(**{"": corpus["event"].fillna("any").astype(str)})
     rows = []
-    for (event, *filled), own in frame.groupby(["", *core]):
+    for (event, *filled), sentences in frame.groupby(["", *core]):
         roles = ", ".join(
             f"{role}: {sort}" for role, sort in zip(core, filled, strict=True) if sort
         )
-        allowed = {m.title(): ", ".join(sorted(set(own[m]) - {""})) or None for m in modifiers}
-        rows.append({"Event": event, "Roles": roles, **allowed, "Sentences": len(own)})
+        allowed = {
+            m.title(): ", ".join(sorted(set(sentences[m]) - {""})) or None for m in modifiers
+        }
+        rows.append({"Event": event, "Roles": roles, **allowed, "Sentences": len(sentences)})
     return Table(rows, keys=2)
 
 
 def general_words(results: Results) -> Table:
-    denotations, corpus = results.language[0].world.signature.denotations, results.table("corpus")
+    """Tabulate the words that denote several entities, with those entities."""
+    denotations = results.language[0].world.signature.denotations
+    corpus = results.table("corpus")
     roles = corpus.filter(like="role_")
     rows = []
     for word, category in _lexicon(results).items():
@@ -162,11 +173,15 @@ def general_words(results: Results) -> Table:
 
 
 def test_sentences(results: Results) -> Table:
-    sentences, rows = results.table("sentences"), []
+    """Tabulate how many sentences each test group holds out, and how many are evaluated."""
+    sentences = results.table("sentences")
+    rows = []
     parts = {label: [group] for group, label in results.groups.items()}
     for label, groups in [*parts.items(), ("Total", list(results.groups))]:
-        own = select(sentences, pattern=groups)
-        held_out = [own.dropna(subset=f"held_out_{split}") for split in results.settings.splits]
+        matching = select(sentences, pattern=groups)
+        held_out = [
+            matching.dropna(subset=f"held_out_{split}") for split in results.settings.splits
+        ]
         canonical = len(select(held_out[0], modifiers="canonical"))
         evaluated = [int(part["group"].count()) for part in held_out]
         rows.append(

@@ -1,4 +1,4 @@
-"""The mixed models' results: Tables 19 to 24."""
+"""Tables 19 to 24 give the results of the mixed models."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,12 +15,13 @@ _FORMATS = {"p": "p", "F": ".2f", "df": ".0f", "Error df": ".1f"}
 def _table(
     results: Results, rows: list[dict], keys: int, phases: list[str], response: str = "advantage"
 ) -> Table:
+    """Make a table of the rows, with a note on each mixed model that could not be fitted."""
     cells = results.fitted("selection", phases, response)
     notes = [
         f"Not fitted, because {reason}: "
-        + ", ".join(f"{results.groups[row.group]} ({row.phase})" for row in own.itertuples())
+        + ", ".join(f"{results.groups[row.group]} ({row.phase})" for row in unfitted.itertuples())
         + "."
-        for reason, own in cells[~cells["fitted"]].groupby("reason")
+        for reason, unfitted in cells[~cells["fitted"]].groupby("reason")
     ]
     if not rows and notes:
         return Table([{"Result": note} for note in notes], keys=1)
@@ -29,6 +30,7 @@ def _table(
 
 
 def _over_objectives(results: Results, table: Table) -> Table:
+    """Add a note that each architecture pools the objectives, if the study has several."""
     if len(results.conditions) > 1:
         table.notes.append(
             f"Each architecture stands for {results.models_of(list(results.conditions))}."
@@ -37,7 +39,7 @@ def _over_objectives(results: Results, table: Table) -> Table:
 
 
 def _with_levels(results: Results, table: Table) -> Table:
-    """In the paper, the factor Entity has two levels."""
+    """Add a note on the levels of the factor Entity, if they are not the paper's two."""
     if set(results.conditions) != {"truth", "entities"} and len(results.conditions) > 1:
         levels = "; ".join(map(results.phrase, results.conditions))
         table.notes.append(f"Entity has a level for each objective: {levels}.")
@@ -61,6 +63,7 @@ def _contrast(results: Results, row: Any) -> str:
 
 
 def anova(results: Results, response: str = "advantage", phases: Sequence[str] = _BOTH) -> Table:
+    """Tabulate the significant fixed effects of each group's mixed model."""
     effects = _significant(results, results.fitted("anova", list(phases), response))
     rows = [
         _cell(results, row) | {"Effect": row.effect.replace(":", " × ").title()} | _test(row)
@@ -70,6 +73,7 @@ def anova(results: Results, response: str = "advantage", phases: Sequence[str] =
 
 
 def dominance(results: Results) -> Table:
+    """Tabulate how many significant pairwise contrasts each network wins and loses."""
     contrasts = select(results.fitted("pairwise", _BOTH), condition="all")
     decided = _significant(results, contrasts)
     ahead = decided["estimate"] > 0
@@ -89,14 +93,17 @@ def dominance(results: Results) -> Table:
                 "Architecture": results.settings.label(name),
             }
             for label, groups in parts:
-                own = select(decided, phase=phase, group=groups)
-                record = f"{(own['winner'] == name).sum()}–{(own['loser'] == name).sum()}"
+                in_groups = select(decided, phase=phase, group=groups)
+                record = (
+                    f"{(in_groups['winner'] == name).sum()}–{(in_groups['loser'] == name).sum()}"
+                )
                 row[label] = None if select(contrasts, phase=phase, group=groups).empty else record
             rows.append(row)
     return _over_objectives(results, _table(results, rows, 2, _BOTH))
 
 
 def within_family(results: Results) -> Table:
+    """Tabulate the significant contrasts among recurrent networks, and among the others."""
     networks = results.settings.networks
     contrasts = _significant(results, select(results.fitted("pairwise", _BOTH), condition="all"))
     rows = [
@@ -109,7 +116,9 @@ def within_family(results: Results) -> Table:
 
 
 def by_condition(results: Results) -> Table:
-    group, networks = list(results.groups)[-1], results.settings.networks
+    """Tabulate the last group's contrasts that involve a recurrent network, for each objective."""
+    group = list(results.groups)[-1]
+    networks = results.settings.networks
     contrasts = select(results.fitted("pairwise", ["test"]), group=group)
     names = results.conditions
     if len(names) == 1:
@@ -117,7 +126,8 @@ def by_condition(results: Results) -> Table:
     rows: dict[str, dict] = {}
     for row in select(contrasts, condition=list(names)).itertuples():
         if networks[row.first].is_recurrent or networks[row.second].is_recurrent:
-            name, condition = _contrast(results, row), names[row.condition]
+            name = _contrast(results, row)
+            condition = names[row.condition]
             values = {f"Estimate {condition}": row.estimate, f"p {condition}": row.p}
             rows.setdefault(name, {"Contrast": name}).update(values)
     table = _table(results, list(rows.values()), 1, ["test"])
@@ -126,13 +136,16 @@ def by_condition(results: Results) -> Table:
 
 
 def entity_tests(results: Results) -> Table:
+    """Tabulate the main effect of entities on each group's held-out sentences."""
     effects = select(results.fitted("anova", ["test"]), effect="entity")
     rows = [{"Group": results.groups[row.group], **_test(row)} for row in effects.itertuples()]
     return _with_levels(results, _table(results, rows, 1, ["test"]))
 
 
 def entity_effects(results: Results) -> Table:
-    fitted, rows = results.fitted("entity_effects", _BOTH), []
+    """Tabulate the significant differences between objectives, for each network and group."""
+    fitted = results.fitted("entity_effects", _BOTH)
+    rows = []
     for (contrast, phase), effects in fitted.groupby(["contrast", "phase"], sort=False):
         sides = " − ".join(map(results.phrase, contrast.split(" - ")))
         ending = "" if contrast == "entities - truth" else f" ({sides})"
@@ -143,13 +156,14 @@ def entity_effects(results: Results) -> Table:
             }
             for group, label in results.groups.items():
                 # The pooled effect comes first, so the last row is the most specific.
-                own = select(effects, group=group, architecture=["all", name]).tail(1)
-                row[label] = next(iter(_significant(results, own)["estimate"]), None)
+                effect = select(effects, group=group, architecture=["all", name]).tail(1)
+                row[label] = next(iter(_significant(results, effect)["estimate"]), None)
             rows.append(row)
     return _table(results, rows, 2, _BOTH)
 
 
 def formulas(results: Results) -> Table:
+    """Tabulate each mixed model's formula, with any warnings from fitting it."""
     rows = [
         _cell(results, row)
         | {

@@ -1,4 +1,4 @@
-"""The course of training: Figures 3 to 9, 24 and 25."""
+"""Figures 3 to 9, 24 and 25 show the course of training."""
 
 from collections.abc import Iterator
 from itertools import cycle
@@ -14,18 +14,22 @@ from situspace.report.style import LINES, colour, panels, styled
 
 
 def _curves(axes: Axes, history: pd.DataFrame, columns: dict[str, str], shade: str) -> None:
+    """Plot each column's mean over models by epoch, with a band of one standard error."""
     styles = zip(cycle(LINES), cycle([shade, "#444", shade, "#444", "#444", shade, "#444", shade]))
-    for (column, label), (line, own) in zip(columns.items(), styles, strict=False):
+    for (column, label), (line, line_colour) in zip(columns.items(), styles, strict=False):
         if column in history:
             values = history.groupby("epoch")[column]
             mean, error = values.mean(), values.sem().fillna(0)
-            axes.plot(mean.index, mean, line, color=own, lw=1.4, label=label)
-            axes.fill_between(mean.index, mean - error, mean + error, color=own, alpha=0.2, lw=0)
+            axes.plot(mean.index, mean, line, color=line_colour, lw=1.4, label=label)
+            axes.fill_between(
+                mean.index, mean - error, mean + error, color=line_colour, alpha=0.2, lw=0
+            )
     axes.set_xlabel("epoch")
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
 
 
 def logarithmic(axes: Axes) -> None:
+    """Give the axes a logarithmic y scale that is labelled with plain numbers."""
     axes.set_yscale("log")
     low, high = axes.get_ylim()
     plain = FuncFormatter(lambda value, _: f"{value:g}")
@@ -35,6 +39,7 @@ def logarithmic(axes: Axes) -> None:
 
 @styled
 def trajectories(results: Results, architecture: str) -> Figure:
+    """Plot one network's losses and scores by epoch, with a row of panels for each objective."""
     figure, grid = panels(len(results.conditions), 3, (3.9, 2.8), sharey="col")
     contents = {
         "mean squared error": {"train_loss": "training", "validation_loss": "validation"},
@@ -57,8 +62,10 @@ def trajectories(results: Results, architecture: str) -> Figure:
 
 
 def _by_configuration(results: Results, ylabel: str) -> tuple[Figure, Iterator]:
+    """Return a figure, and the panel, history and colour of each network and objective."""
     settings = results.settings
-    architectures, across = settings.architectures, min(len(settings.architectures), 4)
+    architectures = settings.architectures
+    across = min(len(architectures), 4)
     bands = -(-len(architectures) // across)
     count = len(results.conditions)
     figure, grid = panels(bands * count, across, (3, 1.9), sharex=True, sharey=True)
@@ -79,10 +86,11 @@ def _by_configuration(results: Results, ylabel: str) -> tuple[Figure, Iterator]:
 
 @styled
 def learning_rates(results: Results) -> Figure:
+    """Plot each model's learning rate by epoch, and their median."""
     figure, cells = _by_configuration(results, "learning rate")
     for axes, history, shade in cells:
-        for _, own in history.groupby(MODEL):
-            axes.plot(own["epoch"], own["learning_rate"], color=shade, lw=0.5, alpha=0.35)
+        for _, model in history.groupby(MODEL):
+            axes.plot(model["epoch"], model["learning_rate"], color=shade, lw=0.5, alpha=0.35)
         axes.plot(history.groupby("epoch")["learning_rate"].median(), color=shade, lw=1.8)
     logarithmic(figure.axes[0])
     return figure
@@ -90,6 +98,7 @@ def learning_rates(results: Results) -> Figure:
 
 @styled
 def best_epochs(results: Results) -> Figure:
+    """Plot histograms of the epochs whose weights the models keep."""
     figure, cells = _by_configuration(results, "models")
     last = results.table("histories")["epoch"].max()
     bins = np.linspace(0.5, last + 0.5, min(last, 15) + 1)
