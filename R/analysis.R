@@ -67,10 +67,10 @@ variance_table <- function(model) {
   columns <- lme4::getME(model, "cnms")
   covariances <- lme4::VarCorr(model)
   rows <- lapply(bars, function(bar) {
-    own <- colnames(model.matrix(as.formula(call("~", bar[[2]])), model.frame(model)[1, ]))
-    index <- which(names(columns) == deparse1(bar[[3]]) & vapply(columns, identical, NA, own))[1]
+    slopes <- colnames(model.matrix(as.formula(call("~", bar[[2]])), model.frame(model)[1, ]))
+    index <- which(names(columns) == deparse1(bar[[3]]) & vapply(columns, identical, NA, slopes))[1]
     data.frame(
-      term = gsub(" ", "", paste0("(", deparse1(bar), ")")), column = own,
+      term = gsub(" ", "", paste0("(", deparse1(bar), ")")), column = slopes,
       sd = unname(attr(covariances[[index]], "stddev"))
     )
   })

@@ -40,10 +40,10 @@ unchecked <- function(...) {
 
 # Return a block's cross-products with the by-sentence random effects. None depends on theta.
 sentence_products <- function(block, z, index, design) {
-  own <- which((index > 0) %*% rowSums(abs(z)) > 0)
-  z <- z[own, , drop = FALSE]
+  used <- which((index > 0) %*% rowSums(abs(z)) > 0)
+  z <- z[used, , drop = FALSE]
   list(
-    count = block$count, index = index[own, own, drop = FALSE] + 1, square = tcrossprod(z),
+    count = block$count, index = index[used, used, drop = FALSE] + 1, square = tcrossprod(z),
     with_design = t(z %*% design), scatter = z %*% block$scatter %*% t(z)
   )
 }
@@ -147,8 +147,8 @@ deviance_problem <- function(formula, blocks, reml) {
   factor_of <- rep(names(terms$cnms), diff(terms$Gp))
   singular <- function(theta) {
     least <- vapply(unique(factor_of), function(name) {
-      own <- factor_of == name
-      least_variance(theta, as.matrix(index[own, own]) + 1, tcrossprod(z[own, , drop = FALSE]))
+      rows <- factor_of == name
+      least_variance(theta, as.matrix(index[rows, rows]) + 1, tcrossprod(z[rows, , drop = FALSE]))
     }, 0)
     any(least < 1e-5)
   }

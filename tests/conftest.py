@@ -9,6 +9,7 @@ import shutil
 
 import pytest
 from filelock import FileLock
+from hypothesis import settings
 
 from helpers import CASES, ROOT, SHARED, TINY, Folder, copy_checkout
 from situspace.io import fingerprints
@@ -35,6 +36,12 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    # Property tests draw the same examples every time, and more of them under --long.
+    examples = 200 if config.getoption("long") else 50
+    settings.register_profile(
+        "seeded", max_examples=examples, derandomize=True, deadline=None, database=None
+    )
+    settings.load_profile("seeded")
     for name, reason in OPT_IN.items():
         config.addinivalue_line("markers", f"{name}: {reason}")
 
@@ -122,7 +129,7 @@ def checkout(project, monkeypatch):
     monkeypatch.setattr(fingerprints, "PACKAGE", project / "src/situspace")
 
     def forget():
-        fingerprints._module.cache_clear()
+        fingerprints._read_module.cache_clear()
         fingerprints.fingerprint.cache_clear()
 
     def edit(*arguments):

@@ -71,13 +71,20 @@ class Workflow:
         for name in [*map(self._makers.get, files), *rules]:
             visit(name)
         asked = {Path(target).absolute() for target in self.targets}
-        jobs, needed = [], set(files)
-        for name in reversed(reached):
-            missing = any(p in needed and not p.exists() for p in self.plan.steps[name].writes)
-            if missing or self.reuse.is_due(name, asked):
-                jobs.append(name)
-                needed.update(self._inputs(name))
-        return ["start", *reversed(jobs)] if jobs or not self.reuse.is_in_force else []
+        jobs = {name for name in reached if self.reuse.is_due(name, asked)}
+        # A missing file is made if a job needs it, and then all that read it run too.
+        while True:
+            needed = {*files, *(path for name in jobs for path in self._inputs(name))}
+            more = {self._makers[path] for path in needed if not path.exists()} | {
+                name
+                for name in reached
+                if any(self._makers[p] in jobs and not p.exists() for p in self._inputs(name))
+            }
+            if more <= jobs:
+                break
+            jobs |= more
+        ordered = [name for name in reached if name in jobs]
+        return ["start", *ordered] if jobs or not self.reuse.is_in_force else []
 
     def counts(self):
         """Return how many jobs of each rule there are, without the rules that are only targets."""

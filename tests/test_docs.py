@@ -110,6 +110,7 @@ def test_an_objective_a_measure_and_a_table_each_take_a_file_and_a_line(project)
     assert 0 < errors.loc["truth", "error"] < errors.loc["sharp", "error"] < 0.2
 
 
+@pytest.mark.long
 def test_looking_inside(folder, capsys):
     folder.config = str(ROOT / "data/studies/quick.yaml")
     small = ("architectures=gru", "training={epochs: 2}")
@@ -123,7 +124,8 @@ def test_looking_inside(folder, capsys):
 def clone(tmp_path_factory):
     folder = Folder(tmp_path_factory.mktemp("clone"))
     folder.write("tiny.yaml", "{}")
-    shutil.copytree(ROOT / "data/studies", folder / "data/studies")
+    for name in ("data/studies", "data/worlds"):
+        shutil.copytree(ROOT / name, folder / name)
     for archive in ROOT.glob("reports/*/archive"):
         (folder / archive.parent.relative_to(ROOT)).mkdir(parents=True)
         (folder / archive.relative_to(ROOT)).symlink_to(archive)

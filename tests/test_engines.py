@@ -128,7 +128,13 @@ def test_a_users_module_gets_the_same_loss_from_its_prefixes(variant):
 
 
 @pytest.mark.parametrize(
-    ("name", "entities", "variant"), [case for case in CASES if "radius" not in case[2]], ids=str
+    ("name", "entities", "variant"),
+    [
+        pytest.param(*case, marks=() if case[1] else pytest.mark.long)
+        for case in CASES
+        if "radius" not in case[2]
+    ],
+    ids=str,
 )
 def test_weights_match_after_twenty_steps(name, entities, variant):
     settings = {"clip_norm": 0.05, "weight_decay": 0.1, **variant}  # so that both take effect

@@ -24,10 +24,10 @@ def public_objects():
     """Yield the name and the object of each public function and class, and of their methods."""
     for name in situspace.__all__:
         value = getattr(situspace, name)
-        # Trial and SituspaceError belong to lower layers, and the API only passes them on.
+        yield name, value
+        # Trial and SituspaceError belong to lower layers, and their methods are not public.
         if not value.__module__.startswith("situspace.api."):
             continue
-        yield name, value
         for attribute, member in vars(value).items() if inspect.isclass(value) else ():
             if isinstance(member, property):
                 member = member.fget

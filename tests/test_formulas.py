@@ -6,7 +6,7 @@ import nltk
 import numpy as np
 import pytest
 import z3
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from helpers import world_of
@@ -92,7 +92,6 @@ def agrees(world, text):
     return ours.tolist() == [m.satisfy(expression, nltk.Assignment(m.domain)) for m in MODELS]
 
 
-@settings(max_examples=200, derandomize=True, deadline=None, database=None)
 @given(formulas(narrow=False))
 @example(" <-> ".join([*ATOMS[:9], "pet(rex)", "pet(ann)", "rain"]))
 @example(" <-> ".join([*ATOMS[:12], *ATOMS[:8]]))
@@ -105,7 +104,6 @@ def test_grounding_agrees_with_nltks_model_checker(text):
     assert parse_formula(textbook) == parse_formula(text)
 
 
-@settings(max_examples=200, derandomize=True, deadline=None, database=None)
 @given(formulas(narrow=True))
 @example("all x.(creature(x) -> sing(x))")
 @example("exists x.(creature(x) & -sing(x))")

@@ -5,7 +5,7 @@ from itertools import product
 
 import nltk
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 from nltk.sem.logic import Expression, Variable
 
@@ -79,7 +79,6 @@ def spelling(label):
     )
 
 
-@settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(grammars())
 @example("S -> A[F=sg] B[F=?x, G=?x]\nA[F=?x] -> B[F=?x] | 'a'\nB[F=?x] -> A[F=?x] | 'b'")
 @example(

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import world_of, write_world
@@ -34,7 +34,6 @@ FORMULAS = st.recursive(
 )
 
 
-@settings(max_examples=40, derandomize=True, deadline=None, database=None)
 @given(st.lists(FORMULAS, min_size=25, max_size=25))
 def test_entailments_are_those_of_the_truth_table(forms):
     columns = WORLD.columns(enumerate_pool(WORLD, 100))

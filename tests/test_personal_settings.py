@@ -45,10 +45,14 @@ def run_jobs(home, **variables):
     environment = os.environ | variables | _ENVIRONMENT | {"PYTHONPATH": path}
     done = subprocess.run(command, cwd=home, env=environment, capture_output=True, errors="replace")
     assert done.returncode == 0, done.stderr[-2000:]
+    return results(home)
+
+
+def results(home):
     return {path.name: path.read_bytes() for path in (home / "run").rglob("*.*")}
 
 
-def test_personal_settings_change_nothing(tmp_path):
+def test_personal_settings_change_nothing(tmp_path, monkeypatch):
     clean, own = tmp_path / "clean", Folder(tmp_path / "own")
     clean.mkdir()
     own.write("matplotlibrc", MATPLOTLIBRC)
@@ -66,6 +70,9 @@ def test_personal_settings_change_nothing(tmp_path):
         LC_ALL=other_locale(),
         LANGUAGE="de",
     )
-    expected = run_jobs(clean)
+    monkeypatch.chdir(clean)
+    monkeypatch.setattr("sys.argv", ["", "run"])
+    exec(JOBS, {})
+    expected = results(clean)
     assert {"pairing.json", "table_01.csv", "figure_02.pdf", "figure_02.png"} <= expected.keys()
     assert [name for name in expected if found[name] != expected[name]] == []

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from helpers import world_of
@@ -36,7 +36,6 @@ forms = st.lists(
     st.lists(literals, min_size=1, max_size=3).map(conjunction), min_size=1, max_size=2
 )
 meanings = st.lists(forms.map(disjunction), min_size=1, max_size=6, unique=True)
-quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
 
 
 def truth(formula, situations):
@@ -52,7 +51,6 @@ def constrained_world(constraints):
     return world_of(text), valid
 
 
-@quick
 @given(
     st.lists(clauses, max_size=4),
     meanings,
@@ -77,7 +75,6 @@ def test_the_guarantees(constraints, own, level, sampled, seed):
         assert truth(formula, units).any() == truth(formula, valid).any()
 
 
-@quick
 @given(st.lists(clauses, max_size=4), meanings, st.integers(0, 9))
 def test_fidelity(constraints, own, seed):
     world, valid = constrained_world(constraints)
@@ -97,7 +94,8 @@ def test_fidelity(constraints, own, seed):
 
 
 @pytest.mark.parametrize(
-    ("units", "witnesses", "least"), [(150, "none", 0.98), (512, "sentences", 0.97)]
+    ("units", "witnesses", "least"),
+    [(150, "none", 0.98), pytest.param(512, "sentences", 0.97, marks=pytest.mark.long)],
 )
 def test_the_papers_world(paper, units, witnesses, least):
     weights, atoms = exact_distribution(paper.world, paper.pool), list(paper.world.atoms)

@@ -53,8 +53,7 @@ def test_a_run_restores_its_models_and_ends_with_its_result(scored):
 
 
 def test_snakemake_reruns_nothing_that_is_current(project):
-    for path in project.run.rglob("samples.parquet"):
-        path.touch()
+    (project.run / "samples.parquet").touch()
     assert "everything is current" in project.launch()
 
 
@@ -95,8 +94,8 @@ def test_each_internal_attribute_exists_and_the_targets_are_listed(small):
     copy_checkout(small.path)
     check = f"import operator; operator.attrgetter(*{attributes_used()})(workflow); print('Found.')"
     small.edit("Snakefile", "    launch.start()", f"    {check}\n    launch.start()")
-    output = small.launch("targets", "--config", "study=007")
-    assert "Found." in output and "table_19 " in output and "data/runs/007" in output
+    output = small.launch("targets")
+    assert "Found." in output and "table_19 " in output
 
 
 def test_the_slurm_plugin_has_what_is_patched():

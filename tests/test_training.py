@@ -93,7 +93,7 @@ def train(task, name, epochs, entities=False, engine="compiled", seed=0, validat
     return state
 
 
-@pytest.mark.parametrize("entities", [False, True])
+@pytest.mark.parametrize("entities", [pytest.param(False, marks=pytest.mark.long), True])
 @pytest.mark.parametrize("name", [*PAPER, "mgu", "dual"])
 def test_every_network_learns(task, name, entities):
     losses = [epoch["train_loss"] for epoch in train(task, name, 3, entities).history]

@@ -128,7 +128,7 @@ def test_exported_matrices_can_be_a_studys_samples_and_space(project):
 
 def test_several_spaces_and_a_sweep(project):
     project.edit("tiny.yaml", "width: 32", "width: 32, peak_rate: [1e-5, 7e-3]")
-    project.edit("tiny.yaml", "epochs: 40", "epochs: 5")
+    project.edit("tiny.yaml", "epochs: 40", "epochs: 20")
     cell = "data/runs/tiny/statistics/cells/advantage/test/synonym.json"
     overrides = ("--config", "spaces=2", "architectures=gru")
     project.make("table_spaces", "table_training", cell, "--cores", "2", *overrides)

@@ -7,7 +7,15 @@ MAX_LISTED_FAULTS = 30  # a message lists this many faults, and only counts the 
 
 
 class SituspaceError(Exception):
-    """The input or the set-up is at fault, so the user sees a message and no traceback."""
+    """The input or the set-up is at fault. The message names the file, the place and the cause.
+
+    Example:
+        >>> try:
+        ...     situspace.open_world("template", space="situation")
+        ... except situspace.SituspaceError as error:
+        ...     print(error)
+        unknown kind of space 'situation'; did you mean 'situations'?
+    """
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

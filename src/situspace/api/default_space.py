@@ -23,7 +23,8 @@ from situspace.store.artifacts import ArtifactStore
 from situspace.study.config_merge import DEFAULTS
 from situspace.world.files import WorldFiles
 from situspace.world.formulas import from_smtlib, to_smtlib
-from situspace.world.pool import POOL_LIMIT, enumerate_pool, exact_distribution
+from situspace.world.limits import POOL_LIMIT
+from situspace.world.pool import enumerate_pool, exact_distribution
 
 # This sampling is shorter than a study's, so that a question is answered quickly.
 _CHAINS = 8

@@ -130,5 +130,7 @@ def load_checkpoint(path: Path, trusted_modules: Sequence[str | None] = ()) -> C
         structure = Structure(**record["structure"])
     if structure.module and structure.module not in trusted_modules:
         raise SituspaceError(f"{path}: needs the module {structure.module}, which its study lacks")
-    stored = {key: record[key] for key in ("vocabulary", "outputs", "epoch", "identity")}
-    return Checkpoint(structure, weights=weights, **stored)
+    stored = {key: record[key] for key in ("vocabulary", "outputs", "epoch")}
+    return Checkpoint(
+        structure, weights=weights, identity=record.get("identity", checksum), **stored
+    )

@@ -110,7 +110,7 @@ class Launch:
                     if not self._begun:
                         self._begin(self._reuse)
                     targets = {Path(target).absolute() for target in self.snakemake.targets}
-                    due = self._reuse.is_due(name, targets)
+                    due = name != "start" and self._reuse.is_due(name, targets)
                     if due or not self._reuse.is_in_force:
                         self.snakemake.force(config)
             needed = [] if only_start else [*wanted.reads, *wanted.after]

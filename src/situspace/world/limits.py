@@ -8,3 +8,4 @@ MAX_TERM_LENGTH = 200_000
 MAX_DISJUNCTS = 10_000
 MAX_SENTENCES = 500_000
 MAX_WORDS_IN_SENTENCE = 64
+POOL_LIMIT = 1_000_000  # by default, a world with more situations is sampled without a pool

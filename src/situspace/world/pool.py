@@ -7,7 +7,6 @@ import numpy as np
 from situspace.world.formulas import Formula, atoms_in, threshold
 from situspace.world.model import World
 
-POOL_LIMIT = 1_000_000
 _MAX_CELLS = 400_000_000  # the most truth values held at once, at one byte each
 _Parities = dict[int, tuple[np.ndarray | bool, np.ndarray | bool]]
 

@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from situspace.io.documents import ListOf
 from situspace.io.field_types import Count, Lower
+from situspace.world.limits import POOL_LIMIT
 from situspace.world.sources import Source
 
 
@@ -16,7 +17,7 @@ class Sampling(Source):
     thin: Count
     fixed_atoms: ListOf[Annotated[int, Field(ge=0)]] = Field(min_length=1, max_length=2)
     method: Annotated[Literal["auto", "pool", "blocks"], Lower] = "auto"
-    pool_limit: Count = 1_000_000
+    pool_limit: Count = POOL_LIMIT
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -79,7 +79,10 @@ def tests(results: Results) -> Table:
         counts.append(f"{label} {_span(targets)}")
         scored = f"a bag of words, which cannot see it, scores {bag_of_words:z.2f}"
         if ceiling > 0 and bag_of_words >= SOLVED * ceiling:
-            notes.append(f"{label} does not need word order: {scored} of a possible {ceiling:.2f}.")
+            notes.append(
+                f"{label} does not need word order: {scored}, and a perfect interpreter "
+                f"{ceiling:.2f}."
+            )
         elif bag_of_words >= best:
             notes.append(
                 f"{label} does not show that a network uses word order: {scored}, and the best "
