@@ -16,7 +16,8 @@ from situspace.report.results import Results
 from situspace.store.stamps import Stamp
 from situspace.study.config import load_study
 from situspace.study.paths import Paths
-from situspace.workflow.jobs import mixed_model, report_item
+from situspace.workflow.jobs import report_item
+from situspace.workflow.jobs.statistics import fit_one
 
 STAMP = Stamp("identity", "code")
 MODEL = ("architecture", "objective", "split", "seed")
@@ -220,7 +221,7 @@ def fit(report, group, phase, response="advantage", **changes):
     recurrent = [(name, settings.networks[name].is_recurrent) for name in settings.architectures]
     options = {"formula": "", "select": False, "correlate": False, "alpha": 0.05, "seed": 0}
     files = {"scores": paths.table("scores"), "fit": paths.fit(response, group, phase)}
-    mixed_model.run(response, group, phase, recurrent, **options | changes, **files, stamp=STAMP)
+    fit_one(response, group, phase, recurrent, **options | changes, **files, stamp=STAMP)
     return files["fit"]
 
 

@@ -93,7 +93,8 @@ def test_the_waiting_tasks_of_an_array_are_waited_for(tmp_path):
 )
 def test_a_failing_group_shows_one_cause(tmp_path, fault, cause):
     remote = copy_checkout(tmp_path / "on cluster")
-    remote.write("src/situspace/workflow/jobs/constraints.py", f"def run(**_):\n    {fault}\n")
+    check = "Solver(world).require_consistent()"
+    remote.edit("src/situspace/workflow/jobs/world.py", check, fault)
     remote.write("data/runs/tiny/logs/fidelity.log", "Error in fidelity: of an earlier run")
     status, output = on_cluster(remote)
     assert status == 1 and cause in output and output.count("Error in") == 1, output

@@ -129,7 +129,7 @@ def test_from_scores_to_the_tables(report):
 
     cells = [like, synthetic.fit(report, "pairing", "train", "shortfall", like=like)]
     paths = {name: report.study.paths.statistics(name) for name in COLUMNS}
-    statistics.run(cells, list(paths.values()), synthetic.STAMP)
+    statistics.join_fits(cells, list(paths.values()), synthetic.STAMP)
     assert read_table(paths["selection"])["formula"].tolist() == [formula] * 2
     advantage, shortfall = read_table(paths["entity_effects"])["estimate"]
     assert shortfall == pytest.approx(-advantage)

@@ -14,6 +14,11 @@ from situspace.study.legacy.release import Release
 from situspace.training.trial import Trial
 from situspace.workflow.steps import Activity, Files, Step, Steps
 
+_space_step = partial(Step, activity=Activity.SPACE)
+_language_step = partial(Step, activity=Activity.SENTENCES)
+_scoring_step = partial(Step, activity=Activity.SCORING)
+_statistics_step = partial(Step, activity=Activity.STATISTICS)
+
 
 class Pipeline:
     def __init__(self, study: StudyDefinition) -> None:
@@ -80,48 +85,43 @@ class Pipeline:
         known, sampling = self.identities, self.settings.sampling
         # Warnings about the world's files are stored with the corpus, and go with their cause.
         notes = [*self.study.files.notes, *known.world.notes, *known.language.grammar.notes]
-        steps = [
-            Step(
-                "constraints",
-                Activity.SPACE,
+        return {
+            "constraints": _space_step(
+                "world.ground",
                 digest(known.constraints, list(known.world.hard)),
                 outputs={"constraints": self._constraints},
             ),
-            Step(
-                "samples",
-                Activity.SPACE,
+            "samples": _space_step(
+                "world.sample",
                 known.samples,
                 outputs=self.tables("samples", "situations", "diagnostics"),
                 after=[self._constraints],
                 user_files=self._digests(sampling.source),
             ),
-            Step(
-                "corpus",
-                Activity.SENTENCES,
+            "corpus": _language_step(
+                "language.generate",
                 digest(known.corpus, notes),
                 outputs=self.tables("corpus"),
                 after=[self._constraints],
             ),
-            Step(
-                "competitors",
-                Activity.SENTENCES,
+            "competitors": _language_step(
+                "language.find_competitors",
                 known.sentences,
                 self.tables("corpus"),
                 self.tables("sentences", "competitors"),
             ),
-        ]
-        return {step.job: step for step in steps}
+        }
 
     def _spaces(self) -> Steps:
         settings, steps = self.settings, {}
         for name, identity in self.identities.spaces.items():
-            space = partial(Step, activity=Activity.SPACE, identity=identity)
+            space = partial(_space_step, identity=identity)
             outputs: Files = {"space": self.paths.table(name)}
             archived = self.archive.space_file(name) if self.archive else None
             if archived or self.release or settings.space.source:
                 released = self.release.vector_files if self.release else []
                 steps[f"given_space {name}"] = space(
-                    "imported_space",
+                    "spaces.import_space",
                     outputs=outputs,
                     arguments={"archived": archived, "released": released},
                     code=file_checksum(archived)[:16] if archived else "",
@@ -130,7 +130,7 @@ class Pipeline:
             else:
                 needed = ["sentences"] if settings.space.kind == "situations" else []
                 steps[f"space {name}"] = space(
-                    "space",
+                    "spaces.build",
                     inputs=self.tables("samples", *needed),
                     outputs=outputs,
                     arguments={"seed": derive_seed(settings.seed, name)},
@@ -144,7 +144,7 @@ class Pipeline:
 
     def _model_step(self, trial: Trial) -> "partial[Step]":
         files = self._digests(*self.identities.module_files(trial.key.architecture))
-        return partial(Step, arguments={"trial": trial}, user_files=files)
+        return partial(_scoring_step, arguments={"trial": trial}, user_files=files)
 
     def _trained_files(self, trial: Trial) -> Files:
         return dict(zip(("history", "checkpoint"), self.paths.trained(trial), strict=True))
@@ -157,19 +157,18 @@ class Pipeline:
         for name, trial in self.to_train.items():
             step, identity = self._model_step(trial), trial.identity
             steps[f"train {name}"] = step(
-                "train",
-                Activity.TRAINING,
+                "train.run",
                 identity,
                 self.tables("corpus") | self._space_of(trial),
                 self._trained_files(trial),
                 after=[self.paths.table("fidelity")],  # so that its warnings come first
+                activity=Activity.TRAINING,
                 code=self.training_code,
                 lasting=True,
             )
             evaluation = self._space_of(trial) | self.tables("sentences", "competitors")
             steps[f"score {name}"] = step(
-                "score",
-                Activity.SCORING,
+                "models.score",
                 digest(name, self._scored(identity)),
                 self._trained_files(trial) | evaluation,
                 {"scores": self.paths.model_table(name, "scores")},
@@ -185,9 +184,8 @@ class Pipeline:
             weights = [(checksum, file_checksum(log)) for _, checksum, log in sources]
             histories, checkpoints = map(list, zip(*map(self.paths.trained, trials), strict=True))
             scores = [self.paths.model_table(trial, "scores") for trial in trials]
-            steps[f"released {architecture}"] = Step(
-                "released_models",
-                Activity.SCORING,
+            steps[f"released {architecture}"] = _scoring_step(
+                "models.convert",
                 self._scored(digest([trial.identity for trial in trials], weights, words)),
                 self.tables("space", "sentences", "competitors"),
                 {"histories": histories, "checkpoints": checkpoints, "scores": scores},
@@ -201,17 +199,20 @@ class Pipeline:
         def audit(job: str, table: str, tables: list[str], *decided_by: object) -> Step:
             inputs = self.tables(*tables) | {"spaces": self.spaces}
             identity = digest(self.settings.spaces, known.spaces, *decided_by)
-            return Step(job, Activity.SCORING, identity, inputs, self.tables(table))
+            return _scoring_step(job, identity, inputs, self.tables(table))
 
         sampled, scored = ["situations", "samples", "sentences"], ["sentences", "competitors"]
         seed = self.settings.seed
         return {
-            "fidelity": audit("fidelity", "fidelity", sampled, known.samples, known.sentences),
-            "floors": audit("baselines", "floors", scored, known.sentences, splits, seed),
-            "novelty": audit("novelty", "novelty", ["leakage", "corpus"], known.corpus, splits),
-            "leakage": Step(
-                "leakage",
-                Activity.SCORING,
+            "fidelity": audit(
+                "spaces.compare", "fidelity", sampled, known.samples, known.sentences
+            ),
+            "floors": audit("baselines.run", "floors", scored, known.sentences, splits, seed),
+            "novelty": audit(
+                "audits.by_vector", "novelty", ["leakage", "corpus"], known.corpus, splits
+            ),
+            "leakage": _scoring_step(
+                "audits.by_meaning",
                 digest(known.corpus, splits),
                 self.tables("corpus"),
                 self.tables("leakage"),
@@ -225,17 +226,15 @@ class Pipeline:
         spaces: Files = {"spaces": self.spaces}
         evaluation = spaces | self.tables("sentences", "competitors")
         return {
-            "histories": Step(
-                "gather_histories",
-                Activity.SCORING,
+            "histories": _scoring_step(
+                "gather.join_histories",
                 models,
                 spaces | self.tables("corpus") | {"parts": self._model_tables("history")},
                 self.tables("histories"),
                 arguments,
             ),
-            "gather_scores": Step(
-                "gather_scores",
-                Activity.SCORING,
+            "gather_scores": _scoring_step(
+                "gather.join_scores",
                 digest(self._scored(models), [self.settings.spaces, self.identities.spaces]),
                 evaluation | {"parts": self._model_tables("scores")},
                 self.tables("scores"),
@@ -252,8 +251,7 @@ class Pipeline:
         items, steps = self.identities.items, {}
         for name, trial in self.local_trials.items():
             steps[f"measure {name}"] = self._model_step(trial)(
-                "measure",
-                Activity.SCORING,
+                "models.measure",
                 digest(name, trial.identity, self.settings.uses_released_models, items),
                 self._trained_files(trial) | self._space_of(trial) | self.tables("corpus"),
                 {"measures": self.paths.model_table(name, "measures")},
@@ -262,18 +260,16 @@ class Pipeline:
         # With held-out sentences, their statistics record R's versions.
         versions: Files = {} if self.settings.tested_splits else {"versions": self._r_versions}
         return steps | {
-            "measures": Step(
-                "gather_measures",
-                Activity.SCORING,
+            "measures": _scoring_step(
+                "gather.join_measures",
                 identity,
                 {"parts": self._model_tables("measures")},
                 self.tables("measures"),
                 histories.arguments,
                 after=histories.writes,
             ),
-            "item_contrasts": Step(
-                "item_contrasts",
-                Activity.STATISTICS,
+            "item_contrasts": _statistics_step(
+                "item_contrasts.run",
                 identity,
                 self.tables("measures"),
                 {"contrasts": self.paths.statistics("item_contrasts"), **versions},
@@ -291,9 +287,8 @@ class Pipeline:
             }
             outputs: Files = {"tables": [self.paths.statistics(name, response) for name in COLUMNS]}
             steps |= fits
-            steps[f"{prefix}statistics"] = Step(
-                "statistics",
-                Activity.STATISTICS,
+            steps[f"{prefix}statistics"] = _statistics_step(
+                "statistics.join_fits",
                 digest([fit.identity for fit in fits.values()]),
                 {"fits": [fit.writes[0] for fit in fits.values()]},
                 outputs if prefix else outputs | {"versions": self._r_versions},
@@ -316,9 +311,8 @@ class Pipeline:
         inputs = self.tables("scores")
         if response != "advantage":
             inputs["like"] = self.paths.fit("advantage", group, phase)
-        return Step(
-            "mixed_model",
-            Activity.STATISTICS,
+        return _statistics_step(
+            "statistics.fit_one",
             digest(scores, arguments),
             inputs,
             {"fit": self.paths.fit(response, group, phase)},

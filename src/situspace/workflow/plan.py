@@ -56,9 +56,9 @@ class Plan(Pipeline):
         gathered = self.tables("scores", "histories")
         gathered |= {"measures": self.measures, "spaces": self.spaces}
         return self.results | {
-            "start": Step("start", None, "", outputs={"config": self.paths.config}),
+            "start": Step("start.run", "", outputs={"config": self.paths.config}),
             # The archive is no output, because Snakemake would delete it before adding to it.
-            "archive": Step("archive", None, "", gathered),
+            "archive": Step("archive.run", "", gathered),
         }
 
     def require(self, name: str) -> Step:

@@ -21,12 +21,12 @@ def report_steps(pipeline: Pipeline, items: dict[str, ReportItem], earlier: Step
         names = (f"{item.name}.csv", "claims.yaml", "cell_means.csv", "score.csv", ITEM_CLAIMS)
         references = [pipeline.study.references.get(name, ("", ""))[1] for name in names]
         steps[f"make_{item.kind} {item.name}"] = Step(
-            "report_item",
-            Activity.REPORT,
+            "report_item.run",
             digest(item.describe(), shown, [made[path] for path in item.inputs], references),
             {"inputs": item.inputs},
             {"part": paths.page_part(item.name), "files": paths.item_files(item.kind, item.name)},
             {"name": item.name},
+            Activity.REPORT,
             code=digest(job, fingerprint(item.maker_module.removeprefix("situspace."))),
         )
     return steps | {"page": _page(pipeline, items, earlier | steps)}
@@ -55,8 +55,7 @@ def _page(pipeline: Pipeline, items: dict[str, ReportItem], earlier: Steps) -> S
     figures = [item.name for item in present if item.kind == "figure"]
     template = file_checksum(PACKAGE / "report" / "page.html.j2")
     return Step(
-        "page",
-        Activity.REPORT,
+        "page.run",
         digest(
             [step.identity for step in earlier.values()],
             [item.describe() for item in listed],
@@ -68,6 +67,7 @@ def _page(pipeline: Pipeline, items: dict[str, ReportItem], earlier: Steps) -> S
             "images": [paths.item_files("figure", name)[-1] for name in figures],
         },
         {"part": paths.page_part("index"), "page": paths.page},
+        activity=Activity.REPORT,
         after=[paths.table("histories")],  # it warns of models that have not learnt
         code=digest(fingerprint("workflow.jobs.page"), template),
     )

@@ -68,7 +68,7 @@ class Reuse:
             return True
         # A model that was deleted to save room is made again only if something needs it.
         is_model = step.writes[0].is_relative_to(plan.paths.run / "models")
-        gathering = plan.steps["measures" if step.job == "measure" else "gather_scores"]
+        gathering = plan.steps["measures" if step.job == "models.measure" else "gather_scores"]
         return not (is_model and self._is_current(gathering)) or plan.settings.retrain
 
     def _is_current(self, step: Step) -> bool:

@@ -1,7 +1,7 @@
 """This runs one step: `python -m situspace.workflow.jobs SPECS LOG STEP`.
 
-It calls `run` in the step's module of jobs/. Beside the step's inputs, outputs and arguments, `run`
-may ask for `stamp`, `study`, `record` (that of run.json) and `forced`.
+It calls the step's function in jobs/. Beside the step's inputs, outputs and arguments, that
+function may ask for `stamp`, `study`, `record` (that of run.json) and `forced`.
 """
 
 import inspect
@@ -11,6 +11,7 @@ import warnings
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
 from pydantic import TypeAdapter
 
@@ -38,7 +39,7 @@ def run_step(specs: JobSpecs, name: str) -> None:
         if contents(path) != expected:
             raise SituspaceError(f"{path}: changed since the run began; repeat the command")
     stamp = Stamp(step.identity, step.code, () if step.lasting else (*step.reads,))
-    run = import_module(f"situspace.workflow.jobs.{step.job}").run
+    run = resolve_name(f"situspace.workflow.jobs.{step.job}")
     parameters = inspect.signature(run).parameters
     offered = {"stamp": stamp, "study": specs.study, "record": specs.record}
     offered |= {"forced": name in specs.forced}
@@ -58,7 +59,7 @@ def preload(specs: str, _log_file: str, name: str) -> None:
     """Load what a job will need, once for all its forks. The job itself reports any failure."""
     with suppress(Exception), warnings.catch_warnings(action="ignore"):
         step = read_job_specs(Path(specs)).step(name)
-        module = import_module(f"situspace.workflow.jobs.{step.job}")
+        module = import_module(f"situspace.{step.module}")
         if hasattr(module, "preload"):
             module.preload(step.arguments)
 

@@ -27,21 +27,25 @@ def _flat(files: Files) -> list[Path]:
 
 @dataclass(frozen=True)
 class Step:
-    """A step calls `run` in its module of jobs/, with its inputs, outputs and arguments by name."""
+    """A step calls a function of jobs/, with its inputs, outputs and arguments by name."""
 
-    job: str
-    activity: Activity | None
+    job: str  # such as "models.score"
     identity: str
     inputs: Files = field(default_factory=dict)
     outputs: Files = field(default_factory=dict)
     arguments: dict[str, Any] = field(default_factory=dict)
+    activity: Activity | None = None
     after: list[Path] = field(default_factory=list)  # files that it waits for, but does not read
     code: str = ""  # a digest of the source that it runs; by default, that of its job
     lasting: bool = False  # its result is kept when only the code changes
     user_files: dict[str, str] = field(default_factory=dict)  # each with its digest
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "code", self.code or fingerprint(f"workflow.jobs.{self.job}"))
+        object.__setattr__(self, "code", self.code or fingerprint(self.module))
+
+    @property
+    def module(self) -> str:
+        return f"workflow.jobs.{self.job.partition('.')[0]}"
 
     @property
     def reads(self) -> list[Path]:

@@ -1,4 +1,4 @@
-"""This job samples the world's situations."""
+"""These jobs ground a world's constraints, and sample its situations."""
 
 from pathlib import Path
 
@@ -7,9 +7,16 @@ from situspace.store.stamps import Stamp
 from situspace.study.definition import StudyDefinition
 from situspace.world.model import build_world
 from situspace.world.sampling import draw_samples
+from situspace.world.solver import Solver
 
 
-def run(
+def ground(study: StudyDefinition, constraints: Path, stamp: Stamp) -> None:
+    world = build_world(study.files)
+    Solver(world).require_consistent()
+    stamp.write_smtlib(constraints, world.to_smtlib())
+
+
+def sample(
     study: StudyDefinition,
     situations: Path,
     samples: Path,

@@ -1,0 +1,98 @@
+"""These jobs join the tables of all the models, whether trained here or archived."""
+
+import logging
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from situspace.analysis.item_warnings import item_warnings
+from situspace.analysis.learning import learning_warnings, perfect_training_score
+from situspace.experiment.evaluation import Evaluation
+from situspace.io.files import read_metadata, read_table
+from situspace.space.vectors import Space
+from situspace.store.stamps import Stamp
+from situspace.study.archives import open_source_archive
+from situspace.study.definition import StudyDefinition
+from situspace.training.data_checksum import DataChecksum
+from situspace.training.trial import ModelKey, Trial
+
+log = logging.getLogger(__name__)
+_PROVENANCE = ("code", "commit", "engine", "material")
+
+
+def join_histories(
+    trials: list[Trial],
+    study: StudyDefinition,
+    archived: list[str],
+    parts: list[Path],
+    corpus: Path,
+    spaces: list[Path],
+    histories: Path,
+    stamp: Stamp,
+) -> None:
+    rows = {ModelKey.parse(path.parent.name): read_table(path) for path in parts}
+    facts = {path.parent.name: read_metadata(path) for path in parts}
+    if archived and (source := open_source_archive(study)):
+        rows |= source.rows("histories", [ModelKey.parse(name) for name in archived])
+        facts |= {name: source.models[name] for name in archived}
+    table = pd.concat(trial.labelled(rows[trial.key]) for trial in trials)
+    sentences, opened = read_table(corpus), [Space(read_table(path)) for path in spaces]
+    perfect = cache(lambda space, split: perfect_training_score(sentences, opened[space], split))
+    perfect_scores = {trial.key: perfect(trial.space_index, trial.key.split) for trial in trials}
+    for warning in learning_warnings(table, perfect_scores):
+        log.warning("%s", warning)
+    stamp.write_table(
+        histories,
+        table,
+        models={
+            name: {key: known.get(key) for key in _PROVENANCE} for name, known in facts.items()
+        },
+    )
+
+
+def join_scores(
+    trials: list[Trial],
+    study: StudyDefinition,
+    archived: list[str],
+    parts: list[Path],
+    spaces: list[Path],
+    sentences: Path,
+    competitors: Path,
+    scores: Path,
+    stamp: Stamp,
+) -> None:
+    rows = {path.parent.name: read_table(path) for path in parts}
+    if archived and (source := open_source_archive(study)):
+        table, competitor_table = read_table(sentences), read_table(competitors)
+        vectors, data = [read_table(path) for path in spaces], DataChecksum(table)
+        evaluations = [Evaluation(table, competitor_table, Space(columns)) for columns in vectors]
+        measured = source.rows("scores", [ModelKey.parse(name) for name in archived])
+        for trial in (trial for trial in trials if trial.key in measured):
+            if checksum := source.models[str(trial)].get("material"):
+                data.require(trial, vectors[trial.space_index], checksum, "unset `archive`")
+            completed = evaluations[trial.space_index].complete(
+                measured[trial.key], trial.key.split, trial.unused(table)
+            )
+            rows[str(trial)] = trial.labelled(completed)
+    stamp.write_table(scores, pd.concat(rows[str(t)].assign(space=t.space_index) for t in trials))
+
+
+def join_measures(
+    trials: list[Trial],
+    study: StudyDefinition,
+    archived: list[str],
+    parts: list[Path],
+    measures: Path,
+    stamp: Stamp,
+) -> None:
+    rows = {ModelKey.parse(path.parent.name): read_table(path) for path in parts}
+    if archived and (source := open_source_archive(study)):
+        rows |= source.rows("measures", [ModelKey.parse(name) for name in archived])
+    labelled = (trial.labelled(rows[trial.key]).assign(space=trial.space_index) for trial in trials)
+    table = pd.concat(labelled, ignore_index=True)
+    space = study.settings.space
+    chosen = space.kind == "situations" and not (space.source or study.settings.release)
+    for warning in item_warnings(table, space.units if chosen else None):
+        log.warning("%s", warning)
+    stamp.write_table(measures, table)
