@@ -10,6 +10,7 @@ import torch
 from situspace.experiment.examples import Examples
 from situspace.networks.build import build_network, count_parameters, with_width
 from situspace.networks.spec import Structure
+from situspace.training.checkpoint import plain_torch
 from situspace.training.engines.compiled_engine import CompiledEngine, aligned
 from situspace.training.engines.compiler import load_kernels
 from situspace.training.engines.engine import Optimisation
@@ -218,3 +219,23 @@ def test_a_bag_of_words_is_one_hidden_layer_over_word_counts():
     expected = 1 / (1 + np.exp(-hidden @ weights["output.weight"].T - weights["output.bias"]))
     outputs = network(*(torch.tensor(a).long() for a in (examples.tokens, examples.lengths)))
     np.testing.assert_allclose(outputs.detach(), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("every_word", [False, True])
+@pytest.mark.parametrize("name", [name for name in OTHERS if name.startswith("odd")])
+def test_a_step_of_the_torch_engine_never_reads_from_its_device(name, every_word):
+    """Tensors on the device `meta` have no values, so whatever would wait for a GPU fails there."""
+    network, examples, _ = prepare(name, dropout=0.1, every_word=every_word)
+    engine = TorchEngine(network, examples, Optimisation(every_word=every_word), 0, "meta")
+    sums = engine._forward(np.arange(5))
+    sums[:, 0].mean().backward()
+    assert sums.shape == (5, 3) and all(p.grad.is_meta for p in network.parameters())
+
+
+def test_training_puts_back_the_generator_and_the_deterministic_flag():
+    before = torch.get_rng_state()
+    with plain_torch("cuda"):
+        torch.manual_seed(3)
+        torch.use_deterministic_algorithms(True, warn_only=True)
+    assert torch.get_rng_state().equal(before)
+    assert not torch.are_deterministic_algorithms_enabled()

@@ -29,19 +29,19 @@ def projection(inputs: int, outputs: int) -> nn.Linear:
     return xavier_linear(inputs, outputs, PROJECTION_GAIN, bias=False)
 
 
-def waves(positions: int, features: int) -> Tensor:
+def waves(positions: int, features: int, device: torch.device | None = None) -> Tensor:
     """Return the sinusoidal position encodings, as positions × features.
 
     Columns 2i and 2i + 1 are the sine and the cosine of position / 10000^(2i / features).
     """
-    rates = 10_000 ** (-torch.arange(0, features, 2, dtype=torch.float64) / features)
-    angles = torch.arange(positions)[:, None] * rates
+    rates = 10_000 ** (-torch.arange(0, features, 2, dtype=torch.float64, device=device) / features)
+    angles = torch.arange(positions, device=device)[:, None] * rates
     return torch.stack([angles.sin(), angles.cos()], -1).flatten(1)[:, :features]
 
 
 def rotate(x: Tensor) -> Tensor:
     """Rotate each pair of features in proportion to the word's position (Su et al. 2021)."""
-    sine, cosine = waves(*x.shape[-2:]).to(x).unflatten(-1, (-1, 2)).unbind(-1)
+    sine, cosine = waves(x.shape[-2], x.shape[-1], x.device).to(x).unflatten(-1, (-1, 2)).unbind(-1)
     a, b = x.unflatten(-1, (-1, 2)).unbind(-1)
     return torch.stack([a * cosine - b * sine, a * sine + b * cosine], -1).flatten(-2)
 
@@ -108,7 +108,7 @@ class Transformer(Network):
     def named_states(self, tokens: Tensor, lengths: Tensor) -> States:
         x = self.embedding(tokens)  # sentences × words × width
         if not self.rotary:
-            x = x + waves(*x.shape[1:]).to(x)
+            x = x + waves(x.shape[1], x.shape[2], x.device).to(x)
         positions = torch.arange(tokens.shape[1], device=tokens.device)
         masked = positions >= lengths[:, None, None]  # sentences × queries × keys
         if self.causal:

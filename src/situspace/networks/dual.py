@@ -2,7 +2,6 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from situspace.networks.attention import SelfAttention, inner_products, projection, split_heads
 
@@ -34,7 +33,7 @@ class DualAttention(SelfAttention):
         )
         positions = torch.arange(x.shape[1], device=x.device)
         offsets = (positions - positions[:, None]).clamp(-REACH, REACH) + REACH
-        symbols = functional.one_hot(offsets, 2 * REACH + 1).to(x)
+        symbols = (offsets[..., None] == torch.arange(2 * REACH + 1, device=x.device)).to(x)
         # The value is linear, so relations and symbols can be averaged before they are mapped.
         pooled = torch.cat(
             [

@@ -26,17 +26,27 @@ from situspace.networks.spec import Structure
 
 
 @contextmanager
-def plain_torch() -> Iterator[None]:
-    """Run torch with one thread and its default settings, and then restore the caller's."""
+def plain_torch(device: str = "cpu") -> Iterator[None]:
+    """Run torch with one thread and its default settings, and then restore the caller's.
+
+    The random generators are restored too. Seeding reaches those of all GPUs, which are saved if
+    `device` is one, or if the caller has already used one.
+    """
     threads, dtype = torch.get_num_threads(), torch.get_default_dtype()
+    deterministic = torch.are_deterministic_algorithms_enabled()
+    warn_only = torch.is_deterministic_algorithms_warn_only_enabled()
+    uses_gpu = device != "cpu" or torch.cuda.is_initialized()
     torch.set_num_threads(1)
     torch.set_default_dtype(torch.float32)
     try:
-        with torch.random.fork_rng(devices=[]), torch.enable_grad():
+        gpus = range(torch.cuda.device_count() if uses_gpu else 0)
+        with torch.random.fork_rng(devices=gpus), torch.enable_grad():
             yield
     finally:
         torch.set_num_threads(threads)
         torch.set_default_dtype(dtype)
+        if device != "cpu":  # only then is it set, and setting it imports torch's compiler
+            torch.use_deterministic_algorithms(deterministic, warn_only=warn_only)
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def fit(
     sentences = corpus[corpus["consistent"]]
     every_word = trial.regime.targets_at == "every_word"
     examples = make_examples(sentences, vocabulary, space, OBJECTIVES[trial.objective], every_word)
-    with plain_torch():
+    with plain_torch(trial.regime.device):
         structure = with_width(trial.structure, vocabulary, space.units)
         run = _TrainingRun(trial, structure, vocabulary, examples, trial.partition(sentences))
         state_store = state_store or StateStore()

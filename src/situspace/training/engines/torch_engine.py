@@ -53,26 +53,31 @@ class TorchEngine:
 
     def _forward(self, rows: np.ndarray) -> Tensor:
         """Return each row's loss, Σ a·z and Σ z, as rows × 3."""
+        # The indices are found on the host, because finding them on a GPU would wait for it.
         examples = self._examples
         lengths = examples.lengths[rows]
-        tokens, counts, meanings = (
-            torch.from_numpy(array).to(self._device, torch.long)
-            for array in (examples.tokens[rows, : lengths.max()], lengths, examples.meanings[rows])
+        positions = np.arange(lengths.max())
+        is_last = positions == lengths[:, None] - 1
+        has_target = positions < lengths[:, None] if self._optimisation.every_word else is_last
+        sentences, places = np.nonzero(has_target)
+        tokens, counts, meanings, sentence, position, last = (
+            self._on_device(array.astype(np.int64))
+            for array in (
+                *(examples.tokens[rows, : len(positions)], lengths),
+                *(examples.meanings[rows][sentences], sentences, places),
+                np.flatnonzero(is_last[has_target]),
+            )
         )
-        positions = torch.arange(tokens.shape[1], device=self._device)
-        if self._optimisation.every_word:
-            has_target = positions < counts[:, None]
-        else:
-            has_target = positions == counts[:, None] - 1
-        sentence, position = has_target.nonzero().unbind(1)
         outputs, logits = self._outputs(tokens, counts, sentence, position)
-        targets = self._targets[meanings[sentence]]
+        targets = self._targets[meanings]
         errors = self._errors(outputs, logits, targets).mean(1)
-        losses = errors.new_zeros(has_target.shape).masked_scatter(has_target, errors).sum(1)
-        last = position == counts[sentence] - 1
+        losses = errors.new_zeros(has_target.shape).index_put((sentence, position), errors).sum(1)
         z, a = outputs.detach()[last, : examples.units], targets[last, : examples.units]
-        weights = torch.from_numpy(examples.weights[rows]).to(self._device)
+        weights = self._on_device(examples.weights[rows])
         return torch.stack([weights * losses, (a * z).sum(1), z.sum(1)], 1)
+
+    def _on_device(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self._device, non_blocking=True)
 
     def _outputs(
         self, tokens: Tensor, counts: Tensor, sentence: Tensor, position: Tensor
