@@ -78,6 +78,7 @@ splits: [1, 2]
 seeds: 5 # how often each network is trained, from different random weights
 frequencies: null # a CSV with the columns sentence and frequency
 items: null # a CSV of sentences to measure word by word; see docs/word_by_word.md
+claims: null # a YAML file of claims to judge in place of the world's; see docs/questions.md
 
 training: # a network can override any of these keys, except jobs_per_gpu
   epochs: 750 # passes through the training sentences
@@ -109,4 +110,5 @@ statistics: # the mixed-effects models; see docs/method.md
 release: null # a clone of the authors' repository, whose vectors and trained networks are then used
 from_release: all # or `vectors`, to train new models on the authors' vectors
 archive: null # stored results to start from; only the models that they lack are trained
+archive_every: 1 # the target `archive` keeps the history of every nth epoch, and of the best
 retrain: false # true retrains every model whose training code differs from the present code

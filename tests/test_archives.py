@@ -10,7 +10,9 @@ import pytest
 
 from helpers import ROOT, Folder
 from situspace import SituspaceError
+from situspace.report.results import Results
 from situspace.study.archives import open_archive
+from situspace.study.stored_run import last_run
 
 MODEL, ARCHIVE = "gru_truth_split1_seed0", "reports/tiny/archive"
 ONE_SEED = "--config", "seeds=1"
@@ -148,3 +150,18 @@ def test_every_committed_archive_opens_whole(path):
 def test_a_folder_without_an_archive_says_so(folder):
     with pytest.raises(SituspaceError, match="not an archive"):
         open_archive(folder.path)
+
+
+def test_a_thinned_history_gives_the_same_table_and_curves_of_all_the_models(small):
+    settings = "--config", "training={epochs: 11}", "networks={gru: {peak_rate: 0.5}}"
+    small.make("archive", "table_training", *settings, "archive_every=4")
+    whole, table = small.table("histories"), small / "reports/tiny/tables/table_training.csv"
+    expected = table.read_text()
+    shutil.rmtree(small.run)
+    small.make("table_training", *settings, f"archive={ARCHIVE}")
+    kept = whole.query("epoch in (1, 4, 8, 11) or best").reset_index(drop=True)
+    pd.testing.assert_frame_equal(small.table("histories"), kept)
+    assert table.read_text() == expected and len(kept) > 8
+    study = last_run("tiny").study
+    curves = Results(study, [study.paths.table("histories")]).curves()
+    assert set(curves["epoch"].value_counts()) == {2}

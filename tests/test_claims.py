@@ -19,6 +19,7 @@ from situspace.analysis.claims import (
     interval,
 )
 from situspace.errors import SituspaceError
+from situspace.study.claims import claims_of
 from situspace.study.config import load_study
 from synthetic import GROUPS, PAPER, Report, by_model, study, values, where
 
@@ -118,6 +119,8 @@ def test_the_table_of_verdicts(tmp_path):
 
     roles = {"objective": "entities"}
     level = by_space(architecture="gru") - by_space(architecture="rope")
+    for row in table.rows:  # test_power.py has these two
+        del row["Seeds that show it"], row["Seeds needed"]
     synthetic.assert_rows(
         table,
         ["Claim", "Claimed", "Paper's", "Ours", "Lower", "Upper", "Verdict", "Not shown for"],
@@ -264,3 +267,10 @@ def test_cell_means_beside_a_papers(tmp_path):
         assert (point.get_markerfacecolor() == "white") == (row["Entities"] == "without")
     ceilings = sorted([row["Paper's ceiling"], row["Our ceiling"]] for row in table.rows)
     np.testing.assert_allclose(sorted(axes.lines[-1].get_xydata().tolist()), ceilings)
+
+
+def test_a_study_may_name_its_own_claims(folder):
+    folder.write("mine.yaml", "Mine: {plus: {group: word}, above: 0}")
+    assert list(claims_of(load_study(overrides={"claims": "mine.yaml"}), {})) == ["Mine"]
+    with pytest.raises(SituspaceError, match=r"claims: no such file: other\.yaml"):
+        load_study(overrides={"claims": "other.yaml"})

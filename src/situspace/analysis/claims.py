@@ -10,7 +10,7 @@ from scipy import special
 
 from situspace.analysis.summaries import replicate_of
 from situspace.io.documents import ListOf, Schema
-from situspace.io.field_types import Count
+from situspace.io.field_types import Count, Positive
 from situspace.training.trial import MODEL_KEYS, PAPER_CONDITIONS
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided at this size"
@@ -66,6 +66,7 @@ class Bounds(Schema):
     above: float | None = None
     below: float | None = None
     paper: float | None = None
+    effect: Positive | None = None  # the distance from a bound that is worth finding
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -64,3 +64,10 @@ def _is_rising(scores: pd.Series) -> bool:
     return bool(
         scores.iloc[-tenth:].mean() - scores.iloc[-2 * tenth : -tenth].mean() > STILL_RISING
     )
+
+
+def thinned(histories: pd.DataFrame, step: int) -> pd.DataFrame:
+    """Keep every `step`th epoch of each model, with its first, its best and its last."""
+    epochs = histories["epoch"]
+    last = histories.groupby(MODEL_KEYS)["epoch"].transform("max").to_numpy()
+    return histories[(epochs % step == 0) | (epochs == 1) | (epochs == last) | histories["best"]]

@@ -113,6 +113,16 @@ class Results:
             )
         return self._tables[name]
 
+    def curves(self) -> pd.DataFrame:
+        """Return the histories at the epochs that all the models of a network have.
+
+        An archive may keep only some epochs, and a mean over a few models would make a curve jump.
+        """
+        histories = self.table("histories")
+        networks = histories["architecture"]
+        models = histories.groupby(["architecture", "epoch"])["seed"].transform("size")
+        return histories[models == models.groupby(networks).transform("max")]
+
     def network_name(self, architecture: str, objective: str, split: int | None = None) -> str:
         """Return a network's label, with its objective and split if the study has several."""
         name = self.settings.label(architecture)

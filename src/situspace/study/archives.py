@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from situspace.analysis.learning import thinned
 from situspace.errors import SituspaceError
 from situspace.experiment.items import items_identity
 from situspace.experiment.measures import MEASURES
@@ -100,7 +101,7 @@ def add_to_archive(
     fits: dict[str, Record],
 ) -> None:
     """Add what the study's archive lacks. Whatever is there stays as it is."""
-    identities = Identities(study)
+    identities, settings = Identities(study), study.settings
     archive = open_destination(study, identities)
     layers = {  # without this machine's paths
         name: [("/".join(Path(path).parts[-2:]), text) for path, text in files]
@@ -112,7 +113,7 @@ def add_to_archive(
     for model in _new_models(study, identities, archive, provenance, versions):
         addition.add_model(*model)
     # The authors' vectors are theirs to distribute.
-    new_spaces = {} if study.settings.release else _new_spaces(archive, spaces)
+    new_spaces = {} if settings.release else _new_spaces(archive, spaces)
     known_fits, folder = archive.fits(), archive.folder
     fits = {identity: fit for identity, fit in fits.items() if identity not in known_fits}
     if not (addition.models or new_spaces or fits):
@@ -127,7 +128,7 @@ def add_to_archive(
         addition.add_table(
             folder, "scores", scores[[*MODEL_KEYS, "entities", "sentence", *measured]]
         )
-        addition.add_table(folder, "histories", histories)
+        addition.add_table(folder, "histories", thinned(histories, settings.archive_every))
         if measures is not None:
             addition.add_table(folder, "measures", measures.drop(columns="space"))
     if fits:
@@ -155,7 +156,7 @@ def _new_models(
     """Yield the name, facts and study of each model that the archive lacks, or has with less."""
     settings, items = study.settings, identities.items if study.items else None
     source = open_source_archive(study)
-    stored: Record = settings.model_dump() | {"archive": None, "release": None}
+    stored: Record = settings.model_dump() | dict.fromkeys(("archive", "release", "claims"))
     stored["networks"] = {name: stored["networks"][name] for name in settings.architectures}
     for name, trial in identities.trials.items():
         if source and source.models.get(name, {}).get("code") == provenance[name]["code"]:

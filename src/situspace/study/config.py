@@ -81,7 +81,8 @@ def _references(settings: Settings, notes: list[str]) -> dict[str, tuple[str, st
     folder = find_world(settings.world) / "reference"
     files = sorted(folder.glob("*"))
     wanted = {path.name: path for path in files if path.suffix in (".csv", ".yaml", ".txt")}
-    if claims := _claims_file(folder / "claims.yaml", notes):
+    named = Path(settings.claims) if settings.claims else None
+    if claims := named or _claims_file(folder / "claims.yaml", notes):
         wanted["claims.yaml"] = claims
     beside_items = Path(settings.items).with_suffix(".claims.yaml") if settings.items else None
     if beside_items and (claims := _claims_file(beside_items, notes)):
@@ -158,8 +159,8 @@ def _conflicts(document: Document, settings: Settings) -> Iterator[str]:
         yield f"{document.place('archive')}: cannot be combined with the models of `release`"
     if settings.from_release == "vectors" and not settings.release:
         yield f"{document.place('from_release')}: `release` names no clone. {HOW_TO_GET}"
-    for key, path in (("items", settings.items), ("frequencies", settings.frequencies)):
-        if path and not Path(path).is_file():
+    for key in ("items", "frequencies", "claims"):
+        if (path := getattr(settings, key)) and not Path(path).is_file():
             yield f"{document.place(key)}: no such file: {path}"
     for section, path in (("sampling", settings.sampling.source), ("space", settings.space.source)):
         if path and not Path(path).is_file():

@@ -125,10 +125,12 @@ class Settings(Schema):
     training: Training
     frequencies: OptionalPath = None
     items: OptionalPath = None
+    claims: OptionalPath = None
     statistics: Statistics = Statistics()
     release: OptionalPath = None
     from_release: Annotated[Literal["all", "vectors"], Lower] = "all"
     archive: OptionalPath = None
+    archive_every: Count = 1
     retrain: bool = False
 
     @field_validator("networks")

@@ -10,7 +10,7 @@ from situspace.workflow.steps import Activity, Step, Steps
 
 # These settings say how or where to work, or reach an item through its inputs.
 _NOT_SHOWN = {"world", "networks", "training", "release", "archive", "retrain"}
-_NOT_SHOWN |= {"question", "items", "frequencies"}
+_NOT_SHOWN |= {"question", "items", "frequencies", "claims", "archive_every"}
 
 
 def report_steps(pipeline: Pipeline, items: dict[str, ReportItem], earlier: Steps) -> Steps:

@@ -7,12 +7,14 @@ import pandas as pd
 
 from situspace.analysis.claims import (
     NO_VERDICT,
+    UNDECIDED,
     Bounds,
     contrast_by_replicate,
     difference_interval,
     dissenting_networks,
     interval,
 )
+from situspace.analysis.power import replicates_needed
 from situspace.analysis.summaries import over_seeds
 from situspace.report.paper2026.score_tables import size_note
 from situspace.report.results import Results
@@ -23,6 +25,12 @@ from situspace.training.trial import PAPER_CONDITIONS
 
 CLOSE = 0.1
 PAPER_SEEDS = 5
+_SEEDS_NOTE = (
+    "“Seeds needed” is a rough size for a new study that would decide the claim four times in "
+    "five. Fix that size in advance, and run it with another `seed`: adding seeds until a claim is "
+    "decided gives five times too many wrong verdicts."
+)
+_SPACES_NOTE = " Here each seed stands for a space, so raise `spaces` along with `seeds`."
 _CELL = ["group", "architecture", "objective"]
 
 
@@ -66,13 +74,18 @@ def findings(results: Results) -> Table:
         verdict = NO_VERDICT if missing else claim.verdict(lower, upper)
         row |= {"Ours": values.mean(), "Lower": lower, "Upper": upper, "Verdict": verdict}
         exceptions = dissenting_networks(scores, claim, verdict, settings.entity_targets)
-        rows.append(row | {"Not shown for": ", ".join(map(settings.label, exceptions))})
+        row["Not shown for"] = ", ".join(map(settings.label, exceptions))
+        row["Seeds that show it"] = values.between(*claim.limits, "neither").mean()
+        needed = replicates_needed(claim, values.std()) if verdict == UNDECIDED else None
+        rows.append(row | {"Seeds needed": needed})
     notes = size_note(results)
+    if any(row["Seeds needed"] for row in rows):
+        notes.append(_SEEDS_NOTE + (_SPACES_NOTE if settings.used_spaces[1:] else ""))
     if len(results.conditions) > 1:
         notes.append(
             f"A claim that names no objective is about {results.models_of(results.pools[''])}."
         )
-    return Table(rows, 1, default_format="+.3f", notes=notes + needs_note(all_missing))
+    return Table(rows, 1, {"Seeds that show it": ".0%"}, "+.3f", notes + needs_note(all_missing))
 
 
 def cell_means(scores: pd.DataFrame) -> pd.DataFrame:

@@ -107,9 +107,7 @@ def learning_curve(results: Results) -> Figure:
 def course(results: Results) -> Figure:
     """Plot the training loss and score by epoch, for a study that holds nothing out."""
     figure, grid = panels(1, 2, (4.2, 2.8))
-    networks = results.table("histories").groupby(
-        ["architecture", "objective", "split"], sort=False
-    )
+    networks = results.curves().groupby(["architecture", "objective", "split"], sort=False)
     for rank, (key, history) in enumerate(networks):
         look = {"color": colour(results.settings, key[0]), "ls": LINES[rank % len(LINES)]}
         for axes, column in zip(grid[0], ("train_loss", "train_score"), strict=True):

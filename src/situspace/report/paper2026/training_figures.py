@@ -47,7 +47,7 @@ def trajectories(results: Results, architecture: str) -> Figure:
         "held-out described score": {f"held_out_{g}": label for g, label in results.groups.items()},
     }
     for row, condition in zip(grid, results.conditions, strict=True):
-        history = select(results.table("histories"), architecture=architecture, objective=condition)
+        history = select(results.curves(), architecture=architecture, objective=condition)
         title = f"{results.settings.label(architecture)} {results.phrase(condition)}"
         for axes, (quantity, columns) in zip(row, contents.items(), strict=True):
             _curves(axes, history, columns, colour(results.settings, architecture))
@@ -61,7 +61,9 @@ def trajectories(results: Results, architecture: str) -> Figure:
     return figure
 
 
-def _by_configuration(results: Results, ylabel: str) -> tuple[Figure, Iterator]:
+def _by_configuration(
+    results: Results, histories: pd.DataFrame, ylabel: str
+) -> tuple[Figure, Iterator]:
     """Return a figure, and the panel, history and colour of each network and objective."""
     settings = results.settings
     architectures = settings.architectures
@@ -76,7 +78,7 @@ def _by_configuration(results: Results, ylabel: str) -> tuple[Figure, Iterator]:
         for offset, condition in enumerate(results.conditions):
             axes = grid[index // across * count + offset, index % across]
             axes.set_title(f"{settings.label(name)} {results.phrase(condition)}")
-            history = select(results.table("histories"), architecture=name, objective=condition)
+            history = select(histories, architecture=name, objective=condition)
             cells.append((axes, history, colour(settings, name)))
     for axes in grid.flat:
         axes.set_visible(bool(axes.get_title()))
@@ -87,7 +89,7 @@ def _by_configuration(results: Results, ylabel: str) -> tuple[Figure, Iterator]:
 @styled
 def learning_rates(results: Results) -> Figure:
     """Plot each model's learning rate by epoch, and their median."""
-    figure, cells = _by_configuration(results, "learning rate")
+    figure, cells = _by_configuration(results, results.curves(), "learning rate")
     for axes, history, shade in cells:
         for _, model in history.groupby(MODEL):
             axes.plot(model["epoch"], model["learning_rate"], color=shade, lw=0.5, alpha=0.35)
@@ -99,7 +101,7 @@ def learning_rates(results: Results) -> Figure:
 @styled
 def best_epochs(results: Results) -> Figure:
     """Plot histograms of the epochs whose weights the models keep."""
-    figure, cells = _by_configuration(results, "models")
+    figure, cells = _by_configuration(results, results.table("histories"), "models")
     last = results.table("histories")["epoch"].max()
     bins = np.linspace(0.5, last + 0.5, min(last, 15) + 1)
     for axes, history, shade in cells:
