@@ -109,6 +109,7 @@ def finished(built_once):
 
     def build(folder):
         shutil.copytree(ROOT / "data/worlds/template", folder / "data/worlds/template")
+        shutil.copytree(ROOT / "data/studies", folder / "data/studies")
         folder.write("tiny.yaml", TINY)
         folder.make()
 

@@ -87,5 +87,6 @@ def test_refusals(folder, text, message):
 )
 def test_a_faulty_module_is_refused_before_any_job(folder, body, message):
     folder.write("net.py", body)
+    network = "{module: 'net.py:Net', width: 4}"
     with pytest.raises(SituspaceError, match=message):
-        load(folder, "architectures: own\nnetworks: {own: {module: 'net.py:Net', width: 4}}")
+        load(folder, f"world: template\narchitectures: own\nnetworks: {{own: {network}}}")

@@ -64,3 +64,11 @@ def test_a_whole_number_may_have_an_exponent(folder):
     assert settings.study == "1e3"
     with pytest.raises(SituspaceError, match=r"own.yaml:3: sampling.steps: .*integer.*'6e-1'"):
         load_study([folder.write("own.yaml", text.replace("6e4", "6e-1"))])
+
+
+def test_changing_a_document_does_not_change_the_next_reading():
+    first = parse_yaml("a.yaml", "a: [b]")
+    first.data["a"].append("c")
+    first.faults.append("a fault")
+    second = parse_yaml("a.yaml", "a: [b]")
+    assert (second.data, second.faults) == ({"a": ["b"]}, [])

@@ -5,6 +5,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from helpers import ROOT, Folder
 from situspace.workflow.launch import _ENVIRONMENT
 
@@ -52,6 +54,7 @@ def results(home):
     return {path.name: path.read_bytes() for path in (home / "run").rglob("*.*")}
 
 
+@pytest.mark.long
 def test_personal_settings_change_nothing(tmp_path, monkeypatch):
     clean, own = tmp_path / "clean", Folder(tmp_path / "own")
     clean.mkdir()

@@ -93,9 +93,9 @@ def test_fidelity(constraints, own, seed):
     assert row.missed_entailments == (entailed[1] & ~entailed[0]).sum()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
-    ("units", "witnesses", "least"),
-    [(150, "none", 0.98), pytest.param(512, "sentences", 0.97, marks=pytest.mark.long)],
+    ("units", "witnesses", "least"), [(150, "none", 0.98), (512, "sentences", 0.97)]
 )
 def test_the_papers_world(paper, units, witnesses, least):
     weights, atoms = exact_distribution(paper.world, paper.pool), list(paper.world.atoms)

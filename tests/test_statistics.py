@@ -322,6 +322,7 @@ def test_the_published_f_values_and_contrasts(shared, group):
     assert np.abs(own + effects.to_numpy()).max() < 0.001
 
 
+@pytest.mark.long
 def test_the_optimum_is_not_caught_at_a_bound(shared):
     settings = load_study(
         [ROOT / "data/studies/published.yaml"], {"release": shared / "release"}

@@ -94,7 +94,13 @@ def train(task, name, epochs, entities=False, engine="compiled", seed=0, validat
 
 
 @pytest.mark.parametrize("entities", [pytest.param(False, marks=pytest.mark.long), True])
-@pytest.mark.parametrize("name", [*PAPER, "mgu", "dual"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=pytest.mark.long if name.endswith("h80") else ())
+        for name in [*PAPER, "mgu", "dual"]
+    ],
+)
 def test_every_network_learns(task, name, entities):
     losses = [epoch["train_loss"] for epoch in train(task, name, 3, entities).history]
     assert losses[0] > losses[1] > losses[2]

@@ -131,6 +131,7 @@ def test_the_order_of_the_constraints_changes_no_sample():
     np.testing.assert_array_equal(draws(1), draws(-1))
 
 
+@pytest.mark.long
 def test_block_moves_reach_the_papers_distribution(paper):
     draws = np.concatenate(block_chain(paper.world, streams(4), range(2000, 80_000, 8)))
     assert set(map(bytes, draws)) <= set(map(bytes, paper.pool))

@@ -9,8 +9,10 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -221,6 +223,11 @@ def parse_yaml(name: str, text: str, name_keys: str = "") -> Document:
     The word `null` is an ordinary name in a list, and under any key whose dotted path matches the
     regular expression `name_keys`. Anywhere else it means that there is no value.
     """
+    return deepcopy(_parsed(name, text, name_keys))  # callers change their copy
+
+
+@lru_cache  # a run reads its world's files many times
+def _parsed(name: str, text: str, name_keys: str) -> Document:
     document = Document(name, {}, name_keys=name_keys)
     try:
         _check_tokens(text, document)
