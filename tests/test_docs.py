@@ -62,6 +62,7 @@ def test_the_tutorial(folder, capsys):
     assert held_out_advantage("bazaar")["gru"] > 0.5
 
 
+@pytest.mark.long
 def test_a_module_of_ones_own(folder):
     follow("docs/networks.md", folder, *ONE_TABLE, "architectures=cnn", "training={epochs: 20}")
     assert held_out_advantage("convolution")["cnn"] > 0.5

@@ -70,6 +70,7 @@ def test_a_pattern_that_matches_nothing_or_everything_stops_the_corpus(folder, p
     assert any(message in note for note in open_world(world).check().notes)
 
 
+@pytest.mark.long
 def test_the_benchmark_times_every_stage(monkeypatch, capsys):
     short = {"sampling": {"chains": 2, "steps": 400, "burn_in": 0}, "space": {"samples": 50}}
     load = bench_stages.load_study

@@ -8,6 +8,7 @@ from situspace.analysis.mixed_models import PHASES_OF
 from synthetic import GROUPS, Report, study, where
 
 
+@pytest.mark.long
 def test_one_model_an_empty_group_and_no_training_phase(tmp_path):
     model = {"architecture": "rope", "objective": "entities", "split": 1, "seed": 0}
     tables = synthetic.tables() | {

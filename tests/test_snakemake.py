@@ -107,6 +107,7 @@ def test_the_slurm_plugin_has_what_is_patched():
         assert f"self.{attribute} = " in inspect.getsource(plugin.Executor)
 
 
+@pytest.mark.long
 def test_only_training_asks_for_a_gpu(scored):
     output = scored.launch("scores", "-n", "--config", "training={device: cuda}")
     asking = [job.split(":")[0] for job in output.split("\nrule ") if "gpu_jobs=1" in job]
