@@ -1,4 +1,4 @@
-# Each rule runs a step, such as "train {model}". The steps are listed, with the files that they read
+# Each rule runs a step, such as "space {space}". The steps are listed, with the files that they read
 # and write, in src/situspace/workflow/pipeline.py, and their code is in workflow/jobs/.
 #
 #   inputs(step)    the step's inputs. It reruns when its outputs' stamps are not those that the
@@ -7,9 +7,11 @@
 #   job(step)       the shell command that runs it
 #   target(name)    the files that a target stands for
 
+import functools
 import re
 
 from situspace.workflow import resources as needs
+from situspace.workflow.batches import STAGES
 from situspace.workflow.resources import growing
 
 inputs, outputs, job, target = launch.inputs, launch.outputs, launch.job, launch.target
@@ -36,7 +38,3 @@ def reported(kind, suffix):
     }
     files = paths.item_files(kind, "{item}")
     return [report(str(path), **details) if path.suffix == suffix else path for path in files]
-
-
-if needs.gpu_request(plan):  # a cluster's scheduler hands out its own GPUs
-    launch.snakemake.limit_locally("gpu_jobs", plan.settings.training.jobs_per_gpu)

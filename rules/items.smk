@@ -1,23 +1,3 @@
-rule measure:
-    """Measure one model on the items, word by word."""
-    input:
-        inputs("measure {model}"),
-    output:
-        paths.model_table("{model}", "measures"),
-    log:
-        LOGS / "measure/{model}.log",
-    wildcard_constraints:
-        model=wildcard_values("measure"),
-    priority: 1
-    group:
-        "score"
-    resources:
-        mem_mb=growing(1000),
-        runtime=growing(5),
-    shell:
-        job("measure {model}")
-
-
 rule measures:
     """Join all the models' measures."""
     input:

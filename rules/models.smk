@@ -1,58 +1,36 @@
-rule train:
-    """Train one model, or resume it."""
+# A job takes a batch of models. `train` also scores and measures them, and `score` also measures.
+for stage in STAGES:
+    resources = needs.of_batch(plan, stage)
+    if "gpu_jobs" in resources:  # a cluster's scheduler hands out its own GPUs
+        launch.snakemake.limit_locally("gpu_jobs", plan.settings.training.jobs_per_gpu)
+
+    rule:
+        name:
+            stage
+        input:
+            inputs(f"{stage} {{batch}}"),
+        output:
+            temp(str(paths.marker(stage, "{batch}"))),
+        log:
+            LOGS / stage / "{batch}.log",
+        priority: functools.partial(resources["runtime"], attempt=1)  # the longest go first
+        params:
+            stage=stage,  # a shell command is evaluated only when its job starts, after this loop
+        resources:
+            **resources,
+        shell:
+            job("{params.stage} {batch}")
+
+
+rule model_file:
+    """Wait for the batch that makes one model's file, if that file is wanted by name."""
     input:
-        inputs("train {model}"),
+        launch.model_file,
     output:
-        paths.trained("{model}"),
-    log:
-        LOGS / "train/{model}.log",
+        paths.model("{model}") / "{file}",
     wildcard_constraints:
-        model=one_of(set(plan.to_train) - set(launch.stored)),
-    benchmark:
-        str(paths.run / "benchmarks" / "{model}.tsv")
-    resources:
-        mem_mb=needs.training_memory(plan),
-        runtime=needs.training_minutes(plan),
-        **needs.gpu_request(plan),
-    shell:
-        job("train {model}")
-
-
-rule restore:
-    """Copy a model that this run has trained before out of its store."""
-    input:
-        inputs("train {model}", only_start=True),
-    output:
-        paths.trained("{model}"),
-    params:
-        stored=lambda wildcards: str(paths.store / plan.trials[wildcards.model].identity),
-    log:
-        LOGS / "restore/{model}.log",
-    wildcard_constraints:
-        model=one_of(launch.stored),
-    localrule: True
-    shell:
-        'for file in {output:q}; do cp {params.stored:q}/"$(basename "$file")" "$file"; done 2> {log:q}'
-
-
-rule score:
-    """Score one model on the evaluated sentences."""
-    input:
-        inputs("score {model}"),
-    output:
-        paths.model_table("{model}", "scores"),
-    log:
-        LOGS / "score/{model}.log",
-    wildcard_constraints:
-        model=wildcard_values("score"),
-    priority: 1
-    group:
-        "score"
-    resources:
-        mem_mb=growing(1000),
-        runtime=growing(5),
-    shell:
-        job("score {model}")
+        model=one_of(plan.local_trials),
+        file=one_of({path.name for name in plan.steps if name.split()[0] in STAGES for path in outputs(name)}),
 
 
 # Convert and score the authors' checkpoints, with a rule for each architecture.
@@ -67,11 +45,13 @@ for step in (name for name in plan.steps if name.startswith("released ")):
             outputs(step),
         log:
             LOGS / f"{step.replace(' ', '_')}.log",
+        params:
+            step=step,
         resources:
             mem_mb=growing(2000),
             runtime=growing(10),
         shell:
-            job(step)
+            job("{params.step}")
 
 
 rule gather_scores:

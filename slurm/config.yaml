@@ -19,5 +19,5 @@ local-cores: 2 # tables and figures are made where Snakemake runs
 retries: 3 # a retry resumes training, with more time and memory
 keep-going: true
 latency-wait: 60
-group-components: [prepare=4, score=14, statistics=2]
+group-components: [prepare=4, statistics=2]
 slurm-status-command: squeue # sacct, the default, hangs on clusters without accounting

@@ -39,8 +39,12 @@ statistics: {selection: false}
 def job_counts(output):
     """Read a dry run's table of jobs, without the rules that are only targets."""
     counts = dict(re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE))
-    targets = r"total|all|scores|(table|figure)_.*"
+    targets = r"total|all|scores|model_file|(table|figure)_.*"
     return Counter({rule: int(n) for rule, n in counts.items() if not re.fullmatch(targets, rule)})
+
+
+def model_bytes(run):
+    return {path.relative_to(run): path.read_bytes() for path in run.glob("models/*/*")}
 
 
 def checksum(lines):
@@ -110,9 +114,16 @@ class Folder:
         return output
 
     def planned(self, *arguments):
-        """Return how many jobs of each rule a run would start."""
+        """Return how many steps of each kind a run would take."""
+        return self._workflow(arguments).counts()
+
+    def jobs(self, *arguments):
+        """Return how many jobs of each rule would hold those steps."""
+        return Counter(job.split()[0] for job in self._workflow(arguments).jobs)
+
+    def _workflow(self, arguments):
         with contextlib.chdir(self.path):
-            return in_process.Workflow(self._words(arguments)).counts()
+            return in_process.Workflow(self._words(arguments))
 
     def _words(self, arguments):
         targets = [*takewhile(lambda word: not word.startswith("-"), arguments)]
@@ -123,7 +134,9 @@ class Folder:
 
     def trained(self):
         """Changes whenever a model is trained, even to the same weights."""
-        return {path: path.stat().st_mtime_ns for path in self.run.glob("store/*/checkpoint.pt")}
+        return {
+            path: path.stat().st_mtime_ns for path in self.run.glob("store/[!.]*/checkpoint.pt")
+        }
 
 
 def copy_checkout(path):

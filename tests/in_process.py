@@ -13,9 +13,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from situspace import SituspaceError
-from situspace.store.artifacts import ArtifactStore
 from situspace.study.config import load_study
 from situspace.workflow.arguments import command_line_config
+from situspace.workflow.batches import Batches
 from situspace.workflow.job_specs import JobSpecs, read_job_specs
 from situspace.workflow.plan import Plan
 from situspace.workflow.reuse import Reuse
@@ -39,23 +39,26 @@ class Workflow:
         self.plan = plan = Plan(load_study(*command_line_config(files, keys, words)))
         plan.check()
         self.reuse, self.targets = Reuse(plan), options.targets or ["all"]
-        self._makers = {path: name for name, step in plan.steps.items() for path in step.writes}
         self.forced = [
             name for name in plan.results if options.forceall or name.split()[0] in options.forcerun
         ]
-        for name in self.forced:
-            self.reuse.reject(plan.steps[name])
+        self.reuse.force(self.forced)
+        asked = {Path(target).absolute() for target in self.targets}
+        self.batches = Batches(plan, self.reuse, asked, int(options.cores or 1), queued=False)
+        self._makers = {path: name for name, step in plan.steps.items() for path in step.writes}
         self.jobs = self._jobs()
+        self.steps = [step for job in self.jobs for step in self._steps_of(job)]
 
-    def _is_restored(self, name):
-        return name.startswith("train ") and name.split()[1] in self.reuse.stored
+    def _steps_of(self, job):
+        models = self.plan.steps[job].arguments.get("models", {job: [job]})
+        return [step for steps in models.values() for step in steps]
 
     def _inputs(self, name):
         step = self.plan.require(name)
-        return [] if self._is_restored(name) else [*step.reads, *step.after]
+        return self.batches.stand_ins([*step.reads, *step.after])
 
     def _jobs(self):
-        """Return the steps that Snakemake would run, each after those that it needs."""
+        """Return the jobs that Snakemake would run, each after those that it needs."""
         reached = {}
 
         def visit(name):
@@ -68,10 +71,10 @@ class Workflow:
         for target in (target for target in self.targets if target not in rules):
             files += [Path(target)] if "/" in target else self.plan.target(target)
         files += [path for rule in rules for path in self.plan.steps[rule].writes]
+        files = self.batches.stand_ins(files)
         for name in [*map(self._makers.get, files), *rules]:
             visit(name)
-        asked = {Path(target).absolute() for target in self.targets}
-        jobs = {name for name in reached if self.reuse.is_due(name, asked)}
+        jobs = set(filter(self.batches.is_due, reached))
         # A missing file is made if a job needs it, and then all that read it run too.
         while True:
             needed = {*files, *(path for name in jobs for path in self._inputs(name))}
@@ -87,21 +90,20 @@ class Workflow:
         return ["start", *ordered] if jobs or not self.reuse.is_in_force else []
 
     def counts(self):
-        """Return how many jobs of each rule there are, without the rules that are only targets."""
-        return Counter("restore" if self._is_restored(n) else n.split()[0] for n in self.jobs)
+        """Return how many steps of each kind there are. A stored model is only restored."""
+        restored = {f"train {model}" for model in self.reuse.stored}
+        return Counter("restore" if name in restored else name.split()[0] for name in self.steps)
+
+    def specs(self):
+        specs = JobSpecs(self.plan.study, self.plan.record, self.plan.steps, self.forced)
+        return read_job_specs(specs.write().absolute())
 
     def run(self):
-        plan = self.plan
-        specs = JobSpecs(plan.study, plan.record, plan.steps, self.reuse.stored, self.forced)
-        specs = read_job_specs(specs.write().absolute())
-        for name in self.jobs:
-            step = plan.steps[name]
-            for path in step.writes:
+        specs = self.specs()
+        for name in self.steps:
+            for path in self.plan.steps[name].writes:
                 path.unlink(missing_ok=True)
-            if self._is_restored(name):
-                ArtifactStore(plan.paths.store).fetch(step.identity, step.writes)
-            else:
-                run_step(specs, name)
+            run_step(specs, name)
 
 
 @contextmanager

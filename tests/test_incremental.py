@@ -27,7 +27,7 @@ def test_a_move_comments_docstrings_and_touches_rerun_nothing(checkout):
         "src/situspace/training/engines/kernels/gru.hpp", "#pragma once", "// Note\n#pragma once"
     )
     checkout.edit("R/analysis.R", "as_factors <-", "# Note\nas_factors  <-")
-    checkout.edit("rules/models.smk", "rule train:", "# Note\nrule train:")
+    checkout.edit("rules/models.smk", "rule scores:", "# Note\nrule scores:")
     checkout.edit(f"{WORLD}/world.yaml", "sorts:", "# Note\nsorts:")
     checkout.edit(f"{WORLD}/grammar.fcfg", "% start S", "# Note\n% start S")
     checkout.edit(f"{WORLD}/tests.yaml", "groups:", "# Note\ngroups:")

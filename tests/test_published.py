@@ -22,9 +22,9 @@ from situspace.training.checkpoint import load_checkpoint, plain_torch
 pytestmark = pytest.mark.xdist_group("published")
 
 
-def convert(shared, folder, *settings):
+def convert(shared, folder, *settings, run=Folder.make):
     folder = Folder(folder, str(ROOT / "data/studies/published.yaml"))
-    folder.make("scores", "--config", f"release={shared / 'release'}", *settings)
+    run(folder, "scores", "--config", f"release={shared / 'release'}", *settings)
     return folder / "data/runs/published"
 
 
@@ -36,8 +36,8 @@ def sample(shared, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def run(shared, tmp_path_factory):
-    """All 140 of the authors' models."""
-    return convert(shared, tmp_path_factory.mktemp("published"))
+    """All 140 of the authors' models, converted by Snakemake itself."""
+    return convert(shared, tmp_path_factory.mktemp("published"), run=Folder.launch)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,8 @@
 import json
 from itertools import product
 
+import pytest
+
 import synthetic
 from situspace.analysis.mixed_models import PHASES_OF
 from synthetic import GROUPS, Report, study, where

@@ -47,7 +47,7 @@ def results(scored):
 
 def job_specs(scored, **training):
     plan = Plan(load_study([scored / "tiny.yaml"], {"training": training}))
-    specs = JobSpecs(plan.study, plan.record, plan.steps, [], [STEP])
+    specs = JobSpecs(plan.study, plan.record, plan.steps, [STEP])
     return read_job_specs(specs.write().absolute())
 
 

@@ -3,16 +3,16 @@
 import asyncio
 import json
 import os
+import random
 import shutil
 import subprocess
 import sys
 import time
 from types import SimpleNamespace
 
-import pandas as pd
 import pytest
 
-from helpers import ROOT, TINY, copy_checkout
+from helpers import ROOT, TINY, copy_checkout, model_bytes
 from situspace.workflow.snakemake_internals import follow_the_queue
 
 MODEL = "gru_truth_split1_seed0"
@@ -20,6 +20,7 @@ SMALLER = (
     "--config",
     "architectures=gru",
     "entities=false",
+    "seeds=4",
     "training={epochs: 1500, save_seconds: 0.2}",
 )
 # The plugin's own pace is meant for busy clusters.
@@ -76,6 +77,7 @@ def test_the_waiting_tasks_of_an_array_are_waited_for(tmp_path):
     remote = copy_checkout(tmp_path / "on cluster")
     remote.edit("tiny.yaml", "seeds: 2", "seeds: 3")
     # Each task takes the whole node, so that the others wait.
+    remote.edit("src/situspace/workflow/batches.py", "_QUEUED_MINUTES = 10", "_QUEUED_MINUTES = 0")
     options = "--slurm-array-jobs", "train", "--set-resources", "train:cpus_per_task=2"
     status, output = on_cluster(remote, *options, "--latency-wait", "1")
     assert status == 0, output
@@ -121,23 +123,33 @@ def test_jobs_that_leave_the_queue_unseen_are_neither_lost_nor_waited_for(tmp_pa
 
 
 @pytest.mark.slurm
-def test_a_cancelled_job_is_resumed_and_the_scores_are_the_local_ones(tmp_path, folder):
-    remote = copy_checkout(tmp_path / "on cluster")
-    command = [*ON_CLUSTER, *SMALLER]
-    progress, log = remote.run / f"state/{MODEL}.json", tmp_path / "snakemake.log"
-    with log.open("w") as file, subprocess.Popen(command, cwd=remote.path, stderr=file) as process:
-        while not (progress.exists() and json.loads(progress.read_text())["epochs"]):
-            assert process.poll() is None, log.read_text()
-            time.sleep(0.05)
-        queue = subprocess.check_output(["squeue", "--noheader", "--format", "%i %k"], text=True)
-        job = next(line.split()[0] for line in queue.splitlines() if MODEL in line)
-        subprocess.run(["scancel", job], check=True)
+def test_jobs_cancelled_at_random_moments_resume_and_give_the_local_bits(tmp_path, folder):
+    remote, rng = copy_checkout(tmp_path / "on cluster"), random.Random(0)
+    log, stored = tmp_path / "snakemake.log", {}
+
+    def epochs():
+        return sum(json.loads(p.read_text())["epochs"] for p in remote.run.glob("state/*.json"))
+
+    with (
+        log.open("w") as file,
+        subprocess.Popen([*ON_CLUSTER, *SMALLER], cwd=remote.path, stderr=file) as process,
+    ):
+        for _ in range(3):
+            goal = epochs() + rng.randrange(600, 1200)
+            while epochs() < goal:
+                assert process.poll() is None, log.read_text()
+                time.sleep(0.05)
+            stored |= remote.trained()
+            jobs = subprocess.check_output(["squeue", "--noheader", "--format", "%i %k"], text=True)
+            job = next(line.split()[0] for line in jobs.splitlines() if "train" in line)
+            subprocess.run(["scancel", job], check=True)
+            time.sleep(1)
     assert process.returncode == 0, log.read_text()
-    assert "CANCELLED" in log.read_text()
-    assert "Going on from epoch" in (remote.run / f"logs/train/{MODEL}.log").read_text()
+    assert "CANCELLED" in log.read_text() and f"4_from_{MODEL}" in log.read_text()
+    assert stored and stored.items() <= remote.trained().items()
+    assert any("Going on" in path.read_text() for path in remote.run.glob("logs/train/gru*"))
 
     folder.write("tiny.yaml", TINY)
     folder.launch("scores", *SMALLER)
-    assert pd.read_parquet(remote.run / "scores.parquet").equals(
-        pd.read_parquet(folder.run / "scores.parquet")
-    )
+    assert model_bytes(remote.run) == model_bytes(folder.run)
+    assert remote.table("scores").equals(folder.table("scores"))

@@ -41,14 +41,15 @@ def test_a_run_restores_its_models_and_ends_with_its_result(scored):
     scores, trained = scored.table("scores"), scored.trained()
     shutil.rmtree(scored.run / "models")
     (scored.run / "scores.parquet").unlink()
-    expected = scored.planned("table_summary")
+    expected = scored.jobs("table_summary")
+    assert scored.planned("table_summary")["restore"] == 2
     lines = scored.launch("table_summary").splitlines()
     assert len(lines) < 50 and not any("jobid" in line for line in lines)
     assert any(line.startswith("Perfect interpreter") for line in lines)
     assert any(line.startswith("Warning: The chains have not mixed") for line in lines)
     assert lines[-1].startswith("Wrote reports/tiny/tables/table_summary.csv")
     log = next(scored.path.glob(".snakemake/log/*")).read_text()
-    assert "jobid" in log and job_counts(log) == expected and expected["restore"] == 2
+    assert "jobid" in log and job_counts(log) == expected and "train" not in expected
     assert scored.table("scores").equals(scores) and scored.trained() == trained
 
 
@@ -64,9 +65,9 @@ def test_snakemake_plans_the_same_jobs_after_edits_losses_and_forcing(project):
     project.write("more.yaml", "items: items.csv")
     flags = "--configfile", "more.yaml", "--config", "seeds=3", "--config", "training={device: cpu}"
     arguments = "all", "archive", "--forcerun", "leakage", *flags
-    jobs = job_counts(project.launch(*arguments, "--dry-run"))
-    assert jobs == project.planned(*arguments)
-    assert [jobs[rule] for rule in ("train", "restore", "measure", "leakage")] == [4, 1, 12, 1]
+    output, steps = project.launch(*arguments, "--dry-run"), project.planned(*arguments)
+    assert job_counts(output) == project.jobs(*arguments) and "Models to train: 4" in output
+    assert [steps[rule] for rule in ("train", "restore", "measure", "leakage")] == [4, 1, 12, 1]
 
 
 def test_names_stay_as_typed(small):
@@ -115,8 +116,23 @@ def test_only_training_asks_for_a_gpu(scored):
 
 
 @pytest.mark.long
+def test_one_models_file_as_a_target(scored):
+    checkpoint = f"data/runs/tiny/models/{MODEL.replace('entities', 'truth')}/checkpoint.pt"
+    (scored.run / "scores.parquet").unlink()
+    assert "everything is current" in scored.launch(checkpoint)
+    longer = "--config", "training={epochs: 4}"
+    for more in ([], ["scores", "-p"]):
+        output = scored.launch(checkpoint, *more, *longer)
+        assert "not present" not in output and len(scored.trained()) == 3 + bool(more)
+    before = scored.trained()
+    scored.launch(checkpoint, "--force", *longer)
+    assert len(scored.trained().items() - before.items()) == 2  # the new one, and the one put aside
+    assert job_counts(scored.launch("scores", "-n", "--forcerun", "train", *longer))["train"] == 2
+
+
+@pytest.mark.long
 def test_a_gpu_takes_only_so_many_jobs(checkout):
-    checkout.write("src/situspace/workflow/jobs/train.py", "def run(**_): raise SystemExit(1)")
+    checkout.write("src/situspace/workflow/jobs/batch.py", "def run(models: dict, **_): exit(1)")
     settings = "--config", "training={device: cuda, jobs_per_gpu: 3}"
     assert "Execute 3 jobs" in checkout.launch(
         "scores", "-p", "--cores", "8", *settings, fails=True

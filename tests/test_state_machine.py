@@ -107,7 +107,7 @@ class Workflow(RuleBasedStateMachine):
         """Stop after so many jobs, when the next one has lost its outputs."""
         with contextlib.chdir(self.folder.path):
             workflow = in_process.Workflow(["scores", "--configfile", "tiny.yaml"])
-            workflow.jobs, later = workflow.jobs[:jobs], workflow.jobs[jobs : jobs + 1]
+            workflow.steps, later = workflow.steps[:jobs], workflow.steps[jobs : jobs + 1]
             workflow.run()
             for path in (path for name in later for path in workflow.plan.steps[name].writes):
                 path.unlink(missing_ok=True)

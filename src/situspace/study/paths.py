@@ -50,6 +50,13 @@ class Paths:
     def progress(self, model: object) -> Path:
         return self.state / f"{model}.json"
 
+    def marker(self, rule: str, batch: str) -> Path:
+        """Return the file that tells Snakemake, for the rest of a run, that a batch has ended."""
+        return self.state / f"{rule}.{batch}.done"
+
+    def log(self, step: str) -> Path:
+        return self.run / "logs" / f"{step.replace(' ', '/')}.log"
+
     def item_files(self, kind: str, item: str) -> list[Path]:
         """Return the files of a table or a figure, one for each format."""
         return [self.report / f"{kind}s" / f"{item}.{suffix}" for suffix in _SUFFIXES[kind]]

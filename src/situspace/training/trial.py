@@ -90,10 +90,16 @@ class Trial(BaseModel):
     def __str__(self) -> str:
         return str(self.key)
 
+    @property
+    def engine(self) -> str:
+        """Return the engine that the settings call for, `compiled` or `torch`."""
+        regime = self.regime
+        compiled = regime.engine != "torch" and regime.device == "cpu" and not self.structure.module
+        return "compiled" if compiled else "torch"
+
     def describe(self) -> dict[str, Any]:
         """Return the values that the identity is a digest of. They include no names or labels."""
         structure, regime = self.structure, self.regime
-        compiled = regime.engine != "torch" and regime.device == "cpu" and not structure.module
         network = structure.model_dump(exclude_defaults=True)
         if structure.module:
             network |= {"options": parse_scalar(structure.options)}
@@ -101,7 +107,7 @@ class Trial(BaseModel):
         return {
             **network,
             **regime.model_dump(exclude_defaults=True),
-            "engine": "compiled" if compiled else "torch",
+            "engine": self.engine,
             "seed": self.study_seed,
             "split": self.key.split,
             "number": self.key.seed,

@@ -24,6 +24,7 @@ from situspace.workflow.steps import Activity
 
 _HEADLINES = ("table_summary", "table_learning", "table_conditions")
 _PIPED_SECONDS, _MOST_WARNINGS, _MOST_CAUSES, _MOST_ROWS = 60, 10, 5, 30
+_MODELS_READ_PER_SECOND = 100  # so that following a large study takes little of a core
 
 
 class _Attempt:
@@ -117,7 +118,7 @@ class Display(logging.Filter):
         to_train = {name: trial.identity for name, trial in self._plan.to_train.items()}
         printed, seen = 0.0, set[str]()
         while True:
-            time.sleep(1)
+            time.sleep(max(1, len(to_train) / _MODELS_READ_PER_SECOND))
             with self._lock:
                 if self._over:
                     return

@@ -22,7 +22,6 @@ class JobSpecs:
     study: StudyDefinition
     record: Record  # what run.json adds to the study
     steps: Record
-    stored: list[str]  # the models that are copied out of the store
     forced: list[str]  # the steps that the user has forced to run
 
     def step(self, name: str) -> Step:

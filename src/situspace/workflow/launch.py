@@ -1,5 +1,6 @@
 """This joins a study's plan to a running Snakemake, and gives the rules their helpers."""
 
+import atexit
 import os
 import re
 import shlex
@@ -19,6 +20,7 @@ from situspace.study.config import load_study
 from situspace.study.definition import StudyDefinition
 from situspace.workflow import lifeline, server
 from situspace.workflow.arguments import command_line_config
+from situspace.workflow.batches import STAGES, Batches
 from situspace.workflow.display import Display
 from situspace.workflow.job_specs import JobSpecs, read_job_specs
 from situspace.workflow.plan import Plan
@@ -49,26 +51,26 @@ def _stopping_at_faults() -> Iterator[None]:
 
 class Launch:
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
-        self.snakemake, self._begun = Snakemake(workflow), False
+        self.snakemake = Snakemake(workflow)
         # A variable and not an argument, so that a job's command stays the same from run to run.
         self._variable = "SITUSPACE_JOBS"
         if self.snakemake.is_module:
             self._variable += "_" + digest(str(config.get("study"))).upper()
         self._display: Display | None = None
         self._reuse: Reuse | None = None
+        self._batches: Batches | None = None
         with _stopping_at_faults():
             # A cluster job reads the Snakefile again, perhaps after the user has edited the config.
             if self.snakemake.is_cluster_job and self._variable in os.environ:
                 for variable in (server.VARIABLE, lifeline.VARIABLE):  # it runs on its own node
                     os.environ.pop(variable, None)
                 specs = read_job_specs(Path(os.environ[self._variable]))
-                self.plan, self.stored = Plan(specs.study), specs.stored
+                self.plan = Plan(specs.study)
                 self.plan.steps = {name: specs.step(name) for name in specs.steps}
             else:
                 self.plan = Plan(self._read_study(config))
                 self.plan.check()
                 self._reuse = Reuse(self.plan)
-                self.stored = self._reuse.stored
                 for note in self._reuse.notes:
                     print(f"Note: {note}", file=sys.stderr)
 
@@ -79,45 +81,71 @@ class Launch:
             raise SituspaceError("a `prefix` cannot move this module's files; `study` names them")
         return load_study([], config)
 
-    def _begin(self, reuse: Reuse) -> None:
+    def _begin(self, reuse: Reuse) -> Batches:
         """Do what must wait until Snakemake builds its graph: only then are its options known."""
-        self._begun, plan = True, self.plan
-        forced = [n for n, step in plan.results.items() if self.snakemake.is_forced(step.writes)]
-        for name in forced:
-            reuse.reject(plan.steps[name])
-        specs = JobSpecs(plan.study, plan.record, plan.steps, self.stored, forced)
-        os.environ[self._variable] = str(specs.write())
-        if not self.snakemake.is_module:
-            self.snakemake.ignore_its_own_records()
-            if terminal := self.snakemake.terminal_handler():
-                self._display = Display(plan, self.snakemake.targets)
+        plan, snakemake = self.plan, self.snakemake
+        stages = [s for s in STAGES if snakemake.is_forced([plan.paths.marker(s, "any")])]
+        forced = [
+            name
+            for name, step in plan.results.items()
+            if name.split()[0] in stages or snakemake.is_forced(step.writes)
+        ]
+        reuse.force(forced)
+        targets = {Path(target).absolute() for target in snakemake.targets}
+        batches = Batches(plan, reuse, targets, snakemake.slots, not snakemake.local_cores)
+        if snakemake.is_dry_run:
+            atexit.register(self._count_models)
+        else:
+            specs = JobSpecs(plan.study, plan.record, plan.steps, forced)
+            os.environ[self._variable] = str(specs.write())
+        snakemake.expect_files_of("model_file")
+        if snakemake.is_module:  # the other workflow's rules still need Snakemake's records
+            snakemake.ignore_changed_inputs(plan.paths.run)
+        else:
+            snakemake.ignore_its_own_records()
+            if terminal := snakemake.terminal_handler():
+                self._display = Display(plan, snakemake.targets)
                 terminal.addFilter(self._display)
                 os.environ[QUIET] = "1"
+        return batches
 
-    def inputs(self, step: str, only_start: bool = False) -> InputFunction:
-        """Return an input function that makes Snakemake run this step exactly when it is due.
+    def _count_models(self) -> None:
+        """End a dry run with the number of models, which its table of jobs does not give."""
+        files, steps = self.snakemake.planned_outputs, self.plan.steps
+        jobs = [s for n, s in steps.items() if n.startswith("train ") and s.writes[0] in files]
+        if count := sum(len(step.arguments.get("models", ())) for step in jobs):
+            print(f"Models to train: {count:,}", file=sys.stderr)
 
-        The step's own inputs are `ancient`, so that their times do not count. It also waits for the
-        rule `start`. If the step is due, `start` is forced, and takes the step along. Forcing the
-        step itself would not do, because Snakemake ignores that below a job that runs.
+    def _needing(self, name: str, files: list[Path]) -> list[Any]:
+        """Return inputs that make Snakemake run a step exactly when it is due.
+
+        The step's own `files` are `ancient`, so that their times do not count. It also waits for
+        the rule `start`. If the step is due, `start` is forced, and takes the step along. Forcing
+        the step itself would not do, because Snakemake ignores that below a job that runs.
         """
+        config, due = self.plan.paths.config, False
+        if self._reuse and self.snakemake.is_building_graph:
+            self._batches = self._batches or self._begin(self._reuse)
+            files = self._batches.stand_ins(files)
+            due = name != "start" and self._batches.is_due(name)
+            if due or not self._reuse.is_in_force:
+                self.snakemake.force(config)
+        started = [] if name == "start" else [config if due else ancient(config)]
+        return [*map(ancient, files), *started]
 
+    def inputs(self, step: str) -> InputFunction:
         def files(wildcards: Any) -> list[Any]:
-            name, config = step.format(**wildcards), self.plan.paths.config
             with _stopping_at_faults():
-                wanted, due = self.plan.require(name), False
-                if self._reuse and self.snakemake.is_building_graph:
-                    if not self._begun:
-                        self._begin(self._reuse)
-                    targets = {Path(target).absolute() for target in self.snakemake.targets}
-                    due = name != "start" and self._reuse.is_due(name, targets)
-                    if due or not self._reuse.is_in_force:
-                        self.snakemake.force(config)
-            needed = [] if only_start else [*wanted.reads, *wanted.after]
-            started = [] if name == "start" else [config if due else ancient(config)]
-            return [*map(ancient, needed), *started]
+                wanted = self.plan.require(name := step.format(**wildcards))
+                return self._needing(name, [*wanted.reads, *wanted.after])
 
         return files
+
+    def model_file(self, wildcards: Any) -> list[Any]:
+        with _stopping_at_faults():
+            return self._needing(
+                "model_file", [self.plan.paths.model(wildcards.model) / wildcards.file]
+            )
 
     def outputs(self, step: str) -> list[Path]:
         return self.plan.steps[step].writes
@@ -128,7 +156,7 @@ class Launch:
         python = shlex.join([sys.executable, "-m", "situspace.workflow.jobs"])
         start = re.sub(r"[{}]", r"\g<0>\g<0>", f'{variables} {python} "${self._variable}"')
         # The words of a step's name are joined again, so each is quoted by itself.
-        name = "' '".join(re.sub(r"\{(\w+)\}", r"{wildcards.\1:q}", step).split())
+        name = "' '".join(re.sub(r"\{(\w+)\}", r"{wildcards.\1}", step).replace("}", ":q}").split())
         return f"{start} {{log:q}} {name}"
 
     def target(self, name: str) -> InputFunction:

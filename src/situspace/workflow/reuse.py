@@ -27,7 +27,7 @@ class Reuse:
         self._rejected: set[Path] = set()
         self._current: dict[Path, bool] = {}
         self._checksum, self._read = cache(file_checksum), cache(read_table)
-        self.stored = [name for name, trial in plan.to_train.items() if self._only_stored(trial)]
+        self.stored = {name for name, trial in plan.to_train.items() if self._only_stored(trial)}
 
     @cached_property
     def is_in_force(self) -> bool:
@@ -52,9 +52,10 @@ class Reuse:
         )
         return [note] if changed else []
 
-    def reject(self, step: Step) -> None:
-        """Count the step as outdated, and with it all that was made from it."""
-        self._rejected.add(step.writes[0])
+    def force(self, names: Collection[str]) -> None:
+        """Count these steps as outdated, and with them all that was made from them."""
+        self._rejected |= {self._plan.steps[name].writes[0] for name in names}
+        self.stored -= {name.removeprefix("train ") for name in names}
         self._current = {}
 
     def is_due(self, name: str, targets: Collection[Path] = ()) -> bool:
@@ -62,16 +63,16 @@ class Reuse:
         step, plan = self._plan.steps[name], self._plan
         if name not in plan.results:
             return True
-        if self._is_current(step):
+        if self.is_current(step):
             return False
         if any(path.exists() or path.absolute() in targets for path in step.writes):
             return True
         # A model that was deleted to save room is made again only if something needs it.
         is_model = step.writes[0].is_relative_to(plan.paths.run / "models")
         gathering = plan.steps["measures" if step.job == "models.measure" else "gather_scores"]
-        return not (is_model and self._is_current(gathering)) or plan.settings.retrain
+        return not (is_model and self.is_current(gathering)) or plan.settings.retrain
 
-    def _is_current(self, step: Step) -> bool:
+    def is_current(self, step: Step) -> bool:
         if (first := step.writes[0]) not in self._current:
             self._current[first] = first not in self._rejected and self._has_current_stamp(step)
         return self._current[first]
@@ -83,7 +84,7 @@ class Reuse:
         # An input that was deleted to save room leaves the result as good as it was.
         return all(
             self._checksum(path) == checksum
-            and (path not in self._makers or self._is_current(self._makers[path]))
+            and (path not in self._makers or self.is_current(self._makers[path]))
             for path, checksum in named_files(step.writes[0], stamp, "inputs").items()
             if path.is_file()
         )
@@ -102,11 +103,11 @@ class Reuse:
         if not stamp or (plan.settings.retrain and stamp["code"] != plan.training_code):
             return False
         space = plan.paths.space(trial.space_index)
-        if "material" not in stamp or not (self._data and self._is_current(self._makers[space])):
+        if "material" not in stamp or not (self._data and self.is_current(self._makers[space])):
             return True  # scoring checks the data in any case
         return bool(stamp["material"] == self._data.checksum(trial, self._read(space)))
 
     @cached_property
     def _data(self) -> DataChecksum | None:
         step = self._plan.steps["corpus"]
-        return DataChecksum(read_table(step.writes[0])) if self._is_current(step) else None
+        return DataChecksum(read_table(step.writes[0])) if self.is_current(step) else None

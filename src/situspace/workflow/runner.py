@@ -1,14 +1,17 @@
 """This runs one step: `python -m situspace.workflow.jobs SPECS LOG STEP`.
 
 It calls the step's function in jobs/. Beside the step's inputs, outputs and arguments, that
-function may ask for `stamp`, `study`, `record` (that of run.json) and `forced`.
+function may ask for `stamp`, `study`, `record` (that of run.json), `forced` and `specs`.
 """
 
 import inspect
 import logging
 import os
+import sys
+import time
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
@@ -22,6 +25,7 @@ from situspace.workflow.job_specs import JobSpecs, read_job_specs
 
 log = logging.getLogger("situspace")
 QUIET = "SITUSPACE_QUIET"  # set where the workflow itself shows warnings and errors
+_LATENCY_SECONDS = 60
 
 
 class _WarningCollector(logging.Handler):
@@ -42,7 +46,7 @@ def run_step(specs: JobSpecs, name: str) -> None:
     run = resolve_name(f"situspace.workflow.jobs.{step.job}")
     parameters = inspect.signature(run).parameters
     offered = {"stamp": stamp, "study": specs.study, "record": specs.record}
-    offered |= {"forced": name in specs.forced}
+    offered |= {"forced": name in specs.forced, "specs": specs}
     arguments = {
         key: TypeAdapter(parameters[key].annotation).validate_python(value)
         for key, value in step.arguments.items()
@@ -64,21 +68,35 @@ def preload(specs: str, _log_file: str, name: str) -> None:
             module.preload(step.arguments)
 
 
-def main(specs: str, log_file: str, name: str) -> int:
+@contextmanager
+def logged(log_file: Path, name: str) -> Iterator[None]:
+    """Keep the log of a step. If the step fails, log the cause and end the process."""
+    try:
+        log_file.parent.mkdir(parents=True, exist_ok=True)
+        log.addHandler(handler := logging.FileHandler(log_file, "w", encoding="utf-8"))
+        yield
+        log.removeHandler(handler)
+    except (SituspaceError, OSError) as error:
+        log.error("Error in %s: %s", name, error)
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(1)
+    except Exception:
+        log.exception("A fault in situspace itself; please report it with this log.")
+        sys.exit(1)
+
+
+def main(specs_file: str, log_file: str, name: str) -> None:
     console = logging.StreamHandler()
     console.setLevel(logging.WARNING)
     log.setLevel(logging.INFO)
     log.addHandler(logging.NullHandler() if QUIET in os.environ else console)
     warnings.showwarning = lambda message, *_, **__: log.info("A library warned: %s", message)
-    try:
-        log.addHandler(logging.FileHandler(log_file, "w", encoding="utf-8"))
-        run_step(read_job_specs(Path(specs)), name)
-    except (SituspaceError, OSError) as error:
-        log.error("Error in %s: %s", name, error)
-        return 1
-    except KeyboardInterrupt:
-        return 130
-    except Exception:
-        log.exception("A fault in situspace itself; please report it with this log.")
-        return 1
-    return 0
+    with logged(Path(log_file), name):
+        specs = read_job_specs(Path(specs_file))
+        # A shared file system may show a batch's marker before it shows the batch's files.
+        deadline = time.monotonic() + _LATENCY_SECONDS
+        for path in specs.step(name).reads:
+            while not path.exists() and time.monotonic() < deadline:
+                time.sleep(1)
+        run_step(specs, name)

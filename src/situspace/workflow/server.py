@@ -1,6 +1,6 @@
-"""This runs a local workflow's small jobs in forks of one process, to spare their imports.
+"""This runs a local workflow's jobs in forks of one process, to spare their imports.
 
-Most of those jobs take a tenth of the time that their imports do. Without a server, as on a
+Most jobs take a tenth of the time that their imports do. Without a server, as on a
 cluster's nodes, a job simply runs in its own process.
 """
 
@@ -103,9 +103,12 @@ def _fork(connection: socket.socket, streams: list[int], arguments: list[str]) -
         for given, standard in zip(streams, _STREAMS, strict=True):
             os.dup2(given, standard)
         threading.Thread(target=end_with_the_client, daemon=True).start()
-        status = main(*arguments)
+        succeeded = False
+        with suppress(SystemExit):
+            main(*arguments)
+            succeeded = True
         sys.stdout.flush()
-        connection.sendall(bytes([status]))
+        connection.sendall(bytes([not succeeded]))
     finally:
         os._exit(0)
 

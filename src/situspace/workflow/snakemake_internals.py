@@ -50,6 +50,25 @@ class Snakemake:
         """Return the value of --cores, or None if the jobs run on a cluster."""
         return self._workflow.resource_settings.cores if self._workflow.local_exec else None
 
+    @property
+    def slots(self) -> int:
+        """Return how many jobs can run at once."""
+        return self.local_cores or self._workflow.resource_settings.nodes or 1
+
+    @property
+    def is_dry_run(self) -> bool:
+        return bool(self._workflow.dryrun)
+
+    @property
+    def planned_outputs(self) -> set[Path]:
+        jobs = self._workflow.dag.needrun_jobs(exclude_finished=False)
+        return {Path(file) for job in jobs for file in job.output}
+
+    def expect_files_of(self, rule: str) -> None:
+        """Silence the warning that a rule's outputs have appeared before its job began."""
+        warning = f"{rule} were not present when the DAG was created"
+        self._workflow.logger_manager.logger.addFilter(lambda r: warning not in r.getMessage())
+
     def is_forced(self, files: list[Path]) -> bool:
         """Tell whether the user has forced these files, or the rule that makes them."""
         return any(str(path) in self._workflow.dag.forcefiles for path in files) or any(
@@ -64,6 +83,16 @@ class Snakemake:
         _replace(self._workflow.dag_settings, "force_incomplete", True)
         _replace(self._workflow.dag_settings, "rerun_triggers", frozenset())
 
+    def ignore_changed_inputs(self, folder: Path) -> None:
+        """Do not rerun a job that writes into this folder only because it has other inputs."""
+        changed = self._workflow.persistence.input_changed
+
+        def elsewhere(job: Any, *arguments: Any) -> Any:
+            inside = any(Path(file).is_relative_to(folder) for file in job.output)
+            return [] if inside else changed(job, *arguments)
+
+        _replace(self._workflow.persistence, "input_changed", elsewhere)
+
     def limit_locally(self, resource: str, amount: int) -> None:
         if self._workflow.local_exec and resource not in self._workflow.global_resources:
             self._workflow.register_resource(resource, amount)
@@ -73,7 +102,7 @@ class Snakemake:
         if (
             self._workflow.execution_settings is None
             or self._workflow.execution_settings.no_hooks
-            or self._workflow.dryrun
+            or self.is_dry_run
             or self._workflow.touch
             or self._workflow.output_settings.verbose
             or self._workflow.output_settings.printshellcmds

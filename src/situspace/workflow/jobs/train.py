@@ -4,13 +4,17 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from situspace.io.files import read_table
+from snakemake.benchmark import benchmarked, write_benchmark_records
+
+from situspace.io.files import atomic, read_table
 from situspace.space.vectors import Space
 from situspace.store.artifacts import ArtifactStore
 from situspace.store.stamps import Record, Stamp
 from situspace.study.definition import StudyDefinition
 from situspace.study.progress import record_progress
+from situspace.training.checkpoint import save_checkpoint
 from situspace.training.data_checksum import DataChecksum
+from situspace.training.fit import fit
 from situspace.training.resuming import StateFiles
 from situspace.training.trial import Trial
 
@@ -31,14 +35,11 @@ def run(
     store, state = ArtifactStore(study.paths.store), study.paths.state
     stored = store.find(stamp.identity, [history, checkpoint])
     if forced or stored.get("material") != data or (retrain and stored["code"] != stamp.code):
-        # These are imported here, because torch takes longer to load than a stored model to copy.
-        from situspace.training.checkpoint import save_checkpoint
-        from situspace.training.fit import fit
-
         report = partial(record_progress, state, trial)
         seconds = study.settings.training_of(trial.key.architecture)["save_seconds"]
         files = StateFiles(state, trial, data, stamp.code, seconds, retrain, report)
-        fitted = fit(trial, sentences, Space(vectors), files)
+        with benchmarked() as usage:
+            fitted = fit(trial, sentences, Space(vectors), files)
         with store.adding(stamp.identity) as folder:
             save_checkpoint(folder / checkpoint.name, fitted.checkpoint)
             replace(stamp, code=files.code).write_table(
@@ -50,4 +51,6 @@ def run(
                 material=data,
                 commit=record["versions"]["situspace"],
             )
+        with atomic(study.paths.run / "benchmarks" / f"{trial}.tsv") as scratch:
+            write_benchmark_records([usage], str(scratch), extended_fmt=False)
     store.fetch(stamp.identity, [checkpoint, history])
