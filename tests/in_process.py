@@ -44,7 +44,7 @@ class Workflow:
         ]
         self.reuse.force(self.forced)
         asked = {Path(target).absolute() for target in self.targets}
-        self.batches = Batches(plan, self.reuse, asked, int(options.cores or 1), queued=False)
+        self.batches = Batches(plan, self.reuse, asked, slots=1, queued=False)
         self._makers = {path: name for name, step in plan.steps.items() for path in step.writes}
         self.jobs = self._jobs()
         self.steps = [step for job in self.jobs for step in self._steps_of(job)]

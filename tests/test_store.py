@@ -39,7 +39,7 @@ def test_a_failed_retraining_fails_again_and_loses_nothing(small, capsys):
     scores, before = small.table("scores"), small.trained()
     for _ in range(2):
         output = small.make("scores", "--keep-going", *bag(16, "raise"), fails=True)
-        assert "bag.py:17: RuntimeError: out of memory" in output
+        assert "bag.py:20: RuntimeError: out of memory" in output
         with pytest.raises(SituspaceError, match="not computed yet"):
             open_run("tiny").scores()
     assert "bag.py:19: SystemExit" in small.make("scores", *bag(16, "exit"), fails=True)
