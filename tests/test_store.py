@@ -42,7 +42,7 @@ def test_a_failed_retraining_fails_again_and_loses_nothing(small, capsys):
         assert "bag.py:20: RuntimeError: out of memory" in output
         with pytest.raises(SituspaceError, match="not computed yet"):
             open_run("tiny").scores()
-    assert "bag.py:19: SystemExit" in small.make("scores", *bag(16, "exit"), fails=True)
+    assert "bag.py:22: SystemExit" in small.make("scores", *bag(16, "exit"), fails=True)
     assert main(["clean"]) == 0
     assert "a model of other settings" in capsys.readouterr().out
     small.make("scores", *bag(8))
