@@ -21,6 +21,7 @@ from situspace.workflow.jobs import batch
 from situspace.workflow.resources import expected_minutes, of_batch
 
 MODEL = "gru_truth_split1_seed0"
+TRAINED = "checkpoint.pt", "history.parquet"
 NETWORKS = """
 networks:
   crash: {module: "bag.py:Bag", width: 8, options: {fault: crash}}
@@ -81,6 +82,18 @@ def test_only_models_to_train_are_in_the_jobs_of_train(scored):
         f"score 1_from_{MODEL}": [MODEL],
         "train 1_from_gru_truth_split1_seed2": ["gru_truth_split1_seed2"],
     }
+
+
+def test_models_are_scored_again_in_a_space_that_is_made_again(scored):
+    (scored.run / "space.parquet").unlink()
+    assert scored.planned("scores")["score"] == 2 and "train" not in scored.jobs("scores")
+
+
+def test_a_model_that_is_trained_again_is_scored_again(scored):
+    for name in ("store", "histories.parquet", *(f"models/{MODEL}/{f}" for f in TRAINED)):
+        path = scored.run / name
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    assert [scored.planned("scores")[step] for step in ("train", "score")] == [1, 1]
 
 
 @pytest.mark.filterwarnings("ignore:This process:DeprecationWarning")  # has idle threads

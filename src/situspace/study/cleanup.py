@@ -16,6 +16,8 @@ def clear_for(study: StudyDefinition, record: Record) -> None:
     if not (last := open_stored_run(paths)):
         return
     last.migrate(study, record)
+    for marker in paths.state.glob(paths.marker("*", "*").name):  # left by a run that failed
+        marker.unlink()
     wanted = {result["files"][0]: result["identity"] for result in record["results"].values()}
     for result in last.record.get("results", {}).values():
         files, identity = [paths.run / name for name in result["files"]], result["identity"]

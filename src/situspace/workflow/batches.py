@@ -48,8 +48,9 @@ class Batches:
         alike: dict[tuple[str, bool, str, str], dict[str, list[str]]] = defaultdict(dict)
         for model, trial in plan.local_trials.items():
             if names := self._pending(model):
-                # A stored model's step `train` only copies it.
-                rule = "score" if model in reuse.stored else names[0].split()[0]
+                rule = names[0].split()[0]
+                if rule == "train" and reuse.has_model(model):  # then the step only copies it
+                    rule = "score"
                 due = any(reuse.is_due(name, targets) for name in names)
                 alone = model if model in named else ""
                 alike[rule, due, trial.regime.device, alone][model] = names

@@ -72,6 +72,9 @@ class Reuse:
         gathering = plan.steps["measures" if step.job == "models.measure" else "gather_scores"]
         return not (is_model and self.is_current(gathering)) or plan.settings.retrain
 
+    def has_model(self, model: str) -> bool:
+        return model in self.stored or self.is_current(self._plan.steps[f"train {model}"])
+
     def is_current(self, step: Step) -> bool:
         if (first := step.writes[0]) not in self._current:
             self._current[first] = first not in self._rejected and self._has_current_stamp(step)
