@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 
 import in_process
 from helpers import model_bytes
+from situspace.io.files import remove
 from situspace.workflow.batches import divide
 from situspace.workflow.jobs import batch
 from situspace.workflow.resources import expected_minutes, of_batch
@@ -91,8 +92,7 @@ def test_models_are_scored_again_in_a_space_that_is_made_again(scored):
 
 def test_a_model_that_is_trained_again_is_scored_again(scored):
     for name in ("store", "histories.parquet", *(f"models/{MODEL}/{f}" for f in TRAINED)):
-        path = scored.run / name
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
+        remove(scored.run / name)
     assert [scored.planned("scores")[step] for step in ("train", "score")] == [1, 1]
 
 

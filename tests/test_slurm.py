@@ -145,7 +145,7 @@ def test_jobs_cancelled_at_random_moments_resume_and_give_the_local_bits(tmp_pat
             subprocess.run(["scancel", job], check=True)
             time.sleep(1)
     assert process.returncode == 0, log.read_text()
-    assert "CANCELLED" in log.read_text() and f"4_from_{MODEL}" in log.read_text()
+    assert "CANCELLED" in log.read_text() and f"3_from_{MODEL}" in log.read_text()
     assert stored and stored.items() <= remote.trained().items()
     assert any("Going on" in path.read_text() for path in remote.run.glob("logs/train/gru*"))
 

@@ -10,6 +10,7 @@ import torch
 from helpers import ROOT
 from situspace import SituspaceError, open_run, open_study
 from situspace.cli import main
+from situspace.io.files import read_metadata, read_table, write_table
 from situspace.study.archives import open_archive
 
 MODEL = "gru_truth_split1_seed0"
@@ -74,6 +75,33 @@ def test_the_api_refuses_a_file_of_other_settings(project):
     with pytest.raises(SituspaceError, match=r"scores\.parquet: not made with the settings in"):
         open_run(project.run).scores()
     assert project.planned("scores") == {"start": 1, "gather_scores": 1}
+
+
+def rewrite(path, change):
+    """Change a table but keep its stamp, as another machine's rounding would."""
+    write_table(path, change(read_table(path)), **read_metadata(path))
+
+
+def test_a_result_is_made_again_when_an_input_has_other_contents(scored):
+    rewrite(scored.run / f"models/{MODEL}/scores.parquet", lambda rows: rows.round(3))
+    assert scored.planned("scores") == {"start": 1, "gather_scores": 1}
+
+
+def test_a_model_is_never_scored_with_other_vectors_than_it_was_trained_on(scored):
+    before = scored.table(f"models/{MODEL}/history")
+    rewrite(scored.run / "space.parquet", lambda vectors: vectors * 0.9)
+    assert scored.planned("scores")["train"] == 2
+    scored.make("scores")
+    assert not scored.table(f"models/{MODEL}/history").equals(before)
+
+
+def test_a_damaged_checkpoint_is_restored_from_the_store(scored):
+    checkpoint, before = scored.run / f"models/{MODEL}/checkpoint.pt", scored.trained()
+    whole = checkpoint.read_bytes()
+    checkpoint.write_bytes(whole[:-1])
+    assert scored.planned("scores")["restore"] == 1
+    scored.make("scores")
+    assert checkpoint.read_bytes() == whole and scored.trained() == before
 
 
 def test_a_notebook_gets_the_workflows_bits(finished, folder):
