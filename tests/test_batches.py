@@ -85,8 +85,9 @@ def test_only_models_to_train_are_in_the_jobs_of_train(scored):
     }
 
 
-def test_models_are_scored_again_in_a_space_that_is_made_again(scored):
-    (scored.run / "space.parquet").unlink()
+@pytest.mark.parametrize("table", ["space", "corpus"])
+def test_models_are_scored_again_when_their_data_are_made_again(scored, table):
+    (scored.run / f"{table}.parquet").unlink()
     assert scored.planned("scores")["score"] == 2 and "train" not in scored.jobs("scores")
 
 
