@@ -46,4 +46,4 @@ def test_the_findings_give_the_share_of_seeds_and_the_number_needed(tmp_path):
     study = synthetic.study({"claims.yaml": claims}, spaces=1)
     table = synthetic.Report(tmp_path, study, scores=scores)["table_findings"]
     assert [row[-2:] for row in table.cells()] == [["67%", "20"], ["100%", "–"]]
-    assert any("Fix that size in advance" in note for note in table.notes)
+    assert any("Fix the size in advance" in note for note in table.notes)

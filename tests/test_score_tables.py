@@ -137,9 +137,9 @@ def test_what_each_test_can_show(report):
 @pytest.mark.parametrize(
     ("blind", "note"),
     [
-        (1.9, "Pairing does not need word order"),
-        (1.2, "Pairing does not show"),
-        (0.9, "In a split"),
+        (1.9, "The Pairing test does not need word order"),
+        (1.2, "The Pairing test does not show"),
+        (0.9, "Many sentences share"),
     ],
 )
 def test_the_report_says_when_a_test_does_not_need_word_order(tmp_path, blind, note):

@@ -167,7 +167,7 @@ def test_the_page_opens_with_the_question_the_answer_and_the_warnings(finished):
         "<table",
     ]
     assert sorted(parts, key=page.index) == parts
-    assert "(s)" not in page and "Synonym tests a known meaning in new words." in page
+    assert "(s)" not in page and "The Synonym test is about a known meaning in new words." in page
 
 
 def test_two_studies_side_by_side(finished, folder, capsys):

@@ -43,7 +43,7 @@ def asked(study: StudyDefinition) -> list[str]:
             "outputs the correct vector for every sentence."
         )
         descriptions = [
-            f"{group.get('label') or name} tests {group['description'].rstrip('.')}."
+            f"The {group.get('label') or name} test is about {group['description'].rstrip('.')}."
             for name, group in study.groups.items()
             if group.get("description")
         ]

@@ -80,18 +80,19 @@ def tests(results: Results) -> Table:
         scored = f"a bag of words, which cannot see it, scores {bag_of_words:z.2f}"
         if ceiling > 0 and bag_of_words >= SOLVED * ceiling:
             notes.append(
-                f"{label} does not need word order: {scored}, and a perfect interpreter "
+                f"The {label} test does not need word order: {scored}, and a perfect interpreter "
                 f"{ceiling:.2f}."
             )
         elif bag_of_words >= best:
             notes.append(
-                f"{label} does not show that a network uses word order: {scored}, and the best "
-                f"network {best:z.2f}."
+                f"The {label} test does not show that a network uses word order: {scored}. That "
+                f"is short of perfect, but the best network gets no more ({best:z.2f})."
             )
     if counts:
         notes.append(
-            "In a split, each test asks for this many distinct target vectors: "
-            f"{listed(counts)}. Training with more seeds does not raise these numbers."
+            "Many sentences share a meaning, so in a split each test rests on only this many "
+            f"distinct target vectors: {listed(counts)}. A result on few of them may not carry "
+            "over to other meanings, however many seeds are trained."
         )
     return Table(rows, 1, notes=notes)
 

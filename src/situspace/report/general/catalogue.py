@@ -78,7 +78,8 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
         "Each claim is a contrast of mean scores, with a 95% interval over seeds. It holds if the "
         "interval lies wholly in the claimed range, and does not if it lies wholly outside. Where "
         "a verdict pools several networks, “Not shown for” names those that do not show it by "
-        "themselves.",
+        "themselves. A generalisation gap is the score on trained sentences minus that on similar "
+        "held-out ones.",
         finding_tables.findings,
         needs.tables("scores", "novelty"),
     )
@@ -174,8 +175,9 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
         "A sentence is lost if it can be true, but its vector has no weight in any unit of the "
         "space. The entailments that are counted run from the meaning of an evaluated sentence to "
         "an atom or its negation. One is false if only the space has it, and missed if only the "
-        "world has it. r is the correlation between the space's probabilities and the world's, for "
-        "single atoms and for pairs of atoms.",
+        "world has it. A space whose units blend situations misses many, because it makes them "
+        "likely but not certain. r is the correlation between the space's probabilities and the "
+        "world's, for single atoms and for pairs of atoms.",
         summary_tables.fidelity,
         needs.tables("fidelity"),
         any_split=True,

@@ -27,8 +27,10 @@ CLOSE = 0.1
 PAPER_SEEDS = 5
 _SEEDS_NOTE = (
     "“Seeds needed” is a rough size for a new study that would decide the claim four times in "
-    "five. Fix that size in advance, and run it with another `seed`: adding seeds until a claim is "
-    "decided gives five times too many wrong verdicts."
+    "five, if the effect is as large as assumed: the claim's `effect`, the paper's value, or else "
+    "0.05. A number no higher than this study's suggests a smaller effect, which needs more seeds. "
+    "Fix the size in advance, and run it with another `seed`, because adding seeds until a claim "
+    "is decided often gives a wrong verdict."
 )
 _SPACES_NOTE = " Here each seed stands for a space, so raise `spaces` along with `seeds`."
 _CELL = ["group", "architecture", "objective"]

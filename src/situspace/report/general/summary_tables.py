@@ -43,7 +43,10 @@ def summary(results: Results) -> Table:
             )
     if settings.seeds > 1 and len(means):
         margin = (means["upper"] - means["mean"]).median()
-        notes.append(f"The 95% interval of a mean, taken over seeds, is typically ±{margin:.2f}.")
+        notes.append(
+            f"The 95% interval of a mean, taken over seeds, is typically ±{margin:.2f}. Means that "
+            "are closer together than that should not be read as a ranking."
+        )
     return Table([*rows, {"Network": "Perfect interpreter", **best}], 1, notes=notes)
 
 
