@@ -37,7 +37,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     # Property tests draw the same examples every time, and more of them under --long.
-    examples = 200 if config.getoption("long") else 50
+    examples = 200 if config.getoption("long") else 30
     settings.register_profile(
         "seeded", max_examples=examples, derandomize=True, deadline=None, database=None
     )

@@ -65,7 +65,7 @@ def test_a_model_from_another_archive_keeps_the_record_of_what_trained_it(archiv
     assert (trained["settings"]["seeds"], trained["versions"]["torch"]) == (2, version("torch"))
 
 
-@pytest.mark.parametrize("shared_start", [True, False])
+@pytest.mark.parametrize("shared_start", [pytest.param(True, marks=pytest.mark.long), False])
 def test_two_peoples_models_merge_with_git(small, tmp_path_factory, shared_start):
     if shared_start:
         small.make("archive", *ONE_SEED)

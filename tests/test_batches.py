@@ -133,7 +133,7 @@ def test_kills_at_random_moments_lose_no_model_and_change_no_bit(small, tmp_path
     unbroken = small.copy_to(tmp_path_factory.mktemp("unbroken") / "study")
     unbroken.make("scores", *settings)
     rng, quiet = random.Random(0), {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    for _ in range(6):
+    for kill in range(6):
         stored = small.trained()
         command = small.command("scores", "--cores", str(rng.randint(1, 3)), *settings)
         with subprocess.Popen(command, start_new_session=True, **quiet) as process:
@@ -143,6 +143,8 @@ def test_kills_at_random_moments_lose_no_model_and_change_no_bit(small, tmp_path
             time.sleep(rng.uniform(0, 0.5))
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
+        if not kill:
+            assert "--unlock" in small.launch("scores", *settings, fails=True)
         shutil.rmtree(small / ".snakemake/locks")  # as --unlock does
         assert stored.items() <= small.trained().items()
     stored = small.trained()

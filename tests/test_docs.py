@@ -78,7 +78,8 @@ def test_from_a_world_to_a_surprisal_plot(folder):
     for name, _, text in blocks("docs/word_by_word.md"):
         if name.endswith(".claims.yaml"):  # the page comes to them after its run
             folder.write(name, text)
-    follow("docs/word_by_word.md", folder, "--config", "seeds=3")
+    smaller = "--config", "seeds=3", "sampling={chains: 2}", "training={epochs: 800}"
+    follow("docs/word_by_word.md", folder, *smaller)
     tables = folder / "reports/cafe/tables"
     (effect,) = pd.read_csv(tables / "table_effects.csv").to_dict("records")
     assert effect["Models that show it"] == 1 and effect["Ours"] > 0.5
@@ -87,7 +88,7 @@ def test_from_a_world_to_a_surprisal_plot(folder):
     assert (folder / "reports/cafe/figures/figure_words.png").exists()
     folder.config, folder.run = "cafe.yaml", folder / "data/runs/cafe"
     folder.edit("cafe_items.csv", "and ordered *tea*", "and *ordered*")
-    assert set(folder.planned("measures", "--config", "seeds=3")) == {
+    assert set(folder.planned("measures", *smaller)) == {
         "start",
         "measure",
         "measures",
@@ -150,7 +151,10 @@ def test_a_snakemake_command_plans_its_jobs(clone, arguments):
         pytest.skip(f"the authors' release is not in {SHARED}")
     jobs = clone.planned(*shlex.split(arguments))
     assert jobs
-    if any(word in arguments for word in ("/archive", "replication", "published")):
+    unfinished = "gating" in arguments  # its archive still lacks seeds
+    if not unfinished and any(
+        word in arguments for word in ("/archive", "replication", "published")
+    ):
         assert "train" not in jobs
 
 

@@ -131,7 +131,7 @@ def test_a_users_module_gets_the_same_loss_from_its_prefixes(variant):
 @pytest.mark.parametrize(
     ("name", "entities", "variant"),
     [
-        pytest.param(*case, marks=() if case[1] and case[0] in OTHERS else pytest.mark.long)
+        pytest.param(*case, marks=() if case[1] and case[0].startswith("odd") else pytest.mark.long)
         for case in CASES
         if "radius" not in case[2]
     ],

@@ -139,6 +139,7 @@ def test_prefixes_paths_and_hidden_states(finished):
     assert np.linalg.norm(path.loc[0, ["x", "y"]] - path.loc[2, ["x", "y"]]) == pytest.approx(chord)
 
 
+@pytest.mark.long
 def test_the_cache_of_a_world_follows_its_files(folder, monkeypatch):
     monkeypatch.setenv("SITUSPACE_CACHE", str(folder / "cache"))
     world = write_world(folder)

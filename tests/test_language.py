@@ -140,6 +140,7 @@ def test_recursion_needs_a_bound_and_ambiguity_is_reported(folder):
     assert list(opened.check().ambiguous) == ["not song and song"]
 
 
+@pytest.mark.long
 def test_leakage_against_z3_and_the_pool(paper):
     audit = audit_leakage(paper.sentences, paper.world, [1]).set_index("sentence")
     seen = paper.sentences.query("consistent and held_out_1.isna()")["formula"].value_counts()

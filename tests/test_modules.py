@@ -43,6 +43,7 @@ def test_a_last_batch_of_one_sentence(folder):
         open_case(folder, "batchnorm-lone-sentence")
 
 
+@pytest.mark.long
 def test_a_budget_gives_the_nearest_width_that_the_module_accepts(folder):
     weights = open_case(folder, "budget-with-heads").train(MODEL).weights
     words, width = weights["embedding.weight"].shape

@@ -93,7 +93,7 @@ def test_more_or_fewer_epochs_give_what_a_fresh_run_gives(scored, caplog):
     assert train(scored, epochs=3) == three
 
 
-def test_a_job_ends_with_a_killed_snakemake_and_the_lock_names_the_way_out(scored):
+def test_a_job_ends_with_a_killed_snakemake(scored):
     shutil.rmtree(scored.run / "state")
     target = f"data/runs/tiny/models/{MODEL}/checkpoint.pt"
     arguments = (target, "--config", "training={epochs: 100, save_seconds: 0}")
@@ -105,6 +105,5 @@ def test_a_job_ends_with_a_killed_snakemake_and_the_lock_names_the_way_out(score
     while any(map(is_alive, jobs)):
         time.sleep(0.01)
     assert epochs_done(scored) < 100
-    assert "--unlock" in scored.launch(*arguments, fails=True)
-    assert "Going on from epoch" in scored.make(*arguments)
+    assert "Going on from epoch" in scored.make(target, "--config", "training={epochs: 100}")
     assert epochs_done(scored) == 100

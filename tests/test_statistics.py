@@ -62,6 +62,7 @@ def test_selection_finds_the_simulated_effects():
     assert tables["entity_effects"]["estimate"][0] > 0
 
 
+@pytest.mark.long
 def test_correlated_slopes_are_found_when_asked_for():
     rows = simulate().assign(space=0).query("split == 1").copy()
     shared = np.random.default_rng(1).normal(0, 0.3, (24, 3)) @ [[1, 0.8], [0.4, 0], [0, 0.4]]
@@ -289,9 +290,8 @@ def published_scores(shared):
 @pytest.mark.parametrize(
     "group",
     [
-        "word",
         "basic_event",
-        *(pytest.param(g, marks=pytest.mark.long) for g in ("sentence", "complex_event")),
+        *(pytest.param(g, marks=pytest.mark.long) for g in ("word", "sentence", "complex_event")),
     ],
 )
 def test_the_published_f_values_and_contrasts(shared, group):

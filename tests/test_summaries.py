@@ -170,6 +170,7 @@ def test_the_page_opens_with_the_question_the_answer_and_the_warnings(finished):
     assert "(s)" not in page and "The Synonym test is about a known meaning in new words." in page
 
 
+@pytest.mark.long
 def test_two_studies_side_by_side(finished, folder, capsys):
     shutil.copytree(finished.run, "data/runs/tiny")
     folder.write("tiny.yaml", (finished / "tiny.yaml").read_text())

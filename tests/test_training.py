@@ -97,7 +97,7 @@ def train(task, name, epochs, entities=False, engine="compiled", seed=0, validat
 @pytest.mark.parametrize(
     "name",
     [
-        pytest.param(name, marks=pytest.mark.long if name.endswith("h80") else ())
+        pytest.param(name, marks=() if name in ("lstm", "rope") else pytest.mark.long)
         for name in [*PAPER, "mgu", "dual"]
     ],
 )

@@ -32,14 +32,16 @@ def test_z3_reads_the_written_constraints_and_finds_the_pool():
     world = build_world(read_world_files("template"))
     solver, atoms = z3.Solver(), [z3.Bool(atom) for atom in world.atoms]
     solver.from_string(world.to_smtlib())
-    solver.add(z3.Bool("does(ann,singing)"))
+    given = ["does(ann,singing)", "does(bob,reading)"]
+    solver.add(*map(z3.Bool, given))
     found = set()
     while solver.check() == z3.sat:
         values = tuple(z3.is_true(solver.model().eval(atom, True)) for atom in atoms)
         found.add(values)
         solver.add(z3.Or([atom != value for atom, value in zip(atoms, values, strict=True)]))
     pool = enumerate_pool(world, 10**6)
-    assert found == set(map(tuple, pool[world.columns(pool)["does(ann,singing)"]]))
+    expected = pool[np.all([world.columns(pool)[atom] for atom in given], axis=0)]
+    assert found and found == set(map(tuple, expected))
 
 
 @pytest.mark.parametrize(
@@ -81,6 +83,7 @@ def test_random_formulas_mean_the_same_in_z3_in_the_pool_and_as_text(paper):
     assert verdicts == {True, False}
 
 
+@pytest.mark.long
 def test_pool_mcmc_reaches_the_exact_distribution(paper):
     weights = paper.world.log_weights(paper.pool)
     draws = pool_chain(paper.pool, weights, streams(20), range(10_000, 60_000, 4), (0, 29))
