@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from helpers import ROOT, TINY, copy_checkout, model_bytes
+from helpers import ROOT, copy_checkout, model_bytes
 from situspace.workflow.snakemake_internals import follow_the_queue
 
 MODEL = "gru_truth_split1_seed0"
@@ -123,7 +123,7 @@ def test_jobs_that_leave_the_queue_unseen_are_neither_lost_nor_waited_for(tmp_pa
 
 
 @pytest.mark.slurm
-def test_jobs_cancelled_at_random_moments_resume_and_give_the_local_bits(tmp_path, folder):
+def test_jobs_cancelled_at_random_moments_resume_and_give_the_local_bits(tmp_path):
     remote, rng = copy_checkout(tmp_path / "on cluster"), random.Random(0)
     log, stored = tmp_path / "snakemake.log", {}
 
@@ -149,7 +149,7 @@ def test_jobs_cancelled_at_random_moments_resume_and_give_the_local_bits(tmp_pat
     assert stored and stored.items() <= remote.trained().items()
     assert any("Going on" in path.read_text() for path in remote.run.glob("logs/train/gru*"))
 
-    folder.write("tiny.yaml", TINY)
+    folder = copy_checkout(tmp_path / "local")  # like the other, it records no commit
     folder.launch("scores", *SMALLER)
     assert model_bytes(remote.run) == model_bytes(folder.run)
     assert remote.table("scores").equals(folder.table("scores"))
