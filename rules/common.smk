@@ -16,7 +16,7 @@ from situspace.workflow.resources import growing
 
 inputs, outputs, job, target = launch.inputs, launch.outputs, launch.job, launch.target
 paths = plan.paths
-LOGS = paths.run / "logs"
+LOGS = paths.logs
 
 
 def one_of(names):

@@ -18,7 +18,7 @@ MEMBERS = range(7)
 class Run:
     def __init__(self, capsys):
         self.capsys = capsys
-        self.display = Display(SimpleNamespace(paths=SimpleNamespace(run=Path()), steps={}), [])
+        self.display = Display(SimpleNamespace(paths=SimpleNamespace(logs=Path()), steps={}), [])
 
     def log(self, event, message="", **facts):
         record = {"msg": message, "levelno": logging.ERROR, "event": event, **facts}

@@ -55,7 +55,7 @@ class Paths:
         return self.state / f"{rule}.{batch}.done"
 
     def log(self, step: str) -> Path:
-        return self.run / "logs" / f"{step.replace(' ', '/')}.log"
+        return self.logs / f"{step.replace(' ', '/')}.log"
 
     def item_files(self, kind: str, item: str) -> list[Path]:
         """Return the files of a table or a figure, one for each format."""
@@ -69,6 +69,10 @@ class Paths:
     def state(self) -> Path:
         """Training resumes from here. It is no rule's output, because Snakemake deletes those."""
         return self.run / "state"
+
+    @property
+    def logs(self) -> Path:
+        return self.run / "logs"
 
     @property
     def store(self) -> Path:

@@ -181,7 +181,7 @@ class Display(logging.Filter):
         for cause in shown:
             self._say(cause)
         if more := sum(cause not in shown for cause in self._causes.values()):
-            self._say(f"{more} more jobs failed; their logs are in {self._plan.paths.run / 'logs'}")
+            self._say(f"{more} more jobs failed; their logs are in {self._plan.paths.logs}")
 
 
 def _unlogged_cause(name: str, message: str | None, logs: list[str | None]) -> str:
