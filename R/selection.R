@@ -16,9 +16,12 @@ full_fixed_effects <- function(data) {
 }
 
 base_random_effects <- function(data) {
+  drawn <- nlevels(data$draw) > 1 # then a sentence belongs to one draw, and so to one space
   c(
     "(1|sentence)", "(1|model_id)",
-    if (nlevels(data$space) > 1) c("(1|space)", "(1|space:sentence)")
+    if (nlevels(data$space) > 1) c("(1|space)", if (!drawn) "(1|space:sentence)"),
+    if (drawn) "(1|draw)",
+    if (drawn && nlevels(data$phase) > 1) c("(1|draw:phase)", "(1|model_id:phase)")
   )
 }
 

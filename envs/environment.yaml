@@ -37,5 +37,6 @@ dependencies:
       # Newer wheels of Z3 for Linux on Arm need a glibc that most clusters lack.
       - z3-solver==5.5.0.0; platform_machine != "aarch64"
       - z3-solver==4.13.0.0; platform_machine == "aarch64"
+      - transformers==5.27.1 # for `family: pretrained`
       - filelock>=3.13
       - types-PyYAML

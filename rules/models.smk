@@ -1,3 +1,20 @@
+rule embed:
+    """Embed the corpus with a pretrained model, once for all its readouts."""
+    input:
+        inputs("embed {model}"),
+    output:
+        paths.embeddings("{model}"),
+    log:
+        LOGS / "embed" / "{model}.log",
+    wildcard_constraints:
+        model=wildcard_values("embed"),
+    resources:
+        mem_mb=growing(8000),
+        runtime=growing(60),
+    shell:
+        job("embed {model}")
+
+
 # A job takes a batch of models. `train` also scores and measures them, and `score` also measures.
 for stage in STAGES:
     resources = needs.of_batch(plan, stage)
@@ -29,12 +46,12 @@ rule model_file:
     output:
         paths.model("{model}") / "{file}",
     wildcard_constraints:
-        model=one_of(plan.local_trials),
+        model=one_of(plan.local_trials.keys() - plan.outside),
         file=one_of({path.name for name in plan.steps if name.split()[0] in STAGES for path in outputs(name)}),
 
 
-# Convert and score the authors' checkpoints, with a rule for each architecture.
-for step in (name for name in plan.steps if name.startswith("released ")):
+# Score the authors' checkpoints, or outputs from elsewhere, with a rule for each architecture.
+for step in (name for name in plan.steps if name.startswith(("released ", "outputs "))):
 
     rule:
         name:

@@ -19,9 +19,11 @@ from situspace.experiment.measures import MEASURES
 from situspace.experiment.measures.measure import Answers
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.experiment.word_measures import measure_items
+from situspace.language.draws import Draws
 from situspace.language.load import load_language
 from situspace.language.tables import checked_corpus, checked_evaluation
 from situspace.networks.build import build_network
+from situspace.networks.language_model import PROBE
 from situspace.networks.spec import Structure
 from situspace.space.build import build_space
 from situspace.space.settings import SpaceSettings
@@ -93,6 +95,25 @@ def corpus(name):
 def language():
     columns = ["sentence", "formula", "entity_form", "consistent", "repeats", "held_out_1"]
     return lines(*(corpus(name)[columns] for name in ("template", "market")))
+
+
+def draws():
+    drawn = checked_corpus(read_world_files("template"), {}, Draws(seed=0, number=2))
+    return lines(drawn.filter(regex=r"sentence|_\d$"))
+
+
+def pretrained():
+    texts = [PROBE, "p", "p q", "q r"]
+    vectors = np.random.default_rng(0).normal(size=(4, 3)).astype(np.float32)
+    table = pd.DataFrame({"text": texts, "embedding": list(vectors)})
+    outputs = []
+    for preprocessing in ("standardise", "whiten", "none"):
+        torch.manual_seed(0)
+        structure = Structure(family="pretrained", model="any", preprocessing=preprocessing)
+        readout = build_network(structure, ["p", "q", "r"], 5, table).eval()
+        readout.fit_preprocessing(texts)
+        outputs.append(readout(torch.tensor([[0, 1], [0, 3]]), torch.tensor([2, 1])).detach())
+    return sketch(*outputs)
 
 
 def competitors():
@@ -170,7 +191,7 @@ def measure(name):
     return sketch(*MEASURES[name].take(answers))
 
 
-OWN = (sampling, language, competitors, word_measures, statistics, training)
+OWN = (sampling, language, draws, pretrained, competitors, word_measures, statistics, training)
 PROBES = {probe.__name__: probe for probe in OWN}
 PROBES |= {kind: partial(spaces, kind) for kind in ("competitive", "situations")}
 COMPONENTS = {

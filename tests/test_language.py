@@ -167,7 +167,7 @@ def test_a_meaning_is_novel_only_if_its_vector_is_too():
     corpus = corpus.assign(consistent=True, held_out_1=[None, "g", "g"])
     leakage = pd.DataFrame({"sentence": [*"bc"], "split": 1, "group": "g", "status": "novel"})
     spaces = [Space(pd.DataFrame({"a": [1, 0], "b": b, "c": [0, 1]})) for b in ([1, 0], [0, 1])]
-    found = audit_novelty(leakage, corpus, spaces)
+    found = audit_novelty(leakage, corpus, spaces, [(0, 1), (1, 1)])
     assert found["status"].tolist() == ["same_vector", "novel", "novel", "novel"]
     assert found.groupby("space")["target"].nunique().tolist() == [2, 1]
 

@@ -28,8 +28,8 @@ COMPETITORS = pd.DataFrame({"sentence": ["one", "one", "two"], "competitor": ["b
 
 def test_the_score_of_a_sentence():
     outputs = np.array([[0.75, 0, 0.25, 0, 9], [0.5, 0, 0, 0, 9]])  # the last is an entity output
-    scores = Evaluation(SENTENCES, COMPETITORS, SPACE).score(
-        FunctionInterpreter("", lambda _: outputs), 1
+    scores = Evaluation(SENTENCES, COMPETITORS, SPACE, 1).score(
+        FunctionInterpreter("", lambda _: outputs)
     )
     # Beliefs in a, b and c go from 1/2, 1/2 and 1/4 to 7/8, 1/4 and 0.
     # The perfect interpreter's go to 3/4, 1/4 and 1/4.
@@ -67,7 +67,7 @@ def test_the_bag_of_words_learns_from_training_sentences_alone():
 
 
 def test_the_baselines_score_the_prior_and_both_bags_of_words():
-    floors = score_baselines(SENTENCES, COMPETITORS, [SPACE], [1]).set_index(
+    floors = score_baselines(SENTENCES, COMPETITORS, [SPACE], [(0, 1)]).set_index(
         ["interpreter", "sentence"]
     )
     assert floors.loc["constant_prior", "advantage"].tolist() == [0, 0]
@@ -83,7 +83,7 @@ def test_the_hidden_layer_learns_what_no_linear_map_can_but_no_word_order():
     corpus["held_out_1"] = [None] * 4 + ["g"]
     competitors = pd.DataFrame({"sentence": texts, "competitor": list("qppqp")})
     space = Space(pd.DataFrame({"p": [1.0, 0], "q": [0.0, 1]}))
-    scores = score_baselines(corpus, competitors, [space], [1]).set_index("interpreter")
+    scores = score_baselines(corpus, competitors, [space], [(0, 1)]).set_index("interpreter")
     hidden, linear = (scores.loc[n, "advantage"] for n in ("bag_of_words_hidden", "bag_of_words"))
     np.testing.assert_allclose(hidden, [2, 2, 2, 2, -2], atol=0.05)
     assert linear[:4].mean() < 1.1

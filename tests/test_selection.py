@@ -113,8 +113,8 @@ def test_the_papers_world(paper, units, witnesses, least):
         np.corrcoef(vectors[atoms].mean(), weights @ paper.pool)[0, 1]
     )
     assert min(row.atom_r, row.pair_r) >= least
-    evaluation = Evaluation(paper.sentences, paper.competitors, Space(vectors))
-    perfect = evaluation.complete(evaluation.measure(evaluation.targets), 1)
+    evaluation = Evaluation(paper.sentences, paper.competitors, Space(vectors), 1)
+    perfect = evaluation.complete(evaluation.measure(evaluation.targets))
     assert len(perfect) == 776
     np.testing.assert_allclose(perfect[["advantage", "balanced_accuracy"]], [[2, 1]] * 776)
 
@@ -130,11 +130,11 @@ def test_truth_values_by_hand():
     rivals = pd.DataFrame({"sentence": ["a"], "competitor": ["bb"]})
     space = Space(pd.DataFrame({"aa": [1, 0, 0, 0, 0], "bb": [0, 1, 0, 0, 0]}))
     outputs = np.array([[0.9, 0.55, 0.1, 0.2, 0.45], [0.55] * 5])
-    measured = Evaluation(sentences, rivals, space).measure(outputs)
+    measured = Evaluation(sentences, rivals, space, 0).measure(outputs)
     assert measured["balanced_accuracy"].tolist() == [(1 + 3 / 4) / 2, 1]
     assert measured["all_right"].tolist() == [0, 1]
     fuzzy = Space(pd.DataFrame({"aa": [0.9, 0, 0, 0, 0], "bb": [0, 1, 0, 0, 0]}))
-    assert "all_right" not in Evaluation(sentences, rivals, fuzzy).measure(outputs)
+    assert "all_right" not in Evaluation(sentences, rivals, fuzzy, 0).measure(outputs)
 
 
 def test_a_misleading_space_is_named_with_its_cure():

@@ -11,6 +11,7 @@ VERSIONS = {
     "competitive": 1,
     "situations": 1,
     "language": 1,
+    "draws": 1,
     "competitors": 1,
     "word_measures": 1,
     "statistics": 1,
@@ -23,5 +24,6 @@ VERSIONS = {
     "attention": 1,
     "dual": 1,
     "bag_of_words": 1,
+    "pretrained": 1,
     "custom": 1,
 }

@@ -48,6 +48,21 @@ groups:
     evaluate: {event: play, agent: single, theme: puzzle|ball|doll}
     modifiers: [location]
 
+# A study with `splits: drawn` has these groups instead, and every seed draws its own sentences.
+drawn:
+  atoms:
+    label: Atoms
+    description: facts that no training sentence asserts
+    atoms: 3
+  roles:
+    label: Roles
+    description: words in a role that training never gives them
+    words_in_roles: 2
+  random:
+    label: Random
+    description: sentences that are held out at random, as a control
+    share: 0.05
+
 # Sentences about toys are rare, so training shows them more often.
 repeat:
   toy: {words: [puzzle|jigsaw|ball|doll|toy], times: 4}

@@ -17,6 +17,11 @@ groups:
       2: {agent: cleo, action: resting}
     modifiers: [place]
 
+# A study with `splits: drawn` has these groups instead, and every seed draws its own sentences.
+drawn:
+  atoms: {label: Atoms, description: facts that no training sentence asserts, atoms: 2}
+  random: {label: Random, description: sentences that are held out at random, share: 0.1}
+
 # A competitor is an atom that the sentence rules out. These come from changing one role.
 competitors:
   act:

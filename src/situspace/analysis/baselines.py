@@ -30,18 +30,17 @@ def score_baselines(
     sentences: pd.DataFrame,
     competitors: pd.DataFrame,
     spaces: list[Space],
-    splits: list[int],
+    pairs: list[tuple[int, int]],
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Score each baseline in each space and split. The column `interpreter` names it."""
+    """Score each baseline, which `interpreter` names, in each pair of a space and a split."""
     parts = []
-    for index, space in enumerate(spaces):
-        evaluation = Evaluation(sentences, competitors, space)
-        for split in splits:
-            parts += [
-                evaluation.score(baseline, split).assign(interpreter=name, space=index, split=split)
-                for name, baseline in _baselines(sentences, space, index, split, seed).items()
-            ]
+    for index, split in pairs:
+        evaluation = Evaluation(sentences, competitors, spaces[index], split)
+        parts += [
+            evaluation.score(baseline).assign(interpreter=name, space=index, split=split)
+            for name, baseline in _baselines(sentences, spaces[index], index, split, seed).items()
+        ]
     return pd.concat(parts)
 
 

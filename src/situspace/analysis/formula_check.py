@@ -5,7 +5,7 @@ import re
 from situspace.errors import suggestion
 
 FIXED = ("arch", "entity", "split", "phase", "is_recurrent")
-GROUPING = ("sentence", "model_id", "space")
+GROUPING = ("sentence", "model_id", "space", "draw")
 
 
 def check_formula(text: str) -> str:

@@ -53,8 +53,10 @@ def audit_leakage(sentences: pd.DataFrame, world: World, splits: list[int]) -> p
     return pd.concat(parts).drop(columns="form")
 
 
-def audit_novelty(leakage: pd.DataFrame, corpus: pd.DataFrame, spaces: list[Space]) -> pd.DataFrame:
-    """Repeat the leakage audit's rows for each space, and judge their vectors too.
+def audit_novelty(
+    leakage: pd.DataFrame, corpus: pd.DataFrame, spaces: list[Space], pairs: list[tuple[int, int]]
+) -> pd.DataFrame:
+    """Repeat the leakage audit for each pair of a space and a split, and judge the vectors too.
 
     A space can give two meanings one vector. A meaning that is novel in the world gets the status
     `same_vector` if a training sentence has its vector. `target` numbers the distinct vectors.
@@ -67,7 +69,8 @@ def audit_novelty(leakage: pd.DataFrame, corpus: pd.DataFrame, spaces: list[Spac
         # Vectors are compared in single precision, in which the networks are trained on them.
         vectors = pd.Series([space.vector(form).astype(np.float32).tobytes() for form in forms])
         targets = pd.Series(pd.factorize(vectors)[0][form_of], sentences.index)
-        for split, rows in leakage.groupby("split"):
+        for split in (split for paired, split in pairs if paired == index):
+            rows = leakage[leakage["split"] == split]
             rows = rows.assign(space=index, target=rows["sentence"].map(targets))
             trained = rows["target"].isin(targets[sentences[f"held_out_{split}"].isna()])
             rows.loc[trained & (rows["status"] == "novel"), "status"] = "same_vector"

@@ -34,12 +34,13 @@ def fit_mixed_model(
     correlate: bool = False,
     alpha: float = 0.05,
     seed: int = 0,
+    drawn: bool = False,
 ) -> dict[str, pd.DataFrame]:
     """Fit the mixed model of one group and phase, and return the tables named in COLUMNS.
 
     `recurrent` says whether each architecture is recurrent, in the order in which to report them.
     If the data cannot support the model, `selection` gives the reason and the other tables are
-    empty. Any other failure raises an error.
+    empty. Any other failure raises an error. `drawn` says that each seed has its own split.
     """
     rows = scores[(scores["group"] == group) & ((scores["phase"] == phase) | (phase == "gap"))]
     tables: dict[str, pd.DataFrame] = {}
@@ -47,6 +48,7 @@ def fit_mixed_model(
     warnings = ""
     if not reason:
         data = _r_frame(rows, recurrent, response)
+        data = _with_random_splits(data) if drawn else data
         tables = call_r("analyse_scores", data, formula, select, correlate, alpha, seed % 2**31)
         warnings, reason, error = tables.pop("notes").loc[0, ["warnings", "reason", "error"]]
         if error:
@@ -81,10 +83,8 @@ def _reason_for_no_fit(rows: pd.DataFrame, phase: str, response: str) -> str:
         return "some scores are not numbers"
     if rows.groupby("sentence")[response].std().max() < 1e-12:
         return "the scores are constant across models"
-    if (
-        rows.groupby(["architecture", "objective", "split", "sentence"])[response].std().max()
-        < 1e-12
-    ):
+    by_network = rows.groupby(["architecture", "objective", "split", "sentence"])
+    if by_network[response].std().max() < 1e-12:
         return "all seeds give the same scores, which leaves no error to test against"
     return ""
 
@@ -109,6 +109,21 @@ def _r_frame(rows: pd.DataFrame, recurrent: Mapping[str, bool], response: str) -
             "sentence": pd.factorize(rows["sentence"])[0],
             "model_id": rows.groupby(model).ngroup(),
         }
+    )
+
+
+def _with_random_splits(data: pd.DataFrame) -> pd.DataFrame:
+    """Make drawn splits a random factor, `draw`, within which the sentences are nested.
+
+    Each draw samples the language anew, so a sentence that two draws share counts as two. If every
+    draw has its own space, the two cannot be told apart, and `draw` stands for both.
+    """
+    own_spaces = data["space"].nunique() == data["split"].nunique()
+    return data.assign(
+        draw=data["split"],
+        sentence=data.groupby(["split", "sentence"]).ngroup(),
+        split=1,
+        space=0 if own_spaces else data["space"],
     )
 
 

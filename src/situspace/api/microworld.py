@@ -114,7 +114,7 @@ class Microworld:
 
     `open_world` makes one, and every `Run` has one as its `world`. Wherever a method takes a
     formula, such as "does(ann,cooking) | does(bob,cooking)", it also takes a sentence of the
-    language, such as "ann cooks".
+    language, such as "ann cooks", or a formula in SMT-LIB, as `Study.sentences` returns them.
 
     Example:
         The other examples use this small world, in which three people do things in four rooms.

@@ -114,9 +114,10 @@ class TrainedModel:
             Name: advantage, dtype: int64
         """
         context = self._context
-        evaluation = Evaluation(context.sentences, context.competitors, context.space)
+        split = self.trial.key.split
+        evaluation = Evaluation(context.sentences, context.competitors, context.space, split)
         unused = self.trial.unused(context.sentences)
-        return self._labelled(evaluation.score(self._checkpoint, self.trial.key.split, unused))
+        return self._labelled(evaluation.score(self._checkpoint, unused))
 
     def measures(self) -> pd.DataFrame:
         r"""Measure surprisal and entropy at each word of the study's experimental items.

@@ -157,13 +157,14 @@ class Run:
             raise SituspaceError(f"{self._paths.run}: no trained model '{model}'{hint}")
         key = ModelKey.parse(model)
         history, checkpoint = self._paths.trained(model)
-        module = self._study.settings.networks[key.architecture].module
+        network = self._study.settings.networks[key.architecture]
+        module = network.module
         identity = self._stored.identities.get(history)
         if module and identity and identity != Identities(self._study).trial(key).identity:
             raise SituspaceError(
                 f"{module}: changed since {model} was trained; run the study again"
             )
-        return load_checkpoint(checkpoint, [module])
+        return load_checkpoint(checkpoint, [module]).found_at(network.model)
 
     def _tracer(self, model: str) -> "Tracer":
         from situspace.api.trace import Tracer  # needs torch

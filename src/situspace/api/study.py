@@ -5,10 +5,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from tqdm import tqdm
 
 from situspace.api.model import ModelContext, TrainedModel
 from situspace.errors import SituspaceError, suggestion
+from situspace.experiment.evaluation import Evaluation
+from situspace.experiment.outputs import outputs_of, score_outputs
 from situspace.io.digests import derive_seed
 from situspace.io.files import read_table
 from situspace.language.tables import checked_corpus, checked_evaluation
@@ -21,8 +25,10 @@ from situspace.study.definition import StudyDefinition
 from situspace.study.identities import Identities
 from situspace.study.legacy.release import Release
 from situspace.study.paths import space_name
+from situspace.training.embedding import embed_corpus
 from situspace.training.fit import fit
-from situspace.training.trial import Trial
+from situspace.training.trial import ModelKey, Trial
+from situspace.world.formulas import from_smtlib
 from situspace.world.sampling import draw_samples
 from situspace.world.solver import Solver
 
@@ -57,6 +63,7 @@ class Study:
         self._settings = study.settings
         self._identities = Identities(study)
         self._vectors: dict[int, pd.DataFrame] = {}
+        self._embeddings: dict[str, pd.DataFrame] = {}
         Solver(self._identities.world).require_consistent()
         self._archive = open_archive(self._settings.archive) if self._settings.archive else None
         if self._archive:
@@ -78,11 +85,11 @@ class Study:
 
     @cached_property
     def _corpus(self) -> pd.DataFrame:
-        return checked_corpus(self._study.files, self._study.frequencies)
+        return checked_corpus(self._study.files, self._study.frequencies, self._settings.draws)
 
     @cached_property
     def _evaluated(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        return checked_evaluation(self._study.files, self._corpus)
+        return checked_evaluation(self._study.files, self._corpus, self._settings.draws)
 
     @cached_property
     def _samples(self) -> pd.DataFrame:
@@ -99,6 +106,7 @@ class Study:
             logical `formula` in SMT-LIB, and whether it is `consistent`, that is, can be true.
             `held_out_1` names the group for which split 1 holds the sentence out, and likewise for
             other splits. `group` names the test group in which the sentence is scored, if any.
+            With `splits: drawn`, each split has its own such column, such as `group_1`.
 
         Example:
             >>> study.sentences()[["sentence", "consistent"]].head(2)
@@ -141,6 +149,78 @@ class Study:
         sentences = self._evaluated[0] if settings.space.kind == "situations" else None
         return build_space(world, self._samples, sentences, settings.space, seed)[0]
 
+    def _space(self, index: int) -> Space:
+        if index not in range(count := self._settings.spaces):
+            raise SituspaceError(f"the study has no space {index}; its last is {count - 1}")
+        return Space(self.vectors(index))
+
+    def targets(self, space: int = 0) -> pd.DataFrame:
+        """Return the vector that a model should output for each consistent sentence.
+
+        Args:
+            space: The number of the space, counted from 0.
+
+        Returns:
+            A table that is indexed by sentence, with a column for each unit of the space. It has
+            the held-out sentences too: `sentences` says which ones a model may be trained on.
+
+        Raises:
+            SituspaceError: The study has no such space.
+
+        Example:
+            >>> study.targets().shape
+            (470, 20)
+        """
+        vector, sentences = self._space(space).vector, self._corpus[self._corpus["consistent"]]
+        rows = np.array([vector(from_smtlib(formula)) for formula in sentences["formula"]])
+        return pd.DataFrame(rows, pd.Index(sentences["sentence"]))
+
+    def score(self, outputs: pd.DataFrame, split: int = 1, space: int = 0) -> pd.DataFrame:
+        """Score the outputs of a model that was trained elsewhere.
+
+        Args:
+            outputs: A table like that of `targets`, with values from 0 to 1. It needs a row for
+                each held-out sentence that is scored, and for all or none of the training sentences
+                that are.
+            split: The split on whose training sentences the model was trained.
+            space: The number of the space whose targets it was taught.
+
+        Returns:
+            The table that `TrainedModel.scores` returns, with "outputs" as the architecture.
+
+        Raises:
+            SituspaceError: The split or the space does not exist, or a sentence is missing,
+                repeated or unknown, or a row has the wrong width or a value outside [0, 1].
+
+        Example:
+            >>> scores = study.score(study.targets())
+            >>> bool((scores["advantage"] == scores["ceiling"]).all())
+            True
+        """
+        sentences, competitors = self._evaluated
+        if split != 0 and f"held_out_{split}" not in sentences:
+            raise SituspaceError(f"the study has no split {split}")
+        if not isinstance(outputs, pd.DataFrame):
+            raise SituspaceError("outputs: should be a data frame that is indexed by sentence")
+        evaluation = Evaluation(sentences, competitors, self._space(space), split)
+        scores = score_outputs(outputs_of(outputs, "outputs"), evaluation, sentences["sentence"])
+        key = ModelKey("outputs", "truth", split, split - 1 if self._settings.draws else space)
+        return key.labelled(scores, entities=False).assign(space=space)
+
+    def _embedded(self, trial: Trial) -> pd.DataFrame | None:
+        """Return a pretrained network's embeddings of the corpus, which are made only once."""
+        if not trial.structure.model:
+            return None
+        if (identity := self._identities.embeddings(trial)) not in self._embeddings:
+            with tqdm(desc=f"Embedding with {trial.structure.model}", disable=None) as bar:
+
+                def report(done: int, texts: int) -> None:
+                    bar.total = texts
+                    bar.update(done - bar.n)
+
+                self._embeddings[identity] = embed_corpus(trial, self._corpus, report)
+        return self._embeddings[identity]
+
     def train(self, trial: Trial | str) -> TrainedModel:
         """Train one of the study's models.
 
@@ -164,6 +244,8 @@ class Study:
         known = self._identities.trials
         if str(trial) not in known:
             raise SituspaceError(f"the study has no model '{trial}'{suggestion(str(trial), known)}")
+        if known[str(trial)].structure.outputs:
+            raise SituspaceError(f"{trial} was trained elsewhere; `score` takes its outputs")
         # A user's module may have been edited since the study was opened.
         current = Identities(self._study).trial(known[str(trial)].key)
         if current != known[str(trial)] or (isinstance(trial, Trial) and trial != current):
@@ -171,7 +253,8 @@ class Study:
         space = Space(self.vectors(current.space_index))
         language = self._identities.language
         context = ModelContext(language, space, *self._evaluated, self._study.items)
-        return TrainedModel(current, fit(current, self._corpus, space), context)
+        fitted = fit(current, self._corpus, space, embeddings=self._embedded(current))
+        return TrainedModel(current, fitted, context)
 
 
 def open_study(*files: str | Path, **settings: Any) -> Study:

@@ -1,4 +1,4 @@
-"""An evaluation scores any interpreter on the sentences of the test groups, in one space."""
+"""An evaluation scores any interpreter on the test groups' sentences, in one space and split."""
 
 from collections.abc import Set
 from functools import cached_property
@@ -10,7 +10,7 @@ from situspace.errors import SituspaceError
 from situspace.experiment.interpreter import Interpreter
 from situspace.experiment.measures import MEASURES
 from situspace.experiment.measures.measure import Answers
-from situspace.experiment.splits import held_out
+from situspace.experiment.splits import held_out, scored_groups
 from situspace.space.vectors import Space
 from situspace.world.formulas import from_smtlib
 
@@ -18,12 +18,16 @@ from situspace.world.formulas import from_smtlib
 class Evaluation:
     """This class holds the vectors of the evaluated sentences and of their competitors.
 
-    A sentence is evaluated if it belongs to a test group, whether or not a given split holds it
-    out.
+    A sentence is evaluated if it belongs to a test group, whether or not the split holds it out.
     """
 
-    def __init__(self, sentences: pd.DataFrame, competitors: pd.DataFrame, space: Space) -> None:
-        self._table = sentences[sentences["group"].notna()].reset_index(drop=True)
+    def __init__(
+        self, sentences: pd.DataFrame, competitors: pd.DataFrame, space: Space, split: int
+    ) -> None:
+        grouped = sentences.assign(group=scored_groups(sentences, split))
+        self._table = grouped.dropna(subset="group").reset_index(drop=True)
+        self.held_out: np.ndarray = held_out(self._table, split).notna().to_numpy()
+        competitors = competitors[competitors["sentence"].isin(self._table["sentence"])]
         self.sentences: list[str] = self._table["sentence"].tolist()
         self.targets = np.array([space.vector(from_smtlib(f)) for f in self._table["formula"]])
         vectors = [space.vector(atom) for atom in competitors["competitor"]]
@@ -59,9 +63,7 @@ class Evaluation:
             }
         )
 
-    def complete(
-        self, measured: pd.DataFrame, split: int, unused: Set[str] = frozenset()
-    ) -> pd.DataFrame:
+    def complete(self, measured: pd.DataFrame, unused: Set[str] = frozenset()) -> pd.DataFrame:
         """Add the columns that follow from the sentence, the space and the split.
 
         Two of them are derived scores: advantage = described − competing, and
@@ -73,7 +75,7 @@ class Evaluation:
             {
                 "group": self._table["group"],
                 "phase": np.select(
-                    [held_out(self._table, split).notna(), self._table["sentence"].isin(unused)],
+                    [self.held_out, self._table["sentence"].isin(unused)],
                     ["test", "unused"],
                     "train",
                 ),
@@ -88,8 +90,6 @@ class Evaluation:
         others = measured.drop(columns=["sentence", "described", "competing"])
         return pd.concat([scores, self._ideal, shortfall, others], axis=1)
 
-    def score(
-        self, interpreter: Interpreter, split: int, unused: Set[str] = frozenset()
-    ) -> pd.DataFrame:
+    def score(self, interpreter: Interpreter, unused: Set[str] = frozenset()) -> pd.DataFrame:
         """Run the interpreter on the evaluated sentences, and return its table of scores."""
-        return self.complete(self.measure(interpreter.interpret(self.sentences)), split, unused)
+        return self.complete(self.measure(interpreter.interpret(self.sentences)), unused)

@@ -45,3 +45,8 @@ def partition(
 def held_out(sentences: pd.DataFrame, split: int) -> pd.Series:
     """Return each sentence's group if the split holds it out. Split 0 holds out nothing."""
     return sentences[f"held_out_{split}"] if split else pd.Series(None, sentences.index, object)
+
+
+def scored_groups(sentences: pd.DataFrame, split: int) -> pd.Series:
+    """Return the group in which each sentence is scored. Only drawn splits differ in this."""
+    return sentences.get(f"group_{split}", sentences["group"])

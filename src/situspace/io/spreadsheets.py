@@ -22,8 +22,14 @@ def read_sheet(
     path: Path, required: Sequence[str], optional: Sequence[str], notes: list[str]
 ) -> Sheet:
     """Read a table whose header has the required columns. Every cell stays text."""
+    return parse_sheet(path, read_text(path, notes), required, optional, notes)
+
+
+def parse_sheet(
+    path: Path, text: str, required: Sequence[str], optional: Sequence[str], notes: list[str]
+) -> Sheet:
     # Excel may begin the file with a `sep=` line, which does not count as a row.
-    text = re.sub(r"\A\"?sep=.\"?\n", "", read_text(path, notes))
+    text = re.sub(r"\A\"?sep=.\"?\n", "", text)
     heading = re.compile(rf'(^|[\t;,]|" )[ "]*{required[0]}[ "]*($|[\t;,]| ")', re.IGNORECASE)
     filled = [line for line in text.split("\n") if line.strip()]
     header_line = next(filter(heading.search, filled), "".join(filled[:1]))

@@ -1,6 +1,6 @@
 """A sentence's competitors are atoms that could be true, but not along with what it describes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
@@ -23,6 +23,7 @@ class Competitors:
     """This class finds the competitors of each reading, by the rules of tests.yaml."""
 
     def __init__(self, language: Language, design: Design, solver: Solver) -> None:
+        self._language = language
         self._semantics = language.semantics
         self._signature = language.world.signature
         self._design = design
@@ -38,6 +39,12 @@ class Competitors:
         if reading not in self._cache:
             self._cache[reading] = self._find(reading)
         return list(self._cache[reading])
+
+    def table(self, sentences: Iterable[str]) -> pd.DataFrame:
+        """Return a row for each `competitor` of each of these consistent sentences."""
+        readings = self._language.readings
+        pairs = [(text, atom) for text in sentences for atom in self.of(readings[text][0])]
+        return pd.DataFrame(pairs, columns=["sentence", "competitor"], dtype=str)
 
     def _find(self, reading: Reading) -> list[str]:
         rule = self._design.competitors.get(reading.event.type or "")
@@ -118,9 +125,7 @@ def select_evaluation(
     and has a competitor. If there are no groups, every consistent sentence is evaluated.
     """
     if not design.groups:
-        whole = corpus["consistent"].map({True: WHOLE_LANGUAGE, False: None})
-        labelled = corpus.assign(pattern=whole, group=whole, modifiers=CANONICAL)
-        return labelled, pd.DataFrame(columns=["sentence", "competitor"], dtype=str)
+        return _as_one_group(corpus), pd.DataFrame(columns=["sentence", "competitor"], dtype=str)
     competitors = Competitors(language, design, solver)
     patterns = {name: group.evaluated for name, group in design.groups.items()}
     labels: list[tuple[str | None, str | None, str | None]] = []
@@ -139,3 +144,24 @@ def select_evaluation(
         pairs += [(sentence, atom) for atom in competing_atoms]
     columns = pd.DataFrame(labels, columns=["pattern", "group", "modifiers"])
     return corpus.join(columns), pd.DataFrame(pairs, columns=["sentence", "competitor"])
+
+
+def select_drawn_evaluation(
+    corpus: pd.DataFrame, language: Language, design: Design, solver: Solver, splits: Iterable[int]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Do as `select_evaluation` does, for splits that each have their own column of groups.
+
+    A sentence without a competitor is taken out of those columns. The column `group` covers every
+    consistent sentence, since a further draw might score any of them.
+    """
+    columns = [f"group_{split}" for split in splits]
+    competitors = Competitors(language, design, solver)
+    pairs = competitors.table(corpus["sentence"][corpus[columns].notna().any(axis=1)])
+    has_competitor = corpus["sentence"].isin(pairs["sentence"])
+    scored = {column: corpus[column].where(has_competitor) for column in columns}
+    return _as_one_group(corpus.assign(**scored)), pairs
+
+
+def _as_one_group(corpus: pd.DataFrame) -> pd.DataFrame:
+    whole = corpus["consistent"].map({True: WHOLE_LANGUAGE, False: None})
+    return corpus.assign(pattern=whole, group=whole, modifiers=CANONICAL)

@@ -19,9 +19,8 @@ def first_group(
     patterns: dict[str, list[Pattern]], sentence: str, event: Event, signature: Signature
 ) -> str | None:
     """Return the first group with a pattern that matches the sentence, or None."""
-    words = set(sentence.split())
     for group, group_patterns in patterns.items():
-        if any(pattern.matches(words, event, signature) for pattern in group_patterns):
+        if any(pattern.matches(sentence, event, signature) for pattern in group_patterns):
             return group
     return None
 
@@ -38,8 +37,7 @@ def build_corpus(
     readings = {sentence: alternatives[0] for sentence, alternatives in language.readings.items()}
 
     def pattern_frequency(sentence: str, event: Event) -> float:
-        words = set(sentence.split())
-        times = (r.times for r in design.repeat.values() if r.matches(words, event, signature))
+        times = (r.times for r in design.repeat.values() if r.matches(sentence, event, signature))
         return max(times, default=1)
 
     times = {s: pattern_frequency(s, r.event) for s, r in readings.items()}

@@ -1,13 +1,25 @@
 """The design in tests.yaml says what each split holds out, what is evaluated and what competes."""
 
 import re
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, PositiveFloat, TypeAdapter
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PrivateAttr,
+    TypeAdapter,
+    model_validator,
+)
 
 from situspace.errors import raise_all, suggestion
+from situspace.io.digests import digest
 from situspace.io.documents import Document, Key, ListOf, MapOf, Schema, as_list
+from situspace.io.field_types import Count
 from situspace.language.events import Event
+from situspace.language.sentence_lists import listed_sentences
 from situspace.language.sentences import Language
 from situspace.world.formulas import Formula
 from situspace.world.grounding import Grounder
@@ -36,11 +48,24 @@ class Pattern(Schema):
     words: ListOf[AnyOf] = []
     without: ListOf[AnyOf] = []
     event: AnyOf = []
+    longer_than: Count | None = None  # in words
+    listed_in: str | None = None  # a file of sentences, beside tests.yaml
+    _listed: frozenset[str] = PrivateAttr(frozenset())
 
-    def matches(self, words: set[str], event: Event, signature: Signature) -> bool:
-        if not all(words.intersection(options) for options in self.words):
+    def describe(self) -> dict[str, Any]:
+        """Return what stands for the pattern in identities. A list counts, but not its name."""
+        listed = {"listed_in": digest(sorted(self._listed))} if self.listed_in else {}
+        return self.model_dump(exclude_defaults=True) | listed
+
+    def matches(self, sentence: str, event: Event, signature: Signature) -> bool:
+        words = sentence.split()
+        if len(words) <= (self.longer_than or 0):
             return False
-        if any(words.intersection(options) for options in self.without):
+        if self.listed_in and sentence not in self._listed:
+            return False
+        if not all(any(word in words for word in options) for options in self.words):
+            return False
+        if any(word in words for options in self.without for word in options):
             return False
         if self.event and event.type not in self.event:
             return False
@@ -68,9 +93,12 @@ class Repeat(Pattern):
     times: Annotated[int | float, BeforeValidator(_frequency)]
 
 
-class Group(Schema):
+class _Described(Schema):
     label: str | None = None
     description: str | None = None
+
+
+class Group(_Described):
     hold_out: MapOf[ListOf[Pattern]]
     evaluate: ListOf[Pattern] = []
     modifiers: ListOf[str] = []
@@ -79,6 +107,36 @@ class Group(Schema):
     def evaluated(self) -> list[Pattern]:
         """Return the patterns to evaluate, which default to all that some split holds out."""
         return self.evaluate or [p for patterns in self.hold_out.values() for p in patterns]
+
+
+class DrawnGroup(_Described):
+    """A drawn group says what each split holds out by chance; see draws.py."""
+
+    atoms: Count | None = None
+    words_in_roles: Count | None = None
+    share: float | None = Field(None, gt=0, le=0.5)
+    among: ListOf[str] = []  # the predicates of the atoms, or the roles of the words
+    scored: Count = 200  # the most held-out sentences to score, and the most training ones
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if [self.atoms, self.words_in_roles, self.share].count(None) != 2:
+            raise ValueError("give one of `atoms`, `words_in_roles` and `share`")
+        if self.share and self.among:
+            raise ValueError("`among` is for `atoms` and `words_in_roles`")
+        return self
+
+    @property
+    def count(self) -> int:
+        return self.atoms or self.words_in_roles or 0
+
+    @property
+    def modifiers(self) -> list[str]:
+        return []
+
+
+def _without_empty(groups: object) -> object:
+    return {k: g for k, g in groups.items() if g} if isinstance(groups, dict) else groups
 
 
 class CompetitorRule(Schema):
@@ -91,10 +149,8 @@ class Design(Schema):
     """This schema describes tests.yaml. A world drops an inherited group by leaving it empty."""
 
     format_version: int = Field(1, ge=1, le=1)
-    groups: Annotated[
-        MapOf[Group],
-        BeforeValidator(lambda v: {k: g for k, g in v.items() if g} if isinstance(v, dict) else v),
-    ] = {}
+    groups: Annotated[MapOf[Group], BeforeValidator(_without_empty)] = {}
+    drawn: Annotated[MapOf[DrawnGroup], BeforeValidator(_without_empty)] = {}
     repeat: MapOf[Repeat] = {}
     opposites: ListOf[Annotated[list[str], Field(min_length=2, max_length=2)]] = []
     competitors: MapOf[CompetitorRule] = {}
@@ -103,9 +159,9 @@ class Design(Schema):
     def splits(self) -> list[int]:
         return sorted({int(split) for group in self.groups.values() for split in group.hold_out})
 
-    @property
-    def labels(self) -> dict[str, str]:
-        return {name: group.label or name for name, group in self.groups.items()}
+    def tests(self, drawn: bool) -> Mapping[str, Group | DrawnGroup]:
+        """Return a study's test groups, which are either all drawn or all fixed."""
+        return self.drawn if drawn else self.groups
 
 
 def listed_atoms(text: str, signature: Signature) -> list[Formula]:
@@ -138,6 +194,8 @@ def read_design(document: Document, language: Language) -> Design:
         words = [word for options in pattern.words + pattern.without for word in options]
         check(words, "word", language.grammar.words, key)
         check(pattern.event, "event type", [k for k in kinds if k != "None" and k[0] != "?"], key)
+        if pattern.listed_in:
+            pattern._listed = listed_sentences(pattern.listed_in, language)
         for role, values in pattern.__pydantic_extra__.items():
             check([role], "key", [*file.roles, *type(pattern).model_fields], key)
             if role in file.roles:
@@ -145,10 +203,14 @@ def read_design(document: Document, language: Language) -> Design:
                     values, "entity", [*signature.denotations, "absent", "present", "single"], key
                 )
 
+    faults += [
+        f"{document.place(section, name)}: a group's name has letters, digits and _ only"
+        for section in ("groups", "drawn")
+        for name in getattr(design, section)
+        if not re.fullmatch(r"[^\W\d]\w*", name)
+    ]
     for name, group in design.groups.items():
         key: Key = ("groups", name)
-        if not re.fullmatch(r"[^\W\d]\w*", name):
-            faults.append(f"{document.place(*key)}: a group's name has letters, digits and _ only")
         for split, patterns in group.hold_out.items():
             if not re.fullmatch(r"[1-9][0-9]*", split):
                 faults.append(f"{document.place(*key, 'hold_out', split)}: splits are 1, 2, ...")
@@ -157,6 +219,9 @@ def read_design(document: Document, language: Language) -> Design:
         for position, pattern in enumerate(group.evaluate):
             check_pattern(pattern, (*key, "evaluate", position))
         check(group.modifiers, "role", file.roles, (*key, "modifiers"))
+    for name, drawn in design.drawn.items():
+        kind, known = ("predicate", signature.predicates) if drawn.atoms else ("role", file.roles)
+        check(drawn.among, kind, list(known), ("drawn", name, "among"))
     for name, repeat in design.repeat.items():
         check_pattern(repeat, ("repeat", name))
     opposed = [name for pair in design.opposites for name in pair]

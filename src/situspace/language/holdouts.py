@@ -16,7 +16,7 @@ def pattern_faults(corpus: pd.DataFrame, language: Language, design: Design) -> 
     def matches(pattern: Pattern, sentences: list[str]) -> Iterator[bool]:
         for sentence in sentences:
             event = language.readings[sentence][0].event
-            yield pattern.matches(set(sentence.split()), event, signature)
+            yield pattern.matches(sentence, event, signature)
 
     for name, group in design.groups.items():
         tests = language.files.document("tests.yaml")

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 
+import pandas as pd
 import torch
 from torch import nn
 
@@ -19,8 +20,10 @@ from situspace.networks.custom import build_custom
 from situspace.networks.dual import DualAttention
 from situspace.networks.elman import Elman
 from situspace.networks.gru import GruCell
+from situspace.networks.language_model import Embeddings
 from situspace.networks.lstm import LstmCell
 from situspace.networks.mgu import MguCell
+from situspace.networks.readout import Readout
 from situspace.networks.recurrent import Recurrent
 from situspace.networks.spec import Structure
 from situspace.networks.srn import SrnCell
@@ -31,11 +34,21 @@ MAX_WIDTH = 4096
 _LONGEST_GAP = 96  # the largest gap that is searched between two widths that a module accepts
 
 
-def build_network(structure: Structure, vocabulary: Sequence[str], outputs: int) -> nn.Module:
-    """Return a newly initialised network. The structure must already have a width."""
+def build_network(
+    structure: Structure,
+    vocabulary: Sequence[str],
+    outputs: int,
+    embeddings: pd.DataFrame | None = None,
+) -> nn.Module:
+    """Return a newly initialised network. The structure must already have a width.
+
+    A pretrained network runs its language model for any text that `embeddings` lacks.
+    """
     width, dropout = structure.width, structure.dropout
     assert width, "call with_width first"
     words = len(vocabulary)
+    if structure.family == "pretrained":
+        return Readout(structure, vocabulary, outputs, Embeddings(structure, embeddings))
     if structure.family == "elman":
         return Elman(structure.layers, words, outputs, width, dropout)
     if structure.family == "bag_of_words":

@@ -58,6 +58,12 @@ class Network(nn.Module):
         """Return the top layer's hidden states, as sentences × words × width."""
         return self.named_states(tokens, lengths)[self.top_state]
 
+    def states_at(
+        self, tokens: Tensor, lengths: Tensor, sentence: Tensor, position: Tensor
+    ) -> Tensor:
+        """Return the top layer's hidden state at each pair of a sentence and a position."""
+        return self.states(tokens, lengths)[sentence, position]
+
     def logits(self, states: Tensor) -> Tensor:
         return self.output(self.norm(states))
 

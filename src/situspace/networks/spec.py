@@ -8,10 +8,21 @@ from situspace.io.documents import MapOf, Schema
 from situspace.io.field_types import Lower
 
 Family = Literal[
-    "srn", "elman", "gru", "mgu", "lstm", "attention", "dual", "bag_of_words", "custom"
+    "srn",
+    "elman",
+    "gru",
+    "mgu",
+    "lstm",
+    "attention",
+    "dual",
+    "bag_of_words",
+    "pretrained",
+    "custom",
+    "outputs",
 ]
 RECURRENT = ("srn", "elman", "gru", "mgu", "lstm")
-BAG_OF_WORDS_WIDTH = 256
+DEFAULT_WIDTH = 256  # of a bag of words, and of a pretrained model's readout
+EMBEDDING_KEYS = {"revision", "layer", "pooling", "random_weights"}  # which decide the embeddings
 
 
 class Structure(Schema):
@@ -20,7 +31,7 @@ class Structure(Schema):
     family: Annotated[Family, Lower] = "custom"
     width: int | None = Field(None, ge=1, le=4096)
     parameters: int | None = Field(None, ge=1, le=10**8)
-    layers: int = Field(1, ge=1, le=64)
+    layers: int = Field(1, ge=0, le=64)
     heads: int = Field(4, ge=1)
     feed_forward: int | None = Field(None, ge=1, le=16384)
     positions: Annotated[Literal["absolute", "rotary"], Lower] = "absolute"
@@ -28,10 +39,21 @@ class Structure(Schema):
     dropout: float = Field(0.01, ge=0, lt=1)
     module: str | None = None
     options: MapOf[Any] = {}
+    model: str | None = None  # a pretrained model's name on the hub, or its folder
+    revision: str | None = None
+    layer: int = -1
+    pooling: Annotated[Literal["mean", "last", "first"], Lower] = "mean"
+    random_weights: bool = False
+    preprocessing: Annotated[Literal["standardise", "whiten", "none"], Lower] = "standardise"
+    outputs: str | None = None  # the folder with the outputs of a network that ran elsewhere
 
     @property
     def attends(self) -> bool:
         return self.family in ("attention", "dual")
+
+    @property
+    def has_compiled_step(self) -> bool:
+        return self.family not in ("custom", "pretrained")
 
     @property
     def width_step(self) -> int:
@@ -41,6 +63,9 @@ class Structure(Schema):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if self.outputs or self.family == "outputs":
+            return self._check_outputs()
+        self._check_pretrained()
         if (self.family == "custom") != (self.module is not None):
             raise ValueError(
                 "give either a `family`, or a `module` such as my_network.py:MyNetwork"
@@ -49,11 +74,10 @@ class Structure(Schema):
             raise ValueError("`options` are for a `module` of your own")
         if self.causal and not self.attends:
             raise ValueError("`causal` is for the families attention and dual")
-        if self.family == "bag_of_words":
-            if self.layers > 1:
-                raise ValueError("a bag of words has one hidden layer: leave out `layers`")
-            if self.width is None and self.parameters is None:
-                self.width = BAG_OF_WORDS_WIDTH
+        if self.family == "bag_of_words" and self.layers > 1:
+            raise ValueError("a bag of words has one hidden layer: leave out `layers`")
+        if self.family in ("bag_of_words", "pretrained") and not (self.width or self.parameters):
+            self.width = DEFAULT_WIDTH
         if self.width is None and self.parameters is None:
             raise ValueError("give a `width`, or a number of `parameters` to match")
         if self.family == "dual" and self.heads % 2:
@@ -64,6 +88,32 @@ class Structure(Schema):
             if self.width % self.width_step:
                 raise ValueError(f"width / heads must be even, not {self.width // self.heads}")
         return self
+
+    def _changed(self) -> set[str]:
+        return set(self.model_dump(include=set(Structure.model_fields), exclude_defaults=True))
+
+    def _check_outputs(self) -> Self:
+        if not self.outputs:
+            raise ValueError("give the folder of the `outputs`")
+        self.family = "outputs" if self.family == "custom" else self.family
+        allowed = {"outputs", "family"} if self.family == "outputs" else {"outputs"}
+        for key in sorted(self._changed() - allowed):
+            raise ValueError(f"a network with `outputs` is not built here: leave out `{key}`")
+        return self
+
+    def _check_pretrained(self) -> None:
+        if self.family != "pretrained":
+            for key in sorted(self._changed() & {"model", "preprocessing", *EMBEDDING_KEYS}):
+                hint = "; did you mean `layers`?" if key == "layer" else ""
+                raise ValueError(f"`{key}` is for `family: pretrained`{hint}")
+            if not self.layers:
+                raise ValueError("`layers` should be 1 or more")
+        elif not self.model:
+            raise ValueError("give a `model`: its name on the Hugging Face hub, or its folder")
+        elif self.parameters:
+            raise ValueError("a readout has a `width`, and no budget of `parameters`")
+        elif self.layers > 1:
+            raise ValueError("a readout has 0 or 1 hidden `layers`; `layer` chooses the model's")
 
     def structure(self) -> "Structure":
         """Return a plain Structure, without the fields that a subclass adds."""

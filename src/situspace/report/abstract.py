@@ -29,6 +29,11 @@ def asked(study: StudyDefinition) -> list[str]:
         f"“{settings.world}” to their truth conditions: the situations in which each sentence is "
         "true. Each meaning is represented as a vector in a space that stands for the world."
     )
+    if pretrained := [name for name in settings.architectures if settings.networks[name].model]:
+        lines.append(
+            f"In {listed(map(settings.label, pretrained))}, a language model is frozen, and only a "
+            "small network that reads its embedding of each sentence is trained."
+        )
     if "entities" in settings.conditions:
         lines.append(
             "Networks “with entities” were also taught a second vector, which represents the "
@@ -111,7 +116,7 @@ def found(tables: Tables) -> list[str]:
 def trust(settings: Settings, tables: Tables) -> list[str]:
     """Say how large the study is, and what limits the conclusions that can be drawn from it."""
     spaces = len(settings.used_spaces)
-    training = [settings.training_config(name) for name in settings.architectures]
+    training = [settings.training_config(name) for name in settings.trained_architectures]
     lines = [
         f"The study has {counted(len(settings.models), 'model')}. {size_of(settings)}",
         "A model is one trained network, and its objective is what it was taught. A seed is one "
@@ -135,10 +140,20 @@ def trust(settings: Settings, tables: Tables) -> list[str]:
             f"The seeds use {spaces} different vector spaces, so the intervals also cover the "
             "variation between spaces."
         )
+    if settings.draws and settings.seeds > 1:
+        lines.append(
+            "Each seed holds out other sentences, so the intervals also cover the choice of "
+            "test items."
+        )
     if any(config.validation == "held_out" for config in training):
         lines.append(
             "The best epoch of training is chosen on the same held-out sentences that are used "
             "for testing, which flatters the scores."
+        )
+    if any(settings.networks[name].random_weights for name in settings.architectures):
+        lines.append(
+            "All seeds of a control with random weights share those weights, so its interval does "
+            "not cover their choice."
         )
     if "table_conditions" in tables and any(c.targets_at == "last_word" for c in training):
         lines.append(

@@ -17,7 +17,7 @@ def unless(condition: object, reason: str) -> str:
 def learning_curves(settings: Settings) -> list[list[str]]:
     """Return the lists of networks that differ only in `fraction`, each sorted by it."""
     alike: dict[str, dict[float, str]] = {}
-    for name in settings.architectures:
+    for name in settings.trained_architectures:
         training = settings.training_config(name)
         rest = repr((settings.structure_of(name), training.model_dump(exclude={"fraction"})))
         alike.setdefault(rest, {})[training.fraction] = name
@@ -52,6 +52,9 @@ class Requirements:
         self.no_held_out = unless(
             settings.tested_splits, "it needs a split that holds sentences out"
         )
+        self.no_training = unless(settings.trained_architectures, "no network is trained here")
+        self.no_draws = unless(settings.draws, "it needs `splits: drawn`")
+        self.no_fixed_groups = unless(not settings.draws, "it needs splits that are not drawn")
         self.no_split_0 = unless(0 in settings.splits, "it needs split 0")
         self.no_binary_space = unless(
             not fuzzy or settings.space.source, "it needs `space: {kind: situations}`"
@@ -83,6 +86,10 @@ class Requirements:
     def no_network(self, name: str) -> str:
         reason = f"it shows {name}, which is not in `architectures`"
         return unless(name in self.settings.architectures, reason)
+
+    def no_history(self, name: str) -> str:
+        trained = name in self.settings.trained_architectures
+        return self.no_network(name) or unless(trained, f"{name} is not trained here")
 
     def tables(self, *names: str) -> list[Path]:
         return [self._paths.table(name) for name in names]

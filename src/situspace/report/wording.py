@@ -34,16 +34,25 @@ def replicate_note(settings: Settings) -> list[str]:
 
 def size_of(settings: Settings) -> str:
     """Say how many seeds, splits and epochs the study has."""
-    epochs = sorted({settings.training_config(name).epochs for name in settings.architectures})
-    length = counted(epochs[-1], "epoch")
+    trained = settings.trained_architectures
+    epochs = sorted({settings.training_config(name).epochs for name in trained})
+    length = counted(epochs[-1], "epoch") if epochs else ""
     if len(epochs) > 1:
         length = f"{epochs[0]:,} to {length}"
+    training = f", trained for {length}" if epochs else ""
     by_atoms = settings.entity_targets == "atoms" and "entities" in settings.conditions
+    splits = f" on {counted(len(settings.splits), 'split')}"
+    if settings.draws:
+        splits = ", each with its own randomly drawn split"
     sentences = [
-        f"Each network and objective has {counted(settings.seeds, 'seed')} on "
-        f"{counted(len(settings.splits), 'split')}, trained for {length}.",
+        f"Each network and objective has {counted(settings.seeds, 'seed')}{splits}{training}.",
         *replicate_note(settings),
     ]
+    if outside := [settings.label(name) for name in settings.architectures if name not in trained]:
+        sentences.append(
+            f"The outputs of {listed(outside)} were made elsewhere, so nothing here shows how they "
+            "were trained, or that the held-out sentences were kept from them."
+        )
     if by_atoms:
         sentences.append(
             "Entity targets are composed by atoms, and not by roles as the paper's are."

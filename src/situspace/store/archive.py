@@ -159,7 +159,7 @@ class Archive:
         raise_all(self._disagreements())
         listed = [ModelKey.parse(name) for name in models if name in self.models]
         self.rows("scores", listed)
-        self.rows("histories", listed)
+        self.rows("histories", [m for m in listed if "outputs" not in self.models[str(m)]["trial"]])
         self.rows("measures", [model for model in listed if "items" in self.models[str(model)]])
 
     def _disagreements(self) -> Iterator[str]:
@@ -225,6 +225,8 @@ class Archive:
                 )
             elif key == "task":
                 yield _OTHER_LANGUAGE
+            elif key == "outputs":
+                yield f"the outputs of {network} have changed"
             elif key == "module_files":
                 yield f"the module of {network}, or a file that it uses, has changed"
             else:

@@ -128,7 +128,8 @@ def add_to_archive(
         addition.add_table(
             folder, "scores", scores[[*MODEL_KEYS, "entities", "sentence", *measured]]
         )
-        addition.add_table(folder, "histories", thinned(histories, settings.archive_every))
+        if len(histories):
+            addition.add_table(folder, "histories", thinned(histories, settings.archive_every))
         if measures is not None:
             addition.add_table(folder, "measures", measures.drop(columns="space"))
     if fits:

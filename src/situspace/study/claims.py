@@ -74,11 +74,12 @@ def lacks(settings: Settings, claim: Bounds, architectures: set[str]) -> list[st
     absent = [
         settings.label(name) for name in settings.networks if name in architectures - {*present}
     ]
+    trained = [name for name in present if name in settings.trained_architectures]
     wanted = {
         f"{size.seeds} seeds": settings.seeds < size.seeds,
         f"{size.splits} splits": len(settings.splits) < size.splits,
         f"{size.epochs:,} epochs": any(
-            settings.training_config(a).epochs < size.epochs for a in present
+            settings.training_config(a).epochs < size.epochs for a in trained
         ),
         "all its training sentences": any(
             settings.training_config(a).fraction < 1 for a in present

@@ -38,6 +38,7 @@ def leftovers(paths: Paths, record: Record) -> Iterator[tuple[Path, str]]:
     for entry in sorted(paths.store.glob("*")):
         if entry.name not in identities:
             kind = "model" if (entry / "checkpoint.pt").exists() else "space"
+            kind = "table of embeddings" if any(entry.glob(f"{entry.stem}.parquet")) else kind
             yield entry, f"a {kind} of other settings or code"
     converted = {Path(name).parent for result in results for name in result["files"]}
     for folder in sorted(paths.run.glob("models/*")):

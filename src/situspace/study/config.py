@@ -12,13 +12,15 @@ from situspace.io.documents import Document, as_list, read_text
 from situspace.language.design import Design
 from situspace.language.frequencies import read_frequencies
 from situspace.language.load import load_language
+from situspace.networks.model_files import find_revision
 from situspace.study.archives import entity_rule
 from situspace.study.claims import ITEM_CLAIMS, claim_faults, effect_faults
 from situspace.study.config_merge import DEFAULTS, read_config
 from situspace.study.definition import StudyDefinition
 from situspace.study.legacy.release import HOW_TO_GET
+from situspace.study.outside import outside_faults
 from situspace.study.paths import Paths
-from situspace.study.settings import Settings
+from situspace.study.settings import DRAWN, Settings, asks_for_draws
 from situspace.world.files import find_world, read_world_files
 
 log = logging.getLogger(__name__)
@@ -41,7 +43,7 @@ def load_study(
         else:
             untested = not design.splits and _is_default(document, "splits")
             if untested or str(data["splits"]).lower() == "all":
-                data["splits"] = design.splits or [0]
+                data["splits"] = design.splits or (DRAWN if design.drawn else [0])
             faults += _against_world(document, design)
     if str(data["splits"]).lower() == "all":
         data["splits"] = [1]  # the world is faulty, and that is fault enough
@@ -60,6 +62,7 @@ def load_study(
         log.warning("Note: the vectors come from elsewhere, so all seeds share one space.")
         settings.spaces = 1
     notes = list(document.notes)
+    raise_all(_network_faults(document, settings, notes))
     items = read_items(Path(settings.items), language, notes) if settings.items else []
     listed = (
         read_frequencies(Path(settings.frequencies), language, notes)
@@ -71,7 +74,8 @@ def load_study(
     study = StudyDefinition(settings, world_files, paths, references, items, listed, notes)
     if settings.uses_released_models and "release_words.txt" not in study.references:
         raise SituspaceError(f"release: its models are not of the world '{settings.world}'")
-    raise_all(claim_faults(study, {name: g.modifiers for name, g in design.groups.items()}))
+    groups = design.tests(bool(settings.draws))
+    raise_all(claim_faults(study, {name: group.modifiers for name, group in groups.items()}))
     raise_all(effect_faults(study, language))
     raise_all(_module_faults(document, study))
     return study
@@ -79,10 +83,12 @@ def load_study(
 
 def _references(settings: Settings, notes: list[str]) -> dict[str, tuple[str, str]]:
     folder = find_world(settings.world) / "reference"
-    files = sorted(folder.glob("*"))
+    # What the folder says is about the world's fixed groups, which a drawn study does not have.
+    files = [] if settings.draws else sorted(folder.glob("*"))
     wanted = {path.name: path for path in files if path.suffix in (".csv", ".yaml", ".txt")}
-    named = Path(settings.claims) if settings.claims else None
-    if claims := named or _claims_file(folder / "claims.yaml", notes):
+    if settings.claims:
+        wanted["claims.yaml"] = Path(settings.claims)
+    elif files and (claims := _claims_file(folder / "claims.yaml", notes)):
         wanted["claims.yaml"] = claims
     beside_items = Path(settings.items).with_suffix(".claims.yaml") if settings.items else None
     if beside_items and (claims := _claims_file(beside_items, notes)):
@@ -124,12 +130,18 @@ def _follow_stored_rule(document: Document, settings: Settings) -> None:
 
 
 def _against_world(document: Document, design: Design) -> Iterator[str]:
+    place, drawn = document.place("splits"), asks_for_draws(document.data["splits"])
+    if drawn and not design.drawn:
+        yield (
+            f"{place}: the world has no groups to draw; add some to its tests.yaml, such as "
+            "`drawn: {new_facts: {atoms: 2}, control: {share: 0.1}}`"
+        )
     for split in map(str, as_list(document.data["splits"])):
         if split.isdecimal() and int(split) not in [0, *design.splits]:
-            known = (
-                f"splits {design.splits}" if design.splits else "no test groups, so only split 0"
-            )
-            yield f"{document.place('splits')}: the world has {known}, not {split}"
+            others = "only `drawn` and 0" if design.drawn else "no test groups, so only split 0"
+            known = f"splits {design.splits}" if design.splits else others
+            yield f"{place}: the world has {known}, not {split}"
+    tests = design.tests(drawn)
     statistics = document.data["statistics"]
     formulas = statistics.get("formulas") if isinstance(statistics, dict) else None
     for phase, groups in formulas.items() if isinstance(formulas, dict) else ():
@@ -137,8 +149,8 @@ def _against_world(document: Document, design: Design) -> Iterator[str]:
         if phase not in PHASES:
             yield f"{place}: unknown phase{suggestion(phase, PHASES)}"
         for group in groups if isinstance(groups, dict) else ():
-            if group not in design.groups:
-                yield f"{place}: unknown group '{group}'{suggestion(group, design.groups)}"
+            if group not in tests:
+                yield f"{place}: unknown group '{group}'{suggestion(group, tests)}"
 
 
 def _conflicts(document: Document, settings: Settings) -> Iterator[str]:
@@ -149,14 +161,17 @@ def _conflicts(document: Document, settings: Settings) -> Iterator[str]:
         place, regime = document.place("networks", name), settings.training_config(name)
         if (first := settings.architectures[labels.index(label)]) != name:
             yield f"{place}: tables could not tell it from {first}: both have the label '{label}'"
-        if regime.engine == "compiled" and settings.networks[name].module:
-            yield f"{place}: a module has no compiled step: set `engine` to auto"
+        if regime.engine == "compiled" and not settings.networks[name].has_compiled_step:
+            kind = "module" if settings.networks[name].module else "readout"
+            yield f"{place}: a {kind} has no compiled step: set `engine` to auto"
         elif regime.engine == "compiled" and regime.device != "cpu":
             yield f"{place}: the compiled engine runs on the CPU only: set `engine` to auto"
     if settings.release and settings.space.source:
         yield f"{document.place('space', 'source')}: cannot be combined with `release`"
     if settings.uses_released_models and settings.archive:
         yield f"{document.place('archive')}: cannot be combined with the models of `release`"
+    if settings.uses_released_models and settings.draws:
+        yield f"{document.place('splits')}: the models of `release` were trained on splits 1 and 2"
     if settings.from_release == "vectors" and not settings.release:
         yield f"{document.place('from_release')}: `release` names no clone. {HOW_TO_GET}"
     for key in ("items", "frequencies", "claims"):
@@ -165,6 +180,22 @@ def _conflicts(document: Document, settings: Settings) -> Iterator[str]:
     for section, path in (("sampling", settings.sampling.source), ("space", settings.space.source)):
         if path and not Path(path).is_file():
             yield f"{document.place(section, 'source')}: no such file: {path}"
+
+
+def _network_faults(document: Document, settings: Settings, notes: list[str]) -> Iterator[str]:
+    """Check the files of outputs, and set each pretrained network's `revision` to the exact one."""
+    for name in settings.architectures:
+        network = settings.networks[name]
+        if settings.uses_released_models and (network.outputs or network.model):
+            yield f"{document.place('networks', name)}: set `from_release: vectors` to use this"
+        elif network.outputs:
+            place = document.place("networks", name, "outputs")
+            yield from (f"{place}: {fault}" for fault in outside_faults(settings, name, notes))
+        elif network.model:
+            try:
+                network.revision = find_revision(network.model, network.revision)
+            except SituspaceError as error:
+                yield f"{document.place('networks', name, 'model')}: {error}"
 
 
 def _module_faults(document: Document, study: StudyDefinition) -> Iterator[str]:

@@ -26,7 +26,8 @@ class StudyDefinition:
     @property
     def groups(self) -> dict[str, dict[str, Any]]:
         """Return the test groups as tests.yaml has them, without loading the world."""
-        groups = self.files.document("tests.yaml").data.get("groups") or {}
+        section = "drawn" if self.settings.draws else "groups"
+        groups = self.files.document("tests.yaml").data.get(section) or {}
         return {name: group for name, group in groups.items() if group}
 
     def snapshot(self) -> dict[str, Any]:

@@ -14,8 +14,10 @@ from situspace.io.fingerprints import contents
 from situspace.language.design import Pattern
 from situspace.language.load import load_language
 from situspace.networks.module_files import module_files
+from situspace.networks.spec import EMBEDDING_KEYS
 from situspace.study.definition import StudyDefinition
 from situspace.study.legacy.release import Release
+from situspace.study.outside import outputs_file
 from situspace.study.paths import space_name
 from situspace.training.trial import ModelKey, Trial
 from situspace.versions import VERSIONS
@@ -23,7 +25,7 @@ from situspace.world.formulas import to_smtlib
 
 
 def _patterns(patterns: list[Pattern]) -> list[dict]:
-    return [pattern.model_dump(exclude_defaults=True) for pattern in patterns]
+    return [pattern.describe() for pattern in patterns]
 
 
 class Identities:
@@ -31,6 +33,7 @@ class Identities:
         self._study, self._settings = study, study.settings
         self.language, self.design = load_language(study.files)
         self.world = self.language.world
+        self.groups = self.design.tests(bool(study.settings.draws))
         self.files: dict[str, str] = {}  # the contents of each file that has been asked about
         self._modules: dict[str, list[Path]] = {}
 
@@ -86,13 +89,27 @@ class Identities:
         rules = self.language.canonical_grammar
         return digest(self.constraints, meaning, rules, self._version("language"))
 
+    @cached_property
+    def _draws(self) -> str:
+        """Return the identity of what the drawn splits hold out, however many there are."""
+        keys = {"atoms", "words_in_roles", "share", "among"}
+        groups = [
+            (name, group.model_dump(include=keys)) for name, group in self.design.drawn.items()
+        ]
+        return digest(groups, self._settings.seed, self._version("draws"))
+
+    @property
+    def _scored_draws(self) -> list[object]:
+        return [self._draws, [group.scored for group in self.design.drawn.values()]]
+
     def _task(self, split: int, objective: str) -> str:
         """Return the identity of what one model is shown. Other splits do not count."""
-        held_out = [
+        held_out: object = [
             (name, _patterns(patterns))
             for name, group in self.design.groups.items()
             if (patterns := group.hold_out.get(str(split)))
         ]
+        held_out = (self._draws, split) if self._settings.draws else held_out
         by_roles = "entity_form" in OBJECTIVES[objective].columns
         pooled = sorted(self.world.file.pooled_roles) if by_roles else []
         repeats, listed = _patterns([*self.design.repeat.values()]), self._study.frequencies
@@ -100,6 +117,8 @@ class Identities:
 
     @cached_property
     def corpus(self) -> str:
+        if self._settings.draws:
+            return digest(self._task(1, "roles"), self._scored_draws, self._settings.seeds)
         return digest([(split, self._task(split, "roles")) for split in self.design.splits or [0]])
 
     @cached_property
@@ -111,11 +130,12 @@ class Identities:
         """Return the identity of the scored sentences and of their competitors."""
         groups = [(name, _patterns(group.evaluated)) for name, group in self.design.groups.items()]
         rules = self.design.model_dump(include={"opposites", "competitors"}, exclude_defaults=True)
-        return digest(self._meanings, groups, rules, self._version("competitors"))
+        scored = self._scored_draws if self._settings.draws else groups
+        return digest(self._meanings, scored, rules, self._version("competitors"))
 
     @cached_property
     def sentences(self) -> str:
-        modifiers = [group.modifiers for group in self.design.groups.values()]
+        modifiers = [group.modifiers for group in self.groups.values()]
         return digest(self.corpus, self.evaluation, modifiers)
 
     def module_files(self, architecture: str) -> list[Path]:
@@ -123,13 +143,24 @@ class Identities:
             self._modules[architecture] = module_files(self._settings.networks[architecture])
         return self._modules[architecture]
 
-    def _module_digests(self, architecture: str) -> list[str] | None:
-        return [self._contents(path) for path in self.module_files(architecture)]
+    def _module_digests(self, model: ModelKey) -> list[str] | None:
+        if self._settings.networks[model.architecture].outputs:
+            return [self._contents(outputs_file(self._settings, model))]
+        return [self._contents(path) for path in self.module_files(model.architecture)]
+
+    def embeddings(self, trial: Trial) -> str:
+        """Return the identity of a pretrained network's embeddings, whatever is read from them."""
+        model, texts = trial.structure.model_dump(include=EMBEDDING_KEYS), trial.regime.targets_at
+        return digest(self._meanings, model, texts, self._version("pretrained"))
 
     def trial(self, model: ModelKey) -> Trial:
         settings = self._settings
         structure = settings.structure_of(model.architecture)
         objective, index = settings.objective_of(model.objective), settings.space_of(model)
+        versions = {"objective": self._version(objective)}
+        if not structure.outputs:
+            network = self._version(structure.family)
+            versions = {"training": self._version("training"), "network": network, **versions}
         return Trial(
             key=model,
             structure=structure,
@@ -139,12 +170,8 @@ class Identities:
             task=self._task(model.split, objective),
             space=self.space(index),
             space_index=index,
-            versions={
-                "training": self._version("training"),
-                "network": self._version(structure.family),
-                "objective": self._version(objective),
-            },
-            module_files=self._module_digests(model.architecture),
+            versions=versions,
+            module_files=self._module_digests(model),
         )
 
     @cached_property

@@ -9,6 +9,7 @@ from situspace.errors import SituspaceError
 from situspace.experiment.examples import encode, vocabulary_of
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.language.corpus import build_corpus
+from situspace.language.draws import with_draws
 from situspace.networks.build import with_width
 from situspace.networks.custom import load_class
 from situspace.networks.module_check import check_module
@@ -24,6 +25,8 @@ def module_faults(study: StudyDefinition, architectures: list[str]) -> Iterator[
     """Yield each faulty network, with the cause."""
     settings, identities = study.settings, Identities(study)
     corpus = build_corpus(identities.language, identities.design, Solver(identities.world))
+    if settings.draws:
+        corpus = with_draws(corpus, identities.language, identities.design.drawn, settings.draws)
     vocabulary, sentences = vocabulary_of(corpus["sentence"]), corpus[corpus["consistent"]]
     tokens, lengths = encode(sentences["sentence"].tolist(), vocabulary)
     rows = np.argsort(lengths)[np.linspace(0, len(lengths) - 1, _SENTENCES).astype(int)]

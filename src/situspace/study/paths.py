@@ -29,6 +29,12 @@ class Paths:
     def space(self, index: int) -> Path:
         return self.table(space_name(index))
 
+    def embeddings(self, identity: str) -> Path:
+        return self.run / "embeddings" / f"{identity}.parquet"
+
+    def embedding_progress(self, identity: str) -> Path:
+        return self.state / f"embed.{identity}.json"
+
     def model(self, model: object) -> Path:
         return self.run / "models" / str(model)
 

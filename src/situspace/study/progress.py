@@ -1,6 +1,7 @@
 """Each training job keeps a small file, from which any terminal can tell how far it has come."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -26,6 +27,16 @@ def read_progress(paths: Paths, model: ModelKey) -> dict[str, Any]:
         return read_json(paths.progress(model))
     except SituspaceError:  # not started; and a display is not worth stopping for
         return {}
+
+
+def describe_embedding(paths: Paths) -> str:
+    """Say how many texts each pretrained model that is at work has embedded."""
+    parts = []
+    for path in sorted(paths.state.glob(paths.embedding_progress("*").name)):
+        with suppress(SituspaceError):  # its job has just ended
+            record = read_json(path)
+            parts.append(f"{record['done']:,} of {record['texts']:,} texts with {record['model']}")
+    return "; ".join(parts)
 
 
 def duration(seconds: float) -> str:

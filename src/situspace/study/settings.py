@@ -7,7 +7,10 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    ModelWrapValidatorHandler,
+    PrivateAttr,
     create_model,
+    field_serializer,
     field_validator,
     model_validator,
 )
@@ -15,14 +18,21 @@ from pydantic import (
 from situspace.analysis.formula_check import check_formula
 from situspace.errors import suggestion
 from situspace.experiment.objectives import OBJECTIVES
-from situspace.io.documents import ListOf, MapOf, Schema
+from situspace.io.documents import ListOf, MapOf, Schema, as_list
 from situspace.io.field_types import Count, Lower, NotNegative, OptionalPath
 from situspace.io.files import FORMAT_VERSION
+from situspace.language.draws import Draws
 from situspace.networks.spec import RECURRENT, Structure
 from situspace.space.settings import SpaceSettings
 from situspace.training.config import ScheduleKeys, TrainingConfig, TrainingKeys
 from situspace.training.trial import PAPER_CONDITIONS, ModelKey
 from situspace.world.sampling_settings import Sampling
+
+DRAWN = "drawn"
+
+
+def asks_for_draws(splits: object) -> bool:
+    return [str(value).strip().lower() for value in as_list(splits)] == [DRAWN]
 
 
 def _distinct(values: list[Any]) -> list[Any]:
@@ -132,6 +142,21 @@ class Settings(Schema):
     archive: OptionalPath = None
     archive_every: Count = 1
     retrain: bool = False
+    _drawn: bool = PrivateAttr(False)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _number_the_draws(cls, data: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        """With `splits: drawn`, seed n has the split n + 1, since split 0 holds nothing out."""
+        if not (isinstance(data, dict) and asks_for_draws(data.get("splits"))):
+            return validate(data)
+        settings = validate(data | {"splits": [1]})
+        settings.splits, settings._drawn = list(range(1, settings.seeds + 1)), True
+        return settings
+
+    @field_serializer("splits")
+    def _as_asked(self, splits: list[int]) -> list[int] | str:
+        return DRAWN if self._drawn else splits
 
     @field_validator("networks")
     @classmethod
@@ -159,8 +184,31 @@ class Settings(Schema):
             for architecture in self.architectures
             for condition in self.conditions
             for split in sorted(self.splits)
-            for seed in range(self.seeds)
+            for seed in self.seeds_of(split)
         ]
+
+    @property
+    def trained_architectures(self) -> list[str]:
+        """Return the networks that the study trains, which leaves out those with `outputs`."""
+        return [name for name in self.architectures if not self.networks[name].outputs]
+
+    @property
+    def draws(self) -> Draws | None:
+        return Draws(self.seed, self.seeds) if self._drawn else None
+
+    def seeds_of(self, split: int) -> range:
+        return range(split - 1, split) if self._drawn else range(self.seeds)
+
+    @property
+    def tested_pairs(self) -> list[tuple[int, int]]:
+        """Return each space with each split that holds sentences out for one of its models."""
+        return sorted(
+            {
+                (seed % self.spaces, split)
+                for split in self.tested_splits
+                for seed in self.seeds_of(split)
+            }
+        )
 
     @property
     def tested_splits(self) -> list[int]:
@@ -201,6 +249,8 @@ class Settings(Schema):
             keys["validation"] = "last_epoch"
         if len(keys["peak_rate"]) > 1:  # a sweep must not look at held-out sentences
             keys["validation"] = "training_share"
+        if self.networks[architecture].outputs:  # all its training sentences count as used
+            keys |= {"validation": "last_epoch", "fraction": 1}
         if keys["validation"] != "training_share":
             keys["validation_share"] = 0
         return TrainingConfig(**{key: keys[key] for key in TrainingConfig.model_fields})

@@ -5,11 +5,12 @@ import io
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor, nn
 
@@ -22,6 +23,7 @@ from situspace.networks.build import build_network
 from situspace.networks.custom import users_code
 from situspace.networks.elman import CONTEXT
 from situspace.networks.network import Network, at_last_word
+from situspace.networks.readout import Readout
 from situspace.networks.spec import Structure
 
 
@@ -59,10 +61,17 @@ class Checkpoint:
     epoch: int
     weights: Mapping[str, Tensor]
     identity: str = ""
+    embeddings: pd.DataFrame | None = None  # spare a pretrained model its work, and are not stored
+
+    def found_at(self, model: str | None) -> "Checkpoint":
+        """Take any pretrained model from where the study names it, as its folder may have moved."""
+        return replace(self, structure=self.structure.model_copy(update={"model": model}))
 
     def network(self) -> nn.Module:
-        network = build_network(self.structure, self.vocabulary, self.outputs)
+        network = build_network(self.structure, self.vocabulary, self.outputs, self.embeddings)
         network.load_state_dict(self.weights)
+        if isinstance(network, Readout):
+            network.require_same_model()
         return network.eval()
 
     def _batches(self, sentences: Sequence[str]) -> Iterator[tuple[Tensor, Tensor]]:

@@ -1,6 +1,7 @@
 """This module trains the network that a trial describes."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 import torch
@@ -10,6 +11,7 @@ from situspace.experiment.objectives import OBJECTIVES
 from situspace.experiment.splits import Partition
 from situspace.networks.build import build_network, with_width
 from situspace.networks.custom import users_code
+from situspace.networks.readout import Readout
 from situspace.networks.spec import Structure
 from situspace.space.vectors import Space
 from situspace.training.checkpoint import Checkpoint, plain_torch
@@ -31,12 +33,16 @@ class Fitted:
 
 
 def fit(
-    trial: Trial, corpus: pd.DataFrame, space: Space, state_store: StateStore | None = None
+    trial: Trial,
+    corpus: pd.DataFrame,
+    space: Space,
+    state_store: StateStore | None = None,
+    embeddings: pd.DataFrame | None = None,
 ) -> Fitted:
     """Train once for each peak rate, and return the best epoch of the best run.
 
     With a `state_store`, training resumes from a saved state. The result is bit for bit that of an
-    uninterrupted run.
+    uninterrupted run. A pretrained network takes the `embeddings` of the corpus.
     """
     vocabulary = vocabulary_of(corpus["sentence"])
     sentences = corpus[corpus["consistent"]]
@@ -44,7 +50,7 @@ def fit(
     examples = make_examples(sentences, vocabulary, space, OBJECTIVES[trial.objective], every_word)
     with plain_torch(trial.regime.device):
         structure = with_width(trial.structure, vocabulary, space.units)
-        run = _TrainingRun(trial, structure, vocabulary, examples, trial.partition(sentences))
+        run = _TrainingRun(trial, structure, vocabulary, sentences, examples, embeddings)
         state_store = state_store or StateStore()
         states = [run.train(rate, state_store) for rate in trial.regime.peak_rate]
     best = max(states, key=lambda state: state.best_score)
@@ -53,7 +59,9 @@ def fit(
     history.insert(0, "epoch", range(1, len(history) + 1))
     outputs = examples.targets.shape[1]
     return Fitted(
-        Checkpoint(structure, vocabulary, outputs, best.best_epoch, weights, trial.identity),
+        Checkpoint(
+            structure, vocabulary, outputs, best.best_epoch, weights, trial.identity, embeddings
+        ),
         history.assign(peak_rate=best.schedule.peak, best=history["epoch"] == best.best_epoch),
         [(state.schedule.peak, state.best_score) for state in states],
     )
@@ -66,15 +74,24 @@ class _TrainingRun:
     trial: Trial
     structure: Structure
     vocabulary: list[str]
+    sentences: pd.DataFrame
     examples: Examples
-    partition: Partition
+    embeddings: pd.DataFrame | None
+
+    @cached_property
+    def partition(self) -> Partition:
+        return self.trial.partition(self.sentences)
 
     def train(self, rate: float, state_store: StateStore) -> State:
         """Train the network with this peak rate, and return the final state."""
         regime = self.trial.regime
         seed = self.trial.network_seed(self.structure)
         torch.manual_seed(seed)
-        network = build_network(self.structure, self.vocabulary, self.examples.targets.shape[1])
+        outputs, wanted = self.examples.targets.shape[1], regime.engine
+        network = build_network(self.structure, self.vocabulary, outputs, self.embeddings)
+        if isinstance(network, Readout):
+            network.fit_preprocessing(self.trial.trained_on(self.sentences)["sentence"].tolist())
+            wanted = "torch"
         batch = regime.batch(len(self.partition.training))
         optimisation = Optimisation(
             batch,
@@ -85,7 +102,7 @@ class _TrainingRun:
             radius=regime.zero_error_radius,
         )
         engine = make_engine(
-            regime.engine, regime.device, network, self.structure, self.examples, optimisation, seed
+            wanted, regime.device, network, self.structure, self.examples, optimisation, seed
         )
         steps = -(-len(self.partition.training) // batch)
         warmup = regime.warmup_epochs * steps

@@ -10,7 +10,7 @@ from situspace.experiment.objectives import OBJECTIVES
 from situspace.experiment.splits import Partition, partition
 from situspace.io.digests import derive_seed, digest
 from situspace.io.documents import parse_scalar
-from situspace.networks.spec import Structure
+from situspace.networks.spec import EMBEDDING_KEYS, Structure
 from situspace.training.config import TrainingConfig
 
 
@@ -32,6 +32,11 @@ class ModelKey(NamedTuple):
     def parse(cls, name: str) -> "ModelKey":
         architecture, objective, split, seed = name.rsplit("_", 3)
         return cls(architecture, objective, int(split[5:]), int(seed[4:]))
+
+    def labelled(self, rows: pd.DataFrame, entities: bool) -> pd.DataFrame:
+        """Return the rows with leading columns that identify this model."""
+        first = ["architecture", "entities", "objective", "split", "seed"]
+        return rows.assign(**self._asdict(), entities=entities)[[*first, *rows.columns]]
 
 
 MODEL_KEYS = list(ModelKey._fields)
@@ -63,7 +68,8 @@ class Trial(BaseModel):
         space: The identity of the vectors.
         space_index: The number of the model's space among the study's spaces, from 0.
         versions: The version of each component that the trained model depends on.
-        module_files: The digests of a user's module and of the files that it uses.
+        module_files: The digests of a user's module and of the files that it uses, or the digest
+            of a file of outputs.
 
     Example:
         >>> import situspace
@@ -94,20 +100,21 @@ class Trial(BaseModel):
     def engine(self) -> str:
         """Return the engine that the settings call for, `compiled` or `torch`."""
         regime = self.regime
-        compiled = regime.engine != "torch" and regime.device == "cpu" and not self.structure.module
-        return "compiled" if compiled else "torch"
+        compiled = regime.engine != "torch" and regime.device == "cpu"
+        return "compiled" if compiled and self.structure.has_compiled_step else "torch"
 
     def describe(self) -> dict[str, Any]:
         """Return the values that the identity is a digest of. They include no names or labels."""
         structure, regime = self.structure, self.regime
-        network = structure.model_dump(exclude_defaults=True)
+        # A pretrained model is known by its revision, and outputs by their digest.
+        network = structure.model_dump(exclude_defaults=True, exclude={"model", "outputs"})
         if structure.module:
             network |= {"options": parse_scalar(structure.options)}
             network |= {"module_files": self.module_files}
+        training = regime.model_dump(exclude_defaults=True) | {"engine": self.engine}
         return {
             **network,
-            **regime.model_dump(exclude_defaults=True),
-            "engine": self.engine,
+            **({"outputs": self.module_files} if structure.outputs else training),
             "seed": self.study_seed,
             "split": self.key.split,
             "number": self.key.seed,
@@ -129,7 +136,8 @@ class Trial(BaseModel):
 
         Variants of a network that differ only in their training start from the same weights.
         """
-        shape = structure.model_dump(exclude_defaults=True, exclude={"dropout", "module", "causal"})
+        ignored = {"dropout", "module", "causal", "model", "preprocessing", *EMBEDDING_KEYS}
+        shape = structure.model_dump(exclude_defaults=True, exclude=ignored)
         condition = [self.objective != "truth", self.key.split, self.key.seed]
         return derive_seed(self.study_seed, "model", shape, condition)
 
@@ -153,6 +161,4 @@ class Trial(BaseModel):
 
     def labelled(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Return the rows with leading columns that identify this model."""
-        names = self.key._asdict() | {"entities": OBJECTIVES[self.objective].entities}
-        first = ["architecture", "entities", "objective", "split", "seed"]
-        return rows.assign(**names)[[*first, *rows.columns]]
+        return self.key.labelled(rows, OBJECTIVES[self.objective].entities)

@@ -16,7 +16,7 @@ from snakemake.logging import LogEvent
 from situspace.io.files import read_json
 from situspace.report.table import aligned
 from situspace.store.stamps import Record
-from situspace.study.progress import describe_progress
+from situspace.study.progress import describe_embedding, describe_progress
 from situspace.study.stored_run import run_warnings
 from situspace.workflow.plan import Plan
 from situspace.workflow.snakemake_internals import EXITING, NOTHING_TO_DO
@@ -133,6 +133,8 @@ class Display(logging.Filter):
                 if stage == Activity.TRAINING:
                     jobs = len(running) if local else 0  # a cluster's may only be queued
                     line = describe_progress(self._plan.study, to_train, jobs).partition("\n")[0]
+                elif stage == Activity.EMBEDDING:
+                    line = describe_embedding(self._plan.paths) or "loading the model"
                 line = f"[{stage}] {line}"
                 if self._causes:
                     line += f"; {len(self._causes)} failed"

@@ -4,13 +4,16 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from situspace.analysis.mixed_models import COLUMNS, PHASES_OF
+from situspace.errors import SituspaceError
 from situspace.experiment.measures import MEASURES
 from situspace.io.digests import derive_seed, digest, file_checksum
 from situspace.io.fingerprints import fingerprint
+from situspace.store.artifacts import ArtifactStore
 from situspace.study.archives import open_source_archive, require_fit
 from situspace.study.definition import StudyDefinition
 from situspace.study.identities import Identities
 from situspace.study.legacy.release import Release
+from situspace.study.outside import outputs_file
 from situspace.training.trial import Trial
 from situspace.workflow.steps import Activity, Files, Step, Steps
 
@@ -20,11 +23,21 @@ _scoring_step = partial(Step, activity=Activity.SCORING)
 _statistics_step = partial(Step, activity=Activity.STATISTICS)
 
 
+def _require_language_model(trial: Trial) -> None:
+    """Fetch a pretrained model before any job, since a cluster's nodes may be offline."""
+    from situspace.networks.language_model import LanguageModel  # torch is slow to import
+
+    try:
+        LanguageModel(trial.structure)
+    except SituspaceError as error:
+        raise SituspaceError(f"networks.{trial.key.architecture}: {error}") from None
+
+
 class Pipeline:
     def __init__(self, study: StudyDefinition) -> None:
         self.study, self.settings, self.paths = study, study.settings, study.paths
         self.identities = Identities(study)
-        self.groups, self.trials = list(self.identities.design.groups), self.identities.trials
+        self.groups, self.trials = list(self.identities.groups), self.identities.trials
         self.archive = open_source_archive(study)
         self.release = Release(self.settings) if self.settings.release else None
         self.training_code = fingerprint("training.fit")
@@ -32,13 +45,18 @@ class Pipeline:
         self.measures = [self.paths.table("measures")] if study.items else []
 
     def check(self) -> None:
-        """Refuse an archive or a release that does not fit the study."""
+        """Refuse an archive, a release or a pretrained model that the study cannot use."""
         if self.archive:
             require_fit(self.archive, self.identities)
             if self.study.items:
                 self.archive.require_items(self.archived, self.identities.items)
         if self.release and self.settings.uses_released_models:
             self.release.require_models()
+        for identity, trial in self._embedded.items():
+            if not ArtifactStore(self.paths.store).find(
+                identity, [self.paths.embeddings(identity)]
+            ):
+                _require_language_model(trial)
 
     @cached_property
     def archived(self) -> list[str]:
@@ -57,16 +75,29 @@ class Pipeline:
         archived = set(self.archived)
         return {name: trial for name, trial in self.trials.items() if name not in archived}
 
-    @property
+    @cached_property
+    def outside(self) -> dict[str, Trial]:
+        """Return the trials that were run elsewhere, and whose outputs are to be scored."""
+        return {name: t for name, t in self.local_trials.items() if t.structure.outputs}
+
+    @cached_property
     def to_train(self) -> dict[str, Trial]:
-        return {} if self.settings.uses_released_models else self.local_trials
+        trials = {} if self.settings.uses_released_models else self.local_trials
+        return {name: trial for name, trial in trials.items() if name not in self.outside}
+
+    @cached_property
+    def _embedded(self) -> dict[str, Trial]:
+        """Return one trial for each table of embeddings that the study needs, by its identity."""
+        pretrained = (trial for trial in self.to_train.values() if trial.structure.model)
+        return {self.identities.embeddings(trial): trial for trial in pretrained}
 
     def tables(self, *names: str) -> Files:
         return {name: self.paths.table(name) for name in names}
 
     def pipeline_steps(self) -> Steps:
         models = self._released() if self.settings.uses_released_models else self._trained()
-        steps = self._world() | self._spaces() | models | self._audits()
+        models |= self._scored_outputs()
+        steps = self._world() | self._spaces() | self._embeddings() | models | self._audits()
         steps |= self._gathered(digest({name: step.identity for name, step in models.items()}))
         steps |= self._measured(steps["histories"]) if self.study.items else {}
         return steps | self._statistics(steps["gather_scores"].identity)
@@ -75,7 +106,8 @@ class Pipeline:
         return {str(path): self.identities.files[str(path)] for path in paths if path}
 
     def _model_tables(self, name: str) -> list[Path]:
-        return [self.paths.model_table(model, name) for model in self.local_trials]
+        models = (m for m in self.local_trials if name == "scores" or m not in self.outside)
+        return [self.paths.model_table(model, name) for model in models]
 
     @property
     def _constraints(self) -> Path:
@@ -138,6 +170,20 @@ class Pipeline:
                 )
         return steps
 
+    def _embeddings(self) -> Steps:
+        return {
+            f"embed {identity}": Step(
+                "embed.run",
+                identity,
+                self.tables("corpus"),
+                {"embeddings": self.paths.embeddings(identity)},
+                {"trial": trial},
+                Activity.EMBEDDING,
+                lasting=True,
+            )
+            for identity, trial in self._embedded.items()
+        }
+
     def _scored(self, model: str) -> str:
         versions = {name: measure.version for name, measure in MEASURES.items()}
         return digest(model, self.identities.sentences, versions)
@@ -149,29 +195,51 @@ class Pipeline:
     def _trained_files(self, trial: Trial) -> Files:
         return dict(zip(("history", "checkpoint"), self.paths.trained(trial), strict=True))
 
-    def _space_of(self, trial: Trial) -> Files:
-        return {"space": self.paths.space(trial.space_index)}
+    def _data_of(self, trial: Trial) -> Files:
+        """Return the trial's space, and its embeddings if it is pretrained."""
+        files: Files = {"space": self.paths.space(trial.space_index)}
+        if trial.structure.model:
+            files["embeddings"] = self.paths.embeddings(self.identities.embeddings(trial))
+        return files
 
     def _trained(self) -> Steps:
+        # The warnings of these, and any fault in a file of outputs, should come before training.
+        first = [self.paths.table("fidelity")]
+        first += [step.writes[0] for step in self._scored_outputs().values()]
         steps = {}
         for name, trial in self.to_train.items():
             step, identity = self._model_step(trial), trial.identity
             steps[f"train {name}"] = step(
                 "train.run",
                 identity,
-                self.tables("corpus") | self._space_of(trial),
+                self.tables("corpus") | self._data_of(trial),
                 self._trained_files(trial),
-                after=[self.paths.table("fidelity")],  # so that its warnings come first
+                after=first,
                 activity=Activity.TRAINING,
                 code=self.training_code,
                 lasting=True,
             )
-            evaluation = self._space_of(trial) | self.tables("sentences", "competitors")
+            evaluation = self._data_of(trial) | self.tables("sentences", "competitors")
             steps[f"score {name}"] = step(
                 "models.score",
                 digest(name, self._scored(identity)),
                 self._trained_files(trial) | evaluation,
                 {"scores": self.paths.model_table(name, "scores")},
+            )
+        return steps
+
+    def _scored_outputs(self) -> Steps:
+        steps = {}
+        for architecture in dict.fromkeys(t.key.architecture for t in self.outside.values()):
+            trials = [t for t in self.outside.values() if t.key.architecture == architecture]
+            files = [outputs_file(self.settings, trial.key) for trial in trials]
+            steps[f"outputs {architecture}"] = _scoring_step(
+                "outputs.score",
+                self._scored(digest([(str(trial), trial.identity) for trial in trials])),
+                self.tables("sentences", "competitors") | {"spaces": self.spaces},
+                {"scores": [self.paths.model_table(trial, "scores") for trial in trials]},
+                {"trials": trials, "files": files},
+                user_files=self._digests(*files),
             )
         return steps
 
@@ -253,7 +321,7 @@ class Pipeline:
             steps[f"measure {name}"] = self._model_step(trial)(
                 "models.measure",
                 digest(name, trial.identity, self.settings.uses_released_models, items),
-                self._trained_files(trial) | self._space_of(trial) | self.tables("corpus"),
+                self._trained_files(trial) | self._data_of(trial) | self.tables("corpus"),
                 {"measures": self.paths.model_table(name, "measures")},
             )
         identity = digest(histories.identity, items)
@@ -308,6 +376,8 @@ class Pipeline:
             "alpha": statistics.alpha,
             "seed": derive_seed(settings.seed, "statistics", group, phase),
         }
+        if settings.draws:
+            arguments["drawn"] = True
         inputs = self.tables("scores")
         if response != "advantage":
             inputs["like"] = self.paths.fit("advantage", group, phase)

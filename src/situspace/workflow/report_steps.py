@@ -44,8 +44,9 @@ def _shown_settings(pipeline: Pipeline) -> str:
         )
         for name in settings.architectures
     ]
+    labels = {name: group.label or name for name, group in known.groups.items()}
     shown = settings.model_dump(exclude=_NOT_SHOWN)
-    return digest(shown, networks, known.sentences, known.design.labels)
+    return digest(shown, networks, known.sentences, labels)
 
 
 def _page(pipeline: Pipeline, items: dict[str, ReportItem], earlier: Steps) -> Step:
@@ -60,7 +61,7 @@ def _page(pipeline: Pipeline, items: dict[str, ReportItem], earlier: Steps) -> S
             [step.identity for step in earlier.values()],
             [item.describe() for item in listed],
             [settings.world, settings.question, pipeline.study.notes],
-            [group.description for group in pipeline.identities.design.groups.values()],
+            [group.description for group in pipeline.identities.groups.values()],
         ),
         {
             "parts": [paths.page_part(item.name) for item in present],

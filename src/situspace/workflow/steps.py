@@ -13,6 +13,7 @@ Files = dict[str, Path | list[Path]]
 class Activity(StrEnum):
     """The line of progress names the first of these that is under way."""
 
+    EMBEDDING = "embedding"
     TRAINING = "training"
     SPACE = "building the space"
     SENTENCES = "generating sentences"

@@ -1,11 +1,12 @@
 """This module finds a world's three files, and those of the worlds that it extends."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import reduce
 from pathlib import Path
 
 from situspace.errors import SituspaceError, suggestion
-from situspace.io.documents import Document, parse_yaml, read_text
+from situspace.io.documents import Document, Key, parse_yaml, read_text
 from situspace.io.locations import ROOT
 
 FILE_NAMES = ("world.yaml", "grammar.fcfg", "tests.yaml")
@@ -18,7 +19,10 @@ _NAME_KEYS = {
 
 @dataclass(frozen=True)
 class WorldFiles:
-    """`layers` maps each file name to the (path, text) of every layer, the base world first."""
+    """`layers` maps each file name to the (path, text) of every layer, the base world first.
+
+    It also holds the lists of sentences that tests.yaml names, each under `list_key` of its name.
+    """
 
     layers: dict[str, list[tuple[str, str]]]
     notes: list[str] = field(
@@ -76,4 +80,28 @@ def read_world_files(name: str | Path) -> WorldFiles:
         ]
         for file in FILE_NAMES
     }
+    tests = WorldFiles(layers).document("tests.yaml")
+    for key, listed in _named_lists(tests.data):
+        path = (
+            Path(tests.place(*key).rpartition(": ")[0].rpartition(":")[0]).parent
+            / Path(listed).expanduser()
+        )
+        if not path.is_file():
+            raise SituspaceError(f"{tests.place(*key)}: no such file: {path}")
+        layer = [(str(path), read_text(path, notes))]
+        if layers.setdefault(list_key(listed), layer)[0][1] != layer[0][1]:
+            raise SituspaceError(f"{tests.place(*key)}: a base world has another list of this name")
     return WorldFiles(layers, notes)
+
+
+def list_key(name: str) -> str:
+    return f"listed_in {name}"
+
+
+def _named_lists(value: object, key: Key = ()) -> Iterator[tuple[Key, str]]:
+    """Yield the key and the value of every `listed_in`."""
+    if isinstance(value, dict | list):
+        for part, item in value.items() if isinstance(value, dict) else enumerate(value):
+            if part == "listed_in" and isinstance(item, str):
+                yield (*key, part), item
+            yield from _named_lists(item, (*key, part))

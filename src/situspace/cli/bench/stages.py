@@ -58,7 +58,8 @@ def measure(world: str, scale: int) -> tuple[dict[str, int], dict[str, float]]:
     sentences, competitors = timed("competitors", lambda: checked_evaluation(files, corpus))
     timed("leakage", lambda: audit_leakage(corpus, built, settings.splits))
     timed(
-        "floors", lambda: score_baselines(sentences, competitors, [Space(vectors)], settings.splits)
+        "floors",
+        lambda: score_baselines(sentences, competitors, [Space(vectors)], settings.tested_pairs),
     )
     sizes = {
         "atoms": len(built.atoms),

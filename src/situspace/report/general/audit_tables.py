@@ -15,11 +15,30 @@ from situspace.report.table import Table
 from situspace.report.wording import listed
 
 SOLVED = 0.9  # of the perfect interpreter's advantage
+_LOSSES = {"mse": "MSE", "cross_entropy": "cross-entropy"}
 _BASELINES = {
     "constant_prior": "Constant prior",
     "bag_of_words": "Bag of words",
     "bag_of_words_hidden": "Bag of words, hidden layer",
 }
+
+
+def draws(results: Results) -> Table:
+    """Tabulate what was drawn for each group of each split, and how many sentences that is."""
+    sentences = results.table("sentences")
+    rows = []
+    for split, (group, label) in product(results.settings.splits, results.groups.items()):
+        held_out = sentences[sentences[f"held_out_{split}"] == group]
+        rows.append(
+            {
+                "Split": split,
+                "Group": label,
+                "Drawn": "; ".join(sorted(held_out[f"drawn_{split}"].dropna().unique())) or None,
+                "Held out": len(held_out),
+                "Scored": int(held_out[f"group_{split}"].count()),
+            }
+        )
+    return Table(rows, 2)
 
 
 def floors(results: Results, architectures: list[str]) -> Table:
@@ -88,7 +107,7 @@ def tests(results: Results) -> Table:
                 f"The {label} test does not show that a network uses word order: {scored}. That "
                 f"is short of perfect, but the best network gets no more ({best:z.2f})."
             )
-    if counts:
+    if counts and not results.settings.draws:
         notes.append(
             "Many sentences share a meaning, so in a split each test rests on only this many "
             f"distinct target vectors: {listed(counts)}. A result on few of them may not carry "
@@ -106,7 +125,7 @@ def leakage(results: Results) -> Table:
     """Tabulate the held-out scores by how close a sentence's meaning is to one in training."""
     audit = results.table("novelty")
     scores = results.with_status(results.scores())
-    spaces = audit["space"].nunique()
+    spaces = audit.groupby("split")["space"].nunique().max()
     rows = []
     for label, group, objectives in results.pooled_groups():
         pooled = select(scores, objective=objectives)
@@ -155,8 +174,14 @@ def spaces(results: Results) -> Table:
 def training(results: Results) -> Table:
     """Tabulate each network's peak learning rate, chosen epoch and final loss."""
     settings = results.settings
+    losses = {
+        name: f"Final training {_LOSSES[settings.training_config(name).loss]}"
+        for name in settings.trained_architectures
+    }
     rows = []
-    for (ending, objectives), name in product(results.pools.items(), settings.architectures):
+    for (ending, objectives), name in product(
+        results.pools.items(), settings.trained_architectures
+    ):
         history = select(results.table("histories"), architecture=name, objective=objectives)
         last = history.groupby(MODEL).tail(1)
         best = history[history["best"]]
@@ -169,11 +194,12 @@ def training(results: Results) -> Table:
                 ),
                 "Epoch chosen by": settings.training_config(name).validation.replace("_", " "),
                 "Chosen epoch": float(best["epoch"].median()),
-                "Final training MSE": float(last["train_loss"].median()),
+                **dict.fromkeys(losses.values()),
+                losses[name]: float(last["train_loss"].median()),
                 "Held-out described score": float(
                     best.filter(like="held_out_").mean(axis=1).median()
                 ),
             }
         )
-    formats = {"Chosen epoch": ".0f", "Final training MSE": ".1e"}
+    formats = {"Chosen epoch": ".0f"} | dict.fromkeys(losses.values(), ".1e")
     return Table(rows, 1, formats, ".3f", results.pool_notes)

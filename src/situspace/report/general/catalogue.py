@@ -188,13 +188,23 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
         "Each line is a mean over seeds. Its band reaches from the lowest model to the highest.",
         summary_figures.course,
         needs.tables("histories"),
-        needs.no_split_0,
+        needs.no_split_0 or needs.no_training,
         any_split=True,
     )
 
 
 def audits(needs: Requirements) -> Iterator[ReportItem]:
     """Yield the checks on what the held-out scores mean."""
+    yield ReportItem(
+        "table_draws",
+        "What each split holds out",
+        "Each seed draws its own split. An atom is held out with every sentence that cannot be "
+        "true without it, and a word with every sentence in which it has that role. The sentences "
+        "that are scored are a sample of those that are held out for one reason alone.",
+        audit_tables.draws,
+        needs.tables("sentences"),
+        needs.no_draws,
+    )
     yield ReportItem(
         "table_floors",
         "Floors and ceiling",
@@ -229,9 +239,10 @@ def audits(needs: Requirements) -> Iterator[ReportItem]:
     yield ReportItem(
         "table_training",
         "How training ended",
-        "The epoch, the mean squared error (MSE) and the score are medians over models. Where "
+        "The epoch, the loss and the score are medians over models. Where "
         "models chose different peak learning rates, the number of models that chose each rate is "
         "in brackets.",
         audit_tables.training,
         needs.tables("histories"),
+        needs.no_training,
     )

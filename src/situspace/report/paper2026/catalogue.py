@@ -1,6 +1,6 @@
 """These lists give the title, caption, maker and inputs of each of the paper's items."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -82,9 +82,10 @@ def _setup_tables(needs: Requirements) -> Iterator[ReportItem]:
         "table_03",
         "Networks",
         "Each network's parameters are counted twice: without the outputs for entity vectors, and "
-        "with them.",
+        "with them. A pretrained network has the width and the hidden layers of its readout.",
         setup_tables.networks,
         needs.tables("corpus", "space"),
+        lacking=needs.no_training,
         general_name="table_networks",
     )
     yield setup(
@@ -93,12 +94,14 @@ def _setup_tables(needs: Requirements) -> Iterator[ReportItem]:
         "The learning rate rises to its peak during the warm-up epochs. The patience is how many "
         "epochs the loss must stay level, without improving, before the rate is lowered.",
         setup_tables.schedules,
+        lacking=needs.no_training,
     )
     yield setup(
         "table_05",
         "Training",
         "These settings apply to all the networks. Where networks differ, every value is listed.",
         setup_tables.training,
+        lacking=needs.no_training,
     )
     yield ReportItem(
         "table_06",
@@ -138,6 +141,7 @@ def _setup_tables(needs: Requirements) -> Iterator[ReportItem]:
         "that any split evaluates.",
         setup_tables.test_sentences,
         needs.tables("sentences"),
+        needs.no_fixed_groups,
     )
 
 
@@ -167,6 +171,7 @@ def _appendix_tables(needs: Requirements) -> Iterator[ReportItem]:
         "is scored on all of them.",
         design_tables.observations,
         needs.tables("sentences"),
+        needs.no_fixed_groups,
     )
     for name, ending in (("table_14", ""), ("table_15", ", by phase")):
         yield ReportItem(
@@ -175,6 +180,7 @@ def _appendix_tables(needs: Requirements) -> Iterator[ReportItem]:
             _COMPETITOR,
             partial(design_tables.competitor_counts, by_phase=bool(ending)),
             needs.tables("sentences", "competitors"),
+            needs.no_fixed_groups,
         )
     yield of_scores(
         "table_16",
@@ -300,7 +306,10 @@ def figures(needs: Requirements) -> Iterator[ReportItem]:
     )
     curves = partial(training_figures.trajectories, architecture="")
     yield from _for_each_network(
-        ReportItem("figure_training", "Training", caption, curves, histories), 3, needs
+        ReportItem("figure_training", "Training", caption, curves, histories),
+        3,
+        needs,
+        needs.no_history,
     )
     yield from _figures_by_modifier(needs)
     caption = (
@@ -309,7 +318,7 @@ def figures(needs: Requirements) -> Iterator[ReportItem]:
     )
     bars = partial(bar_figures.gap, architecture="")
     gap = ReportItem("figure_gap", "Generalisation gap", caption, bars, scores)
-    yield from _for_each_network(replace(gap, papers_only=True), 13, needs)
+    yield from _for_each_network(replace(gap, papers_only=True), 13, needs, needs.no_network)
     for name, ending in (("figure_20", ""), ("figure_21", ", by phase")):
         yield ReportItem(
             name,
@@ -318,6 +327,7 @@ def figures(needs: Requirements) -> Iterator[ReportItem]:
             f"{_COMPETITOR}",
             partial(overview_figures.competitors, by_phase=bool(ending)),
             needs.tables("sentences", "competitors"),
+            needs.no_fixed_groups,
         )
     for number, kind, phase in ((22, "held-out", "test"), (23, "training", "train")):
         maker = partial(overview_figures.advantages, phase=phase)
@@ -329,6 +339,7 @@ def figures(needs: Requirements) -> Iterator[ReportItem]:
         "Each thin line is one model's learning rate, and the thick line is their median.",
         training_figures.learning_rates,
         histories,
+        lacking=needs.no_training,
     )
     yield ReportItem(
         "figure_25",
@@ -336,6 +347,7 @@ def figures(needs: Requirements) -> Iterator[ReportItem]:
         "The bars count the models by their best epoch, which is the one whose weights they keep.",
         training_figures.best_epochs,
         histories,
+        lacking=needs.no_training,
     )
 
 
@@ -374,7 +386,9 @@ def _figures_by_modifier(needs: Requirements) -> Iterator[ReportItem]:
         )
 
 
-def _for_each_network(item: ReportItem, first: int, needs: Requirements) -> Iterator[ReportItem]:
+def _for_each_network(
+    item: ReportItem, first: int, needs: Requirements, lacking: Callable[[str], str]
+) -> Iterator[ReportItem]:
     """Yield the figure for each network. The paper's seven are numbered from `first`."""
     numbers = {name: number for number, name in enumerate(PAPER_ARCHITECTURES, first)}
     for network in dict.fromkeys([*numbers, *needs.settings.architectures]):
@@ -383,7 +397,7 @@ def _for_each_network(item: ReportItem, first: int, needs: Requirements) -> Iter
             name=f"{item.name}_{network}",
             title=f"{item.title}, {needs.settings.label(network)}",
             maker=partial(item.maker, architecture=network),  # type: ignore[call-arg]
-            lacking=needs.no_network(network),
+            lacking=lacking(network),
         )
         if network in numbers:
             named = replace(named, name=f"figure_{numbers[network]:02}", general_name=named.name)

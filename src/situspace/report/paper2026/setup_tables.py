@@ -17,7 +17,7 @@ def networks(results: Results) -> Table:
     words = vocabulary_of(results.table("corpus")["sentence"])
     units = len(results.table("space"))
     rows = []
-    for name in settings.architectures:
+    for name in settings.trained_architectures:
         network = with_width(settings.networks[name], words, units)
         width = network.width or 0
         attention = {
@@ -29,11 +29,16 @@ def networks(results: Results) -> Table:
         rows.append(
             {
                 "Architecture": settings.label(name),
-                "Width": width,
+                "Width": width if network.layers else None,
                 "Layers": None if network.module else network.layers,
                 **(attention if network.attends else dict.fromkeys(attention)),
-                "Parameters without": count_parameters(network, words, units),
-                "Parameters with": count_parameters(network, words, 2 * units),
+                **{  # counting a readout's would need its language model
+                    title: None if network.model else count_parameters(network, words, outputs)
+                    for title, outputs in (
+                        ("Parameters without", units),
+                        ("Parameters with", 2 * units),
+                    )
+                },
             }
         )
     return Table(rows, keys=1)
@@ -49,16 +54,18 @@ def schedules(results: Results) -> Table:
             "Warm-up epochs": settings.networks[name].warmup_epochs,
             "Patience": settings.networks[name].patience,
         }
-        for name in settings.architectures
+        for name in settings.trained_architectures
     ]
-    lowest = min(settings.training_config(name).minimum_rate for name in settings.architectures)
+    lowest = min(
+        settings.training_config(name).minimum_rate for name in settings.trained_architectures
+    )
     return Table(rows, keys=1, notes=[f"The rate never falls below {lowest}."])
 
 
 def training(results: Results) -> Table:
     """Tabulate the training settings, and the numbers of seeds, splits and models."""
     settings = results.settings
-    configs = [settings.training_config(name) for name in settings.architectures]
+    configs = [settings.training_config(name) for name in settings.trained_architectures]
 
     def shared(key: str) -> object:
         values = list(dict.fromkeys(getattr(config, key) for config in configs))

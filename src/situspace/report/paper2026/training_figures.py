@@ -41,8 +41,12 @@ def logarithmic(axes: Axes) -> None:
 def trajectories(results: Results, architecture: str) -> Figure:
     """Plot one network's losses and scores by epoch, with a row of panels for each objective."""
     figure, grid = panels(len(results.conditions), 3, (3.9, 2.8), sharey="col")
+    squared = results.settings.training_config(architecture).loss == "mse"
     contents = {
-        "mean squared error": {"train_loss": "training", "validation_loss": "validation"},
+        "mean squared error" if squared else "cross-entropy": {
+            "train_loss": "training",
+            "validation_loss": "validation",
+        },
         "described score": {"train_score": "training", "validation_score": "validation"},
         "held-out described score": {f"held_out_{g}": label for g, label in results.groups.items()},
     }
@@ -66,7 +70,7 @@ def _by_configuration(
 ) -> tuple[Figure, Iterator]:
     """Return a figure, and the panel, history and colour of each network and objective."""
     settings = results.settings
-    architectures = settings.architectures
+    architectures = settings.trained_architectures
     across = min(len(architectures), 4)
     bands = -(-len(architectures) // across)
     count = len(results.conditions)

@@ -40,7 +40,7 @@ class _Identities(Identities):
     def _contents(self, path: str | Path) -> str:
         return super()._contents(path) if Path(path).is_file() else str(path)
 
-    def _module_digests(self, architecture: str) -> list[str] | None:
+    def _module_digests(self, model: ModelKey) -> list[str] | None:
         return None  # not recorded
 
 
@@ -90,7 +90,7 @@ class Version1Run(StoredRun):
                 # Only the name of its saved state shows that the module is still what it was.
                 if not any(self._states(trial)):
                     continue
-                digests = Identities._module_digests(identities, trial.key.architecture)
+                digests = Identities._module_digests(identities, trial.key)
                 trial = trial.model_copy(update={"module_files": digests})
             trials[name] = trial
         return trials

@@ -84,7 +84,9 @@ class TorchEngine:
     ) -> tuple[Tensor, Tensor | None]:
         """Return the outputs at these words, and their logits if the network is a `Network`."""
         if isinstance(self._network, Network):
-            logits = self._network.logits(self._network.states(tokens, counts)[sentence, position])
+            logits = self._network.logits(
+                self._network.states_at(tokens, counts, sentence, position)
+            )
             return logits.sigmoid(), logits
         # A user's module reads each prefix by itself, so it cannot look ahead.
         later = torch.arange(tokens.shape[1], device=self._device) > position[:, None]

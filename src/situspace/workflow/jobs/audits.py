@@ -15,6 +15,14 @@ def by_meaning(study: StudyDefinition, corpus: Path, leakage: Path, stamp: Stamp
     stamp.write_table(leakage, audit_leakage(read_table(corpus), world, splits))
 
 
-def by_vector(leakage: Path, corpus: Path, spaces: list[Path], novelty: Path, stamp: Stamp) -> None:
+def by_vector(
+    study: StudyDefinition,
+    leakage: Path,
+    corpus: Path,
+    spaces: list[Path],
+    novelty: Path,
+    stamp: Stamp,
+) -> None:
     opened = [Space(read_table(path)) for path in spaces]
-    stamp.write_table(novelty, audit_novelty(read_table(leakage), read_table(corpus), opened))
+    tables = read_table(leakage), read_table(corpus)
+    stamp.write_table(novelty, audit_novelty(*tables, opened, study.settings.tested_pairs))

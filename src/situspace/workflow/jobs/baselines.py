@@ -20,5 +20,5 @@ def run(
     tables = read_table(sentences), read_table(competitors)
     opened, settings = [Space(read_table(path)) for path in spaces], study.settings
     stamp.write_table(
-        floors, score_baselines(*tables, opened, settings.tested_splits, settings.seed)
+        floors, score_baselines(*tables, opened, settings.tested_pairs, settings.seed)
     )

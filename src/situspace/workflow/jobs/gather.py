@@ -1,7 +1,7 @@
 """These jobs join the tables of all the models, whether trained here or archived."""
 
 import logging
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pandas as pd
@@ -15,7 +15,7 @@ from situspace.store.stamps import Stamp
 from situspace.study.archives import open_source_archive
 from situspace.study.definition import StudyDefinition
 from situspace.training.data_checksum import DataChecksum
-from situspace.training.trial import ModelKey, Trial
+from situspace.training.trial import MODEL_KEYS, ModelKey, Trial
 
 log = logging.getLogger(__name__)
 _PROVENANCE = ("code", "commit", "engine", "material")
@@ -33,14 +33,19 @@ def join_histories(
 ) -> None:
     rows = {ModelKey.parse(path.parent.name): read_table(path) for path in parts}
     facts = {path.parent.name: read_metadata(path) for path in parts}
+    # A network that ran elsewhere has no history.
+    outside = [str(trial) for trial in trials if trial.structure.outputs]
+    facts |= {name: {"code": "elsewhere"} for name in outside}
+    trials = [trial for trial in trials if not trial.structure.outputs]
     if archived and (source := open_source_archive(study)):
-        rows |= source.rows("histories", [ModelKey.parse(name) for name in archived])
+        rows |= source.rows("histories", [ModelKey.parse(n) for n in archived if n not in outside])
         facts |= {name: source.models[name] for name in archived}
-    table = pd.concat(trial.labelled(rows[trial.key]) for trial in trials)
+    labelled = [trial.labelled(rows[trial.key]) for trial in trials]
+    table = pd.concat(labelled) if labelled else pd.DataFrame(columns=MODEL_KEYS)
     sentences, opened = read_table(corpus), [Space(read_table(path)) for path in spaces]
     perfect = cache(lambda space, split: perfect_training_score(sentences, opened[space], split))
     perfect_scores = {trial.key: perfect(trial.space_index, trial.key.split) for trial in trials}
-    for warning in learning_warnings(table, perfect_scores):
+    for warning in learning_warnings(table, perfect_scores) if trials else ():
         log.warning("%s", warning)
     stamp.write_table(
         histories,
@@ -66,13 +71,14 @@ def join_scores(
     if archived and (source := open_source_archive(study)):
         table, competitor_table = read_table(sentences), read_table(competitors)
         vectors, data = [read_table(path) for path in spaces], DataChecksum(table)
-        evaluations = [Evaluation(table, competitor_table, Space(columns)) for columns in vectors]
+        opened = [Space(columns) for columns in vectors]
+        evaluation = cache(partial(Evaluation, table, competitor_table))
         measured = source.rows("scores", [ModelKey.parse(name) for name in archived])
         for trial in (trial for trial in trials if trial.key in measured):
             if checksum := source.models[str(trial)].get("material"):
                 data.require(trial, vectors[trial.space_index], checksum, "unset `archive`")
-            completed = evaluations[trial.space_index].complete(
-                measured[trial.key], trial.key.split, trial.unused(table)
+            completed = evaluation(opened[trial.space_index], trial.key.split).complete(
+                measured[trial.key], trial.unused(table)
             )
             rows[str(trial)] = trial.labelled(completed)
     stamp.write_table(scores, pd.concat(rows[str(t)].assign(space=t.space_index) for t in trials))

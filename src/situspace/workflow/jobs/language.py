@@ -9,12 +9,14 @@ from situspace.study.definition import StudyDefinition
 
 
 def generate(study: StudyDefinition, corpus: Path, stamp: Stamp) -> None:
-    stamp.write_table(corpus, checked_corpus(study.files, study.frequencies))
+    stamp.write_table(corpus, checked_corpus(study.files, study.frequencies, study.settings.draws))
 
 
 def find_competitors(
     study: StudyDefinition, corpus: Path, sentences: Path, competitors: Path, stamp: Stamp
 ) -> None:
-    labelled, competitor_table = checked_evaluation(study.files, read_table(corpus))
+    labelled, competitor_table = checked_evaluation(
+        study.files, read_table(corpus), study.settings.draws
+    )
     stamp.write_table(sentences, labelled)
     stamp.write_table(competitors, competitor_table)

@@ -1,6 +1,7 @@
 """These jobs score and measure trained models, and convert those of the 2026 paper's authors."""
 
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 from situspace.experiment.evaluation import Evaluation
@@ -10,9 +11,14 @@ from situspace.space.vectors import Space
 from situspace.store.stamps import Stamp
 from situspace.study.definition import StudyDefinition
 from situspace.study.legacy.released_models import released_model
-from situspace.training.checkpoint import load_checkpoint, save_checkpoint
+from situspace.training.checkpoint import Checkpoint, load_checkpoint, save_checkpoint
 from situspace.training.data_checksum import DataChecksum
 from situspace.training.trial import Trial
+
+
+def _network(trial: Trial, checkpoint: Path, embeddings: Path | None) -> Checkpoint:
+    network = load_checkpoint(checkpoint, [trial.structure.module]).found_at(trial.structure.model)
+    return replace(network, embeddings=read_table(embeddings)) if embeddings else network
 
 
 def score(
@@ -24,14 +30,15 @@ def score(
     competitors: Path,
     scores: Path,
     stamp: Stamp,
+    embeddings: Path | None = None,
 ) -> None:
     table, vectors = read_table(sentences), read_table(space)
     DataChecksum(table).require(
         trial, vectors, read_metadata(history)["material"], "repeat the command"
     )
-    evaluation = Evaluation(table, read_table(competitors), Space(vectors))
-    network = load_checkpoint(checkpoint, [trial.structure.module])
-    rows = evaluation.score(network, trial.key.split, trial.unused(table))
+    evaluation = Evaluation(table, read_table(competitors), Space(vectors), trial.key.split)
+    network = _network(trial, checkpoint, embeddings)
+    rows = evaluation.score(network, trial.unused(table))
     stamp.write_table(scores, trial.labelled(rows))
 
 
@@ -44,11 +51,12 @@ def measure(
     corpus: Path,
     measures: Path,
     stamp: Stamp,
+    embeddings: Path | None = None,
 ) -> None:
     sentences, vectors = read_table(corpus), read_table(space)
     if material := read_metadata(history).get("material"):  # the authors' models have none
         DataChecksum(sentences).require(trial, vectors, material, "repeat the command")
-    network = load_checkpoint(checkpoint, [trial.structure.module])
+    network = _network(trial, checkpoint, embeddings)
     rows = measure_items(study.items, network, Space(vectors), trial.trained_on(sentences))
     stamp.write_table(measures, rows)
 
@@ -65,12 +73,11 @@ def convert(
     scores: list[Path],
     stamp: Stamp,
 ) -> None:
-    evaluation = Evaluation(
-        read_table(sentences), read_table(competitors), Space(read_table(space))
-    )
+    tables = read_table(sentences), read_table(competitors), Space(read_table(space))
+    evaluation = cache(partial(Evaluation, *tables))
     for index, trial in enumerate(trials):
         checkpoint, history = released_model(trial.structure, words, *sources[index])
         save_checkpoint(checkpoints[index], replace(checkpoint, identity=stamp.identity))
         stamp.write_table(histories[index], history, [checkpoints[index]])
-        table = evaluation.score(checkpoint, trial.key.split)
+        table = evaluation(trial.key.split).score(checkpoint)
         stamp.write_table(scores[index], trial.labelled(table))

@@ -49,6 +49,7 @@ def fit_one(
     stamp: Stamp,
     like: Path | None = None,
     archive: Path | None = None,
+    drawn: bool = False,
 ) -> None:
     """Take the formula of the fit `like`, if there is one. `archive` may have the whole fit."""
     rows = read_table(scores).query("split > 0 and phase != 'unused'")
@@ -70,6 +71,7 @@ def fit_one(
                 correlate=correlate,
                 alpha=alpha,
                 seed=seed,
+                drawn=drawn,
             ),
             r_versions(),
         )

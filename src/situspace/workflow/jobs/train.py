@@ -29,6 +29,7 @@ def run(
     history: Path,
     forced: bool,
     stamp: Stamp,
+    embeddings: Path | None = None,
 ) -> None:
     sentences, vectors = read_table(corpus), read_table(space)
     data, retrain = DataChecksum(sentences).checksum(trial, vectors), study.settings.retrain
@@ -39,7 +40,8 @@ def run(
         seconds = study.settings.training_of(trial.key.architecture)["save_seconds"]
         files = StateFiles(state, trial, data, stamp.code, seconds, retrain, report)
         with benchmarked() as usage:
-            fitted = fit(trial, sentences, Space(vectors), files)
+            embedded = read_table(embeddings) if embeddings else None
+            fitted = fit(trial, sentences, Space(vectors), files, embedded)
         with store.adding(stamp.identity) as folder:
             save_checkpoint(folder / checkpoint.name, fitted.checkpoint)
             replace(stamp, code=files.code).write_table(

@@ -1,0 +1,32 @@
+# This study tests the networks of `exact`, and two pretrained language models, on splits that nobody
+# chose. Its size and its claims were fixed before it ran.
+study: drawn # names the folders of the results
+# The question heads the report.
+question: Does the ranking of the networks survive tests that nobody chose, and does pretraining help?
+seed: 2027 # so that no space repeats one of `exact`
+space: {kind: situations, units: 150} # a vector has a truth value for each of 150 real situations
+seeds: 20 # models for each network
+spaces: 20 # each seed gets its own choice of situations
+splits: drawn # and its own held-out sentences, as the world's tests.yaml describes them
+networks:
+  bag: {label: Bag of words, family: bag_of_words, loss: cross_entropy, epochs: 100}
+  gpt: &gpt
+    label: distilgpt2
+    family: pretrained
+    model: distilbert/distilgpt2
+    revision: 2290a62682d06624634c1f46a6ad5be0f47f38aa
+    loss: cross_entropy
+    epochs: 40
+  gpt_random: {<<: *gpt, label: "distilgpt2, random", random_weights: true}
+  minilm: &minilm
+    <<: *gpt
+    label: MiniLM
+    model: sentence-transformers/all-MiniLM-L6-v2
+    revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
+  minilm_random: {<<: *minilm, label: "MiniLM, random", random_weights: true}
+architectures: [srn, gru, abspe, rope, bag, gpt, gpt_random, minilm, minilm_random]
+entities: [false] # learn truth conditions only
+training: {validation: last_epoch} # keep the last epoch, whatever its test score
+claims: data/studies/claims/drawn.yaml # the claims to judge
+statistics: {selection: false} # the claims decide, so the mixed models need no search
+archive_every: 25 # keeps the archive small

@@ -1,0 +1,31 @@
+"""This job scores the outputs of a network that was trained and run elsewhere."""
+
+from pathlib import Path
+
+from situspace.experiment.evaluation import Evaluation
+from situspace.experiment.outputs import read_outputs, score_outputs
+from situspace.io.files import read_table
+from situspace.space.vectors import Space
+from situspace.store.stamps import Stamp
+from situspace.training.trial import Trial
+
+
+def score(
+    trials: list[Trial],
+    files: list[Path],
+    sentences: Path,
+    competitors: Path,
+    spaces: list[Path],
+    scores: list[Path],
+    stamp: Stamp,
+) -> None:
+    table, competitor_table = read_table(sentences), read_table(competitors)
+    scored = []
+    for trial, file in zip(trials, files, strict=True):
+        space = Space(read_table(spaces[trial.space_index]))
+        evaluation = Evaluation(table, competitor_table, space, trial.key.split)
+        rows = score_outputs(read_outputs(file), evaluation, table["sentence"], whole=True)
+        scored.append(trial.labelled(rows))
+    # Only now are all the warnings known, which the first file's stamp must hold.
+    for path, rows in zip(scores, scored, strict=True):
+        stamp.write_table(path, rows)
