@@ -106,14 +106,27 @@ def _parser() -> argparse.ArgumentParser:
     )
     compare.add_argument("--response", default="advantage", help="a column of the scores")
     compare.add_argument("--to", dest="folder", help="default: reports/FIRST/comparisons")
-    export = command(
-        "export", "runs.export", "Write samples, vectors and a split for dfs-tools and Mesh."
+    export = command("export", "runs.export", "Write a benchmark, or files for dfs-tools and Mesh.")
+    export.add_argument(
+        "--benchmark", action="store_true", help="write JSON lines for a model of your own"
     )
-    export.add_argument("--study", help="default: the latest")
-    export.add_argument("--to", dest="folder", help="default: reports/STUDY/export")
-    export.add_argument("--split", type=int, help="default: 1, or 0 in a world without it")
-    export.add_argument("--space", type=int, help="the number of a space; default: 0")
+    export.add_argument(
+        "--study", help="default: the latest; with --benchmark, also a study's file or an archive"
+    )
+    export.add_argument("--to", dest="folder", help="default: reports/STUDY/export, or /benchmark")
+    export.add_argument(
+        "--split", type=int, help="default: 1, or 0 in a world without it; with --benchmark, all"
+    )
+    export.add_argument("--space", type=int, help="default: 0; with --benchmark, all")
     export.add_argument("--entities", action="store_true", help="include the entity vectors")
+    score = command(
+        "score",
+        "benchmarks.score",
+        "Score a model's outputs for an exported benchmark.",
+        folder="the export, or its folder for one split and space",
+    )
+    score.add_argument("outputs", nargs="+", help="parquet, CSV or JSON lines files, or a folder")
+    score.add_argument("--to", dest="target", help="a .csv file for each sentence's scores")
     bench = command(
         "bench", "bench.engines.bench", "Time a training step of each network in both engines."
     )

@@ -48,12 +48,23 @@ def clean(study: str | None, remove: bool) -> None:
 
 
 def export(
-    study: str | None, folder: str | None, split: int | None, entities: bool, space: int | None
+    study: str | None,
+    folder: str | None,
+    split: int | None,
+    entities: bool,
+    space: int | None,
+    benchmark: bool,
 ) -> None:
-    """Write a study's samples, vectors and sentences for dfs-tools and Mesh."""
+    """Write a study as a benchmark, or its samples, vectors and sentences for Mesh."""
     from situspace.api.run import open_run  # imported here, so that `status` starts quickly
+    from situspace.cli import benchmarks
 
     study = study or started()[-1]
+    if benchmark and entities:
+        raise SituspaceError("--entities is for Mesh: a benchmark has truth conditions alone")
+    if benchmark:
+        benchmarks.export(study, folder, split, space)
+        return
     opened = last_run(study).study
     target = folder or opened.paths.report / "export"
     print(*open_run(study).export(target, split, entities, space or 0), sep="\n")

@@ -23,6 +23,7 @@ from situspace.io.spreadsheets import read_sheet
 log = logging.getLogger(__name__)
 SUFFIXES = (".parquet", ".csv", ".tsv", ".jsonl", ".json")
 EXPORTED = ("sentence", "group", "form", "competitors", "frequency", "target")
+_DECIMAL_COMMA = re.compile(r"\A(-?\d*),(\d+(?:[eE][+-]?\d+)?)\Z")
 _LIKELY_MISMATCH = 0.5  # of the targets' own score on the training sentences
 
 
@@ -63,9 +64,6 @@ def read_outputs(path: Path) -> Outputs:
     return outputs_of(table, str(path), [f"{path}:{line}" for line in table.index])
 
 
-_DECIMAL_COMMA = re.compile(r"\A(-?\d*),(\d+(?:[eE][+-]?\d+)?)\Z")
-
-
 def _json_lines(path: Path, text: str) -> Iterator[tuple[int, dict]]:
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
@@ -83,7 +81,7 @@ def _json_lines(path: Path, text: str) -> Iterator[tuple[int, dict]]:
 
 def outputs_of(table: pd.DataFrame, name: str, places: list[str] | None = None) -> Outputs:
     """Find a table's sentences, which may be its index, and its numbers."""
-    if table.empty and not len(table):
+    if not len(table):
         raise SituspaceError(f"{name}: has no rows")
     if table.columns.has_duplicates:
         repeated = table.columns[table.columns.duplicated()][0]
@@ -99,6 +97,8 @@ def outputs_of(table: pd.DataFrame, name: str, places: list[str] | None = None) 
         columns = ["target"]
     elif not columns:
         raise SituspaceError(f"{name}: has neither a column `output` nor a column for each unit")
+    if columns[1:] and table[columns].iloc[0].map(pd.api.types.is_list_like).any():
+        raise SituspaceError(f"{name}: call the column with the model's vectors `output`")
     rows = table[_in_order(columns)].to_numpy() if columns[1:] else map(_listed, table[columns[0]])
     return Outputs(
         name,
@@ -135,7 +135,7 @@ def _numbers(row: Sequence[object], units: int) -> np.ndarray | tuple[str, str]:
         values = pd.to_numeric(pd.Series(map(str, row)), errors="coerce").to_numpy(float)
     for unit in np.flatnonzero(np.isnan(values)).tolist():
         return "number", f"unit {unit} is not a number, but {str(row[unit])[:30] or 'empty'}"
-    for unit in np.flatnonzero((values < 0) | (values > 1)):
+    for unit in np.flatnonzero((values < 0) | (values > 1)).tolist():
         return "range", f"unit {unit} is {values[unit]}, outside [0, 1]; logits need a sigmoid"
     return values
 

@@ -39,15 +39,15 @@ def to_csv(table: Table) -> str:
     return text.getvalue()
 
 
-def _markdown(text: str) -> str:
+def markdown(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", " ".join(text.split()))
 
 
 def to_markdown(table: Table, title: str, caption: str) -> str:
     rules = ["--:" if right else "---" for right in table.numeric()]
-    head, *body = ([_markdown(cell) for cell in line] for line in [table.columns, *table.cells()])
+    head, *body = ([markdown(cell) for cell in line] for line in [table.columns, *table.cells()])
     grid = "\n".join(f"| {' | '.join(line)} |" for line in [head, rules, *body])
-    parts = [f"**{_markdown(title)}**", grid, *map(_markdown, [caption, *table.notes])]
+    parts = [f"**{markdown(title)}**", grid, *map(markdown, [caption, *table.notes])]
     return "\n\n".join(parts) + "\n"
 
 

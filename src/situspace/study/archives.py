@@ -19,6 +19,7 @@ from situspace.study.definition import StudyDefinition
 from situspace.study.identities import Identities
 from situspace.study.legacy.version1 import migrate_archive
 from situspace.study.progress import read_progress
+from situspace.study.settings import asks_for_draws
 from situspace.training.trial import MODEL_KEYS, ModelKey, Trial
 
 _CONFLICT_MARKS = re.compile(rb"^(<{7}|>{7}) ", re.MULTILINE)
@@ -65,6 +66,21 @@ def _read_addition(path: Path) -> Addition | None:
         if version == 1:
             return migrate_archive(record)
         return Addition(**record) if record or version == 2 else None
+
+
+def archived_study(folder: str | Path) -> StudyDefinition:
+    """Return a study with the world, the seeds and the splits of an archive's models."""
+    archive = open_archive(folder)
+    if not (models := [ModelKey.parse(name) for name in archive.models]):
+        raise SituspaceError(f"{archive.folder}: has no models")
+    settings = dict(archive.study_of(str(models[-1]))["settings"])
+    if settings.get("frequencies"):
+        raise SituspaceError(f"{archive.folder}: does not hold `frequencies`; use the study's file")
+    settings["seeds"] = 1 + max(model.seed for model in models)
+    if not asks_for_draws(settings["splits"]):
+        settings["splits"] = sorted({model.split for model in models})
+    latest = list(archive.additions.values())[-1]
+    return StudyDefinition.from_snapshot({"settings": settings, "world_files": latest.world_files})
 
 
 def entity_rule(folder: str | Path) -> str | None:

@@ -1,0 +1,86 @@
+"""A data card describes an exported benchmark to people, and to Hugging Face's `datasets`."""
+
+from pathlib import Path
+
+import yaml
+
+from situspace.io.revision import revision
+from situspace.report.formats import markdown
+from situspace.space.vectors import Space
+from situspace.study.definition import StudyDefinition
+
+_CARD = """\
+---
+{header}---
+
+# {study}: a test of truth conditions
+
+This benchmark asks whether a model can learn when sentences are true. Its sentences are generated
+from the small world “{world}”. It was exported by situspace {version}.
+
+Each folder below is one task. Train a new model on its `train.jsonl` alone, because the folders
+hold out different sentences and may have different targets. The model should map a `sentence` to
+its `target`, which has {units} numbers from 0 to 1. {meaning}
+
+| folder | training sentences | test sentences |
+|---|--:|--:|
+{sizes}
+
+| field | holds |
+|---|---|
+| `sentence` | The model's input. No other field may be shown to it. |
+| `group` | The test that the sentence is scored in, or "" if it is not scored. |
+| `form` | The sentence's logical form. |
+| `competitors` | Facts that are possible, but that the theorem prover Z3 rules out. |
+| `frequency` | The sentence's relative weight in the training of situspace's own networks. |
+| `target` | The correct output. |
+
+The test groups are these:
+
+{groups}
+
+## Scoring
+
+Write a parquet, CSV or JSON lines file with the columns `sentence` and `output`, and a row for each
+test sentence. If it has the training sentences too, they are also scored.
+
+```sh
+situspace score THIS_FOLDER/{first} outputs.parquet
+```
+
+The advantage is how much more the output believes a sentence than its competitors, from −2 to 2. A
+model that ignores the sentence scores about 0. Choose epochs and settings on a share of the
+training sentences, and never on the test sentences. The folder `scoring` is for that command.
+
+The method is that of Brasoveanu & Dotlačil (ACL 2026), after Frank, Haselager & van Rooij (2009).
+"""
+_MEANINGS = {
+    True: "Each stands for one situation, and is 1 if the sentence is true there.",
+    False: "Each stands for a blend of situations, and says how far the sentence is true there.",
+}
+
+
+def data_card(study: StudyDefinition, sizes: dict[str, dict[str, int]], space: Space) -> str:
+    """Return the card. `sizes` has the number of sentences in each set of each part."""
+    configs = [
+        {
+            "config_name": part,
+            "data_files": [{"split": name, "path": f"{part}/{name}.jsonl"} for name in sets],
+        }
+        for part, sets in sizes.items()
+    ]
+    groups = (
+        f"- `{name}`: {markdown(group.get('description') or group.get('label') or name)}"
+        for name, group in study.groups.items()
+    )
+    return _CARD.format(
+        header=yaml.safe_dump({"configs": configs}, sort_keys=False),
+        study=markdown(study.settings.study),
+        world=markdown(Path(study.settings.world).name),
+        version=revision(),
+        units=space.units,
+        meaning=_MEANINGS[space.binary],
+        sizes="\n".join(f"| `{p}` | {n['train']:,} | {n['test']:,} |" for p, n in sizes.items()),
+        groups="\n".join(groups),
+        first=next(iter(sizes)),
+    )
