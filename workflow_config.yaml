@@ -73,7 +73,8 @@ architectures: [srn, gru, lstm, abspe, rope, abspe_h80, rope_h80] # the networks
 entities: [false, true] # train without and with a vector of who and what a sentence is about
 entity_targets: roles # build that vector from `roles`, as the authors do, or from `atoms`
 objectives: [] # further kinds of target to train on, such as [atoms]
-# which of the world's ways of holding sentences out to use, or `all`; 0 holds none out
+# Which of the world's ways of holding sentences out to use, or `all`. Split 0 holds none out, and
+# `drawn` gives every seed a random split of its own.
 splits: [1, 2]
 seeds: 5 # how often each network is trained, from different random weights
 frequencies: null # a CSV with the columns sentence and frequency

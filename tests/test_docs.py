@@ -74,6 +74,16 @@ def test_a_module_of_ones_own(folder):
     assert folder.planned(*scaled)["train"] == 1
 
 
+def test_from_an_export_to_a_score(folder, capsys):
+    example = next(text for _, kind, text in blocks("docs/benchmark.md") if kind == "python")
+    assert example.count("\n") < 20
+    follow("docs/benchmark.md", folder, "scores", "--config", "architectures=pairs")
+    printed = " ".join(capsys.readouterr().out.split())
+    scores = open_run("fair").scores().query("phase == 'test' and group == 'random'")
+    mean = scores.groupby("seed")["advantage"].mean().mean()
+    assert mean > 1 and f"held out Random {mean:.2f} " in printed
+
+
 def test_from_a_world_to_a_surprisal_plot(folder):
     for name, _, text in blocks("docs/word_by_word.md"):
         if name.endswith(".claims.yaml"):  # the page comes to them after its run
@@ -151,7 +161,7 @@ def test_a_snakemake_command_plans_its_jobs(clone, arguments):
         pytest.skip(f"the authors' release is not in {SHARED}")
     jobs = clone.planned(*shlex.split(arguments))
     assert jobs
-    unfinished = "gating" in arguments  # its archive still lacks seeds
+    unfinished = re.search("gating|drawn", arguments)  # their archives still lack seeds
     if not unfinished and any(
         word in arguments for word in ("/archive", "replication", "published")
     ):

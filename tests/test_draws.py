@@ -18,6 +18,7 @@ from situspace.world.files import WorldFiles, read_world_files
 PEOPLE = ["ann", "bob", "cleo"]
 NAMES = {"ann": ["ann"], "bob": ["bob"], "robert": ["bob"], "cleo": ["cleo"], "someone": PEOPLE}
 ATOMS = [f"sleep({p})" for p in PEOPLE] + [f"see({p},{q})" for p, q in product(PEOPLE, repeat=2)]
+TRUE = dict(zip(ATOMS, np.array(list(product([False, True], repeat=12))).T, strict=True))
 WORLD = """
 sorts: {person: [ann, bob, cleo]}
 predicates: {sleep: [person], see: [person, person]}
@@ -51,13 +52,14 @@ def roles_of(sentence):
 
 def asserted_atoms(sentence, rules):
     """Try all 4,096 assignments."""
-    true = dict(zip(ATOMS, np.array(list(product([False, True], repeat=12))).T, strict=True))
-    holds = np.all([~true[a] | (true[b] == sign) for a, b, sign in rules] + [[True] * 4096], 0)
+    holds = np.all(
+        [~TRUE[a] | (TRUE[b] == sign) for a, b, sign in rules] + [np.ones(4096, bool)], 0
+    )
     roles = roles_of(sentence)
     fillers = product(*(NAMES[roles[role]] for role in sorted(roles)))
-    ways = [true[f"{'see' if ways[1:] else 'sleep'}({','.join(ways)})"] for ways in fillers]
+    ways = [TRUE[f"{'see' if ways[1:] else 'sleep'}({','.join(ways)})"] for ways in fillers]
     situations = holds & np.any(ways, 0)
-    return {atom for atom in ATOMS if true[atom][situations].all()}
+    return {atom for atom in ATOMS if TRUE[atom][situations].all()}
 
 
 def is_in_role(sentence, word, role):

@@ -108,7 +108,9 @@ WRITERS = {
     "wide.parquet": lambda table, path: table.rename(columns=str).to_parquet(path),
     "list.parquet": lambda table, path: listed(table).assign(group="g").to_parquet(path),
     "wide.csv": lambda table, path: table.to_csv(path),
-    "sorted.csv": lambda table, path: table.add_prefix("V").sort_index(axis=1).to_csv(path),
+    "sorted.csv": lambda table, path: (
+        table.add_prefix("V").assign(id=1).sort_index(axis=1).to_csv(path)
+    ),
     "excel.csv": lambda table, path: table.to_csv(path, sep=";", decimal=",", encoding="utf-8-sig"),
     "list.csv": lambda table, path: listed(table).to_csv(path),
     "list.jsonl": lambda table, path: listed(table).to_json(path, orient="records", lines=True),

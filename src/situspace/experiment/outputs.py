@@ -99,7 +99,9 @@ def outputs_of(table: pd.DataFrame, name: str, places: list[str] | None = None) 
         raise SituspaceError(f"{name}: has neither a column `output` nor a column for each unit")
     if columns[1:] and table[columns].iloc[0].map(pd.api.types.is_list_like).any():
         raise SituspaceError(f"{name}: call the column with the model's vectors `output`")
-    rows = table[_in_order(columns)].to_numpy() if columns[1:] else map(_listed, table[columns[0]])
+    rows = (
+        table[_unit_columns(columns)].to_numpy() if columns[1:] else map(_listed, table[columns[0]])
+    )
     return Outputs(
         name,
         places or [f"{name}: row {number}" for number in range(1, len(table) + 1)],
@@ -108,12 +110,19 @@ def outputs_of(table: pd.DataFrame, name: str, places: list[str] | None = None) 
     )
 
 
-def _in_order(columns: list) -> list:
-    """Sort numbered columns by their numbers, since a program may have put 10 before 2."""
-    parts = [re.fullmatch(r"(\D*)(\d+)", str(column)) for column in columns]
-    if len({part and part[1] for part in parts}) > 1 or not parts[0]:
+def _unit_columns(columns: list) -> list:
+    """Return the columns of the units. If most are numbered alike, those count, in that order.
+
+    A program may have sorted them as text, which puts 10 before 2.
+    """
+    numbered: dict[str, list[tuple[int, object]]] = {}
+    for column in columns:
+        if parts := re.fullmatch(r"(\D*)(\d+)", str(column)):
+            numbered.setdefault(parts[1], []).append((int(parts[2]), column))
+    alike = max(numbered.values(), key=len, default=[])
+    if 2 * len(alike) <= len(columns):
         return columns
-    return sorted(columns, key=lambda column: int(re.sub(r"\D", "", str(column))))
+    return [column for _, column in sorted(alike, key=lambda pair: pair[0])]
 
 
 def _listed(cell: object) -> Sequence[object]:
