@@ -24,7 +24,10 @@ space: # how meanings become vectors; see docs/spaces.md
   # With `competitive`, each unit blends situations, as in the paper. With `situations`, it is one.
   kind: competitive
   witnesses: none # with `kind: situations`, `atoms` or `sentences` prevents their false entailments
-  units: 150 # the length of a vector
+  units: 150 # the length of a vector; with `kind: situations`, `auto` takes as many as are needed
+  # Whether chosen situations keep the probabilities of the items' critical words. By default they do
+  # if `units` is auto, or if the world states probabilities.
+  match_items: null
   samples: 25000 # how many sampled situations the competitive layer learns from
   epochs: 30 # passes through those situations
   source: null # a file of vectors to use instead, such as a matrix from dispace
@@ -77,6 +80,7 @@ objectives: [] # further kinds of target to train on, such as [atoms]
 # `drawn` gives every seed a random split of its own.
 splits: [1, 2]
 seeds: 5 # how often each network is trained, from different random weights
+readings: first # or `each`, which trains an ambiguous sentence on all its readings
 frequencies: null # a CSV with the columns sentence and frequency
 items: null # a CSV of sentences to measure word by word; see docs/word_by_word.md
 claims: null # a YAML file of claims to judge in place of the world's; see docs/questions.md

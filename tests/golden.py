@@ -12,7 +12,7 @@ import pandas as pd
 import torch
 
 import synthetic
-from helpers import CASES, checksum
+from helpers import CASES, checksum, world_of
 from situspace.analysis.mixed_models import fit_mixed_model
 from situspace.experiment.items import WORD_MEASURES, Item
 from situspace.experiment.measures import MEASURES
@@ -26,6 +26,8 @@ from situspace.networks.build import build_network
 from situspace.networks.language_model import PROBE
 from situspace.networks.spec import Structure
 from situspace.space.build import build_space
+from situspace.space.design import Distribution, design_targets
+from situspace.space.selection import choose_situations
 from situspace.space.settings import SpaceSettings
 from situspace.space.vectors import Space
 from situspace.study.config import load_study
@@ -33,12 +35,15 @@ from situspace.study.identities import Identities
 from situspace.training.fit import fit
 from situspace.versions import VERSIONS
 from situspace.world.files import read_world_files
-from situspace.world.pool import enumerate_pool
+from situspace.world.fitting import fitted_world
+from situspace.world.pool import enumerate_pool, exact_distribution
 from situspace.world.sampling import draw_samples
 from situspace.world.sampling_settings import Sampling
 
 RECORD = Path(__file__).with_suffix(".json")
 BAG = f"{CASES / 'workflow/bag.py'}:Bag"
+STATED = """{sorts: {thing: [ab]}, predicates: {rain: [], wind: [], cold: []}, soft: {cold: 2},
+probabilities: [P(rain | wind) = 0.9, P(cold) <= P(wind)]}"""
 CORPUS = pd.DataFrame(
     {
         "sentence": ["p", "p q", "p r", "q r", "r q p", "q", "r p"],
@@ -97,6 +102,19 @@ def language():
     return lines(*(corpus(name)[columns] for name in ("template", "market")))
 
 
+def probabilities():
+    stated = world_of(STATED)
+    pool = enumerate_pool(stated, 100)
+    return sketch(exact_distribution(fitted_world(stated, pool, None), pool))
+
+
+def design():
+    stated, rng = world_of(STATED), np.random.default_rng(0)
+    pool = enumerate_pool(stated, 100)
+    targets = design_targets(stated, Distribution(pool, np.full(8, 1 / 8), exact=True))
+    return sketch(choose_situations(stated, pool, None, [], [], rng, targets).sum(axis=0))
+
+
 def draws():
     drawn = checked_corpus(read_world_files("template"), {}, Draws(seed=0, number=2))
     return lines(drawn.filter(regex=r"sentence|_\d$"))
@@ -134,7 +152,8 @@ class Reader:
 
 def word_measures():
     item = Item(1, "", "1", "all", ["r", "q", "p"], [3], {"probe": "|b(m)|"}, {})
-    return sketch(measure_items([item], Reader(), space(), CORPUS)[[*WORD_MEASURES, "probe"]])
+    columns = [name for name in (*WORD_MEASURES, "probe") if name != "exact_surprisal"]
+    return sketch(measure_items([item], Reader(), space(), CORPUS)[columns])
 
 
 def statistics():
@@ -191,7 +210,18 @@ def measure(name):
     return sketch(*MEASURES[name].take(answers))
 
 
-OWN = (sampling, language, draws, pretrained, competitors, word_measures, statistics, training)
+OWN = (
+    sampling,
+    probabilities,
+    design,
+    language,
+    draws,
+    pretrained,
+    competitors,
+    word_measures,
+    statistics,
+    training,
+)
 PROBES = {probe.__name__: probe for probe in OWN}
 PROBES |= {kind: partial(spaces, kind) for kind in ("competitive", "situations")}
 COMPONENTS = {

@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -38,8 +39,8 @@ def follow(page, folder, *scale_down):
             exec(text, {})
         for words in commands(text) if language == "sh" else ():
             if words[:2] == ["situspace", "run"]:
-                config = words[words.index("--configfile") + 1]
-                Folder(folder.path, config).make(*scale_down)
+                first, *more = words[words.index("--configfile") + 1 :]
+                Folder(folder.path, first).make(*scale_down, *(f"--configfile={m}" for m in more))
             elif words[0] == "situspace":
                 assert main(words[1:]) == 0, words
 
@@ -84,25 +85,28 @@ def test_from_an_export_to_a_score(folder, capsys):
     assert mean > 1 and f"held out Random {mean:.2f} " in printed
 
 
-def test_from_a_world_to_a_surprisal_plot(folder):
+def test_from_a_world_to_a_surprisal_plot(folder, capsys):
+    shutil.copytree(ROOT / "data/studies", folder / "data/studies")
     for name, _, text in blocks("docs/word_by_word.md"):
         if name.endswith(".claims.yaml"):  # the page comes to them after its run
             folder.write(name, text)
-    smaller = "--config", "seeds=3", "sampling={chains: 2}", "training={epochs: 800}"
+    smaller = "--config", "seeds=3", "sampling={chains: 2}", "training={epochs: 300}"
     follow("docs/word_by_word.md", folder, *smaller)
+    printed = capsys.readouterr().out
+    assert "enter(ida,pub) & pay(ida)" in printed and "Z3:       entailed" in printed
+    tea = open_run("cafe").measures().query("critical and condition == 'usual'")
+    assert tea["exact_surprisal"].tolist() == pytest.approx([-np.log(0.8 / 0.9)] * 12)
     tables = folder / "reports/cafe/tables"
     (effect,) = pd.read_csv(tables / "table_effects.csv").to_dict("records")
     assert effect["Models that show it"] == 1 and effect["Ours"] > 0.5
     contrast = pd.read_csv(tables / "table_contrasts.csv").iloc[0]
     assert contrast["Estimate"] == pytest.approx(-effect["Ours"])
     assert (folder / "reports/cafe/figures/figure_words.png").exists()
-    folder.config, folder.run = "cafe.yaml", folder / "data/runs/cafe"
-    folder.edit("cafe_items.csv", "and ordered *tea*", "and *ordered*")
-    assert set(folder.planned("measures", *smaller)) == {
-        "start",
-        "measure",
-        "measures",
-    }
+    grammar = folder / "data/worlds/cafe/grammar.fcfg"
+    grammar.write_text("".join(grammar.read_text().splitlines(True)[:-1]))  # as it was for the run
+    folder.config, smaller = "data/studies/word_by_word.yaml", (*smaller, "--configfile=cafe.yaml")
+    folder.edit("cafe_items.csv", "usual drink", "drink")
+    assert set(folder.planned("measures", *smaller)) == {"start", "measure", "measures"}
 
 
 def test_an_objective_a_measure_and_a_table_each_take_a_file_and_a_line(project):

@@ -126,7 +126,6 @@ def test_as_spreadsheets_save_it(folder, language, text, encoding):
             "popcron",
             r"items\.csv, row 2: .*unknown word 'popcron'; did you mean 'popcorn'",
         ),
-        ("beth entered", "beth paid", "row 3: .*'the' cannot stand here"),
         ("*popcorn*", "*popcorn", "row 2: .*one pair of stars"),
         ("*popcorn*", "pop*corn*", "row 2: .*one pair of stars"),
         ("pay(beth)", "pay(x)", "row 2: .*'x' is not bound"),
@@ -236,7 +235,7 @@ def test_items_that_training_lacks_or_that_rest_on_few_units_are_named():
     measures = pd.DataFrame(
         {"architecture": "a", "objective": "o", "split": 0, "seed": 0, "row": row}
         | {"sentence": name, "critical": place == 1}
-        | {"semantic_surprisal": value, "syntactic_surprisal": value}
+        | dict.fromkeys(("semantic_surprisal", "syntactic_surprisal", "exact_surprisal"), value)
         for row, (name, values) in enumerate(surprisals.items())
         for place, value in enumerate(values)
     )
@@ -244,6 +243,9 @@ def test_items_that_training_lacks_or_that_rest_on_few_units_are_named():
     assert never.startswith("1 of") and '"never"' in never and "infinite" in never
     assert rare.startswith("1 of") and '"rare"' in rare and "space.units" in rare
     assert item_warnings(measures, 200) == item_warnings(measures, None) == [never]
+    measures.loc[measures["sentence"] == "common", "exact_surprisal"] += 0.4
+    _, distorted = item_warnings(measures, 200)
+    assert '"common"' in distorted and "from the world's own" in distorted
 
 
 class CountingReader:

@@ -8,8 +8,10 @@ versions.
 
 VERSIONS = {
     "sampling": 1,
+    "probabilities": 1,
     "competitive": 1,
     "situations": 1,
+    "design": 1,
     "language": 1,
     "draws": 1,
     "competitors": 1,

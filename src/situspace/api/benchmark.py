@@ -21,10 +21,10 @@ from situspace.experiment.splits import held_out, scored_groups
 from situspace.io.files import read_json, read_table, write_json, write_table, write_text
 from situspace.language.competitors import Competitors
 from situspace.language.load import load_language
-from situspace.language.tables import checked_corpus, checked_evaluation
 from situspace.space.vectors import Space
 from situspace.study.definition import StudyDefinition
 from situspace.study.paths import space_name
+from situspace.study.stages import corpus_of, evaluation_of
 from situspace.world.formulas import from_smtlib, to_text
 from situspace.world.solver import Solver
 
@@ -75,8 +75,7 @@ def export_benchmark(
     benchmark, draws = Benchmark(folder), study.settings.draws
     if not benchmark.manifest.exists() and any(folder.glob("*")):
         raise SituspaceError(f"{folder}: holds other files; export to a new or empty folder")
-    corpus = checked_corpus(study.files, study.frequencies, draws)
-    sentences, competitors = checked_evaluation(study.files, corpus, draws)
+    sentences, competitors = evaluation_of(study, corpus_of(study))
     vectors = {index: vectors_of(index) for index in dict(pairs)}
     described = _described(study, sentences[sentences["consistent"]])
     parts = {part_name(split, space): {"split": split, "space": space} for space, split in pairs}
@@ -95,7 +94,9 @@ def export_benchmark(
         for name, rows in sets.items():
             lines = _json_lines(rows, Space(vectors[space]))
             write_text(benchmark.sentence_set(part_name(split, space), name), "".join(lines))
-        sizes.append({name: len(rows) for name, rows in sets.items()})
+        sizes.append(
+            {name: len(rows) for name, rows in sets.items()} | {"units": len(vectors[space])}
+        )
     labels = {name: group.get("label") or name for name, group in study.groups.items()}
     card = data_card(study, dict(zip(parts, sizes, strict=True)), Space(vectors[pairs[0][0]]))
     write_text(folder / "README.md", card)
@@ -105,7 +106,7 @@ def export_benchmark(
 
 def _described(study: StudyDefinition, sentences: pd.DataFrame) -> pd.DataFrame:
     """Add each sentence's readable form and its competitors, whether or not it is scored."""
-    language, design = load_language(study.files)
+    language, design = load_language(study.files, study.each_reading)
     competitors = Competitors(language, design, Solver(language.world))
     readings = [language.readings[sentence][0] for sentence in sentences["sentence"]]
     return sentences.assign(

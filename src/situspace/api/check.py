@@ -1,6 +1,6 @@
 """This module counts what a world's files define, and finds probable mistakes in them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -38,6 +38,9 @@ class WorldCheck:
         unused_words: The words of the grammar that occur in no sentence.
         notes: Warnings about whatever may not be read as its writer meant, each with its file and
             line.
+        probabilities: A table with a row for each stated probability, which is empty if the world
+            states none. It has the `statement`, and its value as `asked`, `in_world` and
+            `in_space`. The world's is estimated from samples if it cannot be enumerated.
 
     Example:
         >>> check = world.check()
@@ -62,6 +65,7 @@ class WorldCheck:
     unseen_words: dict[int, list[str]]
     unused_words: list[str]
     notes: list[str]
+    probabilities: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
 def check_world(

@@ -20,10 +20,11 @@ from the small world “{world}”. It was exported by situspace {version}.
 
 Each folder below is one task. Train a new model on its `train.jsonl` alone, because the folders
 hold out different sentences and may have different targets. The model should map a `sentence` to
-its `target`, which has {units} numbers from 0 to 1. {meaning}
+its `target`, which is a list of numbers from 0 to 1.
+{meaning}
 
-| folder | training sentences | test sentences |
-|---|--:|--:|
+| folder | training sentences | test sentences | numbers in a target |
+|---|--:|--:|--:|
 {sizes}
 
 | field | holds |
@@ -61,13 +62,15 @@ _MEANINGS = {
 
 
 def data_card(study: StudyDefinition, sizes: dict[str, dict[str, int]], space: Space) -> str:
-    """Return the card. `sizes` has the number of sentences in each set of each part."""
+    """Return the card. `sizes` has each part's numbers of sentences and of units."""
     configs = [
         {
             "config_name": part,
-            "data_files": [{"split": name, "path": f"{part}/{name}.jsonl"} for name in sets],
+            "data_files": [
+                {"split": name, "path": f"{part}/{name}.jsonl"} for name in ("train", "test")
+            ],
         }
-        for part, sets in sizes.items()
+        for part in sizes
     ]
     groups = (
         f"- `{name}`: {markdown(group.get('description') or group.get('label') or name)}"
@@ -78,9 +81,10 @@ def data_card(study: StudyDefinition, sizes: dict[str, dict[str, int]], space: S
         study=markdown(study.settings.study),
         world=markdown(Path(study.settings.world).name),
         version=revision(),
-        units=space.units,
         meaning=_MEANINGS[space.binary],
-        sizes="\n".join(f"| `{p}` | {n['train']:,} | {n['test']:,} |" for p, n in sizes.items()),
+        sizes="\n".join(
+            f"| `{p}` | {n['train']:,} | {n['test']:,} | {n['units']:,} |" for p, n in sizes.items()
+        ),
         groups="\n".join(groups),
         first=next(iter(sizes)),
     )

@@ -17,18 +17,28 @@ from situspace.io.documents import parse_yaml, read_text
 from situspace.io.files import read_table, write_table
 from situspace.io.locations import PACKAGE, ROOT, cache_folder
 from situspace.language.sentences import Language
+from situspace.space.design import Distribution, design_targets
 from situspace.space.selection import choose_situations
 from situspace.space.settings import SpaceSettings
 from situspace.store.artifacts import ArtifactStore
 from situspace.study.config_merge import DEFAULTS
 from situspace.world.files import WorldFiles
+from situspace.world.fitting import fitted_world
 from situspace.world.formulas import from_smtlib, to_smtlib
 from situspace.world.limits import POOL_LIMIT
+from situspace.world.model import World
 from situspace.world.pool import enumerate_pool, exact_distribution
 
 # This sampling is shorter than a study's, so that a question is answered quickly.
 _CHAINS = 8
 _KEPT_STEPS = range(2_000, 27_000, 4)
+
+
+def _draw(world: World, seed: int, whole: bool) -> np.ndarray:
+    from situspace.world.block_mcmc import block_chain  # numba is slow to import
+
+    steps = _KEPT_STEPS if whole else _KEPT_STEPS[: len(_KEPT_STEPS) // 8]
+    return np.concatenate(block_chain(world, np.random.default_rng(seed).spawn(_CHAINS), steps))
 
 
 class DefaultSpace:
@@ -70,18 +80,20 @@ class DefaultSpace:
         return enumerate_pool(self._world, POOL_LIMIT)
 
     @cached_property
-    def distribution(self) -> tuple[np.ndarray, np.ndarray]:
+    def distribution(self) -> Distribution:
         """Return situations and their probabilities, which are sampled if the world is large."""
         if self.pool is not None:
-            return self.pool, exact_distribution(self._world, self.pool)
+            weights = exact_distribution(self._fitted, self.pool)
+            return Distribution(self.pool, weights, exact=True)
         samples = self._cached("samples", self._sample).to_numpy()
-        return samples, np.full(len(samples), 1 / len(samples))
+        return Distribution(samples, np.full(len(samples), 1 / len(samples)), exact=False)
+
+    @cached_property
+    def _fitted(self) -> World:
+        return fitted_world(self._world, self.pool, _draw)
 
     def _sample(self) -> pd.DataFrame:
-        from situspace.world.block_mcmc import block_chain  # numba is slow to import
-
-        chains = block_chain(self._world, np.random.default_rng(0).spawn(_CHAINS), _KEPT_STEPS)
-        return pd.DataFrame(np.concatenate(chains), columns=self._world.atoms)
+        return pd.DataFrame(_draw(self._fitted, 0, True), columns=self._world.atoms)
 
     @cached_property
     def _readings(self) -> pd.DataFrame:
@@ -106,24 +118,23 @@ class DefaultSpace:
     def vectors(self, kind: str | None) -> pd.DataFrame:
         """Return the atoms' vectors in a space of this kind.
 
-        The default kind is chosen situations if the language has negation, and otherwise the
-        paper's competitive layer.
+        The default kind is chosen situations if the language has negation or the world states
+        probabilities, and otherwise the paper's competitive layer.
         """
         negated = self.forms.str.contains("(not ", regex=False).any()
-        kind = kind or ("situations" if negated else "competitive")
+        kind = kind or ("situations" if negated or self._world.statements else "competitive")
         return self._cached(kind, lambda: self._build(kind))
 
     def _build(self, kind: str) -> pd.DataFrame:
         from situspace.space.competitive import train_layer
 
         rng = np.random.default_rng(0)
-        situations, weights = self.distribution
-        samples = rng.choice(situations, self._settings.samples, p=weights)
+        world, known, size = self._world, self.distribution, self._settings.least_units
+        samples = rng.choice(known.situations, self._settings.samples, p=known.weights)
         if kind == "competitive":
-            units = train_layer(samples, self._settings.units, self._settings.epochs, rng)
+            units = train_layer(samples, size, self._settings.epochs, rng)
         else:
             forms = list(map(from_smtlib, self.forms.unique()))
-            units = choose_situations(
-                self._world, samples, self._settings.units, forms, self._world.atoms, rng, grow=True
-            )
+            design = design_targets(world, known)
+            units = choose_situations(world, samples, None, forms, world.atoms, rng, design)
         return pd.DataFrame(units.astype(float), columns=self._world.atoms)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +16,7 @@ from situspace.errors import SituspaceError, suggestion
 from situspace.language.competitors import Competitors
 from situspace.language.load import load_language
 from situspace.language.queries import Queries
+from situspace.space.design import statement_table, statement_warnings
 from situspace.space.fidelity import CURE, is_lost, negation_warnings
 from situspace.space.vectors import Space, belief, comprehension, inference
 from situspace.world.files import WorldFiles, read_world_files
@@ -202,7 +203,14 @@ class Microworld:
             (4529, [])
         """
         situations = None if self._default_space.pool is None else len(self._default_space.pool)
-        return check_world(self._language, self._design, self._solver, situations)
+        found = check_world(self._language, self._design, self._solver, situations)
+        if not self._world.statements:
+            return found
+        table = statement_table(self._world, self._default_space.distribution, [self._space])
+        stated = table[["statement", "asked", "in_world", "in_space"]]
+        return replace(
+            found, probabilities=stated, notes=[*found.notes, *statement_warnings(table)]
+        )
 
     def meaning(self, sentence: str) -> Meaning:
         """Work out a sentence's logical form, its probability and what it makes more likely.
@@ -225,7 +233,8 @@ class Microworld:
         """
         sentence, reading = self._language.interpret(sentence)
         consistent = self._solver.satisfiable(reading.formula)
-        situations, weights = self._default_space.distribution
+        known = self._default_space.distribution
+        situations, weights = known.situations, known.weights
         true = weights * evaluate(reading.formula, self._world.columns(situations))
         after = true @ situations / true.sum() if true.any() else np.nan
         atoms = pd.DataFrame({"atom": self.atoms, "before": weights @ situations, "after": after})
@@ -344,7 +353,8 @@ class Microworld:
         """
         if self._default_space.pool is None:
             return None
-        situations, weights = self._default_space.distribution
+        known = self._default_space.distribution
+        situations, weights = known.situations, known.weights
         columns = self._world.columns(situations)
         if given is not None:
             weights = weights * evaluate(self._form(given), columns)
@@ -437,7 +447,7 @@ def open_world(world: str | Path = "frank2009", space: str | None = None) -> Mic
         space: The kind of vector space, as in the setting `space.kind`. With "situations", each
             unit is one real situation, so vectors are binary. With "competitive", each unit blends
             many situations, so vectors are fuzzy. The default is "situations" if the language has
-            negation, and otherwise "competitive".
+            negation or the world states probabilities, and otherwise "competitive".
 
     Returns:
         The `Microworld`.

@@ -1,6 +1,6 @@
 """This module lets a user score and inspect a network that was trained in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -10,10 +10,12 @@ import pandas as pd
 from situspace.api.trace import Tracer, as_texts
 from situspace.errors import SituspaceError
 from situspace.experiment.evaluation import Evaluation
+from situspace.experiment.exact_measures import ExactMeasures
 from situspace.experiment.items import Item
 from situspace.experiment.word_measures import measure_items
 from situspace.language.queries import Queries
 from situspace.language.sentences import Language
+from situspace.space.design import Distribution
 from situspace.space.vectors import Space
 from situspace.training.fit import Fitted
 from situspace.training.trial import Trial
@@ -28,6 +30,7 @@ class ModelContext:
     sentences: pd.DataFrame
     competitors: pd.DataFrame
     items: list[Item]
+    distribution: Callable[[], Distribution]  # samples the world only if it is called
 
 
 class TrainedModel:
@@ -94,7 +97,7 @@ class TrainedModel:
         words = self._context.language.spelling.split(text)
         if words != text.split():
             with suppress(SituspaceError):
-                words = self._queries.prefix(text)
+                words = self._queries.words(text)
         return " ".join(words)
 
     def scores(self) -> pd.DataFrame:
@@ -148,9 +151,10 @@ class TrainedModel:
         if not context.items:
             raise SituspaceError("the study has no `items` to measure")
         trained_on = self.trial.trained_on(context.sentences)
-        return self._labelled(
-            measure_items(context.items, self._checkpoint, context.space, trained_on)
-        )
+        measures = measure_items(context.items, self._checkpoint, context.space, trained_on)
+        world = context.language.world
+        exact = ExactMeasures(context.items, context.sentences, world, context.distribution())
+        return self._labelled(exact.complete(measures, trained_on))
 
     def trace(self, text: str, probes: Sequence[str] = ()) -> pd.DataFrame:
         """Follow what the network believes after each word of a sentence.
@@ -160,7 +164,7 @@ class TrainedModel:
         earlier states show what the network happens to do, and not learnt expectations.
 
         Args:
-            text: A sentence of the language, or the beginning of one.
+            text: A sentence or its beginning. One that is ungrammatical gets a note.
             probes: Formulas or sentences whose inference scores are followed from word to word.
 
         Returns:
@@ -171,7 +175,7 @@ class TrainedModel:
             probes, each atom has a column of probabilities instead.
 
         Raises:
-            SituspaceError: No sentence begins with the text, or a probe cannot be read.
+            SituspaceError: A word is unknown, or a probe cannot be read.
 
         Example:
             >>> trace = model.trace("ann cooks", probes=["ann is indoors"])
@@ -189,7 +193,7 @@ class TrainedModel:
         first two principal components.
 
         Args:
-            text: A sentence of the language, or the beginning of one.
+            text: A sentence or its beginning. One that is ungrammatical gets a note.
             probes: Formulas or sentences to show as landmarks. By default, these are the six atoms
                 whose probabilities change most.
 
@@ -198,7 +202,7 @@ class TrainedModel:
             `label`, `kind` and the coordinates `x` and `y`.
 
         Raises:
-            SituspaceError: No sentence begins with the text, or a probe cannot be read.
+            SituspaceError: A word is unknown, or a probe cannot be read.
 
         Example:
             >>> path = model.path("ann cooks", probes=["ann sings"])
@@ -211,14 +215,14 @@ class TrainedModel:
         """Return the hidden state of the network's top layer after each word of some sentences.
 
         Args:
-            sentences: Sentences of the language, or their beginnings.
+            sentences: Sentences or their beginnings. One that is ungrammatical gets a note.
 
         Returns:
             An array of the shape sentences × words × width, where width is the size of the layer.
             It holds NaN after the end of a sentence that is shorter than the longest.
 
         Raises:
-            SituspaceError: The list is empty, a text begins no sentence, or the network is a
+            SituspaceError: The list is empty, a word is unknown, or the network is a
                 user's module that does not show its states.
 
         Example:

@@ -111,8 +111,9 @@ class Run:
             A table with a row for each model, item and `word`, in which `critical` marks the
             critical words. `online_surprisal`, `online_entropy`, `online_entropy_reduction` and
             `hidden_change` come from the network. The columns that begin with `syntactic_` and
-            `semantic_` come from the training sentences. Each probe has a column of inference
-            scores. docs/word_by_word.md defines the measures.
+            `semantic_` come from the training sentences, and `exact_surprisal` also from the
+            world's own probabilities. Each probe has a column of inference scores.
+            docs/word_by_word.md defines the measures.
 
         Raises:
             SituspaceError: The study has no `items`, or the workflow has not yet measured them.
@@ -170,7 +171,7 @@ class Run:
         from situspace.api.trace import Tracer  # needs torch
 
         checkpoint = self._checkpoint(model)
-        language, _ = load_language(self._study.files)
+        language, _ = load_language(self._study.files, self._study.each_reading)
         index = self._study.settings.space_of(ModelKey.parse(model))
         return Tracer(checkpoint, Space(self._stored.read(self._paths.space(index))), language)
 
@@ -183,7 +184,7 @@ class Run:
 
         Args:
             model: The name of one of `models`.
-            sentence: A sentence of the language, or the beginning of one.
+            sentence: A sentence or its beginning. One that is ungrammatical gets a note.
             probes: Formulas or sentences whose inference scores are followed from word to word.
 
         Returns:
@@ -194,7 +195,7 @@ class Run:
             probes, each atom has a column of probabilities instead.
 
         Raises:
-            SituspaceError: The run has no such model, no sentence begins with the text, or a probe
+            SituspaceError: The run has no such model, a word is unknown, or a probe
                 cannot be read.
 
         Example:
@@ -214,7 +215,7 @@ class Run:
 
         Args:
             model: The name of one of `models`.
-            sentence: A sentence of the language, or the beginning of one.
+            sentence: A sentence or its beginning. One that is ungrammatical gets a note.
             probes: Formulas or sentences to show as landmarks. By default, these are the six atoms
                 whose probabilities change most.
 
@@ -223,7 +224,7 @@ class Run:
             `label`, `kind` and the coordinates `x` and `y`.
 
         Raises:
-            SituspaceError: The run has no such model, no sentence begins with the text, or a probe
+            SituspaceError: The run has no such model, a word is unknown, or a probe
                 cannot be read.
 
         Example:
@@ -238,15 +239,15 @@ class Run:
 
         Args:
             model: The name of one of `models`.
-            sentences: Sentences of the language, or their beginnings.
+            sentences: Sentences or their beginnings. One that is ungrammatical gets a note.
 
         Returns:
             An array of the shape sentences × words × width, where width is the size of the layer.
             It holds NaN after the end of a sentence that is shorter than the longest.
 
         Raises:
-            SituspaceError: The run has no such model, the list is empty, a text begins no
-                sentence, or the network is a user's module that does not show its states.
+            SituspaceError: The run has no such model, the list is empty, a word is
+                unknown, or the network is a user's module that does not show its states.
 
         Example:
             >>> run.hidden_states(run.models[0], ["ann cooks", "bob is in the garden"]).shape

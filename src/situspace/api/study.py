@@ -15,8 +15,8 @@ from situspace.experiment.evaluation import Evaluation
 from situspace.experiment.outputs import outputs_of, score_outputs
 from situspace.io.digests import derive_seed
 from situspace.io.files import read_table
-from situspace.language.tables import checked_corpus, checked_evaluation
 from situspace.space.build import build_space
+from situspace.space.design import Distribution
 from situspace.space.imported import imported_samples, imported_vectors
 from situspace.space.vectors import Space
 from situspace.study.archives import open_archive, require_fit
@@ -25,11 +25,12 @@ from situspace.study.definition import StudyDefinition
 from situspace.study.identities import Identities
 from situspace.study.legacy.release import Release
 from situspace.study.paths import space_name
+from situspace.study.stages import corpus_of, design_of, evaluation_of, has_design
 from situspace.training.embedding import embed_corpus
 from situspace.training.fit import fit
 from situspace.training.trial import ModelKey, Trial
 from situspace.world.formulas import from_smtlib
-from situspace.world.sampling import draw_samples
+from situspace.world.sampling import Samples, draw_samples
 from situspace.world.solver import Solver
 
 
@@ -85,18 +86,23 @@ class Study:
 
     @cached_property
     def _corpus(self) -> pd.DataFrame:
-        return checked_corpus(self._study.files, self._study.frequencies, self._settings.draws)
+        return corpus_of(self._study)
 
     @cached_property
     def _evaluated(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        return checked_evaluation(self._study.files, self._corpus, self._settings.draws)
+        return evaluation_of(self._study, self._corpus)
 
     @cached_property
-    def _samples(self) -> pd.DataFrame:
+    def _samples(self) -> Samples:
         world = self._identities.world
         sampling = self._settings.sampling
         given = imported_samples(world, sampling)
-        return draw_samples(world, sampling, self._settings.seed, given).samples
+        return draw_samples(world, sampling, self._settings.seed, given)
+
+    @cached_property
+    def _distribution(self) -> Distribution:
+        drawn, world = self._samples, self._identities.world
+        return Distribution.of(world, drawn.situations, drawn.samples, drawn.method == "file")
 
     def sentences(self) -> pd.DataFrame:
         """Return every sentence of the language, with its meaning and its part in the study.
@@ -147,7 +153,10 @@ class Study:
             return imported_vectors(world, settings.space, released)
         seed = derive_seed(settings.seed, name)
         sentences = self._evaluated[0] if settings.space.kind == "situations" else None
-        return build_space(world, self._samples, sentences, settings.space, seed)[0]
+        design = []
+        if has_design(self._study, world):
+            design = design_of(self._study, world, self._distribution, self._corpus)
+        return build_space(world, self._samples.samples, sentences, settings.space, seed, design)[0]
 
     def _space(self, index: int) -> Space:
         if index not in range(count := self._settings.spaces):
@@ -252,7 +261,9 @@ class Study:
             raise SituspaceError(f"{trial} is of other settings or files; open the study again")
         space = Space(self.vectors(current.space_index))
         language = self._identities.language
-        context = ModelContext(language, space, *self._evaluated, self._study.items)
+        context = ModelContext(
+            language, space, *self._evaluated, self._study.items, lambda: self._distribution
+        )
         fitted = fit(current, self._corpus, space, embeddings=self._embedded(current))
         return TrainedModel(current, fitted, context)
 

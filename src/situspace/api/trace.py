@@ -3,6 +3,7 @@
 The measures are those of Venhuizen, Crocker & Brouwer (2019).
 """
 
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -11,11 +12,13 @@ import pandas as pd
 
 from situspace.errors import SituspaceError
 from situspace.experiment.interpreter import TOP_STATE, Interpreter
-from situspace.experiment.word_measures import entropy, prefixes, surprisal
+from situspace.experiment.word_measures import entropy, surprisal
+from situspace.language.prefixes import prefixes
 from situspace.language.queries import Queries
 from situspace.language.sentences import Language
 from situspace.space.vectors import Space, belief, comprehension, inference
 
+log = logging.getLogger(__name__)
 TRACE_COLUMNS = ["word", "surprisal", "entropy", "described"]
 _LANDMARKS = 6
 
@@ -42,13 +45,22 @@ class Tracer:
         self._space = space
         self._language = language
         self._queries = Queries(language)
+        self._noted: set[str] = set()
+
+    def _words(self, text: str) -> list[str]:
+        """Return the text's words, with a note the first time that they are ungrammatical."""
+        words = self._queries.words(text)
+        if text not in self._noted and not self._queries.begins_sentence(text):
+            self._noted.add(text)
+            log.warning("Note: this is ungrammatical: %s", self._queries.why_ungrammatical(text))
+        return words
 
     def _read(self, text: str) -> tuple[list[str], np.ndarray, np.ndarray | None]:
         """Return the words, the states and the vector of the text's meaning.
 
         The first state is the uniform one. The meaning is None unless the text is a whole sentence.
         """
-        words = self._queries.prefix(text)
+        words = self._words(text)
         meaning = None
         with suppress(SituspaceError):
             meaning = self._space.vector(self._language.interpret(text)[1].formula)
@@ -91,7 +103,7 @@ class Tracer:
 
     def hidden_states(self, sentences: Sequence[str]) -> np.ndarray:
         """Return the top layer's states as sentences × words × width, padded with NaN."""
-        by_sentence = [prefixes(self._queries.prefix(text))[1:] for text in as_texts(sentences)]
+        by_sentence = [prefixes(self._words(text))[1:] for text in as_texts(sentences)]
         if not by_sentence:
             raise SituspaceError("there are no sentences to read")
         named = self._interpreter.hidden_states(

@@ -22,6 +22,7 @@ usage: situspace run [TARGET ...] [SNAKEMAKE OPTION ...]
   --profile slurm          run on a cluster
 
 `snakemake --help` lists the other options."""
+_WORD_BY_WORD = "data/studies/word_by_word.yaml"
 _STUDY_FOLDER = ("workflow_config.yaml", "slurm", "data/studies", "data/worlds")
 
 
@@ -54,6 +55,9 @@ def new_world(name: str) -> None:
     study.write_text(text.replace(": template", f': "{name}"'), encoding="utf-8")
     print(f"Wrote {world}/ and {study}. Next:")
     print(f"  situspace check {name}\n  situspace run --configfile {study}")
+    print("For a word-by-word experiment, start from its base study; see docs/word_by_word.md:")
+    settings = f"study={name}_words world={name} items=FILE.csv"
+    print(f"  situspace run --configfile {_WORD_BY_WORD} --config {settings}")
 
 
 def run(arguments: list[str]) -> None:

@@ -2,6 +2,7 @@
 
 from situspace.api.microworld import open_world
 from situspace.cli.spaces import open_source, show_warnings
+from situspace.report.table import Table, aligned
 
 _SHOWN = 6
 
@@ -24,6 +25,11 @@ def check(world: str) -> None:
     print(
         groups if len(found.groups) else "No test groups: studies train on all of it.", end="\n\n"
     )
+    if len(stated := found.probabilities):
+        where = "In the world" if found.situations else "In the samples"
+        titled = stated.set_axis(["Stated probability", "Asked", where, "In the space"], axis=1)
+        table = Table(titled.to_dict("records"), 1, default_format=".4f")
+        print(*aligned(table.columns, table.cells(), table.numeric()), "", sep="\n")
     notes = [f"Warning: {note}" for note in found.notes]
     notes += [
         f"{what}: {_some(atoms)}"

@@ -22,6 +22,7 @@ LANGUAGE_MEASURES = (
     "syntactic_entropy_reduction",
     "semantic_surprisal",
     "semantic_entropy_reduction",
+    "exact_surprisal",
 )
 NETWORK_MEASURES = ("online_surprisal", "online_entropy_reduction", "hidden_change")
 WORD_MEASURES = (*LANGUAGE_MEASURES, *NETWORK_MEASURES, "online_entropy")
@@ -80,6 +81,7 @@ def read_items(path: Path, language: Language, notes: list[str]) -> list[Item]:
     warnings = [
         *_near_duplicate_warnings(items),
         *_default_warnings(items, rows, "condition" in used),
+        *_ungrammatical_warnings(dict(zip(rows, items, strict=True)), queries),
     ]
     notes += [f"{path}: {warning}" for warning in warnings]
     taken = _RESULT_COLUMNS.union(*(item.probes for item in items))
@@ -122,6 +124,22 @@ def _default_warnings(
         )
 
 
+def _ungrammatical_warnings(items: dict[int, Item], queries: Queries) -> Iterator[str]:
+    """Warn for each condition by itself, so that a typo stands out from intended violations."""
+    sizes = Counter((item.experiment, item.condition) for item in items.values())
+    found: dict[tuple[str, str], list[int]] = {}
+    for number, item in items.items():
+        if not queries.begins_sentence(item.sentence):
+            found.setdefault((item.experiment, item.condition), []).append(number)
+    for key, numbers in found.items():
+        rows = ", ".join(map(str, numbers[:8])) + (", …" if numbers[8:] else "")
+        yield (
+            f"{len(numbers):,} of the {sizes[key]:,} sentences of the condition '{key[1]}' are "
+            f"ungrammatical (row {rows}), and get the network's measures only. The first is "
+            + queries.why_ungrammatical(items[numbers[0]].sentence)
+        )
+
+
 def _near_duplicate_warnings(items: list[Item]) -> Iterator[str]:
     """Warn of labels that differ only in case, spacing, Unicode form or a trailing `.0`."""
     for column in ("experiment", "condition", "item"):
@@ -155,12 +173,12 @@ def _parse_starred_sentence(
     """
     spelling = language.spelling
     if "*" not in text or all(map(spelling.knows, text.split())):
-        words = queries.prefix(text)
+        words = queries.words(text)
         return words, [len(words)]
     before, inside, *after = text.split("*")
     if len(after) != 1 or not inside.strip():
         raise SituspaceError(f'"{text}": put one pair of stars around the critical word or words')
-    words = queries.prefix(before + inside + after[0])
+    words = queries.words(before + inside + after[0])
     # Punctuation that is attached to a starred word, as in *menu.*, is not part of the region.
     region = spelling.split(inside)
     if re.search(r"\w[^\w\s]+$", inside.strip()):

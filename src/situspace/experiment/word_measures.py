@@ -14,16 +14,12 @@ from scipy.special import entr
 from situspace.experiment.examples import frequencies
 from situspace.experiment.interpreter import TOP_STATE, Interpreter
 from situspace.experiment.items import Item
+from situspace.language.prefixes import prefixes, shorter
 from situspace.space.vectors import Space, inference
 from situspace.world.formulas import from_smtlib
 
 _DESIGN = ("row", "experiment", "item", "condition", "sentence")
 _BLOCK = 8192  # Prefixes are measured in blocks of this size, to bound the memory.
-
-
-def prefixes(words: Sequence[str]) -> list[str]:
-    """Return every prefix of the words, from the empty string to the whole sentence."""
-    return [" ".join(words[:end]) for end in range(len(words) + 1)]
 
 
 def entropy(weights: np.ndarray) -> np.ndarray:
@@ -129,9 +125,9 @@ def _measure_block(
 
     A word's measures compare the prefix that ends in it with the prefix that is one word shorter.
     """
-    shorter = [text.rpartition(" ")[0] for text in texts]
-    needed = pd.Index(sorted({"", *texts, *shorter}))
-    before, after = needed.get_indexer(shorter), needed.get_indexer(texts)
+    earlier = list(map(shorter, texts))
+    needed = pd.Index(sorted({"", *texts, *earlier}))
+    before, after = needed.get_indexer(earlier), needed.get_indexer(texts)
     inputs = needed[1:].tolist()  # The empty prefix sorts first, and the network does not read it.
     outputs = np.vstack([np.ones(space.units), interpreter.interpret(inputs)[:, : space.units]])
     hidden = interpreter.hidden_states(inputs).get(TOP_STATE, np.full((len(inputs), 1), np.nan))

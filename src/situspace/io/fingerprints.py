@@ -92,7 +92,8 @@ def fingerprint(module: str) -> str:
             continue
         digests[name], imports = parsed
         # `study` imports every stage for the schema of its settings, so its imports are skipped.
-        if package != "study":
+        # Only `study.stages` calls what it imports.
+        if package != "study" or name == "study.stages":
             pending += [i.removeprefix("situspace.") for i in imports if i.startswith("situspace.")]
     if "training.engines.compiler" in digests:
         digests["kernels"] = _token_digest(

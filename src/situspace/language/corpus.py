@@ -1,5 +1,6 @@
 """The corpus lists each sentence's logical form, its consistency and where it is held out."""
 
+import json
 from collections.abc import Mapping
 
 import pandas as pd
@@ -7,7 +8,7 @@ import pandas as pd
 from situspace.io.documents import Document
 from situspace.language.design import Design, Pattern
 from situspace.language.events import Event
-from situspace.language.sentences import Language
+from situspace.language.sentences import Language, Reading
 from situspace.world.formulas import to_smtlib
 from situspace.world.signature import Signature
 from situspace.world.solver import Solver
@@ -23,6 +24,20 @@ def first_group(
         if any(pattern.matches(sentence, event, signature) for pattern in group_patterns):
             return group
     return None
+
+
+def _shared_readings(readings: list[Reading], language: Language, solver: Solver) -> str | None:
+    """Return an ambiguous sentence's consistent readings as JSON, with the corpus's columns."""
+    entity_form = language.semantics.entity_form
+    columns = [
+        {
+            "formula": to_smtlib(r.formula),
+            "entity_form": "" if r.compositional else to_smtlib(entity_form(r.event)),
+        }
+        for r in readings
+        if solver.satisfiable(r.formula)
+    ]
+    return json.dumps(columns, ensure_ascii=False) if columns else None
 
 
 def build_corpus(
@@ -60,6 +75,11 @@ def build_corpus(
             "frequency": [float(listed.get(s, n)) for s, n in times.items()],
         }
     )
+    if language.each_reading:
+        shared = [
+            _shared_readings(found[1:], language, solver) for found in language.readings.values()
+        ]
+        corpus["readings"] = pd.Series(shared, dtype="str")
     for role in language.world.file.roles:
         corpus[f"role_{role}"] = [dict(r.event.roles).get(role) for r in readings.values()]
     for split in design.splits:

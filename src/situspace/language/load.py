@@ -6,6 +6,6 @@ from situspace.world.files import WorldFiles
 from situspace.world.model import build_world
 
 
-def load_language(files: WorldFiles) -> tuple[Language, Design]:
-    language = Language(build_world(files), files)
+def load_language(files: WorldFiles, each_reading: bool = False) -> tuple[Language, Design]:
+    language = Language(build_world(files), files, each_reading)
     return language, read_design(files.document("tests.yaml"), language)

@@ -83,17 +83,39 @@ class Queries:
     def _sentences(self) -> list[tuple[str, str]]:
         return sorted((f"{folded(text)} ", text) for text in self._language.readings)
 
-    def prefix(self, text: str) -> list[str]:
-        """Return the words of a sentence, or of its beginning, as the language spells them."""
-        if not (words := self._language.spelling.split(text)):
+    def _as_beginning(self, text: str) -> list[str]:
+        """Return the words as some sentence begins with them, or [] if none does."""
+        typed = " ".join(self._language.spelling.split(text))
+        if not typed:
             raise SituspaceError("the sentence is empty")
-        typed = " ".join(words)
         for spelling in (typed, typed.removesuffix(" .")):
             if spelling not in self._beginnings:
                 self._beginnings[spelling] = self._beginning(spelling)
             if beginning := self._beginnings[spelling]:
                 return list(beginning)
-        return self._language.interpret(text)[0].split()  # its error says where the text fails
+        return []
+
+    def begins_sentence(self, text: str) -> bool:
+        return bool(self._as_beginning(text))
+
+    def why_ungrammatical(self, text: str) -> str:
+        """Quote a text that begins no sentence, and say where it goes wrong."""
+        return str(self._language.non_sentence_error(text))
+
+    @cached_property
+    def _vocabulary(self) -> set[str]:
+        return {word for sentence in self._language.readings for word in sentence.split()}
+
+    def words(self, text: str) -> list[str]:
+        """Return the text's words as the language spells them. They need not be grammatical."""
+        if beginning := self._as_beginning(text):
+            return beginning
+        words = self._language.spelling.split(text)
+        if not all(map(self._language.spelling.knows, words)):
+            raise self._language.non_sentence_error(text)
+        for word in (word for word in words if word not in self._vocabulary):
+            raise SituspaceError(f"\"{text}\": no sentence has '{word}', so no network knows it")
+        return words
 
     def _beginning(self, spelling: str) -> list[str]:
         """Return the words as some sentence begins with them, or [] if none does.

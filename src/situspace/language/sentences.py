@@ -14,7 +14,7 @@ from situspace.language.grammar_lint import grammar_notes, narrows_in_nltk, unfi
 from situspace.language.spelling import Spelling, folded
 from situspace.language.unification import Label
 from situspace.world.files import WorldFiles
-from situspace.world.formulas import Formula
+from situspace.world.formulas import Formula, disjunction
 from situspace.world.grounding import Grounder
 from situspace.world.model import World
 from situspace.world.notation import FormulaError, UnknownNameError
@@ -30,8 +30,8 @@ class Reading:
 class Language:
     """A language holds the sentences that a world's grammar generates, and their readings."""
 
-    def __init__(self, world: World, files: WorldFiles) -> None:
-        self.world = world
+    def __init__(self, world: World, files: WorldFiles, each_reading: bool = False) -> None:
+        self.world, self.each_reading = world, each_reading
         self.grammar = read_feature_grammar(files.layers["grammar.fcfg"])
         self.spelling = Spelling(self.grammar.words)
         self.semantics = EventSemantics(world)
@@ -57,7 +57,8 @@ class Language:
     def readings(self) -> dict[str, list[Reading]]:
         """Map each sentence, in sorted order, to its readings.
 
-        An ambiguous sentence has several readings, of which the first is used.
+        An ambiguous sentence has several readings, of which the first is used. With `each_reading`,
+        their disjunction comes before them all.
         """
         meanings: dict[Label, Reading | None] = {}
         faults: dict[str, str] = {}  # keeps one fault for each rule
@@ -80,7 +81,10 @@ class Language:
                 if reading := meanings[label]:
                     by_formula.setdefault(reading.formula, reading)
             if by_formula:
-                readings[sentence] = list(by_formula.values())
+                found = list(by_formula.values())
+                if self.each_reading and found[1:]:
+                    found.insert(0, Reading(found[0].event, disjunction(by_formula), True))
+                readings[sentence] = found
         raise_all(faults.values())
         if not readings:
             place = self.grammar.rules[0].place
@@ -138,7 +142,7 @@ class Language:
             known = spelling in self.readings
             if sentence := spelling if known else self._by_folded.get(folded(spelling)):
                 return sentence, self.readings[sentence][0]
-        raise self._non_sentence_error(text, words)
+        raise self.non_sentence_error(text)
 
     @cached_property
     def _by_folded(self) -> dict[str, str]:
@@ -172,8 +176,9 @@ class Language:
             (r.place for r in self.grammar.rules if name.search(str(r.left.features))), None
         )
 
-    def _non_sentence_error(self, text: str, words: list[str]) -> SituspaceError:
-        """Return an error that explains why the words are not a sentence of the language."""
+    def non_sentence_error(self, text: str) -> SituspaceError:
+        """Return an error that explains why the text is not a sentence of the language."""
+        words = self.spelling.split(text)
         place = f'"{text}" in {self.grammar.rules[-1].place.rpartition(":")[0]}'
         for position, word in enumerate(words, 1):
             if not self.spelling.knows(word):

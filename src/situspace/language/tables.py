@@ -18,10 +18,13 @@ log = logging.getLogger(__name__)
 
 
 def checked_corpus(
-    files: WorldFiles, frequencies: Mapping[str, float], draws: Draws | None = None
+    files: WorldFiles,
+    frequencies: Mapping[str, float],
+    draws: Draws | None = None,
+    each_reading: bool = False,
 ) -> pd.DataFrame:
     """Build the corpus, log its warnings, and raise an error if a study could not use it."""
-    language, design = load_language(files)
+    language, design = load_language(files, each_reading)
     corpus = build_corpus(language, design, Solver(language.world), frequencies)
     if not corpus["consistent"].any():
         raise SituspaceError(f"{language.grammar.rules[0].place}: no sentence can be true")
@@ -32,9 +35,10 @@ def checked_corpus(
     else:
         raise_all(pattern_faults(corpus, language, design))
         raise_all(split_faults(corpus, design, files.document("tests.yaml")))
-    if ambiguous := [sentence for sentence, readings in language.readings.items() if readings[1:]]:
+    ambiguous = [sentence for sentence, readings in language.readings.items() if readings[1:]]
+    if ambiguous and not each_reading:
         log.warning(
-            '%d ambiguous sentences, such as "%s", get their first reading.',
+            '%d ambiguous sentences, such as "%s", get their first reading; see `readings`.',
             len(ambiguous),
             ambiguous[0],
         )
@@ -43,10 +47,10 @@ def checked_corpus(
 
 
 def checked_evaluation(
-    files: WorldFiles, corpus: pd.DataFrame, draws: Draws | None = None
+    files: WorldFiles, corpus: pd.DataFrame, draws: Draws | None = None, each_reading: bool = False
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the corpus with each evaluated sentence's group, and those sentences' competitors."""
-    language, design = load_language(files)
+    language, design = load_language(files, each_reading)
     tests, solver = files.document("tests.yaml"), Solver(language.world)
     cause = "no consistent sentence of it has a competitor, an atom that the sentence rules out"
     if draws:

@@ -62,6 +62,8 @@ class Requirements:
         self.no_fractions = unless(
             learning_curves(settings), "no two networks differ in `fraction` alone"
         )
+        stated = study.files.document("world.yaml").data.get("probabilities")
+        self.no_statements = unless(stated, "its world states no `probabilities`")
         self.no_items = unless(items, "it needs `items`")
         self.no_probes = unless(any(item.probes for item in items), "it needs `items` with probes")
         conditions = {(item.experiment, item.condition) for item in items}

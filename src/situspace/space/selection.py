@@ -1,39 +1,46 @@
 """Choosing real situations as a space's units makes its vectors binary and its logic classical.
 
 1. A greedy cover gives a witness to every pair of a meaning and a literal that must have one.
-2. The other units are filled, and then units are swapped wherever the cover allows, to lower
-   the squared errors of P(a) and of P(a ∧ b), each kind relative to its own variance.
+2. The other units are filled, and then units are swapped wherever the cover allows, to match
+   the world's probabilities, and above all those of a design.
 """
 
+import logging
 from collections.abc import Sequence
 
 import numpy as np
 
 from situspace.errors import SituspaceError
-from situspace.space.witnesses import Witnessed, with_all_witnesses
+from situspace.space.design import Target
+from situspace.space.matching import Matching
+from situspace.space.settings import AUTO_SIZES
+from situspace.space.witnesses import Witnessed, truth_values, with_all_witnesses
 from situspace.world.formulas import TRUE, Formula, negation
 from situspace.world.model import World
 
 _MAX_CANDIDATES = 30_000  # the most distinct samples to choose from
 _MAX_CELLS = 200_000_000  # fewer are taken if their truth values would exceed this many bytes
 _MAX_COMPARED = 1500  # the most candidates that are compared for each unit of the cover
-_MAX_SWEEPS = 12
+_DESIGN_CANDIDATES = 2500  # a design is tried at several sizes, so it chooses among fewer
+_EXAMPLES = 30  # but among at least this many in which each of its events is true
+log = logging.getLogger(__name__)
 
 
 def choose_situations(
     world: World,
     samples: np.ndarray,
-    units: int,
+    units: int | None,
     meanings: Sequence[Formula],
     witnessed: Sequence[Formula],
     rng: np.random.Generator,
-    grow: bool = False,
+    design: Sequence[Target] = (),
 ) -> np.ndarray:
     """Return the chosen situations as units × atoms.
 
     As far as the world allows, each atom and each of `meanings` is true in some unit and false in
-    another, and no formula of `witnessed` entails a literal. If these guarantees need more units,
-    `grow` adds them. Without it, an error says how many to ask for.
+    another, and no formula of `witnessed` entails a literal. If these guarantees need more
+    `units`, an error says how many to ask for, and if the `design` does, a warning says so. Without
+    `units`, the space gets as many as both need.
     """
     rows = list(dict.fromkeys([TRUE, *witnessed]))
     with_literals = len(rows)
@@ -45,7 +52,8 @@ def choose_situations(
     witnesses = with_all_witnesses(world, rows, wanted, candidates)
     counts = witnesses.counts(wanted)
     chosen = _greedy_cover(witnesses, counts, rng)
-    units = max(units, 2 * len(chosen)) if grow and len(chosen) > units else units
+    fixed, least = units, AUTO_SIZES[0]
+    units = fixed or (least if len(chosen) <= least else 2 * len(chosen))
     if len(chosen) > units:  # the size to ask for must be enough for every seed
         chosen = _greedy_cover(witnesses, counts, np.random.default_rng(0))
     if len(chosen) > units:
@@ -55,8 +63,68 @@ def choose_situations(
             f"space's guarantees are {len(chosen)}: raise it to that or more{alternative}"
         )
     joint = joint_probabilities(samples)
-    matched = _match_probabilities(witnesses, counts > 0, chosen, units, joint, rng)
-    return witnesses.situations[matched]
+    if design:
+        search = _DesignSearch(world, witnesses, counts > 0, chosen, joint, design, rng)
+        return search.of_size(fixed) if fixed else search.smallest(units)[0]
+    matching = Matching(witnesses, counts > 0, chosen, units, joint, rng)
+    matching.match_atoms()
+    return witnesses.situations[rng.permutation(matching.chosen)]
+
+
+class _DesignSearch:
+    """This class tries spaces of several sizes. A size always gives the same space."""
+
+    def __init__(
+        self,
+        world: World,
+        witnesses: Witnessed,
+        required: np.ndarray,
+        cover: list[int],
+        joint: np.ndarray,
+        design: Sequence[Target],
+        rng: np.random.Generator,
+    ) -> None:
+        self._world, self._required, self._joint, self._design = world, required, joint, design
+        self._seed = int(rng.integers(2**63))
+        events = [event for target in design for event in (target.joint, target.given)]
+        truths = truth_values(world, events, witnesses.situations).meanings
+        first = range(min(_DESIGN_CANDIDATES, len(witnesses.situations)))
+        examples = (np.flatnonzero(true)[:_EXAMPLES] for true in truths)
+        rows = np.unique([*first, *cover, *(row for found in examples for row in found)])
+        self._witnesses = witnesses.among(rows)
+        self._cover = np.searchsorted(rows, cover).tolist()
+
+    def _attempt(self, units: int) -> tuple[np.ndarray, bool]:
+        """Return the situations of a space of this size, and whether it keeps the design."""
+        rng = np.random.default_rng([self._seed, units])
+        matching = Matching(self._witnesses, self._required, self._cover, units, self._joint, rng)
+        kept = matching.match_design(self._world, self._design)
+        return self._witnesses.situations[rng.permutation(matching.chosen)], kept
+
+    def smallest(self, least: int) -> tuple[np.ndarray, bool]:
+        """Return the first space from this size on that keeps the design, or else the largest."""
+        # With fewer units, a rare event could be kept only by making its condition too likely.
+        shares = (t.value * t.prior for t in self._design if t.value > t.tolerance)
+        needed = min(0.8 / min(shares, default=1), AUTO_SIZES[-1])
+        for units in [n for n in AUTO_SIZES if n >= max(least, needed)] or [least]:
+            if (found := self._attempt(units))[1]:
+                return found
+        log.warning(
+            "Even %s units do not keep every probability of the design, because some are too "
+            "small. Give `space.units` a larger number.",
+            f"{units:,}",
+        )
+        return found
+
+    def of_size(self, units: int) -> np.ndarray:
+        situations, kept = self._attempt(units)
+        if not kept and (larger := self.smallest(units + 1))[1]:
+            log.warning(
+                "`space.units` is %d, which is too few to keep the stated probabilities and those "
+                "of the critical words. %d would do, and `auto` finds that number.",
+                *(units, len(larger[0])),
+            )
+        return situations
 
 
 def distinct_situations(samples: np.ndarray, most: int) -> np.ndarray:
@@ -76,11 +144,6 @@ def joint_probabilities(situations: np.ndarray, weights: np.ndarray | None = Non
     return joint
 
 
-def _witnessed_pairs(witnesses: Witnessed, situation: int) -> np.ndarray:
-    """Return which pairs the situation witnesses, as meanings × literals."""
-    return witnesses.meanings[:, situation, None] & witnesses.literals[:, situation]
-
-
 def _greedy_cover(witnesses: Witnessed, counts: np.ndarray, rng: np.random.Generator) -> list[int]:
     """Choose situations greedily until every pair with a positive count has a witness.
 
@@ -98,56 +161,11 @@ def _greedy_cover(witnesses: Witnessed, counts: np.ndarray, rng: np.random.Gener
         holds = witnesses.meanings[np.ix_(rows, options)]
         gains = (rarity[rows] @ witnesses.literals[:, options]) * holds
         chosen.append(int(options[gains.sum(axis=0).argmax()]))
-        rarity[_witnessed_pairs(witnesses, chosen[-1])] = 0
-    served = sum(_witnessed_pairs(witnesses, situation).astype(np.int32) for situation in chosen)
+        rarity[witnesses.pairs(chosen[-1])] = 0
+    served = sum(witnesses.pairs(situation).astype(np.int32) for situation in chosen)
     for situation in chosen[::-1]:
-        pairs = _witnessed_pairs(witnesses, situation)
+        pairs = witnesses.pairs(situation)
         if not (pairs & (counts > 0) & (served == 1)).any():
             served = served - pairs
             chosen.remove(situation)
     return chosen
-
-
-def _match_probabilities(
-    witnesses: Witnessed,
-    required: np.ndarray,
-    cover: list[int],
-    units: int,
-    joint: np.ndarray,
-    rng: np.random.Generator,
-) -> np.ndarray:
-    """Fill the units beyond the cover, and swap units to match the joint probabilities P.
-
-    With D = Σ x xᵀ − units · P over the other units, a binary x adds xᵀ (W ∘ (2 D + 1)) x to the
-    error Σ W ∘ D². No swap removes the only witness of a required pair.
-    """
-    values = witnesses.situations.astype(np.float32)
-    diagonal = np.eye(len(joint), dtype=bool)
-    spread = [
-        ((part - part.sum() / max(part.size, 1)) ** 2).sum()
-        for part in (joint[diagonal], joint[~diagonal])
-    ]
-    # The ratio is capped. Otherwise, where all atoms are about equally likely, their weight would
-    # be so large that no swap could afford to improve a pair.
-    ratio = min(spread[1] / spread[0], len(joint) / 2) if min(spread) > 1e-6 else 1
-    weights = np.where(diagonal, ratio, 1)
-    chosen = np.concatenate([cover, rng.integers(len(values), size=units - len(cover))]).astype(int)
-    served = sum(_witnessed_pairs(witnesses, situation).astype(np.int32) for situation in chosen)
-    excess = values[chosen].T @ values[chosen] - units * joint
-    for _ in range(_MAX_SWEEPS):
-        before = chosen.copy()
-        for unit in rng.permutation(units):
-            old = chosen[unit]
-            old_pairs = _witnessed_pairs(witnesses, chosen[unit])
-            alone = old_pairs & required & (served == 1)
-            fits = witnesses.meanings[alone.any(axis=1)].all(axis=0)
-            options = np.flatnonzero(fits & witnesses.literals[alone.any(axis=0)].all(axis=0))
-            excess -= np.outer(values[old], values[old])
-            offered = values if len(options) == len(values) else values[options]
-            form = (weights * (2 * excess + 1)).astype(np.float32)
-            new = chosen[unit] = options[np.einsum("ij,ij->i", offered @ form, offered).argmin()]
-            excess += np.outer(values[new], values[new])
-            served = served - old_pairs + _witnessed_pairs(witnesses, new)
-        if (chosen == before).all():
-            break
-    return rng.permutation(chosen)

@@ -4,8 +4,24 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from situspace.io.documents import Schema
 from situspace.io.field_types import Count, Lower
 from situspace.world.sources import Source
+
+AUTO_SIZES = (150, 200, 250, 300, 400, 500, 600, 800, 1000, 1250, 1500, 2000)
+
+
+def _units(value: object) -> object:
+    if str(value).strip().lower() == "auto":
+        return "auto"
+    try:
+        return _Size(units=value).units
+    except ValueError:
+        raise ValueError(f"should be a whole number from 2, or `auto`, not {value!r}") from None
+
+
+class _Size(Schema):
+    units: int = Field(ge=2)
 
 
 class SpaceSettings(Source):
@@ -14,12 +30,28 @@ class SpaceSettings(Source):
     witnesses: Annotated[
         Literal["none", "atoms", "sentences"], Lower, BeforeValidator(lambda value: value or "none")
     ] = "none"
-    units: int = Field(ge=2)
+    units: Annotated[int | Literal["auto"], BeforeValidator(_units)]
+    match_items: bool | None = None  # by default, where `units` is auto or probabilities are stated
     samples: Count
     epochs: Count
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.witnesses != "none" and self.kind != "situations":
-            raise ValueError("`witnesses` needs `kind: situations`")
+        needing_situations = {
+            "`witnesses`": self.witnesses != "none",
+            "`units: auto`": self.units == "auto",
+            "`match_items`": self.match_items,
+        }
+        for key, is_set in needing_situations.items():
+            if is_set and self.kind != "situations":
+                raise ValueError(f"{key} needs `kind: situations`")
         return self
+
+    @property
+    def fixed_units(self) -> int | None:
+        return None if self.units == "auto" else self.units
+
+    @property
+    def least_units(self) -> int:
+        """Return the number of units, as far as it is known before the space is built."""
+        return self.fixed_units or AUTO_SIZES[0]

@@ -27,6 +27,15 @@ class Witnessed:
     meanings: np.ndarray  # meanings × situations
     literals: np.ndarray  # literals × situations
 
+    def pairs(self, situation: int) -> np.ndarray:
+        """Return which pairs the situation witnesses, as meanings × literals."""
+        return self.meanings[:, situation, None] & self.literals[:, situation]
+
+    def among(self, situations: np.ndarray) -> "Witnessed":
+        """Return the same for only the situations with these numbers."""
+        meanings, literals = self.meanings[:, situations], self.literals[:, situations]
+        return Witnessed(self.situations[situations], meanings, literals)
+
     def counts(self, wanted: np.ndarray) -> np.ndarray:
         """Count the situations that witness each wanted pair of a meaning and a literal."""
         counts = np.zeros(wanted.shape, np.int64)

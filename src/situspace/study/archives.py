@@ -147,7 +147,9 @@ def add_to_archive(
         if len(histories):
             addition.add_table(folder, "histories", thinned(histories, settings.archive_every))
         if measures is not None:
-            addition.add_table(folder, "measures", measures.drop(columns="space"))
+            addition.add_table(
+                folder, "measures", measures.drop(columns=["space", "exact_surprisal"])
+            )
     if fits:
         addition.add_file(folder, "fits.json", partial(write_json, content={"fits": fits}))
     addition.save(folder)

@@ -30,6 +30,10 @@ class StudyDefinition:
         groups = self.files.document("tests.yaml").data.get(section) or {}
         return {name: group for name, group in groups.items() if group}
 
+    @property
+    def each_reading(self) -> bool:
+        return self.settings.readings == "each"
+
     def snapshot(self) -> dict[str, Any]:
         return {
             "settings": self.settings.model_dump(),

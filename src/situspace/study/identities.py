@@ -19,6 +19,7 @@ from situspace.study.definition import StudyDefinition
 from situspace.study.legacy.release import Release
 from situspace.study.outside import outputs_file
 from situspace.study.paths import space_name
+from situspace.study.stages import has_design, matched_prefixes
 from situspace.training.trial import ModelKey, Trial
 from situspace.versions import VERSIONS
 from situspace.world.formulas import to_smtlib
@@ -31,7 +32,7 @@ def _patterns(patterns: list[Pattern]) -> list[dict]:
 class Identities:
     def __init__(self, study: StudyDefinition) -> None:
         self._study, self._settings = study, study.settings
-        self.language, self.design = load_language(study.files)
+        self.language, self.design = load_language(study.files, study.each_reading)
         self.world = self.language.world
         self.groups = self.design.tests(bool(study.settings.draws))
         self.files: dict[str, str] = {}  # the contents of each file that has been asked about
@@ -56,6 +57,8 @@ class Identities:
         sampling = self._settings.sampling
         changed = sampling.model_dump(exclude_defaults=True)
         changed |= {"source": sampling.source and self._contents(sampling.source)}
+        if stated := [statement.describe() for statement in self.world.statements]:
+            changed |= {"probabilities": (stated, self._version("probabilities"))}
         return digest(
             self.constraints, soft, changed, self._settings.seed, self._version("sampling")
         )
@@ -74,7 +77,9 @@ class Identities:
             return digest(self.constraints, self._contents(space.source), changed.get("names"))
         if space.kind == "situations":
             meanings = self.evaluation if space.witnesses == "sentences" else self._meanings
-            shape = space.units, space.witnesses, index
+            shape: list[object] = [space.units, space.witnesses, index]
+            if has_design(self._study, self.world):
+                shape += [matched_prefixes(self._study, self.world), self._version("design")]
             return digest(self.samples, meanings, shape, self._version("situations"))
         return digest(self.samples, changed, index, self._version("competitive"))
 
@@ -87,6 +92,7 @@ class Identities:
         keys = {"sorts", "sets", "facts", "roles", "events", "max_words"}
         meaning = self.world.file.model_dump(include=keys, exclude_defaults=True)
         rules = self.language.canonical_grammar
+        meaning |= {"readings": "each"} if self._study.each_reading else {}
         return digest(self.constraints, meaning, rules, self._version("language"))
 
     @cached_property

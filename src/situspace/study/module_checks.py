@@ -40,7 +40,7 @@ def module_faults(study: StudyDefinition, architectures: list[str]) -> Iterator[
                 for t in trials
                 for rows in [len(t.partition(sentences).training)]
             )
-            units = settings.space.units
+            units = settings.space.least_units
             with plain_torch():
                 structure = with_width(trials[0].structure, vocabulary, units)
                 for entities in {OBJECTIVES[trial.objective].entities for trial in trials}:

@@ -133,6 +133,7 @@ class Settings(Schema):
     splits: Annotated[ListOf[Annotated[int, Field(ge=0)]], Distinct] = Field(min_length=1)
     seeds: int = Field(ge=1, le=1000)
     training: Training
+    readings: Annotated[Literal["first", "each"], Lower] = "first"
     frequencies: OptionalPath = None
     items: OptionalPath = None
     claims: OptionalPath = None

@@ -34,6 +34,8 @@ class DataChecksum:
         if trial.key.split:
             columns.append(f"held_out_{trial.key.split}")
         columns += OBJECTIVES[trial.objective].columns
+        if "readings" in self._corpus:
+            columns.append("readings")
         if self._weighted:
             columns.append("frequency")
         values = hashlib.sha256(vectors.to_numpy("<f8").tobytes()).hexdigest()

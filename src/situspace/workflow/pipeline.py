@@ -14,6 +14,7 @@ from situspace.study.definition import StudyDefinition
 from situspace.study.identities import Identities
 from situspace.study.legacy.release import Release
 from situspace.study.outside import outputs_file
+from situspace.study.stages import has_design
 from situspace.training.trial import Trial
 from situspace.workflow.steps import Activity, Files, Step, Steps
 
@@ -161,6 +162,7 @@ class Pipeline:
                 )
             else:
                 needed = ["sentences"] if settings.space.kind == "situations" else []
+                needed += ["situations"] if has_design(self.study, self.identities.world) else []
                 steps[f"space {name}"] = space(
                     "spaces.build",
                     inputs=self.tables("samples", *needed),
@@ -270,11 +272,13 @@ class Pipeline:
             return _scoring_step(job, identity, inputs, self.tables(table))
 
         sampled, scored = ["situations", "samples", "sentences"], ["sentences", "competitors"]
-        seed = self.settings.seed
+        seed, stated = self.settings.seed, [s.text for s in known.world.statements]
+        fidelity = audit(
+            "spaces.compare", "fidelity", sampled, known.samples, known.sentences, *stated
+        )
+        fidelity.outputs.update(self.tables("probabilities") if stated else {})
         return {
-            "fidelity": audit(
-                "spaces.compare", "fidelity", sampled, known.samples, known.sentences
-            ),
+            "fidelity": fidelity,
             "floors": audit("baselines.run", "floors", scored, known.sentences, splits, seed),
             "novelty": audit(
                 "audits.by_vector", "novelty", ["leakage", "corpus"], known.corpus, splits
@@ -324,14 +328,15 @@ class Pipeline:
                 self._trained_files(trial) | self._data_of(trial) | self.tables("corpus"),
                 {"measures": self.paths.model_table(name, "measures")},
             )
-        identity = digest(histories.identity, items)
+        identity = digest(histories.identity, items, self.identities.samples)
         # With held-out sentences, their statistics record R's versions.
         versions: Files = {} if self.settings.tested_splits else {"versions": self._r_versions}
         return steps | {
             "measures": _scoring_step(
                 "gather.join_measures",
                 identity,
-                {"parts": self._model_tables("measures")},
+                self.tables("corpus", "situations", "samples")
+                | {"parts": self._model_tables("measures"), "spaces": self.spaces},
                 self.tables("measures"),
                 histories.arguments,
                 after=histories.writes,

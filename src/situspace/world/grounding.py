@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import reduce
 from itertools import product
 
 from nltk.sem import logic
@@ -68,8 +69,17 @@ class Grounder:
 
     def instances(self, expression: logic.Expression) -> list[Formula]:
         """Ground the formula once for each assignment of entities to its free variables."""
+        return [formula for _, (formula,) in self.joint_instances([expression])]
+
+    def joint_instances(
+        self, expressions: list[logic.Expression]
+    ) -> list[tuple[_Binding, list[Formula]]]:
+        """Ground formulas that share their free variables, and give each assignment with them."""
         try:
-            return self._instances(expression)
+            return [
+                (binding, [self._ground(expression, binding) for expression in expressions])
+                for binding in self._bindings(reduce(logic.AndExpression, expressions))
+            ]
         except RecursionError:
             raise FormulaError(
                 f"the formula is nested deeper than the limit of {MAX_FORMULA_DEPTH}"
@@ -88,7 +98,7 @@ class Grounder:
         ]
         return list(filter(None, (narrowing(self._signature, *scope) for scope in scopes)))
 
-    def _instances(self, expression: logic.Expression) -> list[Formula]:
+    def _bindings(self, expression: logic.Expression) -> list[_Binding]:
         self._domains.clear()
         self._by_parity = self._classical and _iff_depth(expression) > _SPELT_OUT_IFFS
         free = sorted(map(str, expression.free()))
@@ -111,10 +121,7 @@ class Grounder:
                 f"too large to ground: the limits are {MAX_GROUND_CLAUSES:,} clauses and "
                 f"{MAX_GROUNDING_STEPS:,} subformulas; use fewer variables"
             )
-        return [
-            self._ground(expression, dict(zip(free, values, strict=True)))
-            for values in product(*domains)
-        ]
+        return [dict(zip(free, values, strict=True)) for values in product(*domains)]
 
     def _ground_size(self, expression: logic.Expression) -> int:
         """Estimate how many subformulas one ground instance of the expression has."""

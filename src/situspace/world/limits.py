@@ -1,5 +1,6 @@
 """A world that exceeds these sizes is refused at once, before it can exhaust the machine."""
 
+MAX_STATEMENTS = 2_000
 MAX_ATOMS = 2_000
 MAX_GROUND_CLAUSES = 100_000
 MAX_GROUNDING_STEPS = 2_000_000

@@ -1,20 +1,23 @@
-"""A world consists of a signature and of ground hard and soft constraints."""
+"""A world consists of a signature, ground hard and soft constraints, and stated probabilities."""
 
+import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import z3
+from nltk.sem import logic
 
 from situspace.errors import raise_all, suggestion
-from situspace.io.documents import Document, parse_yaml
+from situspace.io.documents import Document, Key, as_list, parse_yaml
 from situspace.world.files import WorldFiles
 from situspace.world.formulas import FALSE, TRUE, Formula, evaluate, to_smtlib
 from situspace.world.grounding import Grounder
-from situspace.world.limits import MAX_GROUND_CLAUSES
+from situspace.world.limits import MAX_GROUND_CLAUSES, MAX_STATEMENTS
 from situspace.world.notation import FormulaError, parse_formula
 from situspace.world.signature import Signature, WorldFile, build_signature
+from situspace.world.statements import Statement, ground_statement, is_bracketed
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class World:
     file: WorldFile
     document: Document
     notes: list[str] = field(default_factory=list)  # warnings about likely misreadings
+    statements: list[Statement] = field(default_factory=list)  # fitting.py turns them into `soft`
 
     @property
     def atoms(self) -> tuple[str, ...]:
@@ -41,6 +45,7 @@ class World:
 
     def log_weights(self, situations: np.ndarray) -> np.ndarray:
         """Return each situation's sum of ln(factor) over the soft constraints that it meets."""
+        assert not self.statements, "fit the stated probabilities first"
         columns = self.columns(situations)
         total = np.zeros(len(situations))
         for condition, factor in self.soft:
@@ -94,6 +99,20 @@ def _empty_constraint_notes(files: WorldFiles) -> list[str]:
     return notes
 
 
+def _looks_like_probability(text: str, expression: logic.Expression, factor: float) -> bool:
+    """Tell whether a soft constraint `a | b` or `b -> a` may have been meant as P(a | b)."""
+    conditional = isinstance(expression, logic.OrExpression | logic.ImpExpression)
+    return conditional and factor <= 1 and not is_bracketed(text)
+
+
+def _statement_keys(document: Document) -> Iterator[Key]:
+    """Yield the key of each statement. They may be written as a list, as a mapping, or as both."""
+    entries = document.data.get("probabilities")
+    for position, entry in enumerate(as_list(entries)):
+        key: Key = ("probabilities", position) if isinstance(entries, list) else ("probabilities",)
+        yield from ((*key, name) for name in entry) if isinstance(entry, dict) else [key]
+
+
 def build_world(files: WorldFiles) -> World:
     """Validate world.yaml and ground its constraints, reporting all their faults at once."""
     document = files.document("world.yaml")
@@ -109,6 +128,8 @@ def build_world(files: WorldFiles) -> World:
         if total > MAX_GROUND_CLAUSES:
             return []
         try:
+            if re.match(r"P ?\(", text):  # no predicate has a name of one letter
+                raise FormulaError("a probability belongs under `probabilities`")
             warnings: list[str] = []
             expression = parse_formula(text, warnings)
             instances = grounder.instances(expression)
@@ -119,6 +140,12 @@ def build_world(files: WorldFiles) -> World:
             faults.append(f"{document.place(*key)}: {error}")
             return []
         warnings += map(str, grounder.narrowings(expression, counted=key[0] == "soft"))
+        if key[0] == "soft" and _looks_like_probability(text, expression, file.soft[text]):
+            warnings.append(
+                "this is a factor on the weight of every situation in which the formula is true, "
+                "and not a probability. State one under `probabilities`, as P(a | b) = 0.8. If you "
+                "mean a factor, put the whole formula in brackets."
+            )
         trivial = (TRUE, FALSE) if key[0] == "soft" else (TRUE,)
         if all(instance in trivial for instance in instances):
             warnings.append("this has no effect: the sorts and facts alone decide it")
@@ -136,7 +163,21 @@ def build_world(files: WorldFiles) -> World:
         for condition in ground(text, "soft", text)
         if condition not in (TRUE, FALSE)
     ]
+    statements: list[Statement] = []
+    for text, key in zip(file.probabilities, _statement_keys(document), strict=True):
+        place, warnings = document.place(*key), list[str]()
+        try:
+            statements += ground_statement(text, place, grounder, warnings)
+        except FormulaError as error:
+            faults.append(f"{place}: {error}")
+        notes += (f"{place}: {warning}" for warning in warnings)
+    if len(statements) > MAX_STATEMENTS:
+        place = document.place("probabilities")
+        faults.append(f"{place}: more than the limit of {MAX_STATEMENTS:,} ground statements")
     raise_all(faults)
     # As with the hard constraints, the order in the file must not matter.
     soft.sort(key=lambda pair: (to_smtlib(pair[0]), pair[1]))
-    return World(signature, hard, soft, file, document, notes)
+    statements = [replace(statement, number=n) for n, statement in enumerate(statements)]
+    distinct = {str(statement.describe()): statement for statement in reversed(statements)}
+    in_order = [statement for _, statement in sorted(distinct.items(), key=lambda pair: pair[0])]
+    return World(signature, hard, soft, file, document, notes, in_order)

@@ -10,12 +10,14 @@ from situspace.errors import SituspaceError
 from situspace.io.digests import derive_seed
 from situspace.world.block_mcmc import block_chain
 from situspace.world.diagnostics import diagnose, mixing_problems
+from situspace.world.fitting import Sampler, fitted_world
 from situspace.world.model import World
 from situspace.world.pool import enumerate_pool, exact_distribution
 from situspace.world.pool_mcmc import pool_chain
 from situspace.world.sampling_settings import Sampling
 
 log = logging.getLogger(__name__)
+_SHORTER_ROUNDS = 8  # the early rounds of a fit take this fraction of the steps
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ def draw_samples(
     """Sample situations by MCMC and diagnose them. If `imported` is given, use those instead."""
     atoms = list(world.atoms)
     pool = enumerate_pool(world, sampling.pool_limit)
+    if imported is None or pool is not None:
+        world = fitted_world(world, pool, fitting_sampler(sampling, seed))
     if imported is None:
         method, draws = _draw(world, sampling, seed, pool)
     else:
@@ -52,6 +56,18 @@ def draw_samples(
         pd.concat([pd.DataFrame({"chain": chain, "draw": draw}), samples], axis=1),
         diagnostics,
     )
+
+
+def fitting_sampler(sampling: Sampling, seed: int) -> Sampler:
+    """Return the sampler for a fit. Its last round is as long as the study's sampling."""
+
+    def sample(world: World, number: int, last: bool) -> np.ndarray:
+        rngs = np.random.default_rng(derive_seed(seed, "fit", number)).spawn(sampling.chains)
+        shorter = 1 if last else _SHORTER_ROUNDS
+        kept = range(sampling.burn_in // shorter, sampling.steps // shorter + 1, sampling.thin)
+        return np.concatenate(block_chain(world, rngs, kept))
+
+    return sample
 
 
 def _draw(

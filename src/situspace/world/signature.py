@@ -7,10 +7,10 @@ from functools import cached_property
 from itertools import product
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from situspace.errors import SituspaceError, raise_all, suggestion
-from situspace.io.documents import Document, ListOf, MapOf, Schema
+from situspace.io.documents import Document, ListOf, MapOf, Schema, as_list
 from situspace.world.formulas import atom_name
 from situspace.world.limits import MAX_ATOMS
 
@@ -54,6 +54,17 @@ def _rejoin(pieces: list[str]) -> list[str]:
 Atoms = Annotated[ListOf[str], AfterValidator(_rejoin)]
 
 
+def _as_statements(entries: object) -> list[object]:
+    """Accept `P(…): 0.8`, as a soft constraint is written, for `P(…) = 0.8`."""
+    return [
+        statement
+        for entry in as_list(entries)
+        for statement in (
+            [f"{k} = {v}" for k, v in entry.items()] if isinstance(entry, dict) else [entry]
+        )
+    ]
+
+
 class EventType(Schema):
     asserts: Atoms = Field(min_length=1)
     distinct: ListOf[str] = []
@@ -70,6 +81,7 @@ class WorldFile(Schema):
     facts: MapOf[Annotated[ListOf[ListOf[str]], Field(min_length=1)]] = {}
     hard: MapOf[str | None] = {}
     soft: MapOf[Annotated[float, Field(gt=0)]] = {}
+    probabilities: Annotated[ListOf[str], BeforeValidator(_as_statements)] = []
     roles: ListOf[Name] = []
     pooled_roles: ListOf[str] = []
     events: MapOf[EventType] = {}

@@ -78,7 +78,7 @@ def bench(architectures: list[str], steps: int) -> None:
     signature = language.world.signature
     vocabulary = vocabulary_of(corpus["sentence"])
     sentences = corpus[corpus["consistent"]]
-    units = settings.space.units
+    units = settings.space.least_units
     # The time does not depend on the targets' values.
     columns = [*signature.atoms, *signature.entities]
     space = Space(

@@ -1,5 +1,6 @@
 """This module defines an objective and the registry of all objectives."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -25,10 +26,23 @@ class Objective:
     entities: bool = False
 
     def targets(self, sentences: pd.DataFrame, space: Space) -> tuple[np.ndarray, np.ndarray]:
-        """Return the distinct targets, and for each sentence the row of its target."""
-        values = zip(*(sentences[column].fillna("") for column in self.columns), strict=True)
+        """Return the distinct targets, and for each sentence the row of its target.
+
+        A sentence with several `readings` gets the mean of their targets. For both losses, that
+        gives the gradient of training on every reading with an equal share of the frequency.
+        """
+        readings = sentences.get("readings", pd.Series("", sentences.index)).fillna("")
+        values = zip(readings, *(sentences[c].fillna("") for c in self.columns), strict=True)
         rows, distinct = pd.factorize(pd.Series(values))
-        return np.array([self.target(space, *arguments) for arguments in distinct]), rows
+
+        def target(readings: str, *arguments: str) -> np.ndarray:
+            named = dict(zip(self.columns, arguments, strict=True))
+            each = (
+                [(named | one)[c] for c in self.columns] for one in json.loads(readings or "[{}]")
+            )
+            return np.mean([self.target(space, *arguments) for arguments in each], axis=0)
+
+        return np.array([target(*key) for key in distinct]), rows
 
 
 # An objective's name becomes part of a model's name, so it may hold only letters and digits.

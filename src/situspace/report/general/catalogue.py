@@ -46,7 +46,8 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
         "figure_conditions",
         "The conditions at the critical word",
         "Each point is a condition's mean at the critical word, with its 95% interval over seeds. "
-        "Each tick is one model.",
+        "Each tick is one model. Where the world's own probabilities are known, a diamond marks "
+        "the exact surprisal.",
         item_figures.conditions,
         measures,
     )
@@ -168,6 +169,17 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
         summary_figures.learning_curve,
         scores,
         needs.no_fractions,
+    )
+    yield finding(
+        "table_probabilities",
+        "The stated probabilities",
+        "Each row is a statement of world.yaml, with entities in place of its variables. Where it "
+        "compares probabilities, the value is its left side minus its right side. With several "
+        "spaces, the lowest and the highest values are shown.",
+        summary_tables.probabilities,
+        needs.tables("probabilities"),
+        needs.no_statements,
+        any_split=True,
     )
     yield ReportItem(
         "table_fidelity",

@@ -39,7 +39,7 @@ def _say_what_is_left_out(figure: Figure, count: int) -> None:
 @styled
 def conditions(results: Results) -> Figure:
     """Plot each condition's mean of each network measure at the critical word."""
-    critical = at_critical_word(results.table("measures"), list(NETWORK_MEASURES))
+    critical = at_critical_word(results.table("measures"), [*NETWORK_MEASURES, "exact_surprisal"])
     cells = [
         (": ".join(filter(None, [name, condition])), index, rows)
         for index, (name, experiment) in enumerate(_experiments(results, critical))
@@ -53,6 +53,9 @@ def conditions(results: Results) -> Figure:
             models = rows.groupby("seed")[measure].mean()
             axes.plot(models, [place] * len(models), "|", color=shade, alpha=0.35)
             axes.errorbar(mean["mean"], place, xerr=whiskers(mean), color=shade, marker="o", ms=5)
+            if measure == "online_surprisal":
+                exact = rows["exact_surprisal"].mean(skipna=False)
+                axes.plot(exact, place, marker="D", ms=6, mfc="none", color="#222")
         axes.set(xlabel=title_of(measure), ylim=(len(cells) - 0.4, -0.6))
         axes.set_yticks(range(len(cells)), [label for label, _, _ in cells])
     return figure

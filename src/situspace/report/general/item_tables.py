@@ -20,6 +20,11 @@ from situspace.space.vectors import Space, inference
 from situspace.study.claims import effects_of, lacks
 from situspace.study.paths import space_name
 
+_EXACT_NOTES = {
+    True: "Exact surprisal follows from the world's own probabilities, with no space or network.",
+    False: "There is no exact surprisal, which needs a world whose situations can all be listed.",
+}
+
 
 def title_of(measure: str) -> str:
     return {"hidden_change": "hidden-state change"}.get(measure, measure.replace("_", " "))
@@ -47,17 +52,23 @@ def _keys(rows: list[dict[str, Any]], last: str) -> int:
 def conditions(results: Results, of_network: bool) -> Table:
     """Tabulate each condition's means at the critical word, of the network or of the language."""
     columns: list[str] = list(NETWORK_MEASURES if of_network else LANGUAGE_MEASURES)
-    critical = at_critical_word(results.table("measures"), columns)
+    measures = results.table("measures")
+    has_exact = measures["exact_surprisal"].notna().any()
+    columns = [name for name in columns if name != "exact_surprisal"]
+    critical = at_critical_word(measures, [*columns, "exact_surprisal"])
     keys = [*NETWORK, "experiment", "condition"]
     means = {column: over_seeds(critical, keys, column) for column in columns}
+    exact = over_seeds(critical, keys, "exact_surprisal")["mean"]
     rows = []
     for index, first in enumerate(means[columns[0]].itertuples()):
         row: dict[str, Any] = _names(results, first) | {"Condition": first.condition}
+        row |= {"Exact surprisal": exact[index]} if has_exact else {}
         for number, column in enumerate(columns, 1):
             mean, upper = means[column].loc[index, ["mean", "upper"]]
             row |= {title_of(column).capitalize(): mean, f"± ({number})": upper - mean}
         rows.append(row)
-    return Table(rows, _keys(rows, "Condition"), {}, ".3f", replicate_note(results.settings))
+    notes = [_EXACT_NOTES[bool(has_exact)], *replicate_note(results.settings)]
+    return Table(rows, _keys(rows, "Condition"), {}, ".3f", notes)
 
 
 def probes(results: Results) -> Table:

@@ -111,6 +111,23 @@ def truth_values(results: Results) -> Table:
     return Table(rows, 2, default_format=".1%", notes=[size_of(results.settings)])
 
 
+def probabilities(results: Results) -> Table:
+    """Tabulate each stated probability as it was asked for, in the world, and in the spaces."""
+    table = results.table("probabilities")
+    exact, rows = table["exact"].all(), []
+    for statement, spaces in table.groupby("statement", sort=False):
+        row = {"Statement": statement, "Asked": spaces["asked"].iloc[0]}
+        row["In the world" if exact else "In the samples"] = spaces["in_world"].iloc[0]
+        low, high = spaces["in_space"].min(skipna=False), spaces["in_space"].max(skipna=False)
+        several = {"Lowest in a space": low, "Highest in a space": high}
+        rows.append(row | (several if len(spaces) > 1 else {"In the space": low}))
+    note = (
+        "The world's values are estimated from its samples, and the largest error among them is "
+        f"{table['world_error'].max():.4f}."
+    )
+    return Table(rows, 1, default_format=".4f", notes=[] if exact else [note])
+
+
 def fidelity(results: Results) -> Table:
     """Tabulate how faithfully each space represents the world."""
     titles = {

@@ -9,13 +9,17 @@ import pandas as pd
 from situspace.analysis.item_warnings import item_warnings
 from situspace.analysis.learning import learning_warnings, perfect_training_score
 from situspace.experiment.evaluation import Evaluation
+from situspace.experiment.exact_measures import ExactMeasures
 from situspace.io.files import read_metadata, read_table
+from situspace.space.design import read_distribution
 from situspace.space.vectors import Space
 from situspace.store.stamps import Stamp
 from situspace.study.archives import open_source_archive
 from situspace.study.definition import StudyDefinition
+from situspace.study.stages import matched_prefixes
 from situspace.training.data_checksum import DataChecksum
 from situspace.training.trial import MODEL_KEYS, ModelKey, Trial
+from situspace.world.model import build_world
 
 log = logging.getLogger(__name__)
 _PROVENANCE = ("code", "commit", "engine", "material")
@@ -89,16 +93,27 @@ def join_measures(
     study: StudyDefinition,
     archived: list[str],
     parts: list[Path],
+    spaces: list[Path],
+    corpus: Path,
+    situations: Path,
+    samples: Path,
     measures: Path,
     stamp: Stamp,
 ) -> None:
     rows = {ModelKey.parse(path.parent.name): read_table(path) for path in parts}
     if archived and (source := open_source_archive(study)):
         rows |= source.rows("measures", [ModelKey.parse(name) for name in archived])
-    labelled = (trial.labelled(rows[trial.key]).assign(space=trial.space_index) for trial in trials)
+    world, sentences = build_world(study.files), read_table(corpus)
+    exact = ExactMeasures(
+        study.items, sentences, world, read_distribution(world, situations, samples)
+    )
+    completed = ((t, exact.complete(rows[t.key], t.trained_on(sentences))) for t in trials)
+    labelled = (trial.labelled(part).assign(space=trial.space_index) for trial, part in completed)
     table = pd.concat(labelled, ignore_index=True)
     space = study.settings.space
     chosen = space.kind == "situations" and not (space.source or study.settings.release)
-    for warning in item_warnings(table, space.units if chosen else None):
+    # A space that was matched to the items has already said what it could not keep.
+    units = len(read_table(spaces[0])) if chosen and not matched_prefixes(study, world) else None
+    for warning in item_warnings(table, units):
         log.warning("%s", warning)
     stamp.write_table(measures, table)

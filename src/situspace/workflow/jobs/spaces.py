@@ -3,14 +3,16 @@
 import logging
 from pathlib import Path
 
-from situspace.io.files import read_metadata, read_table
+from situspace.io.files import read_table
 from situspace.space.build import build_space
+from situspace.space.design import read_distribution, statement_table, statement_warnings
 from situspace.space.fidelity import fidelity_table, table_warnings
 from situspace.space.imported import imported_vectors
 from situspace.space.vectors import Space
 from situspace.store.artifacts import ArtifactStore
 from situspace.store.stamps import Stamp
 from situspace.study.definition import StudyDefinition
+from situspace.study.stages import design_of
 from situspace.world.model import build_world
 
 log = logging.getLogger(__name__)
@@ -23,11 +25,18 @@ def build(
     space: Path,
     stamp: Stamp,
     sentences: Path | None = None,
+    situations: Path | None = None,
 ) -> None:
     store = ArtifactStore(study.paths.store)
     if not store.find(stamp.identity, [space]):
         world, table = build_world(study.files), read_table(sentences) if sentences else None
-        vectors, match = build_space(world, read_table(samples), table, study.settings.space, seed)
+        design = (
+            design_of(study, world, read_distribution(world, situations, samples), table)
+            if situations
+            else []
+        )
+        settings = study.settings.space
+        vectors, match = build_space(world, read_table(samples), table, settings, seed, design)
         with store.adding(stamp.identity) as folder:
             stamp.write_table(folder / space.name, vectors, fidelity=match)
     store.fetch(stamp.identity, [space])
@@ -51,14 +60,16 @@ def compare(
     spaces: list[Path],
     fidelity: Path,
     stamp: Stamp,
+    probabilities: Path | None = None,
 ) -> None:
     world, table = build_world(study.files), read_table(sentences)
-    # Samples from a file stand for the world, whatever its soft constraints say.
-    exact = read_metadata(situations)["enumerated"] and read_metadata(samples)["method"] != "file"
-    rows = read_table(situations if exact else samples)
-    weights = rows["probability"].to_numpy() if exact else None
+    known = read_distribution(world, situations, samples)
     opened = [Space(read_table(path)) for path in spaces]
-    found = fidelity_table(world, table, opened, rows[list(world.atoms)].to_numpy(), weights)
+    found = fidelity_table(world, table, opened, known.situations, known.weights)
     for warning in table_warnings(found, opened, table):
         log.warning("%s", warning)
+    if probabilities:
+        for warning in statement_warnings(stated := statement_table(world, known, opened)):
+            log.warning("%s", warning)
+        stamp.write_table(probabilities, stated)
     stamp.write_table(fidelity, found)

@@ -1,0 +1,101 @@
+"""This module finds a minimal set of statements and hard constraints that cannot hold together.
+
+Statements can be met on some situations if a linear program finds weights x ≥ 0 for those that
+meet them all and give each condition some weight. If it finds none, Z3 is asked for situations that
+are unlike the known ones in the statements at fault. A contradiction is proved when none is left.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy import optimize
+
+from situspace.errors import SituspaceError
+from situspace.world.formulas import TRUE, Formula, conjunction, evaluate, negation
+from situspace.world.model import World
+from situspace.world.solver import Solver
+from situspace.world.statements import Statement
+
+_STARTING_SITUATIONS = 1000
+_MOST_EXAMPLES = 100  # that Z3 is asked for at a time
+_MOST_ROUNDS = 200
+
+
+def _events(statements: Sequence[Statement]) -> list[Formula]:
+    return list(dict.fromkeys(event for s in statements for _, event in s.events))
+
+
+def _at_fault(
+    world: World, statements: Sequence[Statement], situations: np.ndarray
+) -> list[Statement]:
+    """Return some statements that no weights of these situations meet, or [] if all can be met."""
+    columns = world.columns(situations)
+    truths = {event: evaluate(event, columns) for event in [TRUE, *_events(statements)]}
+    rows, owners = [truths[TRUE] * 1.0], [-1]  # each row's product with x is at least its bound
+    bounds = [1]
+    for index, statement in enumerate(statements):
+        mean = np.sum([weight * truths[event] for weight, event in statement.events], axis=0)
+        signs = [statement.side] if statement.side else [1, -1]
+        rows += [truths[statement.given], *(sign * mean for sign in signs)]
+        bounds += [1, *[0] * len(signs)]
+        owners += [index] * (1 + len(signs))
+    # By Farkas's lemma, there is no x exactly if some y ≥ 0 has y · rows ≤ 0 and y · bounds = 1.
+    distinct = np.unique(np.transpose(rows), axis=0)
+    proof = optimize.linprog(np.ones(len(rows)), distinct, np.zeros(len(distinct)), [bounds], [1])
+    used = {owners[row] for row in np.flatnonzero(proof.x > 1e-9)} if proof.success else ()
+    return [statement for index, statement in enumerate(statements) if index in used]
+
+
+def _unlike(world: World, events: list[Formula], situations: np.ndarray) -> list[np.ndarray]:
+    """Return situations whose truth values of the events differ from each other and from these."""
+    solver, found = Solver(world), list[np.ndarray]()
+
+    def exclusions(rows: np.ndarray) -> list[Formula]:
+        columns = world.columns(rows)
+        patterns = np.unique(np.transpose([evaluate(event, columns) for event in events]), axis=0)
+        return [
+            negation(
+                conjunction(e if true else negation(e) for e, true in zip(events, p, strict=True))
+            )
+            for p in patterns
+        ]
+
+    excluded = exclusions(situations)
+    while len(found) < _MOST_EXAMPLES and (example := solver.example(*excluded)) is not None:
+        found.append(example)
+        excluded += exclusions(example[None])
+    return found
+
+
+def _contradiction(
+    world: World, statements: Sequence[Statement], situations: np.ndarray
+) -> list[Statement]:
+    """Return a minimal set of the statements that is proved contradictory, or [] if none is."""
+    for _ in range(_MOST_ROUNDS):
+        if not (core := _at_fault(world, statements, situations)):
+            break
+        for statement in list(core):
+            if _at_fault(world, rest := [s for s in core if s is not statement], situations):
+                core = rest
+        if not (examples := _unlike(world, _events(core), situations)):
+            return core
+        situations = np.vstack([situations, examples])
+    return []
+
+
+def require_compatible(world: World, situations: np.ndarray) -> None:
+    """Raise an error that names any contradiction. The search starts from the `situations`."""
+    situations = np.random.default_rng(0).permutation(situations)[:_STARTING_SITUATIONS]
+    if not (core := _contradiction(world, world.statements, situations)):
+        return
+    hard = dict(world.hard)
+    for name in world.hard:
+        rest = {other: clauses for other, clauses in hard.items() if other != name}
+        if _contradiction(replace(world, hard=rest), core, situations):
+            hard = rest
+    lines = [f"- {statement.place}: {statement.text}" for statement in core]
+    lines += [f"- {world.document.place('hard', name)}" for name in hard]
+    proviso = " and leaves each condition possible" if {s.given for s in core} != {TRUE} else ""
+    heading = f"No distribution meets these together{proviso}; change one of them:"
+    raise SituspaceError("\n".join([heading, *lines]))

@@ -1,0 +1,258 @@
+"""A stated probability is met by the world, and kept by the space."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import optimize, special
+
+from helpers import CASES, ROOT, world_of
+from situspace import SituspaceError, open_study, open_world
+from situspace.cli import main
+from situspace.world.fitting import fitted_world
+from situspace.world.pool import enumerate_pool, exact_distribution
+from situspace.world.sampling import draw_samples
+from situspace.world.sampling_settings import Sampling
+
+RESTAURANT = CASES / "items/restaurant"
+BASE = ROOT / "data/studies/word_by_word.yaml"
+QUICK = {"sampling": {"chains": 2, "steps": 20000, "burn_in": 1000}}
+HEAD = "sorts: {thing: [ab, cd]}\npredicates: {rain: [], wind: [], cold: [], wet: [thing]}\n"
+FORMULAS = {
+    "rain": lambda s: s[0],
+    "wind": lambda s: s[1],
+    "-cold": lambda s: not s[2],
+    "(rain | cold)": lambda s: s[0] or s[2],
+    "wind & wet(ab)": lambda s: s[1] and s[3],
+    "exists x.wet(x)": lambda s: s[3] or s[4],
+}
+
+
+def stating(*statements, rest=""):
+    return world_of(HEAD + rest + "\nprobabilities:\n" + "".join(f"  - {s}\n" for s in statements))
+
+
+def fit(world):
+    pool = enumerate_pool(world, 10**6)
+    return pd.DataFrame(pool, columns=world.atoms).assign(
+        probability=exact_distribution(fitted_world(world, pool, None), pool)
+    )
+
+
+def chance(table, atom, given=None):
+    weights = table.get("probability", 1) * (table[given] if given else np.ones(len(table)))
+    return np.average(table[atom], weights=weights)
+
+
+FORMULA = st.sampled_from(list(FORMULAS))
+STATEMENT = st.tuples(
+    FORMULA, st.none() | FORMULA, st.none() | FORMULA, st.sampled_from(["=", ">=", "<="])
+)
+
+
+@given(st.lists(STATEMENT, min_size=1, max_size=3, unique_by=lambda s: s[0]), st.integers(0, 999))
+def test_the_fit_is_the_nearest_distribution_that_meets_the_statements(parts, seed):
+    """The oracle minimises the divergence directly, over the probabilities of all 24 situations."""
+    rng = np.random.default_rng(seed)
+    situations = [s for s in product([False, True], repeat=5) if s[3] or not s[0]]
+    holds = {text: np.array([*map(f, situations)], float) for text, f in FORMULAS.items()}
+    holds[None], factor = np.ones(24), round(rng.uniform(0.2, 5), 2)
+    prior = factor ** holds["wind & wet(ab)"] / (factor ** holds["wind & wet(ab)"]).sum()
+    possible = rng.dirichlet(np.ones(24))  # so that the statements can be met
+    texts, rows = [], {"eq": [], "ineq": []}
+    for first, second, condition, sign in parts:
+        bar = f" | {condition}" if condition else ""
+        total = holds[first] - (0.5 * holds[second] if second else 0)
+        value = np.average(total, weights=possible * holds[condition]).round(13)
+        texts.append(f"P({first}{bar}) {sign} {f'0.5 * P({second}{bar})' * bool(second)} {value:+}")
+        row = holds[condition] * (total - value) * (-1 if sign == "<=" else 1)
+        rows["eq" if sign == "=" else "ineq"].append(row)
+    rest = f"hard: {{soaks: rain -> wet(ab)}}\nsoft: {{wind & wet(ab): {factor}}}"
+    found = fit(stating(*texts, rest=rest))
+    assert [*map(tuple, found.to_numpy()[:, :5])] == situations
+
+    # The solver needs its equations to be independent of each other.
+    _, sizes, directions = np.linalg.svd([*rows["eq"], np.zeros(24)])
+    constraints = [optimize.LinearConstraint(np.ones(24), 1, 1)]
+    constraints += [optimize.LinearConstraint(d, 0, 0) for d in directions[: (sizes > 1e-9).sum()]]
+    constraints += [optimize.LinearConstraint(row, 0) for row in rows["ineq"]]
+    nearest = optimize.minimize(
+        lambda p: (special.rel_entr(p, prior).sum(), np.log(p / prior) + 1),
+        possible,
+        jac=True,
+        method="SLSQP",
+        bounds=[(1e-12, 1)] * 24,
+        constraints=constraints,
+        options={"ftol": 1e-13, "maxiter": 1000},
+    )
+    np.testing.assert_allclose(found["probability"], nearest.x, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "P(wet(x) | rain) = 80%",
+        "4/5 = Pr(wet(x)|rain)",
+        "P(wet(x) | rain): 0.8",
+        "P(wet(ab) | rain) = P(wet(cd) | rain) = .8",
+        "P(wet(x) | rain & thing(x)) ≥ 8e-1",
+        "2 * P(wet(x) | rain) - 1 = 0.6",
+    ],
+)
+def test_a_statement_may_be_written_in_several_ways(written):
+    expected = fit(stating("P(wet(cd) | rain) = 0.8", "P(wet(ab) | rain) = 0.8"))
+    assert chance(expected, "wet(ab)", "rain") == pytest.approx(0.8)
+    pd.testing.assert_frame_equal(fit(stating(written)), expected, atol=1e-7)
+
+
+def test_facts_choose_the_instances_and_rare_conditions_are_met(caplog):
+    facts = "facts: {outside: [[ab]]}"
+    rare = ["P(rain) = 1e-5", "P(wet(x) | rain & outside(x)) = 0.999"]
+    found = fit(stating(*rare, rest=facts))
+    values = [chance(found, "rain"), *(chance(found, f"wet({x})", "rain") for x in ("ab", "cd"))]
+    np.testing.assert_allclose(values, [1e-5, 0.999, 0.5], rtol=1e-2, atol=1e-7)
+    assert not caplog.text
+    assert chance(fit(stating("P(wind | rain) = 1")), "wind", "rain") == pytest.approx(1, abs=1e-6)
+    assert "leave 8 of the 32 situations no chance" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("written", "cause"),
+    [
+        ("P(rain | wind | cold) = 0.5", "P((rain | wind) | cold) or P(rain | (wind | cold))"),
+        ("P(rain | wind) = P(rain | cold)", "not linear"),
+        ("P(rain | wind) = P(rain)", "not linear"),
+        ("P(rain & wind) = P(rain) * P(wind)", "not linear"),
+        ("P(rain) > P(wind)", "write >="),
+        ("P(rain) = 80", "between 0 and 1"),
+        ("P(rain) = 0,8", "decimal point"),
+        ("P(rain | wind, cold) = 0.8", "write & for the comma"),
+        ("P(rain)", "needs `=`"),
+        ("rain | wind = 0.8", "should look like"),
+        ("P(rian) = 0.5", "did you mean 'rain'"),
+    ],
+)
+def test_a_statement_that_cannot_be_fitted_is_refused(written, cause):
+    with pytest.raises(SituspaceError, match=r"^world.yaml:6: probabilities: ") as error:
+        stating("P(cold) = 0.5", written)
+    assert cause in str(error.value)
+
+
+@pytest.mark.parametrize("limit", [10**6, 4])
+@pytest.mark.parametrize(
+    ("at_fault", "hard"),
+    [
+        (["P(rain) = 0.2", "P(rain & wind) = 0.3"], []),
+        (["P(wind | rain) = 0.8", "P(-wind | rain) = 0.3"], []),
+        (["P(rain) = 0", "P(wind | rain) = 0.8"], []),
+        (["P(wet(ab) | rain) = 0.9"], ["soaks"]),
+        (["P(rain) = 0.6", "P(wind) <= 0.5"], ["soaks", "dries"]),
+    ],
+)
+def test_a_contradiction_is_named_as_a_minimal_set(at_fault, hard, limit):
+    rules = "hard: {soaks: rain -> wet(ab), chills: wet(cd) -> cold, dries: wet(ab) -> wind}"
+    world = stating("P(cold) = 0.7", *at_fault, "P(wet(cd)) = 0.1", rest=rules if hard else "")
+    sampling = Sampling(chains=1, steps=16, burn_in=0, thin=1, fixed_atoms=[0], pool_limit=limit)
+    with pytest.raises(SituspaceError, match="No distribution meets these together") as error:
+        draw_samples(world, sampling, 0)
+    named = [line.split(": ")[-1] for line in str(error.value).splitlines()[1:]]
+    assert sorted(named) == sorted([*at_fault, *(f"hard.{name}" for name in hard)])
+
+
+def test_a_world_that_is_not_enumerated_is_fitted_by_sampling():
+    world = stating("P(rain) = 0.05", "P(wet(x) | rain) = 0.9", "P(wind) = P(wet(ab))")
+    sampling = Sampling(chains=2, steps=40000, burn_in=800, thin=1, fixed_atoms=[0], pool_limit=4)
+    drawn, exact = draw_samples(world, sampling, 0), fit(world)
+    assert drawn.situations.empty
+    for atom, condition in product(world.atoms, [None, "rain"]):
+        expected = chance(exact, atom, condition)
+        assert chance(drawn.samples, atom, condition) == pytest.approx(expected, abs=0.03)
+
+
+def test_a_soft_constraint_that_looks_like_a_probability_draws_a_warning():
+    def warned(line):
+        return any("`probabilities`" in note for note in world_of(f"{HEAD}soft:\n  {line}").notes)
+
+    assert warned("wind | rain: 0.8") and warned("rain -> wind: 0.8")
+    assert not any(map(warned, ["(wind | rain): 0.8", "wind | rain: 3", "wind & rain: 0.8"]))
+    with pytest.raises(SituspaceError, match="belongs under `probabilities`"):
+        warned("P(wind | rain): 0.8")
+
+
+def restaurant_errors(table):
+    """Return the errors of all 32 statements, which are written out again here."""
+    things = {"restaurant": "menu", "apartment": "mail", "library": "book", "garage": "toolbox"}
+    errors = []
+    for person, (place, thing) in product(["john", "mary"], things.items()):
+        enters, leaves = (f"{verb}({person},{place})" for verb in ("enter", "leave"))
+        opens = f"open({person},{thing})"
+        errors += [chance(table, enters) - 0.1, chance(table, leaves) - chance(table, enters)]
+        errors += [chance(table, opens, enters) - 0.8, chance(table, opens, leaves) - 0.05]
+    return np.abs(errors)
+
+
+def test_the_restaurant_design_survives_from_its_statements_to_its_report(folder):
+    folder.config, folder.run = str(BASE), folder / "data/runs/word_by_word"
+    settings = ["--config", f"world={RESTAURANT}/stated", f"items={RESTAURANT}/items.csv"]
+    settings += ["seeds=1", "sampling={chains: 2, steps: 20000}", "training={epochs: 400}"]
+    folder.make("table_probabilities", "table_conditions", "table_learning", *settings)
+    assert restaurant_errors(folder.table("situations")).max() < 1e-4
+    assert restaurant_errors(folder.table("space")).max() <= 0.02
+    tables = folder / "reports/word_by_word/tables"
+    stated = pd.read_csv(tables / "table_probabilities.csv", index_col="Statement")
+    row = stated.loc["P(open(mary,book) | enter(mary,library)) = 0.8"]
+    in_space = chance(folder.table("space"), "open(mary,book)", "enter(mary,library)")
+    assert len(stated) == 32 and row.tolist() == pytest.approx([0.8, 0.8, in_space])
+    assert pd.read_csv(tables / "table_learning.csv")["Score"].item() >= 0.95
+
+    # After "opened the", something has been opened. The things that are not named share the rest.
+    expected = -np.log([0.8 / 0.95, 0.05 / (1 - 0.95 / 4), 0.05 / 0.95])
+    conditions = pd.read_csv(tables / "table_conditions.csv")
+    np.testing.assert_allclose(conditions["Exact surprisal"], expected, atol=1e-6)
+    critical = folder.table("measures").query("critical")
+    assert (critical["semantic_surprisal"] - critical["exact_surprisal"]).abs().max() < 0.11
+
+
+def test_too_few_units_get_a_number_that_does(caplog):
+    def errors(units):
+        space = {"units": units}
+        study = open_study(BASE, world=RESTAURANT / "stated", seeds=1, space=space, **QUICK)
+        return restaurant_errors(study.vectors())
+
+    assert errors(90).max() > 0.02
+    (warning,) = (text for text in caplog.messages if "too few" in text)
+    assert errors(int(warning.split(" would do")[0].split()[-1])).max() <= 0.02
+
+
+def test_only_a_space_that_matches_the_items_depends_on_them(folder):
+    def space(text, **keys):
+        folder.write("items.csv", text)
+        return open_study(BASE, seeds=1, items="items.csv", space=keys).trials[0].space
+
+    cooks, renamed, sings = "sentence\nann *cooks*", "item,sentence\n7,ann *cooks*", "sentence\nann"
+    assert space(cooks) == space(renamed) != space(sings)
+    assert space(cooks, units=150) == space(sings, units=150)
+    assert space(cooks, units=150, match_items=True) != space(sings, units=150, match_items=True)
+    assert space(cooks, match_items=False) == space(sings, match_items=False)
+
+
+def test_check_shows_each_statement(capsys):
+    assert main(["check", str(RESTAURANT / "stated")]) == 0
+    printed = " ".join(capsys.readouterr().out.split())
+    assert "P(open(john,menu) | leave(john,restaurant)) = 0.05 0.0500 0.0500 0.05" in printed
+    world = open_world(RESTAURANT / "stated")
+    assert world.world_probability("open(john,mail)", "enter(john,apartment)") == pytest.approx(0.8)
+    fuzzy = open_world(RESTAURANT / "stated", "competitive").check()
+    assert any(note.startswith("The space misses") for note in fuzzy.notes)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("world", [RESTAURANT / "stated", "dss2019", "dfs2022"])
+def test_the_base_study_learns_without_tuning(world):
+    study = open_study(BASE, world=world, seeds=4)
+    for trial in study.trials:
+        history = study.train(trial).history
+        assert history["train_score"].iloc[-1] >= 0.95
