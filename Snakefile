@@ -49,6 +49,11 @@ if plan.study.items:
     include: "rules/items.smk"
 
 
+if plan.settings.human:
+
+    include: "rules/people.smk"
+
+
 rule all:
     input:
         target("all"),

@@ -83,6 +83,9 @@ seeds: 5 # how often each network is trained, from different random weights
 readings: first # or `each`, which trains an ambiguous sentence on all its readings
 frequencies: null # a CSV with the columns sentence and frequency
 items: null # a CSV of sentences to measure word by word; see docs/word_by_word.md
+# People's responses to the items; see docs/people.md. For example:
+# {file: trials.csv, subject: Subject, responses: [rt]}
+human: null
 claims: null # a YAML file of claims to judge in place of the world's; see docs/questions.md
 
 training: # a network can override any of these keys, except jobs_per_gpu

@@ -34,6 +34,35 @@ rule make_figure:
         job("make_figure {item}")
 
 
+rule methods:
+    """Write a paragraph on what the run did."""
+    input:
+        inputs("methods"),
+    output:
+        outputs("methods"),
+    log:
+        LOGS / "report/methods.log",
+    localrule: True
+    shell:
+        job("methods")
+
+
+rule explore:
+    """Write the page that shows what the networks believe."""
+    input:
+        inputs("explore"),
+    output:
+        paths.page_part("explore"),
+        paths.explorer,
+    log:
+        LOGS / "report/explore.log",
+    resources:
+        mem_mb=growing(2000),
+        runtime=growing(15),
+    shell:
+        job("explore")
+
+
 rule page:
     """Put the tables and figures on one page."""
     input:

@@ -11,7 +11,7 @@ seeds: 8 # train eight models, from different random weights
 spaces: 1000 # and give each its own choice of situations, however many seeds there are
 architectures: [elman] # the simple recurrent network of Venhuizen et al. (2019)
 networks:
-  elman: {width: 100, peak_rate: 2e-2, warmup_epochs: 20, patience: 50}
+  elman: {width: 100, peak_rate: 1e-2, warmup_epochs: 20, patience: 50}
 entities: [false] # learn truth conditions only
 splits: [0] # hold no sentences out
 training:

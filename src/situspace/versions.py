@@ -26,6 +26,7 @@ VERSIONS = {
     "attention": 1,
     "dual": 1,
     "bag_of_words": 1,
+    "retrieval_integration": 1,
     "pretrained": 1,
     "custom": 1,
 }

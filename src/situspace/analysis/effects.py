@@ -1,5 +1,6 @@
 """An effect is a claim about an item experiment: a contrast that each model shows or does not."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -33,6 +34,7 @@ class Effect(Bounds):
     where: ItemSelection = ItemSelection()
     plus: ListOf[ItemSelection] = Field(min_length=1)
     minus: ListOf[ItemSelection] = []
+    people: ListOf[str] = []  # the responses in which to show the same contrast
 
     def cells(self, side: list[ItemSelection]) -> list[ItemSelection]:
         """Return the selections of one side, with `where` filling in what each leaves out."""
@@ -83,3 +85,21 @@ def effect_by_model(
         return sum(map(by_model, effect.cells(side))) / max(len(side), 1)
 
     return mean(effect.plus) - mean(effect.minus)
+
+
+def peoples_effect(means: pd.DataFrame, effect: Effect) -> float:
+    """Return the effect in the means of one response, or NaN if they lack a side of it.
+
+    `means` has `critical`, which says whether a mean is about a critical word.
+    """
+
+    def mean(selection: ItemSelection) -> float:
+        if selection.word or selection.given or (selection.item and "item" not in means):
+            return math.nan
+        return float(words_of(selection, means)["mean"].mean())
+
+    plus, minus = (
+        sum(map(mean, effect.cells(side))) / max(len(side), 1)
+        for side in (effect.plus, effect.minus)
+    )
+    return plus - minus

@@ -3,6 +3,7 @@
 Each pair of conditions has a separate mixed model, so no variance is pooled across pairs.
 """
 
+from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
 
@@ -25,6 +26,16 @@ _ROUNDING = 1e-12
 _FIT_FAILED = "the mixed model did not converge; give every item a sentence in both conditions"
 
 
+def measures_of(rows: pd.DataFrame, state_measures: Sequence[str]) -> list[str]:
+    """Return the measures that these rows' networks have.
+
+    `hidden_change` is left out where it only repeats the measure of a named state.
+    """
+    named = [name for name in state_measures if name in rows and rows[name].notna().any()]
+    repeats = any(rows[name].equals(rows["hidden_change"]) for name in named)
+    return [name for name in NETWORK_MEASURES if name != "hidden_change" or not repeats] + named
+
+
 def at_critical_word(measures: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
     """Return a row for each model, item and condition. Several critical words are averaged."""
     keys = [*NETWORK, "seed", "space", "experiment", "condition", "item"]
@@ -32,12 +43,12 @@ def at_critical_word(measures: pd.DataFrame, columns: list[str]) -> pd.DataFrame
     return grouped[columns].mean(skipna=False).reset_index()
 
 
-def item_contrasts(measures: pd.DataFrame) -> pd.DataFrame:
+def item_contrasts(measures: pd.DataFrame, state_measures: Sequence[str] = ()) -> pd.DataFrame:
     """Return a row for each network, experiment, measure and pair of conditions.
 
     A row with a `reason` has no test. In any other row, `remarks` states the limits of the test.
     """
-    critical = at_critical_word(measures, list(NETWORK_MEASURES))
+    critical = at_critical_word(measures, [*NETWORK_MEASURES, *measures.filter(state_measures)])
     critical["replicate"] = replicate_of(critical)
     keys = [*NETWORK, "experiment"]
     families = []
@@ -46,7 +57,7 @@ def item_contrasts(measures: pd.DataFrame) -> pd.DataFrame:
             names = dict(zip(keys, values, strict=True))
             families += [
                 contrast_family(rows, measure).assign(**names, measure=measure)
-                for measure in NETWORK_MEASURES
+                for measure in measures_of(rows, state_measures)
             ]
     return pd.concat(families)[COLUMNS] if families else pd.DataFrame(columns=COLUMNS)
 

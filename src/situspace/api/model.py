@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from torch import Tensor, nn
 
 from situspace.api.trace import Tracer, as_texts
 from situspace.errors import SituspaceError
@@ -211,25 +212,92 @@ class TrainedModel:
         """
         return self._tracer.path(text, probes)
 
-    def hidden_states(self, sentences: Sequence[str]) -> np.ndarray:
-        """Return the hidden state of the network's top layer after each word of some sentences.
+    def hidden_states(self, sentences: Sequence[str], layer: int | str = -1) -> np.ndarray:
+        """Return the hidden state of one of the network's layers after each word of some sentences.
 
         Args:
             sentences: Sentences or their beginnings. One that is ungrammatical gets a note.
+            layer: A layer's number, from 0 for the lowest, or the name of a state, such as
+                "layer0_memory". The default is the top layer.
 
         Returns:
             An array of the shape sentences × words × width, where width is the size of the layer.
             It holds NaN after the end of a sentence that is shorter than the longest.
 
         Raises:
-            SituspaceError: The list is empty, a word is unknown, or the network is a
+            SituspaceError: The list is empty, a word or the layer is unknown, or the network is a
                 user's module that does not show its states.
 
         Example:
             >>> model.hidden_states(["ann cooks", "bob is in the garden"]).shape
             (2, 5, 90)
         """
-        return self._tracer.hidden_states(sentences)
+        return self._tracer.hidden_states(sentences, layer)
+
+    def module(self) -> nn.Module:
+        """Return a copy of the trained torch module, in evaluation mode.
+
+        Call it with what `encode` returns. Each state passes through the submodule of its name in
+        `hooks`, where an ordinary forward hook can read or replace it. A recurrent network calls
+        the hook once for each word, and any other calls it once for all the words.
+
+        Returns:
+            The module. Changes to it do not reach this model.
+
+        Example:
+            >>> module, seen = model.module(), []
+            >>> point = module.hooks["layer0_hidden"]
+            >>> _ = point.register_forward_hook(lambda *call: seen.append(call[-1]))
+            >>> outputs = module(*model.encode(["ann cooks"]))
+            >>> [tuple(state.shape) for state in seen]
+            [(1, 90), (1, 90)]
+        """
+        return self._tracer.module()
+
+    def encode(self, sentences: Sequence[str]) -> tuple[Tensor, Tensor]:
+        """Return the inputs that `module` takes for some sentences.
+
+        Args:
+            sentences: Sentences or their beginnings. One that is ungrammatical gets a note.
+
+        Returns:
+            The padded `tokens`, as sentences × words, and the sentences' `lengths`.
+
+        Raises:
+            SituspaceError: The list is empty, or a word is unknown.
+
+        Example:
+            >>> model.encode(["ann cooks", "ann"])[1].tolist()
+            [2, 1]
+        """
+        return self._tracer.encode(sentences)
+
+    def patch(self, base: str, source: str) -> pd.DataFrame:
+        """Put each state of one sentence into the network's run on another, one state at a time.
+
+        Args:
+            base: The sentence that the network reads.
+            source: A sentence with as many words, from whose run each state is taken.
+
+        Returns:
+            A table with a row for each named state (`site`) and `position`, counted from 1. With
+            b, s and p for the truth-conditional outputs of the base, the source and the patched
+            run, `recovered` is (p − b)·(s − b) / |s − b|². It is 0 if the patch changes nothing,
+            and 1 if it gives the source's output. `shift` is |p − b|, and `difference` is |s − b|.
+            If the two outputs are the same, `recovered` is 0, with a note.
+
+        Raises:
+            SituspaceError: A word is unknown, the lengths differ, or the network has no states to
+                patch.
+
+        Example:
+            >>> table = model.patch("ann cooks", "ann sings")
+            >>> table[["site", "position", "recovered"]].round(3)
+                        site  position  recovered
+            0  layer0_hidden         1        0.0
+            1  layer0_hidden         2        1.0
+        """
+        return self._tracer.patch(base, source)
 
     def _labelled(self, rows: pd.DataFrame) -> pd.DataFrame:
         return self.trial.labelled(rows).assign(space=self.trial.space_index)

@@ -1,5 +1,6 @@
 """This module plots inference scores, and a network's states as it reads a sentence."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -56,6 +57,32 @@ def plot_path(path: pd.DataFrame) -> Figure:
     axes.set_aspect("equal", "datalim")
     axes.margins(0.15)
     axes.grid(False)
+    return figure
+
+
+@styled
+def plot_patches(tables: dict[str, pd.DataFrame]) -> Figure:
+    """Plot what each site and position recovers, with a heat map for each titled table."""
+    words = next(iter(tables.values())).drop_duplicates("position")
+    sites = max(table["site"].nunique() for table in tables.values())
+    size = 1.2 + len(tables) * (1.4 + 0.9 * len(words)), 1.9 + 0.55 * sites
+    figure = Figure(size, layout="constrained")
+    labels = [
+        row.base_word + ("" if row.base_word == row.source_word else f"\n→ {row.source_word}")
+        for row in words.itertuples()
+    ]
+    for place, (title, table) in enumerate(tables.items(), 1):
+        axes = figure.add_subplot(1, len(tables), place)
+        shares = table.pivot_table("recovered", "site", "position", sort=False)
+        image = axes.imshow(shares, "RdBu", vmin=-1, vmax=1, origin="lower", aspect="auto")
+        for (y, x), share in np.ndenumerate(shares):
+            shade = "white" if abs(share) > 0.6 else "black"
+            axes.text(x, y, f"{share:z.2f}", ha="center", va="center", color=shade)
+        axes.set_xticks(range(len(labels)), labels)
+        axes.set_yticks(range(len(shares)), shares.index)
+        axes.set_title(title)
+        axes.grid(False)
+    figure.colorbar(image, ax=figure.axes, label="share recovered", ticks=[-1, 0, 1])
     return figure
 
 

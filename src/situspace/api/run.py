@@ -23,6 +23,8 @@ from situspace.study.stored_run import StoredRun, last_run
 from situspace.training.trial import ModelKey
 
 if TYPE_CHECKING:
+    from torch import Tensor, nn
+
     from situspace.api.trace import Tracer
     from situspace.training.checkpoint import Checkpoint
 
@@ -112,8 +114,9 @@ class Run:
             critical words. `online_surprisal`, `online_entropy`, `online_entropy_reduction` and
             `hidden_change` come from the network. The columns that begin with `syntactic_` and
             `semantic_` come from the training sentences, and `exact_surprisal` also from the
-            world's own probabilities. Each probe has a column of inference scores.
-            docs/word_by_word.md defines the measures.
+            world's own probabilities. Each probe has a column of inference scores. A
+            retrieval–integration network adds `n400` and `p600`. docs/word_by_word.md defines the
+            measures.
 
         Raises:
             SituspaceError: The study has no `items`, or the workflow has not yet measured them.
@@ -172,8 +175,11 @@ class Run:
 
         checkpoint = self._checkpoint(model)
         language, _ = load_language(self._study.files, self._study.each_reading)
+        return Tracer(checkpoint, self._space_of(model), language)
+
+    def _space_of(self, model: str) -> Space:
         index = self._study.settings.space_of(ModelKey.parse(model))
-        return Tracer(checkpoint, Space(self._stored.read(self._paths.space(index))), language)
+        return Space(self._stored.read(self._paths.space(index)))
 
     def trace(self, model: str, sentence: str, probes: Sequence[str] = ()) -> pd.DataFrame:
         """Follow what the network believes after each word of a sentence.
@@ -234,26 +240,124 @@ class Run:
         """
         return self._tracer(model).path(sentence, probes)
 
-    def hidden_states(self, model: str, sentences: Sequence[str]) -> np.ndarray:
-        """Return the hidden state of the network's top layer after each word of some sentences.
+    def hidden_states(
+        self, model: str, sentences: Sequence[str], layer: int | str = -1
+    ) -> np.ndarray:
+        """Return the hidden state of one of the network's layers after each word of some sentences.
 
         Args:
             model: The name of one of `models`.
             sentences: Sentences or their beginnings. One that is ungrammatical gets a note.
+            layer: A layer's number, from 0 for the lowest, or the name of a state, such as
+                "layer0_memory". The default is the top layer.
 
         Returns:
             An array of the shape sentences × words × width, where width is the size of the layer.
             It holds NaN after the end of a sentence that is shorter than the longest.
 
         Raises:
-            SituspaceError: The run has no such model, the list is empty, a word is
+            SituspaceError: The run has no such model, the list is empty, a word or the layer is
                 unknown, or the network is a user's module that does not show its states.
 
         Example:
             >>> run.hidden_states(run.models[0], ["ann cooks", "bob is in the garden"]).shape
             (2, 5, 32)
         """
-        return self._tracer(model).hidden_states(sentences)
+        return self._tracer(model).hidden_states(sentences, layer)
+
+    def module(self, model: str) -> "nn.Module":
+        """Return a model's torch module, whose named states hooks can read and replace.
+
+        Args:
+            model: The name of one of `models`.
+
+        Returns:
+            The module, as `TrainedModel.module` describes it.
+
+        Raises:
+            SituspaceError: The run has no such model.
+
+        Example:
+            >>> list(run.module("rope_truth_split1_seed0").hooks)
+            ['layer0_hidden', 'layer1_hidden']
+        """
+        return self._tracer(model).module()
+
+    def encode(self, model: str, sentences: Sequence[str]) -> "tuple[Tensor, Tensor]":
+        """Return the inputs that a model's `module` takes for some sentences.
+
+        Args:
+            model: The name of one of `models`.
+            sentences: Sentences or their beginnings. One that is ungrammatical gets a note.
+
+        Returns:
+            The padded `tokens`, as sentences × words, and the sentences' `lengths`.
+
+        Raises:
+            SituspaceError: The run has no such model, the list is empty, or a word is unknown.
+
+        Example:
+            >>> name = run.models[0]
+            >>> tuple(run.module(name)(*run.encode(name, ["ann cooks"])).shape)
+            (1, 60)
+        """
+        return self._tracer(model).encode(sentences)
+
+    def patch(self, model: str, base: str, source: str) -> pd.DataFrame:
+        """Put each state of one sentence into the network's run on another, one state at a time.
+
+        Args:
+            model: The name of one of `models`.
+            base: The sentence that the network reads.
+            source: A sentence with as many words, from whose run each state is taken.
+
+        Returns:
+            The table that `TrainedModel.patch` describes, with the share of the difference in the
+            output that is `recovered` at each `site` and `position`.
+
+        Raises:
+            SituspaceError: The run has no such model, a word is unknown, the lengths differ, or
+                the network has no states to patch.
+
+        Example:
+            >>> run.patch(run.models[0], "ann cooks", "ann sings")["recovered"].round(3).tolist()
+            [0.0, 1.0]
+        """
+        return self._tracer(model).patch(base, source)
+
+    def explore(self, file: str | Path, models: Sequence[str] = ()) -> None:
+        """Write the explorer: one offline page that shows what networks believe after each word.
+
+        Args:
+            file: The path of the HTML file.
+            models: Names from `models`. By default, up to four networks have one model each.
+
+        Raises:
+            SituspaceError: The run has no such model, or none that can be shown by default.
+
+        Example:
+            >>> import pathlib, tempfile
+            >>> with tempfile.TemporaryDirectory() as folder:
+            ...     run.explore(page := pathlib.Path(folder, "explore.html"), run.models[:1])
+            ...     page.exists()
+            True
+        """
+        from situspace.report.explorer.content import ShownModel, explorer_content
+        from situspace.report.explorer.page import NO_MODELS, render_explorer, usual_models
+
+        identities = Identities(self._study)
+        trials = (identities.trial(ModelKey.parse(name)) for name in self.models)
+        names = [models] if isinstance(models, str) else models or map(str, usual_models(trials))
+        checkpoints = {name: self._checkpoint(name) for name in names}
+        if not checkpoints:
+            raise SituspaceError(f"{self._paths.run}: there is no explorer, because {NO_MODELS}")
+        shown = [
+            ShownModel(identities.trial(ModelKey.parse(name)), checkpoint, self._space_of(name))
+            for name, checkpoint in checkpoints.items()
+        ]
+        corpus = self._stored.read(self._paths.table("corpus"))
+        content = explorer_content(self._study, corpus, identities.world.atoms, shown)
+        write_text(Path(file), render_explorer(self._study.settings, *content))
 
     def export(
         self, folder: str | Path, split: int | None = None, entities: bool = False, space: int = 0

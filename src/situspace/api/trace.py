@@ -9,14 +9,17 @@ from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+from torch import Tensor, nn
 
-from situspace.errors import SituspaceError
-from situspace.experiment.interpreter import TOP_STATE, Interpreter
+from situspace.api.patching import patch
+from situspace.errors import SituspaceError, suggestion
+from situspace.experiment.interpreter import TOP_STATE
 from situspace.experiment.word_measures import entropy, surprisal
 from situspace.language.prefixes import prefixes
 from situspace.language.queries import Queries
 from situspace.language.sentences import Language
 from situspace.space.vectors import Space, belief, comprehension, inference
+from situspace.training.checkpoint import Checkpoint, plain_torch
 
 log = logging.getLogger(__name__)
 TRACE_COLUMNS = ["word", "surprisal", "entropy", "described"]
@@ -34,13 +37,26 @@ def most_changed(trace: pd.DataFrame, count: int) -> list[str]:
     return (beliefs.iloc[-1] - beliefs.iloc[0]).abs().nlargest(count).index.tolist()
 
 
+def _state_name(names: list[str], layer: int | str) -> str:
+    """Return the state that a name or a number stands for. A number counts the hidden layers."""
+    if isinstance(layer, str):
+        if layer not in names:
+            raise SituspaceError(f"the network has no state '{layer}'{suggestion(layer, names)}")
+        return layer
+    layers = [name for name in names if name.endswith("_hidden")]
+    layers = layers or [name for name in names if name != TOP_STATE] or names
+    if layer not in range(-len(layers), len(layers)):
+        raise SituspaceError(f"the network has no layer {layer}; its last is {len(layers) - 1}")
+    return TOP_STATE if layer == -1 else layers[layer]
+
+
 class Tracer:
-    """A `Tracer` implements `trace`, `path` and `hidden_states` for `Run` and `TrainedModel`.
+    """A `Tracer` implements the methods that look inside a network, for `Run` and `TrainedModel`.
 
     The network reads each prefix by itself, so attention cannot look ahead.
     """
 
-    def __init__(self, interpreter: Interpreter, space: Space, language: Language) -> None:
+    def __init__(self, interpreter: Checkpoint, space: Space, language: Language) -> None:
         self._interpreter = interpreter
         self._space = space
         self._language = language
@@ -101,19 +117,33 @@ class Tracer:
         kinds = ["start", *["word"] * len(words), *["probe"] * len(landmarks)]
         return pd.DataFrame({"label": ["", *words, *landmarks], "kind": kinds, "x": x, "y": y})
 
-    def hidden_states(self, sentences: Sequence[str]) -> np.ndarray:
-        """Return the top layer's states as sentences × words × width, padded with NaN."""
-        by_sentence = [prefixes(self._words(text))[1:] for text in as_texts(sentences)]
-        if not by_sentence:
+    def module(self) -> nn.Module:
+        with plain_torch():  # building a network would advance the user's random generator
+            return self._interpreter.network()
+
+    def _split(self, sentences: Sequence[str]) -> list[list[str]]:
+        if not (split := [self._words(text) for text in as_texts(sentences)]):
             raise SituspaceError("there are no sentences to read")
+        return split
+
+    def encode(self, sentences: Sequence[str]) -> tuple[Tensor, Tensor]:
+        return self._interpreter.encode([" ".join(words) for words in self._split(sentences)])
+
+    def patch(self, base: str, source: str) -> pd.DataFrame:
+        return patch(self._interpreter, self._space.units, self._words(base), self._words(source))
+
+    def hidden_states(self, sentences: Sequence[str], layer: int | str = -1) -> np.ndarray:
+        """Return a layer's states as sentences × words × width, padded with NaN."""
+        by_sentence = [prefixes(words)[1:] for words in self._split(sentences)]
         named = self._interpreter.hidden_states(
             [prefix for sentence in by_sentence for prefix in sentence]
         )
-        if (states := named.get(TOP_STATE)) is None:
+        if not named:
             raise SituspaceError(
                 "this model's module shows no hidden states: give it a method "
                 "`states(tokens, lengths)` that returns sentences × words × width"
             )
+        states = named[_state_name(list(named), layer)]
         lengths = np.array([len(sentence) for sentence in by_sentence])
         padded = np.full((len(by_sentence), lengths.max(), states.shape[1]), np.nan)
         padded[np.arange(lengths.max()) < lengths[:, None]] = states

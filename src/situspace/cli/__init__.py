@@ -79,6 +79,20 @@ def _parser() -> argparse.ArgumentParser:
     trace = command("trace", "models.trace", "Show what a network believes, word by word.", **model)
     path = command("path", "models.path", "Plot a sentence's path through the space.", **model)
     states = command("states", "models.states", "Write a network's hidden states.", **model)
+    patch = command(
+        "patch",
+        "models.patch",
+        "Put one sentence's states into another's run, and show what each recovers.",
+        **model,
+        base="the sentence that the network reads, in quotes",
+        source="one with as many words, whose states are put in",
+    )
+    patch.add_argument(
+        "--beside", action="append", default=[], metavar="MODEL", help="to show too; repeatable"
+    )
+    explore = command("explore", "models.explore", "Write a page for exploring networks' beliefs.")
+    explore.add_argument("models", nargs="*", metavar="model", help="default: up to four networks")
+    explore.add_argument("--to", dest="target", help="default: reports/STUDY/explore.html")
     for subparser in (trace, path):
         subparser.add_argument("words", nargs="+", metavar="sentence", help="or its beginning")
         subparser.add_argument(
@@ -88,6 +102,7 @@ def _parser() -> argparse.ArgumentParser:
             default=[],
             help="a formula to follow; repeatable",
         )
+    for subparser in (trace, path, patch):
         subparser.add_argument(
             "--plot", help="a .png, .pdf or .svg (default: under reports/STUDY/)"
         )
@@ -95,7 +110,8 @@ def _parser() -> argparse.ArgumentParser:
     states.add_argument("sentences", nargs="*", metavar="sentence", help="each in quotes")
     states.add_argument("--file", help="with a sentence on each line")
     states.add_argument("--to", dest="target", default="states.npy", help="default: states.npy")
-    for subparser in (trace, path, states):
+    states.add_argument("--layer", default="-1", help="a number or a name (default: the top one)")
+    for subparser in (trace, path, states, patch, explore):
         subparser.add_argument("--study", help="default: the latest study that has this model")
     compare = command(
         "compare",

@@ -1,4 +1,4 @@
-"""This module implements the subcommands `trace`, `path` and `states`."""
+"""This module implements the subcommands that look inside trained networks."""
 
 import re
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from situspace.api.plots import plot_path, plot_trace
+from situspace.api.plots import plot_patches, plot_path, plot_trace
 from situspace.api.run import open_run
 from situspace.api.trace import TRACE_COLUMNS, most_changed
 from situspace.cli.runs import started
@@ -68,14 +68,44 @@ def path(
 
 
 def states(
-    model: str, sentences: list[str], study: str | None, file: str | None, target: str
+    model: str, sentences: list[str], study: str | None, file: str | None, target: str, layer: str
 ) -> None:
     """Write the network's hidden states for some sentences to a .npy file."""
     if not target.endswith(".npy"):
         raise SituspaceError(f"--to {target}: the name should end in .npy")
     lines = filter(str.strip, read_text(Path(file)).split("\n")) if file else ()
     model, study = _find(model, study)
-    array = open_run(study).hidden_states(model, [*sentences, *lines])
+    chosen = int(layer) if re.fullmatch(r"-?\d+", layer) else layer
+    array = open_run(study).hidden_states(model, [*sentences, *lines], chosen)
     with atomic(Path(target)) as scratch, scratch.open("wb") as stream:
         np.save(stream, array)
     print(f"{target}: sentences × words × width = {' × '.join(map(str, array.shape))}")
+
+
+def patch(
+    model: str, base: str, source: str, beside: list[str], study: str | None, plot: str | None
+) -> None:
+    """Print and plot how much of the source's output each of its states recovers in the base."""
+    check_picture(plot)
+    model, study = _find(model, study)
+    run = open_run(study)
+    tables = {name: run.patch(name, base, source) for name in (model, *beside)}
+    for name, table in tables.items():
+        print(f"{name}: the two outputs are {table['difference'][0]:.3g} apart.")
+        shown = table.drop(columns="difference")
+        print(shown.to_string(index=False, float_format="{:z.2f}".format), end="\n\n")
+    words = tables[model].drop_duplicates("position")
+    names = ["", *words["base_word"], "from", *words["source_word"]]
+    picture = Path(plot or _picture(study, "patches", model, names))
+    save_figure(plot_patches(tables), picture)
+    print(f"Plot: {picture}")
+
+
+def explore(models: list[str], study: str | None, target: str | None) -> None:
+    """Write the explorer for some of a study's models."""
+    if target and not target.endswith(".html"):
+        raise SituspaceError(f"--to {target}: the name should end in .html")
+    study = _find(models[0], study)[1] if models else study or started()[-1]
+    page = Path(target or last_run(study).paths.explorer)
+    open_run(study).explore(page, [_find(model, study)[0] for model in models])
+    print(f"Open {page} in a browser. It has {page.stat().st_size / 1e6:.1f} MB.")

@@ -52,6 +52,15 @@ class Examples:
     every_word: bool = False  # whether each word has a target, or only the last
 
     @cached_property
+    def prefixes(self) -> np.ndarray:
+        """Return a number for the prefix that ends at each word, as sentences × words."""
+        numbers, last = np.empty(self.tokens.shape, np.int64), np.zeros(len(self.tokens), np.int64)
+        for place, words in enumerate(self.tokens.T):
+            last = np.unique(last * (self.padding + 1) + words, return_inverse=True)[1]
+            numbers[:, place] = last + place * len(self.tokens)
+        return numbers
+
+    @cached_property
     def _priors(self) -> np.ndarray:
         return self.targets[:, : self.units].mean(axis=1, dtype=float)
 

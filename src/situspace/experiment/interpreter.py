@@ -29,6 +29,9 @@ class Interpreter(Protocol):
     def initial_state(self) -> float:
         """Return the value of every hidden unit before the first word."""
 
+    def change_measure(self, state: str) -> str | None:
+        """Return the name of the measure of how much this state changes, if it has its own."""
+
 
 @dataclass(frozen=True)
 class FunctionInterpreter:
@@ -43,3 +46,6 @@ class FunctionInterpreter:
 
     def hidden_states(self, sentences: Sequence[str]) -> dict[str, np.ndarray]:
         return {}
+
+    def change_measure(self, state: str) -> str | None:
+        return None

@@ -52,22 +52,25 @@ class Item:
         return " ".join(self.words)
 
 
-def read_items(path: Path, language: Language, notes: list[str]) -> list[Item]:
+def read_items(
+    path: Path, language: Language, notes: list[str], state_measures: Sequence[str] = ()
+) -> list[Item]:
     """Read an items file, and append any warnings to `notes`.
 
+    `state_measures` are the further columns that the study's networks add to the results.
     The errors of all rows are raised together, so that the user can correct them at once.
     """
     rows = read_sheet(path, ("sentence",), (*_DESIGN, "probes"), notes).rows
     used = [name for name in _DESIGN if any(row.get(name) for row in rows.values())]
     queries = Queries(language)
-    items, errors = [], []
+    items, errors, results = [], [], _RESULT_COLUMNS.union(state_measures)
     formula = cache(lambda text: to_smtlib(queries.formula(text)))
     for count, (number, row) in enumerate(rows.items(), 1):
         try:
             for name in (name for name in used if not row[name]):
                 raise SituspaceError(f"`{name}` is empty here, but not in other rows")
             words, critical = _parse_starred_sentence(row["sentence"], queries, language)
-            probes = _parse_probes(row.get("probes", ""), formula)
+            probes = _parse_probes(row.get("probes", ""), formula, results)
             others = {name: value for name, value in row.items() if name not in _INPUT_COLUMNS}
             experiment = row.get("experiment", "")
             label = row.get("item") or str(count)
@@ -84,7 +87,7 @@ def read_items(path: Path, language: Language, notes: list[str]) -> list[Item]:
         *_ungrammatical_warnings(dict(zip(rows, items, strict=True)), queries),
     ]
     notes += [f"{path}: {warning}" for warning in warnings]
-    taken = _RESULT_COLUMNS.union(*(item.probes for item in items))
+    taken = results.union(*(item.probes for item in items))
     return [replace(item, others=_rename_clashing_columns(item.others, taken)) for item in items]
 
 
@@ -150,13 +153,13 @@ def _near_duplicate_warnings(items: list[Item]) -> Iterator[str]:
                 yield f"'{first[plain]}' and '{name}' count as two values of `{column}`"
 
 
-def _parse_probes(value: str, formula: Callable[[str], str]) -> dict[str, str]:
+def _parse_probes(value: str, formula: Callable[[str], str], taken: set[str]) -> dict[str, str]:
     """Parse probes of the form `formula` or `name: formula`, separated by `;` or line breaks."""
     probes: dict[str, str] = {}
     for text in filter(None, map(str.strip, value.replace("\n", ";").split(";"))):
         named = re.fullmatch(r"(\w[\w ]*?) *:(.+)", text)
         name, written = named.groups() if named else (text, text)
-        if name in _RESULT_COLUMNS:
+        if name in taken:
             name = f"({name})"
         form = formula(written.strip())
         if probes.setdefault(name, form) != form:

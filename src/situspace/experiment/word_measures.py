@@ -130,12 +130,17 @@ def _measure_block(
     before, after = needed.get_indexer(earlier), needed.get_indexer(texts)
     inputs = needed[1:].tolist()  # The empty prefix sorts first, and the network does not read it.
     outputs = np.vstack([np.ones(space.units), interpreter.interpret(inputs)[:, : space.units]])
-    hidden = interpreter.hidden_states(inputs).get(TOP_STATE, np.full((len(inputs), 1), np.nan))
-    hidden = np.vstack([np.full(hidden.shape[1], interpreter.initial_state), hidden])
+    states = interpreter.hidden_states(inputs)
+
+    def change(state: np.ndarray) -> np.ndarray:
+        """Return 1 − the cosine between the state after each word and the state before it."""
+        state = np.vstack([np.full(state.shape[1], interpreter.initial_state), state])
+        directions = state / np.linalg.norm(state, axis=1, keepdims=True)
+        return 1 - (directions[after] * directions[before]).sum(axis=1)
+
     counts, entropies, meanings = map(np.array, zip(*map(statistics.of, needed), strict=True))
     semantic_entropy, online_entropy = entropy(meanings), entropy(outputs)
     with np.errstate(divide="ignore", invalid="ignore"):
-        directions = hidden / np.linalg.norm(hidden, axis=1, keepdims=True)
         measures = {
             "syntactic_surprisal": np.log(counts[before] / counts[after]),
             "syntactic_entropy_reduction": entropies[before] - entropies[after],
@@ -143,7 +148,10 @@ def _measure_block(
             "semantic_entropy_reduction": semantic_entropy[before] - semantic_entropy[after],
             "online_surprisal": surprisal(outputs[before], outputs[after]),
             "online_entropy_reduction": online_entropy[before] - online_entropy[after],
-            "hidden_change": 1 - (directions[after] * directions[before]).sum(axis=1),
+            "hidden_change": change(states.get(TOP_STATE, np.full((len(inputs), 1), np.nan))),
             "online_entropy": online_entropy[after],
         }
+        for name, state in states.items():
+            if column := interpreter.change_measure(name):
+                measures[column] = change(state)
     return pd.DataFrame(measures), outputs[after]

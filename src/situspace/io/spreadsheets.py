@@ -30,7 +30,8 @@ def parse_sheet(
 ) -> Sheet:
     # Excel may begin the file with a `sep=` line, which does not count as a row.
     text = re.sub(r"\A\"?sep=.\"?\n", "", text)
-    heading = re.compile(rf'(^|[\t;,]|" )[ "]*{required[0]}[ "]*($|[\t;,]| ")', re.IGNORECASE)
+    first = re.escape(required[0])
+    heading = re.compile(rf'(^|[\t;,]|" )[ "]*{first}[ "]*($|[\t;,]| ")', re.IGNORECASE)
     filled = [line for line in text.split("\n") if line.strip()]
     header_line = next(filter(heading.search, filled), "".join(filled[:1]))
     # Only the header decides the separator, because sentences and formulas contain commas.

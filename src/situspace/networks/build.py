@@ -25,6 +25,7 @@ from situspace.networks.lstm import LstmCell
 from situspace.networks.mgu import MguCell
 from situspace.networks.readout import Readout
 from situspace.networks.recurrent import Recurrent
+from situspace.networks.retrieval_integration import RetrievalIntegration
 from situspace.networks.spec import Structure
 from situspace.networks.srn import SrnCell
 
@@ -39,16 +40,21 @@ def build_network(
     vocabulary: Sequence[str],
     outputs: int,
     embeddings: pd.DataFrame | None = None,
+    word_vectors: torch.Tensor | None = None,
 ) -> nn.Module:
     """Return a newly initialised network. The structure must already have a width.
 
-    A pretrained network runs its language model for any text that `embeddings` lacks.
+    A pretrained network runs its language model for any text that `embeddings` lacks. A
+    retrieval–integration network takes `word_vectors`, and else gives each word a unit of its own.
     """
     width, dropout = structure.width, structure.dropout
     assert width, "call with_width first"
     words = len(vocabulary)
     if structure.family == "pretrained":
         return Readout(structure, vocabulary, outputs, Embeddings(structure, embeddings))
+    if structure.retrieves:
+        vectors = torch.eye(words) if word_vectors is None else word_vectors
+        return RetrievalIntegration(structure, vectors, outputs)
     if structure.family == "elman":
         return Elman(structure.layers, words, outputs, width, dropout)
     if structure.family == "bag_of_words":

@@ -9,6 +9,7 @@ from situspace.errors import SituspaceError
 from situspace.networks.build import build_network
 from situspace.networks.custom import users_code
 from situspace.networks.spec import Structure
+from situspace.networks.states import states_of
 
 _TOLERANCE = 1e-4
 
@@ -63,6 +64,21 @@ def check_module(
                 "a sentence gets another answer alone than in a padded batch: leave out the "
                 "positions from `lengths` on, and keep sentences apart in evaluation",
             )
+
+
+def state_names(
+    structure: Structure, vocabulary: list[str], outputs: int, tokens: Tensor, lengths: Tensor
+) -> list[str]:
+    """Return the names of the module's states, and refuse any that cannot be measured."""
+    with users_code(structure.module), torch.no_grad():
+        states = states_of(build_network(structure, vocabulary, outputs).eval(), tokens, lengths)
+    for name, state in states.items():
+        if not (isinstance(state, Tensor) and state.ndim == 3 and state.shape[:2] == tokens.shape):
+            raise SituspaceError(
+                f"{structure.module}: the state {name!r} should be a tensor of the shape "
+                "sentences × words × width"
+            )
+    return list(states)
 
 
 def _check_training_step(

@@ -73,9 +73,12 @@ def code_files(reference: str) -> list[Path]:
 
 
 def module_files(structure: Structure) -> list[Path]:
-    """Return a user's code files, and the files that `options` names singly or as a folder."""
+    """Return a user's code files, and the files that `options` names singly or as a folder.
+
+    A built-in network depends on no file but that of its word vectors.
+    """
     if not structure.module:
-        return []
+        return [structure.word_vector_file] if structure.word_vector_file else []
     return [*code_files(structure.module), *_named_files(structure.options)]
 
 

@@ -67,5 +67,10 @@ class Network(nn.Module):
     def logits(self, states: Tensor) -> Tensor:
         return self.output(self.norm(states))
 
+    def activation(self, logits: Tensor) -> Tensor:
+        """Return the outputs as they are trained. Any outside [0, 1] are clipped when used."""
+        return logits.sigmoid()
+
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
-        return self.logits(at_last_word(self.states(tokens, lengths), lengths)).sigmoid()
+        states = at_last_word(self.states(tokens, lengths), lengths)
+        return self.activation(self.logits(states)).clamp(0, 1)

@@ -1,9 +1,11 @@
 """This module declares the settings that describe a network. It does not import torch."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from situspace.experiment.interpreter import TOP_STATE
 from situspace.io.documents import MapOf, Schema
 from situspace.io.field_types import Lower
 
@@ -16,13 +18,18 @@ Family = Literal[
     "attention",
     "dual",
     "bag_of_words",
+    "retrieval_integration",
     "pretrained",
     "custom",
     "outputs",
 ]
-RECURRENT = ("srn", "elman", "gru", "mgu", "lstm")
+RECURRENT = ("srn", "elman", "gru", "mgu", "lstm", "retrieval_integration")
 DEFAULT_WIDTH = 256  # of a bag of words, and of a pretrained model's readout
 EMBEDDING_KEYS = {"revision", "layer", "pooling", "random_weights"}  # which decide the embeddings
+INTEGRATION_WIDTH = 120  # Brouwer et al. (2021)
+COALS = "coals"
+ERP_MEASURES = {"retrieval": "n400", "integration": "p600"}  # by the state whose change each is
+RETRIEVAL_KEYS = {"word_vectors", "initial_range", "context_gradient", "logistic_output"}
 
 
 class Structure(Schema):
@@ -46,6 +53,11 @@ class Structure(Schema):
     random_weights: bool = False
     preprocessing: Annotated[Literal["standardise", "whiten", "none"], Lower] = "standardise"
     outputs: str | None = None  # the folder with the outputs of a network that ran elsewhere
+    retrieval_width: int = Field(50, ge=1, le=4096)
+    word_vectors: str = Field(COALS, min_length=1)  # or the path of a CSV file
+    initial_range: float = Field(0.15, gt=0, le=10)
+    context_gradient: bool = True  # whether the error goes back to earlier words
+    logistic_output: bool = False
 
     @property
     def attends(self) -> bool:
@@ -53,7 +65,20 @@ class Structure(Schema):
 
     @property
     def has_compiled_step(self) -> bool:
-        return self.family not in ("custom", "pretrained")
+        return self.family not in ("custom", "pretrained", "retrieval_integration")
+
+    @property
+    def retrieves(self) -> bool:
+        return self.family == "retrieval_integration"
+
+    @property
+    def stages(self) -> int:
+        """Return the number of stages of training, each of which takes all the epochs."""
+        return 2 if self.retrieves else 1
+
+    @property
+    def word_vector_file(self) -> Path | None:
+        return None if self.word_vectors == COALS else Path(self.word_vectors)
 
     @property
     def width_step(self) -> int:
@@ -66,6 +91,7 @@ class Structure(Schema):
         if self.outputs or self.family == "outputs":
             return self._check_outputs()
         self._check_pretrained()
+        self._check_retrieval()
         if (self.family == "custom") != (self.module is not None):
             raise ValueError(
                 "give either a `family`, or a `module` such as my_network.py:MyNetwork"
@@ -115,6 +141,25 @@ class Structure(Schema):
         elif self.layers > 1:
             raise ValueError("a readout has 0 or 1 hidden `layers`; `layer` chooses the model's")
 
+    def _check_retrieval(self) -> None:
+        if not self.retrieves:
+            for key in sorted(self._changed() & {"retrieval_width", *RETRIEVAL_KEYS}):
+                raise ValueError(f"`{key}` is for `family: retrieval_integration`")
+            return
+        if self.parameters or self.layers != 1:
+            raise ValueError("give a `width` and a `retrieval_width`, not `parameters` or `layers`")
+        self.width = self.width or INTEGRATION_WIDTH
+        self.word_vectors = COALS if self.word_vectors.lower() == COALS else self.word_vectors
+        if "dropout" not in self.model_fields_set:
+            self.dropout = 0
+
     def structure(self) -> "Structure":
         """Return a plain Structure, without the fields that a subclass adds."""
         return Structure(**self.model_dump(include=set(Structure.model_fields)))
+
+
+def change_measure(structure: Structure, state: str) -> str | None:
+    """Return the column for how much a state changes, if it has one beside `hidden_change`."""
+    if structure.module:
+        return None if state == TOP_STATE else f"{state}_change"
+    return ERP_MEASURES.get(state)

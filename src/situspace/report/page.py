@@ -18,6 +18,8 @@ def render_page(
     tables: Mapping[str, dict[str, Any]],
     images: Mapping[str, bytes],
     warnings: list[str],
+    methods: Mapping[str, Any],
+    has_explorer: bool,
 ) -> str:
     """Return the page's HTML.
 
@@ -42,6 +44,8 @@ def render_page(
         unjudged=unjudged(tables),
         main=main,
         warnings=warnings,
+        methods=methods,
+        has_explorer=has_explorer,
         sections={title: members for title, members in sections.items() if members},
         tables=tables,
         images={name: base64.b64encode(image).decode() for name, image in images.items()},

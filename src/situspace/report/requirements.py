@@ -74,6 +74,9 @@ class Requirements:
         self.no_item_claims = unless(
             ITEM_CLAIMS in study.references, "it needs claims beside the `items` file"
         )
+        human = settings.human
+        self.no_people = unless(human, "it needs `human`")
+        self.no_trials = unless(human and human.subject, "it needs `human` with a `subject`")
         self.no_second_network = unless(
             settings.architectures[1:], "it compares architectures, and the study has one"
         )

@@ -104,12 +104,12 @@ class Results:
             raise SituspaceError(f"{path} is not among this item's inputs in the catalogue")
         return path
 
-    def table(self, name: str) -> pd.DataFrame:
-        """Return one of the run's tables, with only the rows of the study's splits."""
+    def table(self, name: str, of_splits: bool = True) -> pd.DataFrame:
+        """Return one of the run's tables, by default with only the rows of the study's splits."""
         if name not in self._tables:
             rows = read_table(self._declared(self.study.paths.table(name)))
             self._tables[name] = (
-                select(rows, split=self.settings.splits) if "split" in rows else rows
+                select(rows, split=self.settings.splits) if of_splits and "split" in rows else rows
             )
         return self._tables[name]
 

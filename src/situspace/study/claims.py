@@ -18,7 +18,7 @@ from situspace.study.definition import StudyDefinition
 from situspace.study.settings import Settings
 
 ITEM_CLAIMS = "item claims"  # among the study's references
-_NAME_KEYS = r".*\.(experiment|condition|item|word|probe|architecture|group|modifiers)"
+_NAME_KEYS = r".*\.(experiment|condition|item|word|probe|architecture|group|modifiers|people)"
 
 
 def claims_of(study: StudyDefinition, groups: Mapping[str, str]) -> dict[str, Claim]:
@@ -118,17 +118,24 @@ def effect_faults(study: StudyDefinition, language: Language) -> Iterator[str]:
         for item in study.items
         for place, word in enumerate(item.words, 1)
     )
+    human = study.settings.human
     for text, effect in document.validate(Effects).root.items():
+        for name in effect.people:
+            if human and name not in human.responses:
+                hint = suggestion(name, human.responses)
+                yield f"{document.place(text)}: unknown response '{name}'{hint}"
         for selection in effect.cells([*effect.plus, *effect.minus]):
             try:
-                _check_selection(selection, words, language)
+                _check_selection(selection, words, language, study.state_measures)
             except SituspaceError as error:
                 yield f"{document.place(text)}: {error}"
 
 
-def _check_selection(selection: ItemSelection, words: pd.DataFrame, language: Language) -> None:
+def _check_selection(
+    selection: ItemSelection, words: pd.DataFrame, language: Language, state_measures: list[str]
+) -> None:
     known = {key: words[key].unique() for key in ("experiment", "condition", "item", "word")}
-    for key, names in (known | {"measure": WORD_MEASURES}).items():
+    for key, names in (known | {"measure": [*WORD_MEASURES, *state_measures]}).items():
         for name in (name for name in getattr(selection, key) if name not in names):
             raise SituspaceError(f"unknown {key} '{name}'{suggestion(name, names)}")
     if bool(selection.measure) == bool(selection.probe) or (selection.given and selection.measure):

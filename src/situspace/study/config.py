@@ -2,17 +2,23 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from situspace.analysis.mixed_models import PHASES
 from situspace.errors import SituspaceError, raise_all, suggestion
-from situspace.experiment.items import read_items
+from situspace.experiment.examples import vocabulary_of
+from situspace.experiment.human_data import read_human_data
+from situspace.experiment.items import WORD_MEASURES, read_items
 from situspace.io.documents import Document, as_list, read_text
 from situspace.language.design import Design
 from situspace.language.frequencies import read_frequencies
 from situspace.language.load import load_language
+from situspace.language.sentences import Language
+from situspace.language.word_vectors import read_word_vectors
 from situspace.networks.model_files import find_revision
+from situspace.networks.spec import ERP_MEASURES
 from situspace.study.archives import entity_rule
 from situspace.study.claims import ITEM_CLAIMS, claim_faults, effect_faults
 from situspace.study.config_merge import DEFAULTS, read_config
@@ -63,7 +69,7 @@ def load_study(
         settings.spaces = 1
     notes = list(document.notes)
     raise_all(_network_faults(document, settings, notes))
-    items = read_items(Path(settings.items), language, notes) if settings.items else []
+    raise_all(_word_vector_faults(document, settings, language, notes))
     listed = (
         read_frequencies(Path(settings.frequencies), language, notes)
         if settings.frequencies
@@ -71,13 +77,24 @@ def load_study(
     )
     paths = Paths.of(settings.study)
     references = _references(settings, notes)
-    study = StudyDefinition(settings, world_files, paths, references, items, listed, notes)
+    study = StudyDefinition(settings, world_files, paths, references, [], listed, notes)
     if settings.uses_released_models and "release_words.txt" not in study.references:
         raise SituspaceError(f"release: its models are not of the world '{settings.world}'")
     groups = design.tests(bool(settings.draws))
     raise_all(claim_faults(study, {name: group.modifiers for name, group in groups.items()}))
+    study = replace(study, state_measures=_state_measures(document, study))
+    if settings.items:
+        items = read_items(Path(settings.items), language, notes, study.state_measures)
+        study = replace(study, items=items)
     raise_all(effect_faults(study, language))
-    raise_all(_module_faults(document, study))
+    if human := settings.human:
+        names = [*WORD_MEASURES, *study.state_measures]
+        raise_all(
+            f"{document.place('human', 'measures')}: unknown measure '{m}'{suggestion(m, names)}"
+            for m in human.measures
+            if m not in names
+        )
+        read_human_data(human, study.items, notes)
     return study
 
 
@@ -162,8 +179,9 @@ def _conflicts(document: Document, settings: Settings) -> Iterator[str]:
         if (first := settings.architectures[labels.index(label)]) != name:
             yield f"{place}: tables could not tell it from {first}: both have the label '{label}'"
         if regime.engine == "compiled" and not settings.networks[name].has_compiled_step:
-            kind = "module" if settings.networks[name].module else "readout"
-            yield f"{place}: a {kind} has no compiled step: set `engine` to auto"
+            kinds = {"custom": "a module", "pretrained": "a readout"}
+            kind = kinds.get(settings.networks[name].family, "this family")
+            yield f"{place}: {kind} has no compiled step: set `engine` to auto"
         elif regime.engine == "compiled" and regime.device != "cpu":
             yield f"{place}: the compiled engine runs on the CPU only: set `engine` to auto"
     if settings.release and settings.space.source:
@@ -177,6 +195,10 @@ def _conflicts(document: Document, settings: Settings) -> Iterator[str]:
     for key in ("items", "frequencies", "claims"):
         if (path := getattr(settings, key)) and not Path(path).is_file():
             yield f"{document.place(key)}: no such file: {path}"
+    if settings.human and not settings.items:
+        yield f"{document.place('human')}: needs `items`, which are the sentences that people read"
+    if settings.human and not Path(settings.human.file).is_file():
+        yield f"{document.place('human', 'file')}: no such file: {settings.human.file}"
     for section, path in (("sampling", settings.sampling.source), ("space", settings.space.source)):
         if path and not Path(path).is_file():
             yield f"{document.place(section, 'source')}: no such file: {path}"
@@ -198,11 +220,27 @@ def _network_faults(document: Document, settings: Settings, notes: list[str]) ->
                 yield f"{document.place('networks', name, 'model')}: {error}"
 
 
-def _module_faults(document: Document, study: StudyDefinition) -> Iterator[str]:
-    """Yield the faults of users' modules. Other studies are spared the import of torch."""
-    settings = study.settings
-    if custom := [name for name in settings.architectures if settings.networks[name].module]:
-        from situspace.study.module_checks import module_faults
+def _word_vector_faults(
+    document: Document, settings: Settings, language: Language, notes: list[str]
+) -> Iterator[str]:
+    files = {settings.networks[name].word_vector_file: name for name in settings.architectures}
+    for path, name in files.items():
+        if path and path.is_file():
+            read_word_vectors(path, vocabulary_of(list(language.readings)), notes)
+        elif path:
+            place = document.place("networks", name, "word_vectors")
+            yield f"{place}: should be `coals` or a CSV file, and there is no such file: {path}"
 
-        for name, cause in module_faults(study, custom):
-            yield f"{document.place('networks', name, 'module')}: {cause}"
+
+def _state_measures(document: Document, study: StudyDefinition) -> list[str]:
+    """Return the measures of the networks' named states, and check users' modules on the way."""
+    networks = {name: study.settings.networks[name] for name in study.settings.architectures}
+    measures = [*ERP_MEASURES.values()] if any(n.retrieves for n in networks.values()) else []
+    if custom := [name for name, network in networks.items() if network.module]:
+        from situspace.study.module_checks import module_faults  # torch is slow to import
+
+        raise_all(
+            f"{document.place('networks', name, 'module')}: {cause}"
+            for name, cause in module_faults(study, custom, measures)
+        )
+    return list(dict.fromkeys(measures))

@@ -22,6 +22,7 @@ class StudyDefinition:
     items: list[Item] = field(default_factory=list)
     frequencies: dict[str, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # warnings about the study's own files
+    state_measures: list[str] = field(default_factory=list)  # of named states, such as n400
 
     @property
     def groups(self) -> dict[str, dict[str, Any]]:
@@ -43,6 +44,7 @@ class StudyDefinition:
             "items": [vars(item) for item in self.items],
             "frequencies": self.frequencies,
             "notes": self.notes,
+            "state_measures": self.state_measures,
         }
 
     @classmethod
@@ -57,4 +59,5 @@ class StudyDefinition:
             [Item(**fields) for fields in record.get("items", [])],
             record.get("frequencies", {}),
             record.get("notes", []),
+            record.get("state_measures", []),
         )

@@ -41,7 +41,8 @@ class Identities:
     def _version(self, component: str) -> int:
         return OBJECTIVES[component].version if component in OBJECTIVES else VERSIONS[component]
 
-    def _contents(self, path: str | Path) -> str:
+    def contents(self, path: str | Path) -> str:
+        """Return a digest of a user's file, and remember it in `files`."""
         if str(path) not in self.files:
             self.files[str(path)] = contents(path)
         return self.files[str(path)]
@@ -56,7 +57,7 @@ class Identities:
         soft = sorted((to_smtlib(condition), factor) for condition, factor in self.world.soft)
         sampling = self._settings.sampling
         changed = sampling.model_dump(exclude_defaults=True)
-        changed |= {"source": sampling.source and self._contents(sampling.source)}
+        changed |= {"source": sampling.source and self.contents(sampling.source)}
         if stated := [statement.describe() for statement in self.world.statements]:
             changed |= {"probabilities": (stated, self._version("probabilities"))}
         return digest(
@@ -74,7 +75,7 @@ class Identities:
         if self.release_vectors:
             return digest(self.constraints, self.release_vectors)
         if space.source:
-            return digest(self.constraints, self._contents(space.source), changed.get("names"))
+            return digest(self.constraints, self.contents(space.source), changed.get("names"))
         if space.kind == "situations":
             meanings = self.evaluation if space.witnesses == "sentences" else self._meanings
             shape: list[object] = [space.units, space.witnesses, index]
@@ -151,8 +152,8 @@ class Identities:
 
     def _module_digests(self, model: ModelKey) -> list[str] | None:
         if self._settings.networks[model.architecture].outputs:
-            return [self._contents(outputs_file(self._settings, model))]
-        return [self._contents(path) for path in self.module_files(model.architecture)]
+            return [self.contents(outputs_file(self._settings, model))]
+        return [self.contents(path) for path in self.module_files(model.architecture)]
 
     def embeddings(self, trial: Trial) -> str:
         """Return the identity of a pretrained network's embeddings, whatever is read from them."""

@@ -12,7 +12,8 @@ from situspace.language.corpus import build_corpus
 from situspace.language.draws import with_draws
 from situspace.networks.build import with_width
 from situspace.networks.custom import load_class
-from situspace.networks.module_check import check_module
+from situspace.networks.module_check import check_module, state_names
+from situspace.networks.spec import change_measure
 from situspace.study.definition import StudyDefinition
 from situspace.study.identities import Identities
 from situspace.training.checkpoint import plain_torch
@@ -21,8 +22,10 @@ from situspace.world.solver import Solver
 _SENTENCES = 6
 
 
-def module_faults(study: StudyDefinition, architectures: list[str]) -> Iterator[tuple[str, str]]:
-    """Yield each faulty network, with the cause."""
+def module_faults(
+    study: StudyDefinition, architectures: list[str], measures: list[str]
+) -> Iterator[tuple[str, str]]:
+    """Yield each faulty network with the cause, and add those of its named states to `measures`."""
     settings, identities = study.settings, Identities(study)
     corpus = build_corpus(identities.language, identities.design, Solver(identities.world))
     if settings.draws:
@@ -45,5 +48,7 @@ def module_faults(study: StudyDefinition, architectures: list[str]) -> Iterator[
                 structure = with_width(trials[0].structure, vocabulary, units)
                 for entities in {OBJECTIVES[trial.objective].entities for trial in trials}:
                     check_module(structure, vocabulary, units * (1 + entities), *batch, lone)
+                states = state_names(structure, vocabulary, units, *batch) if settings.items else []
+            measures += filter(None, (change_measure(structure, state) for state in states))
         except SituspaceError as error:
             yield name, str(error)

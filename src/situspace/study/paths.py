@@ -97,5 +97,13 @@ class Paths:
         return self.report / "archive"
 
     @property
+    def explorer(self) -> Path:
+        return self.report / "explore.html"
+
+    @property
+    def methods(self) -> Path:
+        return self.report / "methods.md"
+
+    @property
     def page(self) -> Path:
         return self.report / "index.html"

@@ -58,7 +58,8 @@ def describe_progress(study: StudyDefinition, to_train: dict[str, str], jobs: in
         record = read_progress(study.paths, model)
         record = record if identity in record.values() else {}
         regime = settings.training_config(model.architecture)
-        wanted[model] = regime.epochs * len(regime.peak_rate)
+        stages = settings.networks[model.architecture].stages
+        wanted[model] = regime.epochs * len(regime.peak_rate) * stages
         done[model] = (
             wanted[model] if (study.paths.store / identity).is_dir() else record.get("epochs", 0)
         )

@@ -17,6 +17,7 @@ from pydantic import (
 
 from situspace.analysis.formula_check import check_formula
 from situspace.errors import suggestion
+from situspace.experiment.human_settings import HumanSettings
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.io.documents import ListOf, MapOf, Schema, as_list
 from situspace.io.field_types import Count, Lower, NotNegative, OptionalPath
@@ -136,6 +137,7 @@ class Settings(Schema):
     readings: Annotated[Literal["first", "each"], Lower] = "first"
     frequencies: OptionalPath = None
     items: OptionalPath = None
+    human: HumanSettings | None = None
     claims: OptionalPath = None
     statistics: Statistics = Statistics()
     release: OptionalPath = None
@@ -237,10 +239,18 @@ class Settings(Schema):
         )
 
     def structure_of(self, architecture: str) -> Structure:
-        """Return the network's structure. Attention that is taught at every word is causal."""
-        structure = self.networks[architecture].structure()
-        if structure.attends and self.training_of(architecture)["targets_at"] == "every_word":
+        """Return the network's structure, with what its training calls for.
+
+        Attention that is taught at every word is causal, and cross-entropy needs logistic outputs.
+        """
+        structure, training = (
+            self.networks[architecture].structure(),
+            self.training_of(architecture),
+        )
+        if structure.attends and training["targets_at"] == "every_word":
             structure.causal = True
+        if structure.retrieves and training["loss"] == "cross_entropy":
+            structure.logistic_output = True
         return structure
 
     def training_config(self, architecture: str, split: int | None = None) -> TrainingConfig:

@@ -16,15 +16,15 @@ from torch import Tensor, nn
 
 from situspace.errors import SituspaceError
 from situspace.experiment.examples import encode
-from situspace.experiment.interpreter import TOP_STATE
 from situspace.io.digests import digest
 from situspace.io.files import FORMAT_VERSION, atomic, check_version, reading
 from situspace.networks.build import build_network
 from situspace.networks.custom import users_code
 from situspace.networks.elman import CONTEXT
-from situspace.networks.network import Network, at_last_word
+from situspace.networks.network import at_last_word
 from situspace.networks.readout import Readout
-from situspace.networks.spec import Structure
+from situspace.networks.spec import Structure, change_measure
+from situspace.networks.states import states_of
 
 
 @contextmanager
@@ -68,14 +68,19 @@ class Checkpoint:
         return replace(self, structure=self.structure.model_copy(update={"model": model}))
 
     def network(self) -> nn.Module:
-        network = build_network(self.structure, self.vocabulary, self.outputs, self.embeddings)
+        inputs = self.embeddings, self.weights.get("word_vectors")
+        network = build_network(self.structure, self.vocabulary, self.outputs, *inputs)
         network.load_state_dict(self.weights)
         if isinstance(network, Readout):
             network.require_same_model()
         return network.eval()
 
+    def encode(self, sentences: Sequence[str]) -> tuple[Tensor, Tensor]:
+        tokens, lengths = encode(sentences, self.vocabulary)
+        return torch.from_numpy(tokens).long(), torch.from_numpy(lengths).long()
+
     def _batches(self, sentences: Sequence[str]) -> Iterator[tuple[Tensor, Tensor]]:
-        tokens, lengths = (torch.from_numpy(a).long() for a in encode(sentences, self.vocabulary))
+        tokens, lengths = self.encode(sentences)
         return zip(tokens.split(512), lengths.split(512), strict=True)
 
     def interpret(self, sentences: Sequence[str]) -> np.ndarray:
@@ -86,7 +91,10 @@ class Checkpoint:
 
     @property
     def initial_state(self) -> float:
-        return CONTEXT if self.structure.family == "elman" else 0
+        return CONTEXT if self.structure.family == "elman" or self.structure.retrieves else 0
+
+    def change_measure(self, state: str) -> str | None:
+        return change_measure(self.structure, state)
 
     def hidden_states(self, sentences: Sequence[str]) -> dict[str, np.ndarray]:
         batches = self._batches(sentences)
@@ -97,16 +105,7 @@ class Checkpoint:
 
 
 def _last_states(network: nn.Module, tokens: Tensor, lengths: Tensor) -> dict[str, Tensor]:
-    """Return the named states at the last word.
-
-    A user's module has only the top state, and only if it defines a method `states`.
-    """
-    named = {}
-    if isinstance(network, Network):
-        named = network.named_states(tokens, lengths)
-        named[TOP_STATE] = named[network.top_state]
-    elif callable(states := getattr(network, "states", None)):
-        named[TOP_STATE] = states(tokens, lengths)
+    named = states_of(network, tokens, lengths)
     return {name: at_last_word(values, lengths) for name, values in named.items()}
 
 

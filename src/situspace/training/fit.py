@@ -3,15 +3,19 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 import torch
 
-from situspace.experiment.examples import Examples, make_examples, vocabulary_of
+from situspace.experiment.examples import Examples, frequencies, make_examples, vocabulary_of
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.experiment.splits import Partition
+from situspace.io.digests import derive_seed
+from situspace.language.word_vectors import coals, read_word_vectors, with_identifiers
 from situspace.networks.build import build_network, with_width
 from situspace.networks.custom import users_code
 from situspace.networks.readout import Readout
+from situspace.networks.retrieval_integration import RetrievalIntegration
 from situspace.networks.spec import Structure
 from situspace.space.vectors import Space
 from situspace.training.checkpoint import Checkpoint, plain_torch
@@ -52,18 +56,19 @@ def fit(
         structure = with_width(trial.structure, vocabulary, space.units)
         run = _TrainingRun(trial, structure, vocabulary, sentences, examples, embeddings)
         state_store = state_store or StateStore()
-        states = [run.train(rate, state_store) for rate in trial.regime.peak_rate]
-    best = max(states, key=lambda state: state.best_score)
+        runs = [run.train(rate, state_store) for rate in trial.regime.peak_rate]
+    stages = max(runs, key=lambda stages: stages[-1].best_score)
+    best = stages[-1]
     weights = {name: torch.from_numpy(array) for name, array in best.best_weights.items()}
-    history = pd.DataFrame(best.history, dtype="float32")
+    # The epochs are counted on through the stages.
+    epoch = sum(state.epochs for state in stages[:-1]) + best.best_epoch
+    history = pd.DataFrame([row for state in stages for row in state.history], dtype="float32")
     history.insert(0, "epoch", range(1, len(history) + 1))
     outputs = examples.targets.shape[1]
     return Fitted(
-        Checkpoint(
-            structure, vocabulary, outputs, best.best_epoch, weights, trial.identity, embeddings
-        ),
-        history.assign(peak_rate=best.schedule.peak, best=history["epoch"] == best.best_epoch),
-        [(state.schedule.peak, state.best_score) for state in states],
+        Checkpoint(structure, vocabulary, outputs, epoch, weights, trial.identity, embeddings),
+        history.assign(peak_rate=best.schedule.peak, best=history["epoch"] == epoch),
+        [(last.schedule.peak, last.best_score) for *_, last in runs],
     )
 
 
@@ -82,16 +87,45 @@ class _TrainingRun:
     def partition(self) -> Partition:
         return self.trial.partition(self.sentences)
 
-    def train(self, rate: float, state_store: StateStore) -> State:
-        """Train the network with this peak rate, and return the final state."""
-        regime = self.trial.regime
+    def _word_vectors(self, seed: int) -> torch.Tensor | None:
+        if not self.structure.retrieves:
+            return None
+        if path := self.structure.word_vector_file:
+            return torch.tensor(read_word_vectors(path, self.vocabulary, [])).float()
+        heard = self.trial.trained_on(self.sentences)
+        bits = coals(zip(heard["sentence"], frequencies(heard), strict=True), self.vocabulary)
+        rng = np.random.default_rng(derive_seed(seed, "identifiers"))
+        return torch.tensor(with_identifiers(bits, rng)).float()
+
+    def train(self, rate: float, state_store: StateStore) -> list[State]:
+        """Train the network with this peak rate, and return the final state of each stage."""
         seed = self.trial.network_seed(self.structure)
         torch.manual_seed(seed)
-        outputs, wanted = self.examples.targets.shape[1], regime.engine
-        network = build_network(self.structure, self.vocabulary, outputs, self.embeddings)
+        outputs, word_vectors = self.examples.targets.shape[1], self._word_vectors(seed)
+        network = build_network(
+            self.structure, self.vocabulary, outputs, self.embeddings, word_vectors
+        )
         if isinstance(network, Readout):
             network.fit_preprocessing(self.trial.trained_on(self.sentences)["sentence"].tolist())
-            wanted = "torch"
+        if not isinstance(network, RetrievalIntegration):
+            return [self._train_stage(network, rate, seed, state_store)]
+        network.enter_stage(1)
+        first = self._train_stage(network, rate, seed, state_store)
+        network.load_state_dict({name: torch.tensor(w) for name, w in first.best_weights.items()})
+        network.enter_stage(2)
+        return [first, self._train_stage(network, rate, seed, state_store, first)]
+
+    def _train_stage(
+        self,
+        network: torch.nn.Module,
+        rate: float,
+        seed: int,
+        state_store: StateStore,
+        after: State | None = None,
+    ) -> State:
+        regime = self.trial.regime
+        # A user's module gets a note that it is not compiled, and a built-in family needs none.
+        wanted = "torch" if isinstance(network, Readout | RetrievalIntegration) else regime.engine
         batch = regime.batch(len(self.partition.training))
         optimisation = Optimisation(
             batch,
@@ -107,7 +141,7 @@ class _TrainingRun:
         steps = -(-len(self.partition.training) // batch)
         warmup = regime.warmup_epochs * steps
         schedule = Schedule(rate, regime.minimum_rate, warmup, steps, regime.patience)
-        state = state_store.start(schedule, engine.name)
+        state = state_store.start(schedule, engine.name, after)
         trainer = Trainer(engine, self.examples, self.partition, batch, regime.validation, seed)
         with users_code(self.structure.module):
             trainer.run(state, regime.epochs, state_store.save, state_store.save_seconds)

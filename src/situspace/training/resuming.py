@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from hashlib import sha256
 from pathlib import Path
 
 from situspace.io.digests import digest
@@ -51,9 +52,11 @@ class StateFiles(StateStore):
         """Return the digests of all versions of the source that have trained the model."""
         return "+".join(sorted({code for state in self.states for code in state.code}))
 
-    def start(self, schedule: Schedule, engine: str) -> State:
+    def start(self, schedule: Schedule, engine: str, after: State | None = None) -> State:
         """Return the saved state for this peak rate and engine, or a new one if none is usable."""
         name = state_name(self._trial, self._data_checksum, schedule.peak, engine)
+        if after:  # a later stage is of use only with the very weights that it started from
+            name += digest([sha256(w.tobytes()).hexdigest() for w in after.best_weights.values()])
         epochs = self._trial.regime.epochs
         state = State(name, schedule)
         # A state with too many epochs cannot be resumed. It is kept, and the second path is used.

@@ -46,7 +46,8 @@ class StateStore:
 
     save_seconds = float("inf")
 
-    def start(self, schedule: Schedule, engine: str) -> State:
+    def start(self, schedule: Schedule, engine: str, after: State | None = None) -> State:
+        """Return the state of a stage of training, which may come `after` another stage."""
         return State("", schedule)
 
     def save(self, state: State) -> None:

@@ -10,7 +10,7 @@ from situspace.experiment.objectives import OBJECTIVES
 from situspace.experiment.splits import Partition, partition
 from situspace.io.digests import derive_seed, digest
 from situspace.io.documents import parse_scalar
-from situspace.networks.spec import EMBEDDING_KEYS, Structure
+from situspace.networks.spec import EMBEDDING_KEYS, RETRIEVAL_KEYS, Structure
 from situspace.training.config import TrainingConfig
 
 
@@ -69,7 +69,7 @@ class Trial(BaseModel):
         space_index: The number of the model's space among the study's spaces, from 0.
         versions: The version of each component that the trained model depends on.
         module_files: The digests of a user's module and of the files that it uses, or the digest
-            of a file of outputs.
+            of a file of outputs or of word vectors.
 
     Example:
         >>> import situspace
@@ -106,8 +106,11 @@ class Trial(BaseModel):
     def describe(self) -> dict[str, Any]:
         """Return the values that the identity is a digest of. They include no names or labels."""
         structure, regime = self.structure, self.regime
-        # A pretrained model is known by its revision, and outputs by their digest.
-        network = structure.model_dump(exclude_defaults=True, exclude={"model", "outputs"})
+        # A pretrained model is known by its revision, and a file by its digest.
+        paths = {"model", "outputs", "word_vectors"}
+        network = structure.model_dump(exclude_defaults=True, exclude=paths)
+        if structure.word_vector_file:
+            network |= {"word_vectors": self.module_files}
         if structure.module:
             network |= {"options": parse_scalar(structure.options)}
             network |= {"module_files": self.module_files}
@@ -137,7 +140,7 @@ class Trial(BaseModel):
         Variants of a network that differ only in their training start from the same weights.
         """
         ignored = {"dropout", "module", "causal", "model", "preprocessing", *EMBEDDING_KEYS}
-        shape = structure.model_dump(exclude_defaults=True, exclude=ignored)
+        shape = structure.model_dump(exclude_defaults=True, exclude=ignored | RETRIEVAL_KEYS)
         condition = [self.objective != "truth", self.key.split, self.key.seed]
         return derive_seed(self.study_seed, "model", shape, condition)
 

@@ -166,9 +166,12 @@ class Display(logging.Filter):
             self._warn()
             for item in asked:
                 self._say(f"Wrote {', '.join(map(str, paths.item_files(item.kind, item.name)))}")
+            pages = {"explore": paths.explorer, "methods": paths.methods}
+            for path in (written := [path for n, path in pages.items() if n in self._targets]):
+                self._say(f"Wrote {path}")
             if whole:
                 self._say(f"The report is {paths.page}")
-            elif not asked:
+            elif not (asked or written):
                 folder = paths.archive if "archive" in self._targets else paths.run
                 self._say(f"Done. The results are in {folder}")
 

@@ -101,6 +101,7 @@ class Pipeline:
         steps = self._world() | self._spaces() | self._embeddings() | models | self._audits()
         steps |= self._gathered(digest({name: step.identity for name, step in models.items()}))
         steps |= self._measured(steps["histories"]) if self.study.items else {}
+        steps |= self._people(steps["measures"].identity) if self.study.items else {}
         return steps | self._statistics(steps["gather_scores"].identity)
 
     def _digests(self, *paths: str | Path | None) -> dict[str, str]:
@@ -316,7 +317,7 @@ class Pipeline:
         }
 
     @property
-    def _r_versions(self) -> Path:
+    def r_versions(self) -> Path:
         return self.paths.run / "statistics" / "versions.json"
 
     def _measured(self, histories: Step) -> Steps:
@@ -330,7 +331,7 @@ class Pipeline:
             )
         identity = digest(histories.identity, items, self.identities.samples)
         # With held-out sentences, their statistics record R's versions.
-        versions: Files = {} if self.settings.tested_splits else {"versions": self._r_versions}
+        versions: Files = {} if self.settings.tested_splits else {"versions": self.r_versions}
         return steps | {
             "measures": _scoring_step(
                 "gather.join_measures",
@@ -349,6 +350,19 @@ class Pipeline:
             ),
         }
 
+    def _people(self, measures: str) -> Steps:
+        if not (human := self.settings.human):
+            return {}
+        data = digest(self.identities.contents(human.file), self.identities.items)
+        data = digest(data, human.model_dump(exclude={"file", "source"}))
+        step = partial(_statistics_step, user_files=self._digests(human.file))
+        steps = {"human_means": step("human.average", data, outputs=self.tables("human_means"))}
+        if human.subject:
+            outputs: Files = {n: self.paths.statistics(f"human_{n}") for n in ("fits", "fitted")}
+            identity = digest(data, measures)
+            steps["human_fits"] = step("human.regress", identity, self.tables("measures"), outputs)
+        return steps
+
     def _statistics(self, scores: str) -> Steps:
         steps: Steps = {}
         for response, phases in PHASES_OF.items() if self.settings.tested_splits else ():
@@ -364,7 +378,7 @@ class Pipeline:
                 "statistics.join_fits",
                 digest([fit.identity for fit in fits.values()]),
                 {"fits": [fit.writes[0] for fit in fits.values()]},
-                outputs if prefix else outputs | {"versions": self._r_versions},
+                outputs if prefix else outputs | {"versions": self.r_versions},
             )
         return steps
 

@@ -10,6 +10,7 @@ from situspace.errors import SituspaceError
 from situspace.io.digests import digest
 from situspace.io.revision import revision
 from situspace.report.catalogue import catalogue
+from situspace.report.explorer.page import NO_MODELS
 from situspace.store.stamps import Record
 from situspace.study.archives import open_destination
 from situspace.study.definition import StudyDefinition
@@ -34,6 +35,8 @@ _TARGETS = {
     "measures": "Measure the study's items word by word; needs no R",
     "fidelity": "How faithful the spaces are to the world",
     "statistics": "The ANOVA, Tukey and entity-effect tables as parquet",
+    "methods": "A paragraph on the study's methods, in methods.md",
+    "explore": "A page that shows what the networks believe, word by word; needs no R",
     "archive": "Add the finished models to reports/<study>/archive/",
 }
 
@@ -65,6 +68,8 @@ class Plan(Pipeline):
         """Return a step that is wanted, or say before any job why the study cannot have it."""
         if name == "archive":
             open_destination(self.study, self.identities)
+        if name == "explore" and name not in self.steps:
+            raise SituspaceError(f"the study '{self.settings.study}' has no explorer: {NO_MODELS}.")
         if name not in self.steps:
             item = self.items[name.split()[-1]]
             study = self.settings.study
@@ -76,7 +81,8 @@ class Plan(Pipeline):
         if name == "scores":
             return [self.paths.table("scores"), self.paths.table("fidelity"), *self.measures]
         if name == "all":
-            whole = [n for n in ("page", "statistics", "shortfall_statistics") if n in self.steps]
+            wanted = ("page", "methods", "explore", "statistics", "shortfall_statistics")
+            whole = [name for name in wanted if name in self.steps]
             shown = [item.name for item in self.items.values() if item.shown and not item.lacking]
             files = [self.steps[n].writes for n in whole] + [self.target(n) for n in shown]
             return [path for paths in files for path in paths]

@@ -1,12 +1,16 @@
 """Each table and figure of the report is a step, and so is the page that shows them."""
 
+from dataclasses import replace
+from pathlib import Path
+
 from situspace.io.digests import digest, file_checksum
 from situspace.io.fingerprints import fingerprint
 from situspace.io.locations import PACKAGE
+from situspace.report.explorer.page import SOURCES, usual_models
 from situspace.report.report_item import ReportItem
 from situspace.study.claims import ITEM_CLAIMS
 from situspace.workflow.pipeline import Pipeline
-from situspace.workflow.steps import Activity, Step, Steps
+from situspace.workflow.steps import Activity, Files, Step, Steps
 
 # These settings say how or where to work, or reach an item through its inputs.
 _NOT_SHOWN = {"world", "networks", "training", "release", "archive", "retrain"}
@@ -29,7 +33,53 @@ def report_steps(pipeline: Pipeline, items: dict[str, ReportItem], earlier: Step
             Activity.REPORT,
             code=digest(job, fingerprint(item.maker_module.removeprefix("situspace."))),
         )
+    steps |= {"methods": _methods(pipeline, items, made, shown)} | _explorer(pipeline, made)
     return steps | {"page": _page(pipeline, items, earlier | steps)}
+
+
+def _methods(
+    pipeline: Pipeline, items: dict[str, ReportItem], made: dict[Path, str], shown: str
+) -> Step:
+    """The paragraph names an analysis only if the report has it, and so waits for it."""
+    paths, settings = pipeline.paths, pipeline.settings
+    analyses = {
+        "groups": ("selection", settings.tested_splits),
+        "contrasts": ("item_contrasts", not items["table_contrasts"].lacking),
+        "trials": ("human_fits", not items["table_human_slopes"].lacking),
+    }
+    inputs: Files = {key: paths.statistics(name) for key, (name, has) in analyses.items() if has}
+    inputs |= {"r_versions": pipeline.r_versions} if inputs.keys() - {"trials"} else {}
+    inputs |= pipeline.tables("corpus") | {"spaces": pipeline.spaces}
+    outputs: Files = {"part": paths.page_part("methods"), "text": paths.methods}
+    step = Step("methods.run", "", inputs, outputs, {"archived": len(pipeline.archived)})
+    told = [settings.world, bool(settings.release), settings.from_release, step.arguments]
+    results = [made[path] for path in (*step.reads, paths.table("histories"))]
+    identity = digest(shown, told, results, pipeline.identities.items)
+    return replace(step, identity=identity, activity=Activity.REPORT)
+
+
+def _explorer(pipeline: Pipeline, made: dict[Path, str]) -> Steps:
+    if not (trials := usual_models(pipeline.local_trials.values())):
+        return {}
+    paths, known = pipeline.paths, pipeline.identities
+    checkpoints = [paths.trained(trial)[1] for trial in trials]
+    spaces = [paths.space(trial.space_index) for trial in trials]
+    labels = [pipeline.settings.label(trial.key.architecture) for trial in trials]
+    labels += [group.label or name for name, group in known.groups.items()]
+    items = [item.sentence for item in pipeline.study.items]
+    models = [(str(trial), made[path]) for trial, path in zip(trials, checkpoints, strict=True)]
+    modules = (path for trial in trials for path in known.module_files(trial.key.architecture))
+    step = Step(
+        "explore.run",
+        digest(pipeline.settings.study, models, labels, items, known.corpus),
+        pipeline.tables("corpus") | {"checkpoints": checkpoints, "spaces": spaces},
+        {"part": paths.page_part("explore"), "page": paths.explorer},
+        {"trials": trials},
+        Activity.REPORT,
+        code=digest(fingerprint("workflow.jobs.explore"), [*map(file_checksum, SOURCES)]),
+        user_files={str(path): known.contents(path) for path in modules},
+    )
+    return {"explore": step}
 
 
 def _shown_settings(pipeline: Pipeline) -> str:
@@ -66,9 +116,11 @@ def _page(pipeline: Pipeline, items: dict[str, ReportItem], earlier: Steps) -> S
         {
             "parts": [paths.page_part(item.name) for item in present],
             "images": [paths.item_files("figure", name)[-1] for name in figures],
+            "methods": paths.page_part("methods"),
         },
         {"part": paths.page_part("index"), "page": paths.page},
-        activity=Activity.REPORT,
+        {"has_explorer": "explore" in earlier},
+        Activity.REPORT,
         after=[paths.table("histories")],  # it warns of models that have not learnt
         code=digest(fingerprint("workflow.jobs.page"), template),
     )

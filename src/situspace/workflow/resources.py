@@ -12,6 +12,7 @@ _TOKENS_IN_EPOCH = 60_000
 _SCORING_MINUTES = 0.1
 _SLOW_FLOPS = {"compiled": 2e10, "torch": 3e9}
 _MATRICES = {"srn": 1, "elman": 1, "mgu": 4, "gru": 6, "lstm": 8, "bag_of_words": 1}
+_MATRICES |= {"retrieval_integration": 2}
 
 Resource = Callable[[Any, int], int]
 
@@ -27,7 +28,9 @@ def _parameters(network: Structure) -> int:
 
 def expected_minutes(trial: Trial, trains: bool) -> float:
     """Return a generous estimate of the time to score a model, and perhaps to train it first."""
-    epochs = trial.regime.epochs * len(trial.regime.peak_rate) if trains else 0
+    epochs = (
+        trial.regime.epochs * len(trial.regime.peak_rate) * trial.structure.stages if trains else 0
+    )
     work = 6 * _parameters(trial.structure) * _TOKENS_IN_EPOCH * epochs
     return _SCORING_MINUTES + work / _SLOW_FLOPS[trial.engine] / 60
 

@@ -9,9 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from situspace.analysis.item_contrasts import NETWORK, at_critical_word
+from situspace.analysis.item_contrasts import NETWORK, at_critical_word, measures_of
 from situspace.analysis.summaries import over_seeds
-from situspace.experiment.items import NETWORK_MEASURES
 from situspace.report.general.item_tables import probes_of, title_of
 from situspace.report.general.summary_figures import whiskers
 from situspace.report.results import Results, select
@@ -39,14 +38,15 @@ def _say_what_is_left_out(figure: Figure, count: int) -> None:
 @styled
 def conditions(results: Results) -> Figure:
     """Plot each condition's mean of each network measure at the critical word."""
-    critical = at_critical_word(results.table("measures"), [*NETWORK_MEASURES, "exact_surprisal"])
+    measures = measures_of(results.table("measures"), results.study.state_measures)
+    critical = at_critical_word(results.table("measures"), [*measures, "exact_surprisal"])
     cells = [
         (": ".join(filter(None, [name, condition])), index, rows)
         for index, (name, experiment) in enumerate(_experiments(results, critical))
         for condition, rows in experiment.groupby("condition", sort=False)
     ]
-    figure, grid = panels(1, 3, (3.4, 0.6 + 0.27 * len(cells)), sharey=True)
-    for axes, measure in zip(grid[0], NETWORK_MEASURES, strict=True):
+    figure, grid = panels(1, len(measures), (3.4, 0.6 + 0.27 * len(cells)), sharey=True)
+    for axes, measure in zip(grid[0], measures, strict=True):
         for place, (_, index, rows) in enumerate(cells):
             shade = PALETTE[(2, 3)[index % 2]]
             mean = over_seeds(rows, ["condition"], measure)
@@ -97,11 +97,12 @@ def _line(axes: Axes, rows: pd.DataFrame, column: str, rank: int, label: str) ->
 def words(results: Results) -> Figure:
     """Plot each network measure word by word, with a line for each condition."""
     experiments = _experiments(results, results.table("measures"))
-    figure, grid = panels(min(len(experiments), MOST_ROWS), 3, (4.1, 2.5))
+    measures = measures_of(results.table("measures"), results.study.state_measures)
+    figure, grid = panels(min(len(experiments), MOST_ROWS), len(measures), (4.1, 2.5))
     _say_what_is_left_out(figure, len(experiments))
     for row, (name, experiment) in zip(grid, experiments, strict=False):
         experiment = _aligned(experiment)
-        for axes, measure in zip(row, NETWORK_MEASURES, strict=True):
+        for axes, measure in zip(row, measures, strict=True):
             for rank, (condition, rows) in enumerate(experiment.groupby("condition", sort=False)):
                 _line(axes, rows, measure, rank, condition)
             _label_words(axes, experiment)

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from situspace.analysis.claims import NO_VERDICT, interval
-from situspace.analysis.effects import effect_by_model
-from situspace.analysis.item_contrasts import NETWORK, at_critical_word
+from situspace.analysis.effects import Effect, effect_by_model, peoples_effect
+from situspace.analysis.item_contrasts import NETWORK, at_critical_word, measures_of
 from situspace.analysis.summaries import over_seeds
-from situspace.experiment.items import LANGUAGE_MEASURES, NETWORK_MEASURES
+from situspace.experiment.items import LANGUAGE_MEASURES
 from situspace.language.queries import Queries
 from situspace.report.general.finding_tables import claimed_range, needs_note
-from situspace.report.results import Results
+from situspace.report.results import Results, select
 from situspace.report.table import Table
 from situspace.report.wording import replicate_note
 from situspace.space.vectors import Space, inference
@@ -27,7 +27,8 @@ _EXACT_NOTES = {
 
 
 def title_of(measure: str) -> str:
-    return {"hidden_change": "hidden-state change"}.get(measure, measure.replace("_", " "))
+    titles = {"hidden_change": "hidden-state change", "n400": "N400", "p600": "P600"}
+    return titles.get(measure, measure.replace("_", " "))
 
 
 def probes_of(results: Results) -> list[str]:
@@ -51,8 +52,9 @@ def _keys(rows: list[dict[str, Any]], last: str) -> int:
 
 def conditions(results: Results, of_network: bool) -> Table:
     """Tabulate each condition's means at the critical word, of the network or of the language."""
-    columns: list[str] = list(NETWORK_MEASURES if of_network else LANGUAGE_MEASURES)
     measures = results.table("measures")
+    columns = measures_of(measures, results.study.state_measures)
+    columns = columns if of_network else list(LANGUAGE_MEASURES)
     has_exact = measures["exact_surprisal"].notna().any()
     columns = [name for name in columns if name != "exact_surprisal"]
     critical = at_critical_word(measures, [*columns, "exact_surprisal"])
@@ -109,6 +111,14 @@ def contrasts(results: Results) -> Table:
     return Table(rows, _keys(rows, "Contrast"), formats, "+.3f", notes)
 
 
+def _peoples_effects(results: Results, effect: Effect) -> str | None:
+    """Return the same contrast in each of the responses that the effect names."""
+    means = results.table("human_means")
+    values = {name: peoples_effect(select(means, response=name), effect) for name in effect.people}
+    shown = (f"{name}: {value:+z.2f}" for name, value in values.items() if np.isfinite(value))
+    return "; ".join(shown) or None
+
+
 def effects(results: Results) -> Table:
     """Tabulate each claimed effect with its verdict, and the share of models that show it."""
 
@@ -129,6 +139,8 @@ def effects(results: Results) -> Table:
             row |= {"Claimed": claimed_range(effect)}
             if any(other.paper is not None for other in claims.values()):
                 row["Paper's"] = effect.paper
+            if results.settings.human and any(other.people for other in claims.values()):
+                row["People's"] = _peoples_effects(results, effect)
             if not np.isfinite(values).all():
                 blank = dict.fromkeys(("Ours", "Lower", "Upper", "Models that show it"))
                 rows.append(row | blank | {"Verdict": "not defined for every model"})
@@ -140,7 +152,7 @@ def effects(results: Results) -> Table:
             row |= {"Ours": replicates.mean(), "Lower": lower, "Upper": upper}
             row["Models that show it"] = values.between(*effect.limits, "neither").mean()
             rows.append(row | {"Verdict": NO_VERDICT if missing else effect.verdict(lower, upper)})
-    formats = {"Models that show it": ".0%", "Paper's": "+.2f"}
+    formats = {"Models that show it": ".0%", "Paper's": "+.3g"}
     return Table(
         rows, 1, formats, "+.3f", needs_note(all_missing) + replicate_note(results.settings)
     )

@@ -33,7 +33,9 @@ def networks(results: Results) -> Table:
                 "Layers": None if network.module else network.layers,
                 **(attention if network.attends else dict.fromkeys(attention)),
                 **{  # counting a readout's would need its language model
-                    title: None if network.model else count_parameters(network, words, outputs)
+                    title: None
+                    if network.model or network.retrieves  # its size depends on its inputs
+                    else count_parameters(network, words, outputs)
                     for title, outputs in (
                         ("Parameters without", units),
                         ("Parameters with", 2 * units),

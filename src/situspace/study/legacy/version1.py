@@ -37,8 +37,8 @@ class _Identities(Identities):
     def _version(self, component: str) -> int:
         return 1
 
-    def _contents(self, path: str | Path) -> str:
-        return super()._contents(path) if Path(path).is_file() else str(path)
+    def contents(self, path: str | Path) -> str:
+        return super().contents(path) if Path(path).is_file() else str(path)
 
     def _module_digests(self, model: ModelKey) -> list[str] | None:
         return None  # not recorded

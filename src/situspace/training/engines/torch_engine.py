@@ -1,6 +1,7 @@
 """The torch engine trains with autograd, so it works for any module on any device."""
 
 import os
+from typing import Any
 
 import numpy as np
 import torch
@@ -46,6 +47,9 @@ class TorchEngine:
         self._examples = examples
         self._optimisation = optimisation
         self._seed = seed
+        # Repeated sentences, and those that begin alike, need their outputs computed only once. A
+        # user's module sees every copy, since it may keep statistics of its batches.
+        self._shares_outputs = optimisation.every_word and isinstance(network, Network)
         self._targets = torch.from_numpy(examples.targets).to(self._device)
         self._optimiser = torch.optim.AdamW(
             network.parameters(), weight_decay=optimisation.weight_decay, foreach=True
@@ -53,6 +57,12 @@ class TorchEngine:
 
     def _forward(self, rows: np.ndarray) -> Tensor:
         """Return each row's loss, Σ a·z and Σ z, as rows × 3."""
+        if not self._shares_outputs:
+            return self._sums(rows)
+        distinct, copies = np.unique(rows, return_inverse=True)
+        return self._sums(distinct)[self._on_device(copies)]
+
+    def _sums(self, rows: np.ndarray) -> Tensor:
         # The indices are found on the host, because finding them on a GPU would wait for it.
         examples = self._examples
         lengths = examples.lengths[rows]
@@ -60,19 +70,26 @@ class TorchEngine:
         is_last = positions == lengths[:, None] - 1
         has_target = positions < lengths[:, None] if self._optimisation.every_word else is_last
         sentences, places = np.nonzero(has_target)
-        tokens, counts, meanings, sentence, position, last = (
+        prefixes = np.arange(len(places))
+        if self._shares_outputs:
+            prefixes = examples.prefixes[rows[sentences], places]
+        _, firsts, copies = np.unique(prefixes, return_index=True, return_inverse=True)
+        tokens, counts, meanings, sentence, position, last, first, copy = (
             self._on_device(array.astype(np.int64))
             for array in (
                 *(examples.tokens[rows, : len(positions)], lengths),
                 *(examples.meanings[rows][sentences], sentences, places),
-                np.flatnonzero(is_last[has_target]),
+                *(np.flatnonzero(is_last[has_target]), firsts, copies),
             )
         )
-        outputs, logits = self._outputs(tokens, counts, sentence, position)
+        outputs, logits = self._outputs(tokens, counts, sentence[first], position[first])
+        outputs = outputs.index_select(0, copy)
+        logits = logits[copy] if logits is not None and self._optimisation.cross_entropy else None
         targets = self._targets[meanings]
         errors = self._errors(outputs, logits, targets).mean(1)
         losses = errors.new_zeros(has_target.shape).index_put((sentence, position), errors).sum(1)
-        z, a = outputs.detach()[last, : examples.units], targets[last, : examples.units]
+        z = outputs.detach()[last, : examples.units].clamp(0, 1)
+        a = targets[last, : examples.units]
         weights = self._on_device(examples.weights[rows])
         return torch.stack([weights * losses, (a * z).sum(1), z.sum(1)], 1)
 
@@ -87,24 +104,27 @@ class TorchEngine:
             logits = self._network.logits(
                 self._network.states_at(tokens, counts, sentence, position)
             )
-            return logits.sigmoid(), logits
+            return self._network.activation(logits), logits
         # A user's module reads each prefix by itself, so it cannot look ahead.
         later = torch.arange(tokens.shape[1], device=self._device) > position[:, None]
         prefixes = tokens[sentence].masked_fill(later, self._examples.padding)
         return self._network(prefixes, position + 1), None
 
     def _errors(self, outputs: Tensor, logits: Tensor | None, targets: Tensor) -> Tensor:
+        radius = self._optimisation.radius
         if not self._optimisation.cross_entropy:
-            errors = (outputs - targets).square()
-        elif logits is None:
+            differences = outputs - targets
+            return (functional.hardshrink(differences, radius) if radius else differences).square()
+        if logits is None:
             errors = functional.binary_cross_entropy(outputs, targets, reduction="none")
         else:  # The logits keep the loss exact where the sigmoid rounds to 1.
             errors = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
-        radius = self._optimisation.radius
         return errors * ((outputs - targets).abs() >= radius) if radius else errors
 
     def train(self, rows: np.ndarray, rates: np.ndarray, steps_done: int) -> np.ndarray:
-        torch.manual_seed(derive_seed(self._seed, steps_done))
+        # Seeding every kind of device takes longer than a small network's whole epoch.
+        generators: Any = torch.default_generator if self._device.type == "cpu" else torch
+        generators.manual_seed(derive_seed(self._seed, steps_done))
         self._network.train()
         size = self._optimisation.batch_size
         sums = []

@@ -7,12 +7,19 @@ from situspace.analysis.item_contrasts import item_contrasts, untested_warnings
 from situspace.analysis.r_bridge import r_versions
 from situspace.io.files import read_table
 from situspace.store.stamps import Stamp
+from situspace.study.definition import StudyDefinition
 
 log = logging.getLogger(__name__)
 
 
-def run(measures: Path, contrasts: Path, stamp: Stamp, versions: Path | None = None) -> None:
-    table = item_contrasts(read_table(measures))
+def run(
+    study: StudyDefinition,
+    measures: Path,
+    contrasts: Path,
+    stamp: Stamp,
+    versions: Path | None = None,
+) -> None:
+    table = item_contrasts(read_table(measures), study.state_measures)
     for warning in untested_warnings(table):
         log.warning("%s", warning)
     stamp.write_table(contrasts, table)

@@ -15,6 +15,8 @@ def run(
     record: Record,
     parts: list[Path],
     images: list[Path],
+    methods: Path,
+    has_explorer: bool,
     page: Path,
     part: Path,
     stamp: Stamp,
@@ -22,5 +24,6 @@ def run(
     items = [item for item in catalogue(study).values() if item.shown]
     tables = {path.stem: read_json(path) for path in parts}
     pictures = {path.stem: path.read_bytes() for path in images}
-    write_text(page, render_page(study, items, tables, pictures, run_warnings(study, record)))
+    extras = run_warnings(study, record), read_json(methods), has_explorer
+    write_text(page, render_page(study, items, tables, pictures, *extras))
     stamp.write_json(part, {}, [page])

@@ -1,0 +1,1 @@
+"""The explorer is one offline page that shows what networks believe, word by word."""
