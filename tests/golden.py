@@ -149,6 +149,9 @@ class Reader:
     def hidden_states(self, sentences):
         return {"hidden": uniform(len(sentences), 3)}
 
+    def change_measure(self, state):
+        return None
+
 
 def word_measures():
     item = Item(1, "", "1", "all", ["r", "q", "p"], [3], {"probe": "|b(m)|"}, {})
@@ -184,6 +187,7 @@ def network(family):
         "attention": [{"positions": "rotary"}, {"causal": True}, {}],
         "custom": [{"module": BAG}],
         "bag_of_words": [{"layers": 1}],
+        "retrieval_integration": [{"layers": 1, "logistic_output": own} for own in (True, False)],
     }
     tokens, lengths, outputs = torch.tensor([[0, 1, 2], [2, 0, 3]]), torch.tensor([3, 2]), []
     for own in variants.get(family, [{}]):
@@ -194,7 +198,7 @@ def network(family):
         outputs.append(torch.cat([own.ravel() for own in weights]).abs())
         for own in weights:  # some start so small that the output would show nothing
             own += torch.rand(own.shape) - 0.5
-        outputs.append(built(tokens, lengths).detach().logit())
+        outputs.append(built(tokens, lengths).detach().logit(1e-3 if structure.retrieves else None))
     return sketch(*outputs)
 
 

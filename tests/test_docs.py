@@ -85,6 +85,20 @@ def test_from_an_export_to_a_score(folder, capsys):
     assert mean > 1 and f"held out Random {mean:.2f} " in printed
 
 
+def test_from_reading_times_to_the_plot(folder):
+    shutil.copytree(ROOT / "data/studies", folder / "data/studies")
+    for name, _, text in blocks("docs/word_by_word.md")[::-1]:  # the first text of each file stays
+        if name:
+            folder.write(name, text)
+    smaller = "--config", "seeds=2", "sampling={chains: 2}", "training={epochs: 40}"
+    follow("docs/people.md", folder, "table_human_slopes", "figure_human_fit", *smaller)
+    slopes = pd.read_csv(folder / "reports/cafe/tables/table_human_slopes.csv", index_col="Measure")
+    assert {"N400", "P600"} < {*slopes.index} and (slopes["Trials"] == 15).all()
+    exact = slopes.loc["exact surprisal"]
+    assert exact["Lower"] < 57 / np.log(8) < exact["Upper"] and exact["AIC gain"] > 10
+    assert (folder / "reports/cafe/figures/figure_human_fit.png").exists()
+
+
 def test_from_a_world_to_a_surprisal_plot(folder, capsys):
     shutil.copytree(ROOT / "data/studies", folder / "data/studies")
     for name, _, text in blocks("docs/word_by_word.md"):

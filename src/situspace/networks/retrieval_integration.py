@@ -17,9 +17,16 @@ def leaky(x: Tensor) -> Tensor:
 
 
 def capped(x: Tensor) -> Tensor:
-    """Return min(leaky(x), 1). As in Mesh, the slope stays 1 above the cap, so no unit sticks."""
+    """Return min(leaky(x), 1).
+
+    As in Mesh, an error can pull a unit down from above the cap, so that no unit sticks there.
+    Unlike in Mesh, none pushes it further up, because Adam would follow that push without end.
+    """
     y = leaky(x)
-    return y - (y.detach() - 1).relu_()
+    excess = (y.detach() - 1).relu_()
+    if y.requires_grad:
+        y.register_hook(lambda gradient: gradient.masked_fill((excess > 0) & (gradient < 0), 0))
+    return y - excess
 
 
 class RetrievalIntegration(Network):

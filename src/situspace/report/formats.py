@@ -40,7 +40,7 @@ def to_csv(table: Table) -> str:
 
 
 def markdown(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", " ".join(text.split()))
+    return re.sub(r"([\\`*_\[\]<>|$~]|&(?=\S))", r"\\\1", " ".join(text.split()))
 
 
 def to_markdown(table: Table, title: str, caption: str) -> str:

@@ -177,7 +177,7 @@ def _training(settings: Settings, facts: RunFacts) -> Iterator[str]:
         + f", which made {counted(len(settings.models), 'model')} in all."
     )
     if facts.archived:
-        yield f"The results of {facts.archived:,} of them were taken from an archive of earlier runs."
+        yield f"The results of {facts.archived:,} of them were taken from an archive."
 
 
 def _regimes(settings: Settings) -> Iterator[str]:
@@ -219,8 +219,8 @@ def _measures(study: StudyDefinition) -> Iterator[str]:
     if study.items:
         yield (
             f"The models read {counted(len(study.items), 'experimental sentence')} word by word. "
-            "Online surprisal was −ln P(output after a word | output before it) (Venhuizen et al., "
-            "2019)."
+            "Online surprisal was the negative natural logarithm of the probability of the output "
+            "after a word, given the output before it (Venhuizen et al., 2019)."
         )
         if any(settings.networks[name].retrieves for name in settings.architectures):
             yield (
@@ -249,8 +249,8 @@ def _statistics(settings: Settings, facts: RunFacts) -> Iterator[str]:
         covariates = f", with {listed(human.covariates)} as covariates" if human.covariates else ""
         yield (
             f"People's trials ({listed(human.responses)}) were regressed on one measure at a time, "
-            f"averaged over seeds, in mixed-effects models in lme4 (Bates et al., 2015){covariates}."
-            " Each was compared by AIC with the model without the measure."
+            f"averaged over seeds, in mixed-effects models in lme4 (Bates et al., 2015)"
+            f"{covariates}. Each was compared by AIC with the model without the measure."
         )
     elif human:
         yield "People's mean responses were set beside the measures, without a statistical test."

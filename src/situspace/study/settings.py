@@ -97,7 +97,12 @@ class NetworkSpec(_Overrides, ScheduleKeys, Structure):
     @classmethod
     def _with_usual_schedule(cls, entry: object) -> object:
         usual = {"peak_rate": [5e-3], "warmup_epochs": 1, "patience": 2}
-        return usual | entry if isinstance(entry, dict) else entry
+        if not isinstance(entry, dict):
+            return entry
+        if str(entry.get("family")).strip().lower() == "retrieval_integration":
+            # Nothing bounds its recurrent state, which blows up at higher rates.
+            usual = {"peak_rate": [1e-3], "warmup_epochs": 20, "patience": 50}
+        return usual | entry
 
     @property
     def is_recurrent(self) -> bool:

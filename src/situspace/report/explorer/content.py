@@ -97,7 +97,7 @@ def _label(study: StudyDefinition, trial: Trial, models: list[ShownModel]) -> st
 def _untrained(
     study: StudyDefinition, trial: Trial, corpus: pd.DataFrame, tree: PrefixTree, errors: np.ndarray
 ) -> dict[str, Any]:
-    """Return the sentences that the model never learnt from, and the held-out ones it gets worst."""
+    """Return the sentences that the model was not trained on, and the worst held-out ones."""
     rows = tree.sentences.assign(node=tree.nodes(tree.sentences))
     rows = rows.drop(trial.trained_on(corpus).index, errors="ignore")
     groups = held_out(rows, trial.key.split)
@@ -116,5 +116,6 @@ def _example(tree: PrefixTree, items: list[str], beliefs: np.ndarray, correct: n
         return int(tree.texts.get_loc(item))
     lengths = tree.sentences["sentence"].str.count(" ")
     nodes = tree.nodes(tree.sentences[lengths <= lengths.quantile(0.25)])
-    change = np.abs(beliefs[nodes] - beliefs[tree.parents[nodes]]).sum(axis=1)
-    return int(nodes[(change - 2 * np.abs(beliefs - correct)[nodes].sum(axis=1)).argmax()])
+    parents, errors = tree.parents[nodes], np.abs(beliefs - correct).sum(axis=1)
+    change = np.abs(correct[nodes] - correct[parents]).sum(axis=1)
+    return int(nodes[(change - 2 * errors[nodes] - errors[parents]).argmax()])

@@ -201,7 +201,8 @@ function drawFacts(readings) {
   for (const fact of facts.sort((a, b) => b.moved - a.moved).slice(0, view.all ? undefined : FACTS_SHOWN)) {
     const heading = make("th", { class: "predicate", colspan: 1 + readings.length }, fact.predicate);
     if (!groups.has(fact.predicate)) groups.set(fact.predicate, make("tbody", {}, make("tr", {}, heading)));
-    const name = make("th", { scope: "row" }, fact.name);
+    const parts = fact.name.split(/(?<=[(,])/).flatMap((part) => [part, make("wbr")]);
+    const name = make("th", { scope: "row" }, ...parts);
     groups.get(fact.predicate).append(make("tr", { class: "fact" }, name, ...fact.cells.map(beliefCell)));
   }
   const title = ({ network, at }) =>

@@ -49,7 +49,10 @@ def join_histories(
     sentences, opened = read_table(corpus), [Space(read_table(path)) for path in spaces]
     perfect = cache(lambda space, split: perfect_training_score(sentences, opened[space], split))
     perfect_scores = {trial.key: perfect(trial.space_index, trial.key.split) for trial in trials}
-    for warning in learning_warnings(table, perfect_scores) if trials else ():
+    rectified = {
+        t.key.architecture for t in trials if t.structure.retrieves and t.regime.loss == "mse"
+    }
+    for warning in learning_warnings(table, perfect_scores, rectified) if trials else ():
         log.warning("%s", warning)
     stamp.write_table(
         histories,

@@ -1,0 +1,37 @@
+"""The methods paragraph says what the run did, and nothing that it did not do."""
+
+import re
+
+from situspace.report.formats import markdown
+
+
+def paragraph(folder):
+    _, text, _, *references = (folder / "reports/tiny/methods.md").read_text().split("\n\n")
+    cited = set(re.findall(r"([A-Z]\w+)(?: et al\.| & \w+)?(?:,| \() ?(?:19|20)\d\d", text))
+    assert cited | {"The situspace authors. situspace: A workbench"} == {
+        line.split(",")[0].split(" for ")[0] for line in references
+    }
+    return text
+
+
+def test_a_study_of_held_out_sentences(finished):
+    text = paragraph(finished)
+    said = [
+        *("24 atomic propositions", "the 470 that could be true", "60 units", "competitive layer"),
+        *("with 1 layer and width 32", "rotary positions, 2 layers, 2 heads and width 16"),
+        *("for 40 epochs, in batches of 16", "best score on the held-out test sentences"),
+        *("0.007 for “GRU”", "8 models", "lme4 2.", markdown("R<b>&_$%#")),
+    ]
+    assert [part for part in said if part not in text] == []
+    assert not re.search("surprisal|N400|People|archive|stated prob", text)
+    assert "24 atomic propositions" in (finished / "reports/tiny/index.html").read_text()
+
+
+def test_a_study_that_holds_nothing_out_and_tests_nothing(small):
+    training = "training={loss: cross_entropy, targets_at: every_word, batch_size: all}"
+    settings = "--config", "splits=0", "seeds=1", "space={kind: situations, units: 30}", training
+    small.make("methods", *settings)
+    text = paragraph(small)
+    assert "full batches, on the cross-entropy at every word, keeping the last epoch" in text
+    assert "30 units" in text and "No sentence was held out" in text
+    assert not re.search("competitive|advantage|lme4|interval|test sentences", text)

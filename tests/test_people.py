@@ -1,0 +1,188 @@
+"""People's trials are joined to the items, and regressed on the measures."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from helpers import CASES
+from situspace import SituspaceError
+from situspace.analysis.human_fits import Regression
+from situspace.analysis.r_bridge import call_r, start_r
+from situspace.experiment.human_data import HumanData, read_human_data
+from situspace.experiment.human_settings import HumanSettings
+from situspace.experiment.items import Item
+
+ITEMS = [
+    Item(0, "", str(item), condition, ["ann", "really", "cooks"], [3], {}, {})
+    for item in (1, 2)
+    for condition in ("usual", "odd")
+]
+TRIALS = "Subject,item,condition,rt\na,1,usual,300.5\na,2,odd,410\nb,1,odd,-2\n"
+DIRECT = """function(data) {
+  data$z <- as.vector(scale(data$x))
+  without <- rt ~ length + (1|person) + (1|item) + (1|item:condition)
+  with <- update(without, . ~ . + z + (0+z|person) + (0+z|item))
+  fit <- function(formula, ...) suppressMessages(lmerTest::lmer(formula, data, ...))
+  row <- unname(coef(summary(do.call(lmerTest::lmer, list(with, data))))["z", ])
+  gain <- AIC(fit(without, REML = FALSE)) - AIC(fit(with, REML = FALSE))
+  list(fit = data.frame(slope = row[1] / sd(data$x), se = row[2] / sd(data$x), df = row[3], gain))
+}"""
+
+
+def read(folder, text, items=ITEMS, **settings):
+    settings = {"subject": "Subject", "responses": "rt"} | settings
+    notes = []
+    human = HumanSettings(file=str(folder.write("t.csv", text)), **settings)
+    return read_human_data(human, items, notes), notes
+
+
+def simulate(seed, slope, people=24, items=16):
+    """Each person reads each item in one of two conditions. Everything that can vary does."""
+    rng = np.random.default_rng(seed)
+    person, item = np.indices((people, items)).reshape(2, -1)
+    condition = (person + item) % 2
+    x = 3 + 2 * rng.normal(size=(items, 2))[item, condition]
+    length = rng.integers(3, 9, len(x)).astype(float)
+    slopes = slope + rng.normal(0, 4, people)[person] + rng.normal(0, 4, items)[item]
+    rt = 400 + slopes * (x - 3) + 6 * length + rng.normal(0, 30, len(x))
+    rt += rng.normal(0, 40, people)[person] + rng.normal(0, 20, items)[item]
+    rt += rng.normal(0, 15, (items, 2))[item, condition]
+    columns = {"person": person, "item": item, "condition": condition, "length": length}
+    return pd.DataFrame(columns | {"x": x, "rt": rt})
+
+
+def regress(trials):
+    keys = trials[["item", "condition"]].assign(experiment="")
+    data = HumanData(keys, trials[["rt"]], trials[["length"]], trials["person"])
+    return Regression(data, "rt").on(trials["x"].to_numpy())
+
+
+def direct(trials):
+    start_r().r(f"direct <- {DIRECT}")
+    return call_r("direct", trials)["fit"].iloc[0]
+
+
+def test_a_planted_slope_is_recovered_as_lme4_finds_it():
+    trials = simulate(0, 20)
+    (fit, means), expected = regress(trials), direct(trials)
+    assert abs(fit["slope"] - 20) < 2 * fit["se"] < 8
+    found = [fit[key] for key in ("slope", "se", "df", "aic_gain")]
+    assert found == pytest.approx(expected.tolist(), rel=2e-3)
+    observed = trials.groupby(["item", "condition"])["rt"].mean()
+    assert sorted(means["observed"]) == pytest.approx(sorted(observed))
+    assert 0.6 < means["observed"].corr(means["fitted"]) < 0.95  # random effects would give 0.99
+
+
+@pytest.mark.long
+def test_many_trials_give_lme4s_slope_and_no_more_certainty():
+    trials = simulate(1, 5, people=800, items=70)
+    fit, expected = regress(trials)[0], direct(trials)
+    assert [fit["slope"], fit["se"]] == pytest.approx(expected[:2].tolist(), rel=5e-3)
+    assert fit["aic_gain"] == pytest.approx(expected["gain"], abs=0.2) and fit["df"] == 67
+
+
+@pytest.mark.long
+def test_without_a_slope_none_is_found_at_the_nominal_rate():
+    from scipy import stats
+
+    fits = pd.DataFrame(regress(simulate(seed, 0))[0] for seed in range(400))
+    rate = (2 * stats.t.sf((fits["slope"] / fits["se"]).abs(), fits["df"]) < 0.05).mean()
+    print(f"False positives: {rate:.3f}")
+    assert 0.02 < rate < 0.08 and (fits["reason"] == "").all()
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        (lambda t: t.assign(x=1.0), "the same in every trial"),
+        (lambda t: t.assign(x=np.inf), "not defined"),
+        (lambda t: t.assign(length=2 * t["x"]), "covariates already determine"),
+        (lambda t: t.assign(item=0, x=1.0 * t["condition"]), "any slope fits"),
+        (lambda t: t.query("person < 2"), "3 people"),
+    ],
+)
+def test_a_design_that_cannot_show_a_slope_gets_a_reason(change, reason):
+    fit, means = regress(change(simulate(0, 20)))
+    assert reason in fit["reason"] and "slope" not in fit and means is None
+
+
+def test_a_file_as_other_programs_save_it(folder):
+    clean, notes = read(folder, TRIALS)
+    assert clean.responses["rt"].tolist() == [300.5, 410, -2] and not notes
+    saved = "SUBJECT;ItemNum;Condition;RT\r\na;01;Usual;300,5\r\na;2,0;ODD;410\r\nb;1;odd;−2\r\n"
+    other, notes = read(folder, saved, item="ItemNum")
+    assert other.keys.equals(clean.keys) and other.responses.equals(clean.responses) and not notes
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        (
+            TRIALS + "b,9,odd,1\nc,9,odd,1",
+            "2 of the 5 rows match no item, and are left out (row 5:",
+        ),
+        (TRIALS + "b,2,usual,NA", "`rt` is missing in 1 of the rows, such as row 5"),
+        (TRIALS + "b,1,odd,3", "such as row 5, repeat a person's response"),
+        (TRIALS.replace("item", "ItemNum"), "has no column `item`"),
+        ("Subject,item,condition,position,Word,rt\na,1,odd,1,really,3", "the item has 'ann'"),
+    ],
+)
+def test_no_row_is_left_out_or_misplaced_in_silence(folder, text, note):
+    (found,) = read(folder, text)[1]
+    assert note in found
+
+
+@pytest.mark.parametrize(
+    ("text", "settings", "message"),
+    [
+        (TRIALS.replace("410", "4l0"), {}, "t.csv:3: `rt` should be a number, not '4l0'"),
+        (TRIALS.replace("b,", ","), {}, "t.csv:4: `subject` is empty"),
+        (TRIALS.replace("condition", "kind"), {}, "t.csv:2: .* needs a column `condition`"),
+        (TRIALS.replace("usual", "u").replace("odd", "o"), {}, "no row matches an item"),
+        (TRIALS, {"responses": "n400"}, "no column `n400`"),
+        (TRIALS + "c,1,odd,5", {"subject": None}, "t.csv:5: .* if the rows are trials"),
+        ("Subject,item,position,rt\na,1,0,3", {}, "t.csv:2: positions count from 1"),
+        ("Subject,rt\na,3", {}, "needs a column `item` or `condition`"),
+    ],
+)
+def test_a_fault_is_named_with_its_row(folder, text, settings, message):
+    with pytest.raises(SituspaceError, match=message):
+        read(folder, text, **settings)
+
+
+def test_from_trials_to_the_report_and_an_edit_retrains_nothing(folder):
+    shutil.copytree(CASES / "workflow", folder.path, dirs_exist_ok=True)
+    verbs = {"calm": "reads", "<loud>": "sings"}
+    rows = [f"{p},{c},{p} *{v}* in the kitchen" for p in ("ann", "bob") for c, v in verbs.items()]
+    folder.write("items.csv", "\n".join(["item,condition,sentence", *rows]))
+    claim = "{where: {measure: online_surprisal}, plus: {condition: calm}, people: rt, above: 0, "
+    folder.write("items.claims.yaml", f"Calm: {claim}minus: {{condition: <loud>}}}}")
+    settings = ("--config", "items=items.csv", "splits=0")
+    folder.make("measures", *settings)
+    keys = ["item", "condition", "position"]
+    words = folder.table("measures").groupby(keys, as_index=False)["online_entropy"].mean()
+    trials = words.merge(pd.DataFrame({"who": range(6)}), "cross")
+    noise = np.random.default_rng(0).normal(0, trials["online_entropy"].std(), len(trials))
+    trials["rt"] = 100 * trials.pop("online_entropy") + trials["who"] + noise
+    trials.sample(frac=1, random_state=0).to_csv("trials.csv", index=False)
+    human = (
+        "{file: trials.csv, subject: who, responses: rt, measures: [online_entropy, hidden_change]}"
+    )
+    settings += (f"human={human}",)
+    targets = "table_human_slopes", "table_human_means", "table_effects", "methods"
+    folder.make(*targets, *settings)
+    tables = folder / "reports/tiny/tables"
+    best, other = pd.read_csv(tables / "table_human_slopes.csv").to_dict("records")
+    assert best["Measure"] == "online entropy" and best["Slope"] == pytest.approx(100, abs=1)
+    assert best["Trials"] == 120 and other["Trials"] == 96 and "not comparable" in other["Remarks"]
+    means = trials.groupby(["condition", "position"])["rt"].mean()
+    shown = pd.read_csv(tables / "table_human_means.csv", index_col="Condition")["People: rt"]
+    assert shown["calm, word 2"] == pytest.approx(means["calm", 2])
+    effect = pd.read_csv(tables / "table_effects.csv")["People's"].item()
+    assert effect == f"rt: {means['calm', 2] - means['<loud>', 2]:+z.2f}"
+    assert "People's trials (rt) were regressed" in (folder / "reports/tiny/methods.md").read_text()
+    trials[1:].to_csv("trials.csv", index=False)
+    steps = {"start", "human_means", "human_fits", "make_table", "methods"}
+    assert set(folder.planned(*targets, *settings)) == steps
