@@ -143,7 +143,7 @@ def test_an_objective_a_measure_and_a_table_each_take_a_file_and_a_line(project)
 @pytest.mark.long
 def test_looking_inside(folder, capsys):
     folder.config = str(ROOT / "data/studies/quick.yaml")
-    small = ("architectures=gru", "training={epochs: 2}")
+    small = ("architectures=[gru, rope]", "training={epochs: 2}")
     folder.make("scores", "--config", *SMALL, *small)
     follow("docs/inspect.md", folder)
     assert "Z3:       entailed" in capsys.readouterr().out

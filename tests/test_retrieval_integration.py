@@ -87,7 +87,7 @@ def test_without_the_contexts_gradient_the_gradients_are_meshs(stage):
     structure = Structure(**RI, initial_range=1, context_gradient=False)
     network = build_network(structure, "pqr", 5, word_vectors=torch.rand(3, 4))
     network.enter_stage(stage)
-    network.meaning.bias.data -= 3  # the cap of the word meanings has a test of its own
+    network.meaning.weight.data /= 100  # the cap of the word meanings has a test of its own
     tokens, targets = torch.tensor([[0, 1, 2], [2, 2, 0]]), torch.rand(2, 5)
     outputs = network.activation(network.logits(network.states(tokens, None)))
     assert outputs.max() == 1 and outputs.min() < 0

@@ -55,7 +55,7 @@ class Structure(Schema):
     outputs: str | None = None  # the folder with the outputs of a network that ran elsewhere
     retrieval_width: int = Field(50, ge=1, le=4096)
     word_vectors: str = Field(COALS, min_length=1)  # or the path of a CSV file
-    initial_range: float = Field(0.1, gt=0, le=10)
+    initial_range: float = Field(0.15, gt=0, le=10)
     context_gradient: bool = True  # whether the error goes back to earlier words
     logistic_output: bool = False
 

@@ -115,7 +115,7 @@ def _example(tree: PrefixTree, items: list[str], beliefs: np.ndarray, correct: n
     for item in (item for item in items if item in tree.texts):
         return int(tree.texts.get_loc(item))
     lengths = tree.sentences["sentence"].str.count(" ")
-    nodes = tree.nodes(tree.sentences[lengths <= lengths.quantile(0.25)])
+    nodes = tree.nodes(tree.sentences[lengths <= lengths.quantile(0.02)])
     parents, errors = tree.parents[nodes], np.abs(beliefs - correct).sum(axis=1)
     change = np.abs(correct[nodes] - correct[parents]).sum(axis=1)
     return int(nodes[(change - 2 * errors[nodes] - errors[parents]).argmax()])

@@ -244,7 +244,7 @@ def _people(needs: Requirements) -> Iterator[ReportItem]:
     yield finding(
         "figure_human_fit",
         "Observed and fitted responses",
-        "These are the regressions with the highest gains in AIC, up to four for each response. A "
+        "These are the regressions with the highest gains in AIC, up to 12 for each response. A "
         "large point is a condition's mean, and a small one is a sentence's. The fitted values "
         "come from the measure and the covariates alone, and a perfect fit would lie on the line.",
         human_figures.observed_and_fitted,

@@ -82,7 +82,7 @@ def observed_and_fitted(results: Results) -> Figure:
     fits = results.table("statistics/human_fits", of_splits=False).query("reason == ''")
     means = results.table("statistics/human_fitted", of_splits=False)
     best = [
-        rows.sort_values(["trials", "aic_gain"], ascending=False).head(_ACROSS)
+        rows.sort_values(["trials", "aic_gain"], ascending=False).head(3 * _ACROSS)
         for _, rows in fits.groupby("response", sort=False)
     ]
     figure, cells = _grid([len(rows) for rows in best] or [0], (3, 3.1))

@@ -49,7 +49,8 @@ def slopes(results: Results) -> Table:
             )
     notes = [f"Fitted as {formula}." for formula in fits.query("reason == ''")["formula"].unique()]
     if (human := results.settings.human) and human.covariates:
-        notes.append(f"In order, the covariates are {listed(human.covariates)}.")
+        coded = (f"covariate{n} is {name}" for n, name in enumerate(human.covariates, 1))
+        notes.append(f"In the formula, {listed(coded)}.")
     formats = {"df": ".1f", "p": "p", "p (Holm)": "p", "AIC gain": "+.1f"}
     return Table(rows, 3, formats, "+.4g", notes + credit(results))
 
