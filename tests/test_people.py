@@ -124,6 +124,7 @@ def test_a_file_as_other_programs_save_it(folder):
             "2 of the 5 rows match no item, and are left out (row 5:",
         ),
         (TRIALS + "b,2,usual,NA", "`rt` is missing in 1 of the rows, such as row 5"),
+        (TRIALS + "B,2,odd,3", "'b' and 'B' count as two values of `subject`"),
         (TRIALS + "b,1,odd,3", "such as row 5, repeat a person's response"),
         (TRIALS.replace("item", "ItemNum"), "has no column `item`"),
         ("Subject,item,condition,position,Word,rt\na,1,odd,1,really,3", "the item has 'ann'"),

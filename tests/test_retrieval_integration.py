@@ -45,7 +45,7 @@ def study():
         items=world / "items.csv",
         human=None,
         architectures="ri",
-        networks={"ri": {"initial_range": 0.5, "peak_rate": 1e-2}},
+        networks={"ri": {"initial_range": 0.5, "peak_rate": 1e-2, "zero_error_radius": 0}},
         sampling={"chains": 2},
         training={"epochs": 30},
     )

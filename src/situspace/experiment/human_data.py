@@ -159,6 +159,12 @@ def _notes(data: HumanData, cells: pd.DataFrame, items: Sequence[Item]) -> Itera
         yield from _other_words(keys.assign(word=cells[named[0]]), items)
     if data.subjects is None:
         return
+    categories = data.covariates.select_dtypes(exclude="number")
+    for name, labels in ((data.subjects.name, data.subjects), *categories.items()):
+        first: dict[str, str] = {}
+        for label in labels.dropna().unique():
+            if (other := first.setdefault(_plain(label), label)) != label:
+                yield f"'{other}' and '{label}' count as two values of `{name}`"
     if "item" not in keys:
         yield (
             "has no column `item`, so each trial gets its condition's mean measure, and the "
@@ -176,7 +182,7 @@ def _other_words(rows: pd.DataFrame, items: Sequence[Item]) -> Iterator[str]:
     """Note a `word` that is not the items' word at its position, which shows a miscount."""
     words = {(item.experiment, item.item, item.condition): item.words for item in items}
     for row in rows.drop_duplicates().itertuples():
-        expected = words[row.experiment, row.item, row.condition][row.position - 1]
+        expected = "".join(words[row.experiment, row.item, row.condition][row.position - 1 :][:1])
         if re.findall(r"\w+", folded(row.word)) != re.findall(r"\w+", folded(expected)):
             yield f"row {row.Index} has '{row.word}' at a position where the item has '{expected}'"
             return

@@ -100,7 +100,7 @@ class NetworkSpec(_Overrides, ScheduleKeys, Structure):
         if not isinstance(entry, dict):
             return entry
         if str(entry.get("family")).strip().lower() == "retrieval_integration":
-            # Nothing bounds its recurrent state, which blows up at higher rates.
+            # Nothing bounds its recurrent state, so it gets a gentler schedule.
             usual = {"peak_rate": [1e-3], "warmup_epochs": 20, "patience": 50}
         return usual | entry
 
