@@ -123,6 +123,7 @@ def test_from_a_world_to_a_surprisal_plot(folder, capsys):
     assert set(folder.planned("measures", *smaller)) == {"start", "measure", "measures"}
 
 
+@pytest.mark.long
 def test_an_objective_a_measure_and_a_table_each_take_a_file_and_a_line(project):
     copy_checkout(project.path)
     for name, language, text in blocks("docs/architecture.md"):

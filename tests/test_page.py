@@ -27,7 +27,7 @@ def claims(*verdicts):
 def page_of(tables):
     study = synthetic.study()
     items = [replace(catalogue(study)[name], lacking="") for name in tables]
-    return render_page(study, items, tables, {}, [])
+    return render_page(study, items, tables, {}, [], {}, False)
 
 
 @pytest.mark.parametrize("name", CLAIMS_TABLES)

@@ -93,6 +93,7 @@ def test_more_or_fewer_epochs_give_what_a_fresh_run_gives(scored, caplog):
     assert train(scored, epochs=3) == three
 
 
+@pytest.mark.long
 def test_a_job_ends_with_a_killed_snakemake(scored):
     shutil.rmtree(scored.run / "state")
     target = f"data/runs/tiny/models/{MODEL}/checkpoint.pt"

@@ -37,6 +37,7 @@ def test_another_process_folder_and_locale_give_the_same_bits_and_scores_need_no
     assert pd.read_csv(folder.run / f"benchmarks/{MODEL}.tsv", sep="\t")["s"].item() > 0
 
 
+@pytest.mark.long
 def test_a_run_restores_its_models_and_ends_with_its_result(scored):
     scores, trained = scored.table("scores"), scored.trained()
     shutil.rmtree(scored.run / "models")
@@ -145,7 +146,9 @@ def test_a_whole_study_gives_the_same_report(finished, tmp_path):
     folder.launch("--cores", "2")
     tables = sorted(finished.path.glob("reports/tiny/tables/*"))
     for path in [*tables, finished / "reports/tiny/index.html"]:
-        assert (folder / path.relative_to(finished.path)).read_bytes() == path.read_bytes()
+        both = (file.read_bytes() for file in (path, folder / path.relative_to(finished.path)))
+        ours, theirs = (re.sub(rb"with situspace \S+", b"", text) for text in both)  # has no commit
+        assert ours == theirs
     output = folder.launch("scores", "--config", "space={kind: situations, units: 2}", fails=True)
     assert output.splitlines()[-1].startswith("Error in space space: space.units is 2")
 

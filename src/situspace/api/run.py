@@ -325,12 +325,15 @@ class Run:
         """
         return self._tracer(model).patch(base, source)
 
-    def explore(self, file: str | Path, models: Sequence[str] = ()) -> None:
+    def explore(self, file: str | Path, models: Sequence[str] = ()) -> Path:
         """Write the explorer: one offline page that shows what networks believe after each word.
 
         Args:
             file: The path of the HTML file.
             models: Names from `models`. By default, up to four networks have one model each.
+
+        Returns:
+            The path of the file.
 
         Raises:
             SituspaceError: The run has no such model, or none that can be shown by default.
@@ -338,8 +341,7 @@ class Run:
         Example:
             >>> import pathlib, tempfile
             >>> with tempfile.TemporaryDirectory() as folder:
-            ...     run.explore(page := pathlib.Path(folder, "explore.html"), run.models[:1])
-            ...     page.exists()
+            ...     run.explore(pathlib.Path(folder, "explore.html"), run.models[:1]).exists()
             True
         """
         from situspace.report.explorer.content import ShownModel, explorer_content
@@ -358,6 +360,7 @@ class Run:
         corpus = self._stored.read(self._paths.table("corpus"))
         content = explorer_content(self._study, corpus, identities.world.atoms, shown)
         write_text(Path(file), render_explorer(self._study.settings, *content))
+        return Path(file)
 
     def export(
         self, folder: str | Path, split: int | None = None, entities: bool = False, space: int = 0
