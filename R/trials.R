@@ -3,22 +3,42 @@
 # Above this many trials, each evaluation of the likelihood is slow, so fewer of them are made.
 MANY_TRIALS <- 50000
 
-fit_trials <- function(data, formula, reml, theta = NULL) {
-  for (name in c("subject", "item", "stimulus")) data[[name]] <- factor(data[[name]])
-  precision <- if (nrow(data) > MANY_TRIALS) list(xtol_abs = 1e-4, ftol_abs = 1e-4) else list()
+GROUPS <- c("subject", "item", "stimulus")
+
+# `start` has each group's intercept's standard deviation, relative to the residual one.
+fit_trials <- function(data, formula, reml, start = NULL) {
+  data[GROUPS] <- lapply(data[GROUPS], factor)
   # A variance of 0 is a valid estimate. lmerTest computes the derivatives that are needed.
   control <- lme4::lmerControl(
-    optimizer = if (is.null(theta)) "nloptwrap", optCtrl = precision, calc.derivs = FALSE,
-    check.conv.singular = "ignore", check.rankX = "silent.drop.cols"
+    calc.derivs = FALSE, check.conv.singular = "ignore", check.rankX = "silent.drop.cols"
   )
   arguments <- list(as.formula(formula), data = data, REML = reml, control = control)
-  do.call(lme4::lmer, c(arguments, if (!is.null(theta)) list(start = list(theta = theta))))
+  if (nrow(data) <= MANY_TRIALS) {
+    return(do.call(lme4::lmer, arguments))
+  }
+  # With many trials, lme4's usual optimiser can stop far from the optimum. This one stops by the
+  # size of its steps, and is quick if it starts from the model without the measure.
+  parsed <- do.call(lme4::lFormula, arguments)
+  deviance <- do.call(lme4::mkLmerDevfun, parsed)
+  terms <- parsed$reTrms$cnms
+  theta <- if (!is.null(start)) unname(ifelse(terms == "(Intercept)", start[names(terms)], 0.02))
+  optimum <- lme4::optimizeLmer(
+    deviance, "bobyqa",
+    start = theta, calc.derivs = FALSE, restart_edge = FALSE, boundary.tol = 0,
+    control = list(rhobeg = 0.02, rhoend = 1e-4)
+  )
+  lme4::mkMerMod(environment(deviance), optimum, parsed$reTrms, parsed$fr)
 }
 
-# Return the AIC of a fit by maximum likelihood, or NA if there is none.
-trial_aic <- function(data, formula, theta = NULL) {
-  aic <- tryCatch(AIC(fit_trials(data, formula, FALSE, theta)), error = function(error) NA_real_)
-  list(fit = data.frame(aic = aic))
+# Python calls this function for the model without the measure. It returns the AIC, or NA if there
+# is no fit, and what `fit_trials` takes as its `start`.
+without_measure <- function(data, formula) {
+  fit <- data.frame(aic = NA_real_, subject = 1, item = 1, stimulus = 1)
+  try(silent = TRUE, {
+    model <- fit_trials(data, formula, FALSE)
+    fit[c("aic", names(model@cnms))] <- as.list(c(AIC(model), model@theta))
+  })
+  list(fit = fit)
 }
 
 # Return the measure's slope by REML, and what the fixed effects predict for each trial.
@@ -26,8 +46,8 @@ trial_aic <- function(data, formula, theta = NULL) {
 # The degrees of freedom are Satterthwaite's, and the AIC is that of a second fit, by maximum
 # likelihood. With many trials there are two shortcuts, and both err against the measure: the
 # smallest grouping gives the degrees of freedom, and the AIC is taken at REML's variance ratios.
-slope_of_measure <- function(data, formula) {
-  model <- fit_trials(data, formula, TRUE)
+slope_of_measure <- function(data, formula, start) {
+  model <- fit_trials(data, formula, TRUE, start)
   is_measure <- names(lme4::fixef(model)) == "measure"
   if (!any(is_measure)) {
     return(list(fit = data.frame(reason = "the covariates already determine the measure")))
@@ -39,21 +59,27 @@ slope_of_measure <- function(data, formula) {
   } else {
     lmerTest::contest1D(lmerTest::as_lmerModLmerTest(model), as.numeric(is_measure))$df
   }
+  aic <- if (many) {
+    deviance(model, REML = FALSE) + 2 * attr(logLik(model), "df")
+  } else {
+    AIC(fit_trials(data, formula, FALSE))
+  }
   fit <- data.frame(
     slope = lme4::fixef(model)[is_measure], se = sqrt(diag(as.matrix(vcov(model))))[is_measure],
-    df = max(df, 1), aic = trial_aic(data, formula, if (many) model@theta)$fit$aic,
-    singular = lme4::isSingular(model), reason = ""
+    df = max(df, 1), aic = aic, singular = lme4::isSingular(model), reason = ""
   )
   fixed <- lme4::getME(model, "X") %*% lme4::fixef(model)
   list(fit = fit, trials = data.frame(fitted = as.vector(fixed)))
 }
 
-# Python calls this function. R's warnings, and any error, are returned with the fit.
-regress_trials <- function(data, formula) {
+# Python calls this function, with a starting value for each group. R's warnings, and any error,
+# are returned with the fit.
+regress_trials <- function(data, formula, ...) {
+  start <- setNames(c(...), GROUPS)
   warnings <- character()
   keep <- function(condition) warnings <<- c(warnings, trimws(conditionMessage(condition)))
   result <- tryCatch(
-    withCallingHandlers(slope_of_measure(data, formula), warning = function(condition) {
+    withCallingHandlers(slope_of_measure(data, formula, start), warning = function(condition) {
       keep(condition)
       invokeRestart("muffleWarning")
     }),

@@ -47,6 +47,7 @@ def test_one_verdict_keeps_the_table_and_the_page_says_once_what_is_lacking(verd
     assert page.count("<table>") == 2 and page.count("+0.123") == 4
     assert page.count("750 epochs") == 1
     assert "Of 2 claims that this study can judge" in page
+    assert ("This does not hold: “Entities help”." in page) == (verdict == FAILS)
 
 
 def test_each_table_is_replaced_or_kept_by_itself():

@@ -84,6 +84,16 @@ def test_many_trials_give_lme4s_slope_and_no_more_certainty():
 
 
 @pytest.mark.long
+def test_with_many_trials_a_useless_measure_loses_only_what_its_three_parameters_cost():
+    rng = np.random.default_rng(0)
+    person, item, condition = np.indices((400, 32, 10)).reshape(3, -1)
+    rt = rng.normal(0, 40, 400)[person] + rng.normal(0, 20, 32)[item] + rng.normal(0, 60, len(item))
+    x = rng.exponential(size=(32, 10))[item, condition]
+    columns = {"person": person, "item": item, "condition": condition, "length": 1.0}
+    assert -6.1 < regress(pd.DataFrame(columns | {"x": x, "rt": rt}))[0]["aic_gain"] < 3
+
+
+@pytest.mark.long
 def test_without_a_slope_none_is_found_at_the_nominal_rate():
     from scipy import stats
 

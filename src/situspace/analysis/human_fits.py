@@ -89,7 +89,7 @@ class Regression:
             item=keys.groupby(item).ngroup() if "item" in keys else 0,
             stimulus=keys.groupby([*keys]).ngroup(),
         )
-        self._null_aics: dict[bytes, float] = {}
+        self._without: dict[bytes, pd.Series] = {}  # the fit without a measure, by its trials
 
     def on(self, values: np.ndarray) -> tuple[dict[str, Any], pd.DataFrame | None]:
         """Return the fit, and the means that its fixed effects predict, if it has any."""
@@ -107,18 +107,19 @@ class Regression:
             **{name: _coded(trials[name]) for name in ("measure", *covariates)}
         )
         intercepts, slopes = _random_effects(trials, levels)
-        if (key := usable.tobytes()) not in self._null_aics:
+        if (key := usable.tobytes()) not in self._without:
             null = f"response ~ {' + '.join(['1', *covariates, *intercepts])}"
-            self._null_aics[key] = call_r("trial_aic", coded, null)["fit"]["aic"].item()
+            self._without[key] = call_r("without_measure", coded, null)["fit"].iloc[0]
+        null_aic, *start = self._without[key].tolist()
         # The measure comes last, so it is the one that lme4 drops if a covariate repeats it.
         formula = f"response ~ {' + '.join([*covariates, 'measure', *intercepts, *slopes])}"
-        found = call_r("regress_trials", coded, formula)
+        found = call_r("regress_trials", coded, formula, *start)
         fit = found["fit"].iloc[0]
         row |= {"formula": formula, "warnings": fit["warnings"], "reason": fit["reason"]}
         if fit["reason"]:
             return row, None
         row |= {"slope": fit["slope"] / sd, "se": fit["se"] / sd, "df": fit["df"], "sd": sd}
-        row |= {"aic_gain": self._null_aics[key] - fit["aic"], "singular": bool(fit["singular"])}
+        row |= {"aic_gain": null_aic - fit["aic"], "singular": bool(fit["singular"])}
         stimuli = self._keys[usable].assign(
             observed=trials["response"], fitted=found["trials"]["fitted"].to_numpy()
         )

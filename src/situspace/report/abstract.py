@@ -12,6 +12,7 @@ from situspace.study.settings import Settings
 Tables = Mapping[str, dict[str, Any]]
 _HEADLINES = ("table_summary", "table_learning", "table_tests")
 _CLAIMS = ("table_findings", "table_effects")
+_MOST_NAMED = 5  # of the claims that do not hold
 _VERDICT_PHRASES = {
     HOLDS: ("holds", "hold"),
     FAILS: ("does not", "do not"),
@@ -71,6 +72,18 @@ def _verdicts(table: dict[str, Any]) -> Counter[str]:
     return Counter(row[column] for row in table["cells"])
 
 
+def _failed(table: dict[str, Any]) -> list[str]:
+    """Return the claims that do not hold, each with its networks if the table has several."""
+    networks: dict[str, list[str]] = {}
+    for row in (dict(zip(table["columns"], cells, strict=True)) for cells in table["cells"]):
+        if row.get("Verdict") == FAILS:
+            networks.setdefault(row["Claim"], []).extend(filter(None, [row.get("Network")]))
+    return [
+        f"“{claim}”" + (f", for {listed(names)}" if names else "")
+        for claim, names in networks.items()
+    ]
+
+
 def _no_verdict_notes(table: dict[str, Any]) -> list[str]:
     return [note for note in table["notes"] if note.startswith(NO_VERDICT_NOTE)]
 
@@ -108,6 +121,8 @@ def found(tables: Tables) -> list[str]:
             if verdicts[verdict] or verdict == HOLDS
         ]
         lines.append(f"Of {counted(judged, 'claim')} that this study can judge, {listed(parts)}.")
+        failed = [claim for name in _CLAIMS if name in tables for claim in _failed(tables[name])]
+        lines += [f"This does not hold: {claim}." for claim in failed[:_MOST_NAMED]]
         if verdicts[UNDECIDED]:
             lines.append("An undecided claim may be true or false: the study is too small to say.")
     return lines
