@@ -5,6 +5,29 @@ MANY_TRIALS <- 50000
 
 GROUPS <- c("subject", "item", "stimulus")
 
+# Return an optimiser that searches over sqrt(levels) * log(1 + theta^2 * trials / levels).
+#
+# On that scale the deviance is nearly quadratic, and about equally curved for every term, so few
+# steps are needed. On theta's own scale it is flat at 0, and a short search can get stuck there.
+quick_optimiser <- function(levels, trials) {
+  to_theta <- function(x) sqrt(expm1(pmax(x, 0) / sqrt(levels)) * levels / trials)
+  function(fn, par, lower, upper, control) {
+    found <- minqa::bobyqa(
+      sqrt(levels) * log1p(par^2 * trials / levels), function(x) fn(to_theta(x)),
+      lower = 0, control = list(rhobeg = 5, rhoend = 0.01, npt = 2 * length(par) + 1)
+    )
+    theta <- to_theta(found$par)
+    # The last evaluation leaves the model at the optimum.
+    list(par = theta, fval = fn(theta), conv = found$ierr, message = found$msg)
+  }
+}
+
+if_converged <- function(model) {
+  # The code -4 means that rounding allows no further progress.
+  if (!model@optinfo$conv$opt %in% c(0, -4)) stop("the optimiser did not converge")
+  model
+}
+
 # `start` has each group's intercept's standard deviation, relative to the residual one.
 fit_trials <- function(data, formula, reml, start = NULL) {
   data[GROUPS] <- lapply(data[GROUPS], factor)
@@ -14,20 +37,17 @@ fit_trials <- function(data, formula, reml, start = NULL) {
   )
   arguments <- list(as.formula(formula), data = data, REML = reml, control = control)
   if (nrow(data) <= MANY_TRIALS) {
-    return(do.call(lme4::lmer, arguments))
+    return(if_converged(do.call(lme4::lmer, arguments)))
   }
-  # With many trials, lme4's usual optimiser can stop far from the optimum. This one stops by the
-  # size of its steps, and is quick if it starts from the model without the measure.
   parsed <- do.call(lme4::lFormula, arguments)
   deviance <- do.call(lme4::mkLmerDevfun, parsed)
   terms <- parsed$reTrms$cnms
-  theta <- if (!is.null(start)) unname(ifelse(terms == "(Intercept)", start[names(terms)], 0.02))
+  theta <- if (!is.null(start)) unname(ifelse(terms == "(Intercept)", start[names(terms)], 0.1))
   optimum <- lme4::optimizeLmer(
-    deviance, "bobyqa",
-    start = theta, calc.derivs = FALSE, restart_edge = FALSE, boundary.tol = 0,
-    control = list(rhobeg = 0.02, rhoend = 1e-4)
+    deviance, quick_optimiser(unname(parsed$reTrms$nl[names(terms)]), nrow(data)),
+    start = theta, calc.derivs = FALSE, restart_edge = FALSE, boundary.tol = 0
   )
-  lme4::mkMerMod(environment(deviance), optimum, parsed$reTrms, parsed$fr)
+  if_converged(lme4::mkMerMod(environment(deviance), optimum, parsed$reTrms, parsed$fr))
 }
 
 # Python calls this function for the model without the measure. It returns the AIC, or NA if there
@@ -52,7 +72,6 @@ slope_of_measure <- function(data, formula, start) {
   if (!any(is_measure)) {
     return(list(fit = data.frame(reason = "the covariates already determine the measure")))
   }
-  stopifnot(model@optinfo$conv$opt %in% c(0, -4)) # -4: rounding allows no further progress
   many <- nrow(data) > MANY_TRIALS
   df <- if (many) {
     min(lme4::ngrps(model)) - length(is_measure)

@@ -75,6 +75,19 @@ def test_a_planted_slope_is_recovered_as_lme4_finds_it():
     assert 0.6 < means["observed"].corr(means["fitted"]) < 0.95  # random effects would give 0.99
 
 
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_search_for_many_trials_ends_where_lme4s_own_does(seed):
+    trials, r = simulate(seed, 5), start_r().r
+    expected, usual = regress(trials)[0], r("MANY_TRIALS")[0]
+    r("MANY_TRIALS <- 0")
+    try:
+        fit = regress(trials)[0]
+    finally:
+        r(f"MANY_TRIALS <- {usual}")
+    assert [fit["slope"], fit["se"]] == pytest.approx([expected["slope"], expected["se"]], rel=5e-3)
+    assert -0.3 < fit["aic_gain"] - expected["aic_gain"] < 0.01 and fit["df"] == 13
+
+
 @pytest.mark.long
 def test_many_trials_give_lme4s_slope_and_no_more_certainty():
     trials = simulate(1, 5, people=800, items=70)
