@@ -57,7 +57,9 @@ require_support <- function(data, formula) {
   }
   for (bar in reformulas::findbars(formula)) {
     levels <- do.call(paste, lapply(data[all.vars(bar[[3]])], as.integer))
-    if (!anyDuplicated(levels)) unsupported("a random effect has a level for every score")
+    if (!anyDuplicated(levels)) {
+      unsupported("a random effect has a level for every score, so it needs more networks or seeds")
+    }
   }
 }
 

@@ -61,6 +61,16 @@ without_measure <- function(data, formula) {
   list(fit = fit)
 }
 
+# A grouping loses one degree of freedom to the measure, and one to each fixed effect that is
+# constant within its levels.
+fewest_df <- function(model, is_measure) {
+  fixed <- lme4::getME(model, "X")
+  min(sapply(lme4::getME(model, "flist"), function(group) {
+    varies <- colSums(fixed != fixed[match(group, group), , drop = FALSE]) > 0
+    nlevels(group) - sum(is_measure | !varies)
+  }))
+}
+
 # Return the measure's slope by REML, and what the fixed effects predict for each trial.
 #
 # The degrees of freedom are Satterthwaite's, and the AIC is that of a second fit, by maximum
@@ -74,7 +84,7 @@ slope_of_measure <- function(data, formula, start) {
   }
   many <- nrow(data) > MANY_TRIALS
   df <- if (many) {
-    min(lme4::ngrps(model)) - length(is_measure)
+    fewest_df(model, is_measure)
   } else {
     lmerTest::contest1D(lmerTest::as_lmerModLmerTest(model), as.numeric(is_measure))$df
   }

@@ -171,6 +171,14 @@ def test_a_pooled_verdict_names_the_networks_that_do_not_show_it(tmp_path):
     ]
 
 
+def test_a_seed_that_lacks_one_side_is_no_replicate():
+    rows = product(["gru"], ["truth"], [1], range(3), ["g"], ["train", "test"])
+    columns = ["architecture", "objective", "split", "seed", "group", "phase"]
+    scores = pd.DataFrame(rows, columns=columns).assign(advantage=[9, 9, 3, 1, 5, 2])[1:]
+    gap = Claim(plus=[{"phase": "train"}], minus=[{"phase": "test"}], above=0)
+    assert contrast_by_replicate(scores, gap).tolist() == [2, 3]
+
+
 def test_seeds_that_share_one_space_are_the_replicates():
     scores = pd.DataFrame(synthetic.scores()).assign(space=0)
     found = contrast_by_replicate(scores, Claim(plus={"group": "pairing"}, above=0))

@@ -28,10 +28,12 @@ def test_a_study_of_held_out_sentences(finished):
 
 
 def test_a_study_that_holds_nothing_out_and_tests_nothing(small):
-    training = "training={loss: cross_entropy, targets_at: every_word, batch_size: all}"
+    training = "loss: cross_entropy, targets_at: every_word, batch_size: all, fraction: 0.125"
+    training = f"training={{{training}}}"
     settings = "--config", "splits=0", "seeds=1", "space={kind: situations, units: 30}", training
-    small.make("methods", *settings)
+    small.make("methods", *settings, "readings=each")
     text = paragraph(small)
+    assert "12.5% of the training" in text.replace("\\", "") and "ambiguous" not in text
     assert "full batches, on the cross-entropy at every word, keeping the last epoch" in text
     assert "30 units" in text and "No sentence was held out" in text
     assert not re.search("competitive|advantage|lme4|interval|test sentences", text)

@@ -218,7 +218,8 @@ def test_outputs_enter_a_study_like_any_network(scored):
     scores = scored.table("scores").set_index("architecture")
     ours, theirs = (scores.loc[name].reset_index(drop=True) for name in ("gru", "mine"))
     pd.testing.assert_frame_equal(ours, theirs, atol=1e-6)
-    assert "made elsewhere" in (scored / "reports/tiny/tables/table_findings.md").read_text()
+    findings = (scored / "reports/tiny/tables/table_findings.md").read_text()
+    assert "made elsewhere" in findings and "Recurrent networks" not in findings
     assert not scored.planned("scores", *both)
     archived = [*both, "archive=reports/tiny/archive", "study=again"]
     assert "outputs" not in scored.planned("scores", *archived)

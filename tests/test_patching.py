@@ -23,6 +23,14 @@ def untrained(family, **keys):
     return Checkpoint(structure, [*"pqr"], 5, 1, build_network(structure, "pqr", 5).state_dict())
 
 
+def test_shares_of_a_tiny_difference_get_a_note(caplog):
+    checkpoint = untrained("gru")
+    for weights in checkpoint.weights.values():
+        weights *= 0.8
+    assert 0 < patch(checkpoint, 5, BASE, SOURCE)["difference"][0] < 0.01
+    assert "say little" in caplog.text
+
+
 @pytest.mark.parametrize("family", FAMILIES)
 def test_no_patch_from_itself_changes_a_sentence_and_all_from_another_give_that(family, caplog):
     checkpoint = untrained(family)

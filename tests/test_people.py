@@ -55,7 +55,8 @@ def simulate(seed, slope, people=24, items=16):
 
 def regress(trials):
     keys = trials[["item", "condition"]].assign(experiment="")
-    data = HumanData(keys, trials[["rt"]], trials[["length"]], trials["person"])
+    stimuli = keys.groupby([*keys]).ngroup()
+    data = HumanData(keys, trials[["rt"]], trials[["length"]], trials["person"], stimuli)
     return Regression(data, "rt").on(trials["x"].to_numpy())
 
 
@@ -75,9 +76,11 @@ def test_a_planted_slope_is_recovered_as_lme4_finds_it():
     assert 0.6 < means["observed"].corr(means["fitted"]) < 0.95  # random effects would give 0.99
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_the_search_for_many_trials_ends_where_lme4s_own_does(seed):
-    trials, r = simulate(seed, 5), start_r().r
+@pytest.mark.parametrize("categories", [0, 12])
+def test_the_search_for_many_trials_ends_where_lme4s_own_does(categories):
+    trials, r = simulate(1, 5), start_r().r
+    if categories:  # they vary within people and items, and so cost neither a degree of freedom
+        trials["length"] = np.random.default_rng(0).integers(categories, size=len(trials))
     expected, usual = regress(trials)[0], r("MANY_TRIALS")[0]
     r("MANY_TRIALS <- 0")
     try:
@@ -85,7 +88,7 @@ def test_the_search_for_many_trials_ends_where_lme4s_own_does(seed):
     finally:
         r(f"MANY_TRIALS <- {usual}")
     assert [fit["slope"], fit["se"]] == pytest.approx([expected["slope"], expected["se"]], rel=5e-3)
-    assert -0.3 < fit["aic_gain"] - expected["aic_gain"] < 0.01 and fit["df"] == 13
+    assert -0.3 < fit["aic_gain"] - expected["aic_gain"] < 0.01 and fit["df"] == 14
 
 
 @pytest.mark.long
@@ -93,7 +96,7 @@ def test_many_trials_give_lme4s_slope_and_no_more_certainty():
     trials = simulate(1, 5, people=800, items=70)
     fit, expected = regress(trials)[0], direct(trials)
     assert [fit["slope"], fit["se"]] == pytest.approx(expected[:2].tolist(), rel=5e-3)
-    assert fit["aic_gain"] == pytest.approx(expected["gain"], abs=0.2) and fit["df"] == 67
+    assert fit["aic_gain"] == pytest.approx(expected["gain"], abs=0.2) and fit["df"] == 68
 
 
 @pytest.mark.long
@@ -129,6 +132,24 @@ def test_without_a_slope_none_is_found_at_the_nominal_rate():
 def test_a_design_that_cannot_show_a_slope_gets_a_reason(change, reason):
     fit, means = regress(change(simulate(0, 20)))
     assert reason in fit["reason"] and "slope" not in fit and means is None
+
+
+@pytest.mark.parametrize(
+    ("columns", "rows", "stimuli"),
+    [
+        ("item,condition,position", ["1,usual,1", "1,odd,1", "2,odd,1", "1,usual,2"], [0, 0, 1, 2]),
+        ("item,condition", ["1,usual", "1,odd", "2,usual", "2,odd"], [0, 1, 0, 2]),
+        ("condition,position", ["usual,1", "odd,1", "odd,2"], [0, 1, 2]),
+    ],
+)
+def test_a_beginning_that_items_share_is_one_stimulus(folder, columns, rows, stimuli):
+    sentences = ["ann cooks rice", "ann reads rice", "ann cooks beans", "bob reads beans"]
+    items = [
+        Item(0, "", item.item, item.condition, sentence.split(), [2], {}, {})
+        for item, sentence in zip(ITEMS, sentences, strict=True)
+    ]
+    text = "\n".join([f"Subject,rt,{columns}", *(f"a,1,{row}" for row in rows)])
+    assert pd.factorize(read(folder, text, items)[0].stimuli)[0].tolist() == stimuli
 
 
 def test_a_file_as_other_programs_save_it(folder):
@@ -184,6 +205,7 @@ def test_from_trials_to_the_report_and_an_edit_retrains_nothing(folder):
     claim = "{where: {measure: online_surprisal}, plus: {condition: calm}, people: rt, above: 0, "
     folder.write("items.claims.yaml", f"Calm: {claim}minus: {{condition: <loud>}}}}")
     settings = ("--config", "items=items.csv", "splits=0")
+    assert "each seed would be" in folder.make(*settings[:2], "splits=drawn", fails=True)
     folder.make("measures", *settings)
     keys = ["item", "condition", "position"]
     words = folder.table("measures").groupby(keys, as_index=False)["online_entropy"].mean()

@@ -151,6 +151,28 @@ def test_a_model_that_cannot_be_had_stops_the_run_before_any_job(bert, small, la
     assert cause in line and "networks.a" in line and not small.run.exists()
 
 
+def test_another_models_commit_does_not_bring_back_its_results(bert, small, monkeypatch):
+    online = {"someone/bert"}
+
+    def download(model, *_, **__):
+        if model not in online:
+            raise OSError("no such revision")
+        return str(bert)
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
+    own = {"model": "someone/bert", "revision": "a" * 40}
+    small.make("archive", "methods", *config("seeds=1", "splits=1", a=own))
+    assert "and Transformers " in (small / "reports/tiny/methods.md").read_text()
+    online.clear()
+    for source in ("archive=null", "archive=reports/tiny/archive"):
+        settings = "seeds=1", "splits=1", source
+        assert "train" not in small.planned("scores", *config(*settings, a=own))
+        other = config(*settings, a=own | {"model": "someone/large"})
+        assert "someone/large is not a folder" in small.make("scores", *other, fails=True)
+        shutil.rmtree(small.run, ignore_errors=True)
+
+
 def test_missing_weights_and_remote_code_are_refused(bert, small):
     small.edit("bert/config.json", '"num_hidden_layers": 2', '"num_hidden_layers": 3')
     with pytest.raises(SituspaceError, match=r"lacks weights, such as encoder\.layer\.2"):

@@ -12,6 +12,9 @@ from scipy import optimize, special
 from helpers import CASES, ROOT, world_of
 from situspace import SituspaceError, open_study, open_world
 from situspace.cli import main
+from situspace.experiment.exact_measures import ExactMeasures
+from situspace.experiment.items import Item
+from situspace.space.design import Distribution
 from situspace.world.fitting import fitted_world
 from situspace.world.pool import enumerate_pool, exact_distribution
 from situspace.world.sampling import draw_samples
@@ -117,6 +120,18 @@ def test_facts_choose_the_instances_and_rare_conditions_are_met(caplog):
     assert not caplog.text
     assert chance(fit(stating("P(wind | rain) = 1")), "wind", "rain") == pytest.approx(1, abs=1e-6)
     assert "leave 8 of the 32 situations no chance" in caplog.text
+
+
+def test_a_word_that_a_statement_rules_out_has_an_infinite_exact_surprisal():
+    world = stating("P(wind | rain) = 0", "P(cold | rain) = 1e-5")
+    table = fit(world)
+    exact = Distribution(table[[*world.atoms]].to_numpy(), table["probability"].to_numpy(), True)
+    words = ["wind", "cold"]
+    items = [Item(0, "", "1", word, ["rain", word], [2], {}, {}) for word in words]
+    corpus = pd.DataFrame({"sentence": [i.sentence for i in items] + ["rain only"]})
+    corpus["formula"] = [*(f"(and |rain| |{word}|)" for word in words), "|rain|"]
+    found = ExactMeasures(items, corpus, world, exact)._surprisals(corpus)
+    assert found[[1, 3]] == pytest.approx([np.inf, -np.log(1e-5)], rel=1e-3)
 
 
 @pytest.mark.parametrize(

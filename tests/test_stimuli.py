@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from helpers import CASES, ROOT
-from situspace import SituspaceError, open_study, open_world
+from situspace import SituspaceError, open_run, open_study, open_world
 from situspace.experiment.items import LANGUAGE_MEASURES, NETWORK_MEASURES
 
 TINY = CASES / "workflow/tiny.yaml"
@@ -42,13 +42,22 @@ def test_an_ambiguous_sentence_is_trained_on_each_reading():
             seeds=1,
             readings=readings,
         )
-        return study.vectors(), study.train(study.trials[0])
+        return study.vectors(), study.targets(), study.train(study.trials[0])
 
     sentence = "tom saw ann with binoculars"
     assert len(open_world(CASES / "worlds/two-readings").meaning(sentence).other_forms) == 1
     for readings, shares in (("first", [1, 0]), ("each", [0.5, 0.5])):
-        vectors, model = train(readings)
+        vectors, targets, model = train(readings)
         scopes = vectors[["boy_scope(tom)", "girl_scope(ann)"]] @ shares
         expected = vectors["see(tom,ann)"] * scopes
         np.testing.assert_allclose(model.interpret([sentence])[0], expected, atol=0.15)
+        np.testing.assert_array_equal(targets.loc[sentence], expected)
     assert set(expected) == {0, 0.5, 1}
+
+
+def test_a_runs_world_reads_an_ambiguous_sentence_as_its_study_does(small):
+    world = f"world={CASES / 'worlds/two-readings'}"
+    small.make("scores", "--config", world, "splits=0", "seeds=1", "readings=each")
+    texts = "tom saw ann with binoculars", "boy_scope(tom)"
+    assert not open_run("tiny").world.entails(*texts).entails
+    assert open_world(CASES / "worlds/two-readings").entails(*texts).entails

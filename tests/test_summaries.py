@@ -37,7 +37,8 @@ def test_the_summary(tmp_path):
     points = [part[0].get_xdata()[0] for part in report["figure_summary"].axes[1].containers]
     assert points == pytest.approx([row["Pairing"] for row in rows.values()][:-1])
     best = max(list(rows.values())[:-1], key=lambda row: row["Pairing"])
-    assert f"to {best['Pairing']:.2f} ({best['Network']})" in report["table_summary"].notes[1]
+    note = report["table_summary"].notes[1]
+    assert f"to {best['Pairing']:.2f} ± " in note and f"({best['Network']}). A perfect" in note
 
 
 def test_a_study_that_is_too_small_gives_no_verdict_and_says_what_it_needs(tmp_path):
@@ -110,15 +111,19 @@ def test_only_networks_that_have_not_learnt_are_warned_of():
         "done": 0.6 * (1 - np.exp(-epochs / 3)),
         "slow": epochs / 400,
         "stuck": np.zeros(100),
+        "early": 0.6 * (1 - np.exp(-epochs / 3)),
     }
     histories = pd.concat(
         pd.DataFrame(
             {"architecture": name, "objective": "truth", "split": 1, "seed": 0}
-            | {"train_score": scores, "train_loss": 1 / epochs, "best": epochs == 100}
+            | {"train_score": scores, "train_loss": 1 / epochs}
+            | {"best": epochs == (1 if name == "early" else 100)}
         )
         for name, scores in curves.items()
     )
-    slow, stuck = learning_warnings(histories, {ModelKey(n, "truth", 1, 0): 0.62 for n in curves})
+    perfect = {ModelKey(name, "truth", 1, 0): 0.62 for name in curves}
+    slow, stuck, early = learning_warnings(histories, perfect)
+    assert "`training.validation: last_epoch`" in early
     assert slow.startswith("1 of the 1 slow models") and "0.25, where 0.62 is perfect" in slow
     assert slow.endswith("raise `training.epochs`.") and "cross_entropy" in stuck
 

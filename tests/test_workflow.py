@@ -59,6 +59,13 @@ def test_a_release_that_is_not_there_says_how_to_get_it(project):
     assert "git clone" in project.make("--config", *settings, fails=True)
 
 
+def test_a_copy_of_a_run_leaves_the_originals_report_alone(project):
+    shutil.copytree(project.run, project.run.with_name("copy"))
+    report = sorted((project / "reports/tiny").rglob("*"))
+    project.make("table_summary", "--config", "study=copy")
+    assert sorted((project / "reports/tiny").rglob("*")) == report
+
+
 def test_a_damaged_result_is_made_again(project):
     path, whole = project.run / "scores.parquet", project.table("scores")
     path.write_bytes(path.read_bytes()[:-100])

@@ -19,3 +19,4 @@ training:
   loss: cross_entropy # unlike the squared error, it does not stall on targets that are mostly 0
   batch_size: 4 # sentences in each update of the weights
   epochs: 1000 # passes through the training sentences
+  validation: last_epoch # keep the last epoch, also if you hold sentences out

@@ -148,7 +148,9 @@ def contrast_by_replicate(
                 return None
             by_model_and_group = rows.groupby([replicates, *MODEL_KEYS, "group"])
             total += sign * by_model_and_group[claim.response].mean().groupby("replicate").mean()
-    return total
+    # A draw may leave a group without sentences on one side, and so a replicate without a contrast.
+    values = pd.Series(total).dropna()
+    return values if len(values) else None
 
 
 def dissenting_networks(

@@ -75,7 +75,7 @@ def regress_trials(
 class Regression:
     """This class regresses one response on one measure at a time.
 
-    A stimulus is what the measure has one value for: a word of a sentence, or a condition's mean.
+    A stimulus is what the measure has one value for: a word after some others, or a condition.
     """
 
     def __init__(self, data: HumanData, response: str) -> None:
@@ -87,7 +87,7 @@ class Regression:
             response=data.responses[response],
             subject=pd.factorize(data.subjects)[0],
             item=keys.groupby(item).ngroup() if "item" in keys else 0,
-            stimulus=keys.groupby([*keys]).ngroup(),
+            stimulus=data.stimuli,
         )
         self._without: dict[bytes, pd.Series] = {}  # the fit without a measure, by its trials
 

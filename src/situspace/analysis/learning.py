@@ -41,6 +41,7 @@ def learning_warnings(
         {
             "architecture": key[0],
             "score": history.loc[history["best"], "train_score"].item(),
+            "last": history["train_score"].iloc[-1],
             "perfect": perfect_scores[ModelKey(*key)],
             "rising": _is_rising(history["train_score"]),
         }
@@ -52,12 +53,15 @@ def learning_warnings(
         failed = trained[trained["score"] < share * trained["perfect"]]
         if failed.empty:
             continue
-        advice = (
-            "They were still improving: raise `training.epochs`."
-            if failed["rising"].mean() >= 0.5
-            else "Try a smaller `training.batch_size` with more `training.epochs`, "
-            "`training.loss: cross_entropy`, or another `peak_rate` or `width`."
-        )
+        if (failed["last"] >= share * failed["perfect"]).mean() >= 0.5:
+            advice = "An early epoch was kept: set `training.validation: last_epoch`."
+        elif failed["rising"].mean() >= 0.5:
+            advice = "They were still improving: raise `training.epochs`."
+        else:
+            advice = (
+                "Try a smaller `training.batch_size` with more `training.epochs`, "
+                "`training.loss: cross_entropy`, or another `peak_rate` or `width`."
+            )
         warnings.append(
             f"{len(failed)} of the {len(trained)} {architecture} models have not learnt their "
             f"training sentences: they score {failed['score'].mean():z.2f}, where "

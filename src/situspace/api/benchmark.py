@@ -16,6 +16,7 @@ from situspace.api.data_card import data_card
 from situspace.errors import SituspaceError
 from situspace.experiment.evaluation import Evaluation
 from situspace.experiment.examples import frequencies
+from situspace.experiment.objectives import OBJECTIVES
 from situspace.experiment.outputs import part_name, read_outputs, score_outputs
 from situspace.experiment.splits import held_out, scored_groups
 from situspace.io.files import read_json, read_table, write_json, write_table, write_text
@@ -25,7 +26,7 @@ from situspace.space.vectors import Space
 from situspace.study.definition import StudyDefinition
 from situspace.study.paths import space_name
 from situspace.study.stages import corpus_of, evaluation_of
-from situspace.world.formulas import from_smtlib, to_text
+from situspace.world.formulas import to_text
 from situspace.world.solver import Solver
 
 _SETS = ("train", "test")
@@ -125,7 +126,9 @@ def _sets(sentences: pd.DataFrame, split: int) -> dict[str, pd.DataFrame]:
 
 
 def _json_lines(rows: pd.DataFrame, space: Space) -> Iterator[str]:
-    targets = {text: space.vector(from_smtlib(text)).tolist() for text in rows["formula"].unique()}
+    if rows.empty:
+        return
+    targets, places = OBJECTIVES["truth"].targets(rows, space)
     fields = rows[["sentence", "group", "form", "competitors", "frequency"]].to_dict("records")
-    for record, formula in zip(fields, rows["formula"], strict=True):
-        yield json.dumps(record | {"target": targets[formula]}, separators=(",", ":")) + "\n"
+    for record, target in zip(fields, targets[places].tolist(), strict=True):
+        yield json.dumps(record | {"target": target}, separators=(",", ":")) + "\n"

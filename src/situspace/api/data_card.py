@@ -59,6 +59,9 @@ _MEANINGS = {
     True: "Each stands for one situation, and is 1 if the sentence is true there.",
     False: "Each stands for a blend of situations, and says how far the sentence is true there.",
 }
+_EACH_READING = (
+    "\nAn ambiguous sentence has the mean of its readings' targets, and the first's form."
+)
 
 
 def data_card(study: StudyDefinition, sizes: dict[str, dict[str, int]], space: Space) -> str:
@@ -73,15 +76,16 @@ def data_card(study: StudyDefinition, sizes: dict[str, dict[str, int]], space: S
         for part in sizes
     ]
     groups = (
-        f"- `{name}`: {markdown(group.get('description') or group.get('label') or name)}"
+        f"- `{name}`" + (f": {markdown(about)}" if about else "")
         for name, group in study.groups.items()
+        for about in [group.get("description") or group.get("label")]
     )
     return _CARD.format(
         header=yaml.safe_dump({"configs": configs}, sort_keys=False),
         study=markdown(study.settings.study),
         world=markdown(Path(study.settings.world).name),
         version=revision(),
-        meaning=_MEANINGS[space.binary],
+        meaning=_MEANINGS[space.binary] + _EACH_READING * study.each_reading,
         sizes="\n".join(
             f"| `{p}` | {n['train']:,} | {n['test']:,} | {n['units']:,} |" for p, n in sizes.items()
         ),

@@ -125,14 +125,18 @@ class Microworld:
         (24, 550)
     """
 
-    def __init__(self, files: WorldFiles, space: Space | str | None = None) -> None:
-        self._language, self._design = load_language(files)
+    def __init__(
+        self, files: WorldFiles, space: Space | str | None = None, *, each_reading: bool = False
+    ) -> None:
+        self._language, self._design = load_language(files, each_reading)
         self._world = self._language.world
         self._given_space = space
         self._solver = Solver(self._world)
         self._solver.require_consistent()
         self._logged_warnings: set[str] = set()
-        self._default_space = DefaultSpace(files, self._language)
+        # Its cache is shared by all who use these files, so it always has the first readings.
+        first = load_language(files)[0] if each_reading else self._language
+        self._default_space = DefaultSpace(files, first)
         self._queries = Queries(self._language)
 
     @property

@@ -17,6 +17,7 @@ from situspace.training.checkpoint import Checkpoint, plain_torch
 
 log = logging.getLogger(__name__)
 _NO_DIFFERENCE = 1e-5  # Outputs that are no farther apart than this in any unit differ by rounding.
+_SMALL_DIFFERENCE = 0.01
 
 Place = tuple[str, int]  # a site, and a position from 0
 
@@ -69,6 +70,12 @@ def patch(checkpoint: Checkpoint, units: int, base: list[str], source: list[str]
     difference = (end - start)[:units].double()
     if difference.abs().max() > _NO_DIFFERENCE:
         recovered = shifts @ difference / difference.square().sum()
+        if difference.abs().max() < _SMALL_DIFFERENCE:
+            log.warning(
+                "Note: the two outputs differ by under %g in every unit, so shares of that "
+                "difference can be huge, and say little. Choose sentences with different meanings.",
+                _SMALL_DIFFERENCE,
+            )
     else:
         log.warning("Note: the two sentences give the same output, so there is nothing to recover.")
         recovered = shifts.new_zeros(len(places))

@@ -79,7 +79,8 @@ class Run:
             >>> run.world.vector("ann cooks").shape
             (60,)
         """
-        return Microworld(self._study.files, Space(self._stored.read(self._paths.space(0))))
+        space = Space(self._stored.read(self._paths.space(0)))
+        return Microworld(self._study.files, space, each_reading=self._study.each_reading)
 
     def scores(self) -> pd.DataFrame:
         """Return every model's scores on every sentence that the study evaluates.

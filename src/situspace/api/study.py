@@ -5,13 +5,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
 from situspace.api.model import ModelContext, TrainedModel
 from situspace.errors import SituspaceError, suggestion
 from situspace.experiment.evaluation import Evaluation
+from situspace.experiment.objectives import OBJECTIVES
 from situspace.experiment.outputs import outputs_of, score_outputs
 from situspace.io.digests import derive_seed
 from situspace.io.files import read_table
@@ -29,7 +29,6 @@ from situspace.study.stages import corpus_of, design_of, evaluation_of, has_desi
 from situspace.training.embedding import embed_corpus
 from situspace.training.fit import fit
 from situspace.training.trial import ModelKey, Trial
-from situspace.world.formulas import from_smtlib
 from situspace.world.sampling import Samples, draw_samples
 from situspace.world.solver import Solver
 
@@ -180,9 +179,9 @@ class Study:
             >>> study.targets().shape
             (470, 20)
         """
-        vector, sentences = self._space(space).vector, self._corpus[self._corpus["consistent"]]
-        rows = np.array([vector(from_smtlib(formula)) for formula in sentences["formula"]])
-        return pd.DataFrame(rows, pd.Index(sentences["sentence"]))
+        sentences = self._corpus[self._corpus["consistent"]]
+        targets, rows = OBJECTIVES["truth"].targets(sentences, self._space(space))
+        return pd.DataFrame(targets[rows], pd.Index(sentences["sentence"]))
 
     def score(self, outputs: pd.DataFrame, split: int = 1, space: int = 0) -> pd.DataFrame:
         """Score the outputs of a model that was trained elsewhere.

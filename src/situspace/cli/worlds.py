@@ -22,9 +22,8 @@ def check(world: str) -> None:
     print(f"{found.atoms:,} atoms, {found.clauses:,} ground clauses, {count}")
     print(f"{found.sentences:,} sentences, {found.consistent:,} of them consistent\n")
     groups = found.groups.to_string(index=False)
-    print(
-        groups if len(found.groups) else "No test groups: studies train on all of it.", end="\n\n"
-    )
+    none = "No test groups are fixed: studies train on all of it, unless there are `drawn` groups."
+    print(groups if len(found.groups) else none, end="\n\n")
     if len(stated := found.probabilities):
         where = "In the world" if found.situations else "In the samples"
         titled = stated.set_axis(["Stated probability", "Asked", where, "In the space"], axis=1)
@@ -70,7 +69,7 @@ def meaning(words: list[str], **source: str | None) -> None:
     for form in found.other_forms:
         print(f"Other form:   {form}")
     if found.other_forms:
-        print("The sentence is ambiguous. Training, and all that follows here, use the first form.")
+        print("The sentence is ambiguous. All that follows here uses the first form.")
     if not found.consistent:
         print("Probability:  0, for the hard constraints rule it out")
         return

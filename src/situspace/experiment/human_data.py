@@ -24,13 +24,15 @@ class HumanData:
     """These tables have the matched rows of the file, indexed by their row numbers.
 
     `keys` always has the items' `experiment` and `condition`, and has `item` and `position` if the
-    file does. A missing response or covariate is NaN.
+    file does. A missing response or covariate is NaN. Rows have the same number in `stimuli` if
+    their people had read the same words.
     """
 
     keys: pd.DataFrame
     responses: pd.DataFrame
     covariates: pd.DataFrame
     subjects: pd.Series | None
+    stimuli: pd.Series
 
 
 def read_human_data(settings: HumanSettings, items: Sequence[Item], notes: list[str]) -> HumanData:
@@ -47,7 +49,8 @@ def read_human_data(settings: HumanSettings, items: Sequence[Item], notes: list[
     responses = {n: column_of_numbers(path, sheet, n.lower(), rows) for n in settings.responses}
     covariates = {n: _covariate(path, sheet, n.lower(), rows) for n in settings.covariates}
     subjects = cells.loc[rows, settings.subject.lower()] if settings.subject else None
-    data = HumanData(keys, pd.DataFrame(responses, rows), pd.DataFrame(covariates, rows), subjects)
+    tables = pd.DataFrame(responses, rows), pd.DataFrame(covariates, rows)
+    data = HumanData(keys, *tables, subjects, _stimuli(keys, items))
     _check_rows(path, data)
     notes += [f"{path}: {note}" for note in _notes(data, cells, items)]
     return data
@@ -60,6 +63,24 @@ def is_critical(rows: pd.DataFrame, items: Sequence[Item]) -> np.ndarray:
         return np.ones(len(rows), bool)
     critical = _words(items).astype({"position": int}).groupby(keys)["critical"].all()
     return rows[keys].join(critical, on=keys)["critical"].to_numpy()
+
+
+def _stimuli(keys: pd.DataFrame, items: Sequence[Item]) -> pd.Series:
+    """Number the stimuli. A beginning that several items share is one, as it has one measure."""
+    beginnings: dict[tuple[object, ...], set[str]] = {}
+    for item in items:
+        for place in range(1, len(item.words) + 1) if "position" in keys else item.critical:
+            values = dict(
+                zip(KEYS, (item.experiment, item.item, item.condition, place), strict=True)
+            )
+            key = tuple(values[name] for name in keys.columns)
+            beginnings.setdefault(key, set()).add(" ".join(item.words[:place]))
+    numbers = pd.Series(
+        pd.factorize(pd.Series(map(frozenset, beginnings.values())))[0],
+        pd.MultiIndex.from_tuples(list(beginnings), names=keys.columns),
+        name="stimulus",
+    )
+    return keys.join(numbers, on=[*keys])["stimulus"]
 
 
 def _words(items: Sequence[Item]) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from situspace.io.locations import PACKAGE, ROOT
 # Fingerprints leave out these modules. They only pass on settings, files and messages, and the
 # identities of results already cover what they pass on.
 _EXCLUDED_MODULES = ("errors", "io", "store", "report.catalogue")
+_PARSERS = ("io.numbers", "io.spreadsheets")  # These count, as jobs read users' data with them.
 _TOKEN = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|\S"""
 
 
@@ -86,7 +87,7 @@ def fingerprint(module: str) -> str:
         package = name.split(".")[0]
         if (
             name in digests
-            or {name, package} & {*_EXCLUDED_MODULES}
+            or ({name, package} & {*_EXCLUDED_MODULES} and name not in _PARSERS)
             or not (parsed := _read_module(name))
         ):
             continue

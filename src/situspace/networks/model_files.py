@@ -51,13 +51,23 @@ _NOT_FETCHED = "is not a folder, and cannot be fetched from the Hugging Face hub
 def find_revision(model: str, revision: str | None) -> str:
     """Return the commit of a model on the hub, or a digest of the files of one in a folder.
 
-    A commit that is given in full is taken on trust, so that an archived study needs no network.
+    A commit that is given in full is not looked up, so that an archived study needs no network.
     """
     if folder := _local_folder(model):
         return _folder_digest(folder)
     if revision and re.fullmatch(r"[0-9a-f]{40}", revision):
         return revision
-    with using(model, _NOT_FETCHED):
+    return _hub_commit(model, revision)
+
+
+def require_revision(model: str, revision: str | None) -> None:
+    """Refuse a commit that is not this model's, because results are stored by the commit alone."""
+    if not _local_folder(model):
+        _hub_commit(model, revision)
+
+
+def _hub_commit(model: str, revision: str | None) -> str:
+    with using(model, _NOT_FETCHED + (f" at the revision {revision}" if revision else "")):
         from huggingface_hub import hf_hub_download
 
         return Path(hf_hub_download(model, "config.json", revision=revision)).parent.name

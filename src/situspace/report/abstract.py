@@ -170,6 +170,15 @@ def trust(settings: Settings, tables: Tables) -> list[str]:
             "All seeds of a control with random weights share those weights, so its interval does "
             "not cover their choice."
         )
+    networks = {name: settings.networks[name] for name in settings.architectures}
+    unknown = [
+        n for n, it in networks.items() if (it.outputs or it.module) and it.recurrent is None
+    ]
+    if unknown and settings.tested_splits and any(it.is_recurrent for it in networks.values()):
+        lines.append(
+            f"The statistics count {listed(map(settings.label, unknown))} as not recurrent. If "
+            "that is wrong, give the network the key `recurrent: true`."
+        )
     if "table_conditions" in tables and any(c.targets_at == "last_word" for c in training):
         lines.append(
             "The networks were taught only at the last word of each sentence, so the measures at "

@@ -24,12 +24,17 @@ _RECURRENT = {
 }
 _KEPT_EPOCH = {
     "held_out": "the epoch with the best score on the held-out test sentences",
-    "training_share": "the epoch with the best score on {:.0%} of the training sentences, which "
+    "training_share": "the epoch with the best score on {:g}% of the training sentences, which "
     "were set aside",
     "last_epoch": "the last epoch",
 }
 _SOFTWARE = {"situspace": "situspace", "python": "Python", "torch": "PyTorch"}
-_SOFTWARE |= {"z3-solver": "Z3", "nltk": "NLTK", "snakemake": "Snakemake"}
+_SOFTWARE |= {
+    "z3-solver": "Z3",
+    "nltk": "NLTK",
+    "snakemake": "Snakemake",
+    "transformers": "Transformers",
+}
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,9 @@ class RunFacts:
 def methods(study: StudyDefinition, facts: RunFacts) -> tuple[str, list[str]]:
     """Return the paragraph, and the references that it cites."""
     settings = study.settings
-    software = [f"{name} {facts.versions[key]}" for key, name in _SOFTWARE.items()]
+    software = [
+        f"{name} {facts.versions[k]}" for k, name in _SOFTWARE.items() if k in facts.versions
+    ]
     software += [f"{name} {version}" for name, version in facts.r_versions.items()]
     text = " ".join(
         [
@@ -85,7 +92,7 @@ def _world(study: StudyDefinition, facts: RunFacts) -> Iterator[str]:
     )
     if consistent["frequency"].nunique() > 1:
         yield "Some sentences were more frequent in training than others."
-    if study.each_reading:
+    if study.each_reading and consistent["readings"].notna().any():
         yield "The target of an ambiguous sentence was the mean of its readings."
 
 
@@ -155,10 +162,10 @@ def _regime(regime: TrainingConfig, stages: int) -> str:
     return (
         f"for {counted(regime.epochs, 'epoch')}"
         + (" in each of two stages (integration, then retrieval)" if stages == 2 else "")
-        + (f" on {regime.fraction:.0%} of the training sentences" if regime.fraction < 1 else "")
+        + f" on {100 * regime.fraction:g}% of the training sentences" * (regime.fraction < 1)
         + f", in {batches}, on the {loss} at {where}"
         + (f" with a zero-error radius of {radius:g}" if radius else "")
-        + f", keeping {_KEPT_EPOCH[regime.validation].format(regime.validation_share)}"
+        + f", keeping {_KEPT_EPOCH[regime.validation].format(100 * regime.validation_share)}"
     )
 
 
@@ -242,8 +249,9 @@ def _statistics(settings: Settings, facts: RunFacts) -> Iterator[str]:
     if "contrasts" in facts.analyses:
         yield (
             "Pairs of conditions were compared at the critical word in mixed-effects models with "
-            "random effects for models and, where a condition had several, for items; p-values "
-            "were adjusted by Holm's method within each measure."
+            "random effects for models and, where a condition had several, for items. Balanced "
+            "designs were solved from their mean squares, and p-values were adjusted by Holm's "
+            "method within each measure."
         )
     if (human := settings.human) and "trials" in facts.analyses:
         covariates = f", with {listed(human.covariates)} as covariates" if human.covariates else ""

@@ -30,8 +30,13 @@ def claims_of(study: StudyDefinition, groups: Mapping[str, str]) -> dict[str, Cl
             if claim.only.space in (None, settings.space.kind)
             and claim.only.spaces <= len(settings.used_spaces)
         }
-    networks = study.settings.networks
-    recurrent = {name: networks[name].is_recurrent for name in study.settings.architectures}
+    networks = {name: study.settings.networks[name] for name in study.settings.architectures}
+    # Nothing shows what kind of network made a file of outputs, unless the user says so.
+    recurrent = {
+        name: network.is_recurrent
+        for name, network in networks.items()
+        if not network.outputs or network.recurrent is not None
+    }
     return general_claims(groups, recurrent)
 
 

@@ -27,8 +27,14 @@ def clear_for(study: StudyDefinition, record: Record) -> None:
         left_out = identity if files[0].is_relative_to(paths.run / "models") else None
         found = read_stamp(files[0]).get("identity")
         if found and found != wanted.get(result["files"][0], left_out):
-            for path in files:
+            for path in (path for path in files if _is_own(path, paths)):
                 path.unlink(missing_ok=True)
+
+
+def _is_own(path: Path, paths: Paths) -> bool:
+    """Tell a study's own file from one in the report of the study that its run was copied from."""
+    folder = path.parent.resolve()
+    return any(folder.is_relative_to(own.resolve()) for own in (paths.run, paths.report))
 
 
 def leftovers(paths: Paths, record: Record) -> Iterator[tuple[Path, str]]:

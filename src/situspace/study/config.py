@@ -190,6 +190,11 @@ def _conflicts(document: Document, settings: Settings) -> Iterator[str]:
         yield f"{document.place('archive')}: cannot be combined with the models of `release`"
     if settings.uses_released_models and settings.draws:
         yield f"{document.place('splits')}: the models of `release` were trained on splits 1 and 2"
+    if settings.items and settings.draws:
+        yield (
+            f"{document.place('items')}: cannot be combined with drawn splits, because each seed "
+            "would be trained on other sentences; set `splits: [0]` to hold nothing out"
+        )
     if settings.from_release == "vectors" and not settings.release:
         yield f"{document.place('from_release')}: `release` names no clone. {HOW_TO_GET}"
     for key in ("items", "frequencies", "claims"):

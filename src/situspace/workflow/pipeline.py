@@ -4,11 +4,9 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from situspace.analysis.mixed_models import COLUMNS, PHASES_OF
-from situspace.errors import SituspaceError
 from situspace.experiment.measures import MEASURES
 from situspace.io.digests import derive_seed, digest, file_checksum
 from situspace.io.fingerprints import fingerprint
-from situspace.store.artifacts import ArtifactStore
 from situspace.study.archives import open_source_archive, require_fit
 from situspace.study.definition import StudyDefinition
 from situspace.study.identities import Identities
@@ -16,22 +14,13 @@ from situspace.study.legacy.release import Release
 from situspace.study.outside import outputs_file
 from situspace.study.stages import has_design
 from situspace.training.trial import Trial
+from situspace.workflow.language_models import require_language_models
 from situspace.workflow.steps import Activity, Files, Step, Steps
 
 _space_step = partial(Step, activity=Activity.SPACE)
 _language_step = partial(Step, activity=Activity.SENTENCES)
 _scoring_step = partial(Step, activity=Activity.SCORING)
 _statistics_step = partial(Step, activity=Activity.STATISTICS)
-
-
-def _require_language_model(trial: Trial) -> None:
-    """Fetch a pretrained model before any job, since a cluster's nodes may be offline."""
-    from situspace.networks.language_model import LanguageModel  # torch is slow to import
-
-    try:
-        LanguageModel(trial.structure)
-    except SituspaceError as error:
-        raise SituspaceError(f"networks.{trial.key.architecture}: {error}") from None
 
 
 class Pipeline:
@@ -53,11 +42,7 @@ class Pipeline:
                 self.archive.require_items(self.archived, self.identities.items)
         if self.release and self.settings.uses_released_models:
             self.release.require_models()
-        for identity, trial in self._embedded.items():
-            if not ArtifactStore(self.paths.store).find(
-                identity, [self.paths.embeddings(identity)]
-            ):
-                _require_language_model(trial)
+        require_language_models(self.study, self.archive, self._embedded)
 
     @cached_property
     def archived(self) -> list[str]:

@@ -4,6 +4,7 @@ import os
 import platform
 from functools import cached_property
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 
 from situspace.errors import SituspaceError
@@ -101,6 +102,8 @@ class Plan(Pipeline):
     def record(self) -> Record:
         """Return what run.json adds to the study's snapshot. Paths start at the run's folder."""
         versions = {"situspace": revision(), "python": platform.python_version()}
+        if self._embedded and find_spec("transformers"):
+            versions["transformers"] = metadata.version("transformers")
         layers = self.study.files.layers.values()
         return {
             "versions": versions | {name: metadata.version(name) for name in _PACKAGES},

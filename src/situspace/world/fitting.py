@@ -114,6 +114,14 @@ def _fit_exactly(world: World, pool: np.ndarray) -> World:
     return fitted
 
 
+def without_rounding(world: World, pool: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return fitted weights with 0 where the statements leave no chance, which a fit only nears."""
+    if not world.statements:
+        return weights
+    before = special.softmax(replace(world, statements=[]).log_weights(pool))
+    return np.where(weights < _NO_CHANCE * before, 0, weights)
+
+
 def _fit_by_sampling(world: World, sample: Sampler) -> World:
     """Sample the present fit, and move to the best one nearby by reweighting those samples."""
     multipliers, last = np.zeros(len(world.statements)), False

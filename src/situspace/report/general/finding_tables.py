@@ -15,7 +15,7 @@ from situspace.analysis.claims import (
     interval,
 )
 from situspace.analysis.power import replicates_needed
-from situspace.analysis.summaries import over_seeds
+from situspace.analysis.summaries import over_seeds, replicate_of
 from situspace.report.paper2026.score_tables import size_note
 from situspace.report.results import Results
 from situspace.report.table import Table
@@ -67,6 +67,8 @@ def findings(results: Results) -> Table:
             continue
         row: dict[str, Any] = {"Source": claim.source} if claim.source else {}
         row |= {"Claim": f"{text} ({', '.join(present)} only)" if partial else text}
+        if len(values) < (replicates := replicate_of(scores).nunique()):
+            row["Claim"] += f" (in {len(values)} of the {replicates} seeds or spaces)"
         row |= {"Claimed": claimed_range(claim)}
         if any(other.paper is not None for other in claims.values()):
             row["Paper's"] = claim.paper if pools_as_the_paper(settings, claim) else None

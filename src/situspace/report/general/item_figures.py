@@ -102,15 +102,16 @@ def words(results: Results) -> Figure:
     _say_what_is_left_out(figure, len(experiments))
     for row, (name, experiment) in zip(grid, experiments, strict=False):
         experiment = _aligned(experiment)
-        for axes, measure in zip(row, measures, strict=True):
+        own = [measure for measure in measures if experiment[measure].notna().any()] or measures
+        for axes in row[len(own) :]:
+            axes.set_visible(False)
+        for axes, measure in zip(row, own, strict=False):
             for rank, (condition, rows) in enumerate(experiment.groupby("condition", sort=False)):
                 _line(axes, rows, measure, rank, condition)
             _label_words(axes, experiment)
             axes.set_ylabel(title_of(measure))
         row[0].set_title(name, loc="left")
-        row[-1].legend(
-            handles=row[-1].containers, fontsize=8.5, loc="upper left", bbox_to_anchor=(1, 1)
-        )
+        axes.legend(handles=axes.containers, fontsize=8.5, loc="upper left", bbox_to_anchor=(1, 1))
     return figure
 
 

@@ -21,9 +21,14 @@ from situspace.study.claims import effects_of, lacks
 from situspace.study.paths import space_name
 
 _EXACT_NOTES = {
-    True: "Exact surprisal follows from the world's own probabilities, with no space or network.",
+    True: "Exact surprisal follows from the world's own probabilities and the meanings of the "
+    "training sentences, with no space or network.",
     False: "There is no exact surprisal, which needs a world whose situations can all be listed.",
 }
+_MEAN_SQUARES = (
+    "A balanced design is solved from its mean squares. If a variance is then 0, the degrees of "
+    "freedom can differ from those that lmerTest gives."
+)
 
 
 def title_of(measure: str) -> str:
@@ -106,7 +111,8 @@ def contrasts(results: Results) -> Table:
         for row in table.itertuples()
     ]
     formulas = table.loc[table["reason"] == "", "formula"].unique()
-    notes = [f"Fitted as {formula}." for formula in formulas] + replicate_note(results.settings)
+    notes = [f"Fitted as {formula}." for formula in formulas]
+    notes += [_MEAN_SQUARES] * bool(notes) + replicate_note(results.settings)
     formats = {"df": ".1f", "p": "p", "Items": ".0f"}
     return Table(rows, _keys(rows, "Contrast"), formats, "+.3f", notes)
 

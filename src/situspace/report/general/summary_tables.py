@@ -15,6 +15,11 @@ from situspace.report.wording import size_of
 _TRUTH_VALUES = {"balanced_accuracy": "Situations right", "all_right": "Sentences all right"}
 
 
+def _with_margin(row: pd.Series) -> str:
+    margin = row["upper"] - row["mean"]
+    return f"{row['mean']:z.2f}" + (f" ± {margin:.2f}" if np.isfinite(margin) else "")
+
+
 def summary(results: Results) -> Table:
     """Tabulate each network's mean held-out advantage in each test group, above the ceiling."""
     scores = results.scores()
@@ -33,7 +38,7 @@ def summary(results: Results) -> Table:
         ranked = select(means, group=group).sort_values("mean")
         if not ranked.empty:
             low, high = (
-                f"{row['mean']:z.2f} ({results.network_name(row.architecture, row.objective)})"
+                f"{_with_margin(row)} ({results.network_name(row.architecture, row.objective)})"
                 for row in (ranked.iloc[0], ranked.iloc[-1])
             )
             span = f"ranges from {low} to {high}" if len(ranked) > 1 else f"is {low}"
@@ -42,10 +47,9 @@ def summary(results: Results) -> Table:
                 f"{ceilings[group]:.2f}."
             )
     if settings.seeds > 1 and len(means):
-        margin = (means["upper"] - means["mean"]).median()
         notes.append(
-            f"The 95% interval of a mean, taken over seeds, is typically ±{margin:.2f}. Means that "
-            "are closer together than that should not be read as a ranking."
+            "Each ± gives half of a 95% interval over seeds. Read the order of two means as a "
+            "ranking only if a claim or a mixed model shows their difference."
         )
     return Table([*rows, {"Network": "Perfect interpreter", **best}], 1, notes=notes)
 
@@ -80,6 +84,11 @@ def learning(results: Results) -> Table:
         + ("." if paper is None else f"; the paper's is {paper:g}.")
         for row in rows
     ]
+    if "readings" in sentences and sentences["readings"].notna().any():
+        notes.append(
+            "An ambiguous sentence is taught as the mean of its readings, but its truth values are "
+            "judged against their disjunction, so even a perfect network gets some of them wrong."
+        )
     return Table(
         rows, 1, dict.fromkeys(_TRUTH_VALUES.values(), ".1%") | {"Paper's": "g"}, ".3f", notes
     )
