@@ -123,3 +123,20 @@ def test_words_stay_text_and_a_large_language_is_sampled(small, page, monkeypatc
     assert page.locator(".course button").all_inner_texts()[1:] == [word, "cooks", "in", "the"]
     assert_shows(page, open_run("tiny"), (GRU, f"{word} cooks in the"))
     assert "of the 470 sentences" in page.inner_text("#coverage")
+
+
+def test_each_model_is_set_beside_the_correct_values_of_its_own_space(small, page):
+    small.make("scores", "--config", "spaces=2")
+    assert main(["explore", GRU, GRU.replace("seed0", "seed1"), "--to", "two.html"]) == 0
+    visit(page, (small / "two.html").as_uri())
+    page.select_option("#compare", "network")
+    page.locator(".text").first.fill("ann cooks in the kitchen")
+    page.check("#all")
+    facts = page.eval_on_selector_all(".fact", FACTS)
+    for column, name in enumerate(["space", "space_1"]):
+        space = small.table(name)
+        kitchen = space["does(ann,cooking)"] * space["is_in(ann,kitchen)"]
+        shown = [numbers[3 * column + 2] for numbers in facts.values()]
+        np.testing.assert_allclose(
+            shown, kitchen @ space[list(facts)] / kitchen.sum(), atol=ROUNDING
+        )

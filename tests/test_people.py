@@ -8,11 +8,11 @@ import pytest
 
 from helpers import CASES
 from situspace import SituspaceError
-from situspace.analysis.human_fits import Regression
+from situspace.analysis.human_fits import Regression, regress_trials
 from situspace.analysis.r_bridge import call_r, start_r
 from situspace.experiment.human_data import HumanData, read_human_data
 from situspace.experiment.human_settings import HumanSettings
-from situspace.experiment.items import Item
+from situspace.experiment.items import WORD_MEASURES, Item
 
 ITEMS = [
     Item(0, "", str(item), condition, ["ann", "really", "cooks"], [3], {}, {})
@@ -25,9 +25,11 @@ DIRECT = """function(data) {
   without <- rt ~ length + (1|person) + (1|item) + (1|item:condition)
   with <- update(without, . ~ . + z + (0+z|person) + (0+z|item))
   fit <- function(formula, ...) suppressMessages(lmerTest::lmer(formula, data, ...))
-  row <- unname(coef(summary(do.call(lmerTest::lmer, list(with, data))))["z", ])
+  model <- do.call(lmerTest::lmer, list(with, data))
+  row <- lmerTest::contest1D(model, as.numeric(names(lme4::fixef(model)) == "z"), confint = TRUE)
+  scaled <- setNames(row[c(1, 2, 5, 6)] / sd(data$x), c("slope", "se", "lower", "upper"))
   gain <- AIC(fit(without, REML = FALSE)) - AIC(fit(with, REML = FALSE))
-  list(fit = data.frame(slope = row[1] / sd(data$x), se = row[2] / sd(data$x), df = row[3], gain))
+  list(fit = data.frame(scaled, df = row$df, p = row[[7]], aic_gain = gain))
 }"""
 
 
@@ -53,11 +55,25 @@ def simulate(seed, slope, people=24, items=16):
     return pd.DataFrame(columns | {"x": x, "rt": rt})
 
 
-def regress(trials):
+def human_data(trials):
     keys = trials[["item", "condition"]].assign(experiment="")
     stimuli = keys.groupby([*keys]).ngroup()
-    data = HumanData(keys, trials[["rt"]], trials[["length"]], trials["person"], stimuli)
-    return Regression(data, "rt").on(trials["x"].to_numpy())
+    return HumanData(keys, trials[["rt"]], trials[["length"]], trials["person"], stimuli)
+
+
+def regress(trials):
+    return Regression(human_data(trials), "rt").on(trials["x"].to_numpy())
+
+
+def measures_with(trials):
+    """The mean of two seeds' measures is the trials' `x`, but only at the critical word."""
+    stimuli = trials[["item", "condition", "x"]].drop_duplicates()
+    rows = pd.concat(
+        stimuli.assign(seed=seed, critical=critical, x=stimuli["x"] * factor)
+        for seed, critical, factor in [(0, True, 0.5), (1, True, 1.5), (0, False, 9), (1, False, 9)]
+    )
+    rows = rows.assign(architecture="gru", objective="truth", split=0, experiment="")
+    return rows.assign(**dict.fromkeys(WORD_MEASURES, rows["x"].to_numpy()))
 
 
 def direct(trials):
@@ -67,10 +83,11 @@ def direct(trials):
 
 def test_a_planted_slope_is_recovered_as_lme4_finds_it():
     trials = simulate(0, 20)
-    (fit, means), expected = regress(trials), direct(trials)
+    fits, means = regress_trials(human_data(trials), measures_with(trials), [], ["hidden_change"])
+    (fit,), expected = fits.to_dict("records"), direct(trials)
     assert abs(fit["slope"] - 20) < 2 * fit["se"] < 8
-    found = [fit[key] for key in ("slope", "se", "df", "aic_gain")]
-    assert found == pytest.approx(expected.tolist(), rel=2e-3)
+    assert np.log(fit["p"]) == pytest.approx(np.log(expected.pop("p")), abs=0.05)
+    assert [fit[key] for key in expected.index] == pytest.approx(expected.tolist(), rel=2e-3)
     observed = trials.groupby(["item", "condition"])["rt"].mean()
     assert sorted(means["observed"]) == pytest.approx(sorted(observed))
     assert 0.6 < means["observed"].corr(means["fitted"]) < 0.95  # random effects would give 0.99
@@ -96,7 +113,7 @@ def test_many_trials_give_lme4s_slope_and_no_more_certainty():
     trials = simulate(1, 5, people=800, items=70)
     fit, expected = regress(trials)[0], direct(trials)
     assert [fit["slope"], fit["se"]] == pytest.approx(expected[:2].tolist(), rel=5e-3)
-    assert fit["aic_gain"] == pytest.approx(expected["gain"], abs=0.2) and fit["df"] == 68
+    assert fit["aic_gain"] == pytest.approx(expected["aic_gain"], abs=0.2) and fit["df"] == 68
 
 
 @pytest.mark.long

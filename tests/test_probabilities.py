@@ -14,7 +14,7 @@ from situspace import SituspaceError, open_study, open_world
 from situspace.cli import main
 from situspace.experiment.exact_measures import ExactMeasures
 from situspace.experiment.items import Item
-from situspace.space.design import Distribution
+from situspace.space.design import Distribution, design_targets
 from situspace.world.fitting import fitted_world
 from situspace.world.pool import enumerate_pool, exact_distribution
 from situspace.world.sampling import draw_samples
@@ -229,6 +229,14 @@ def test_the_restaurant_design_survives_from_its_statements_to_its_report(folder
     np.testing.assert_allclose(conditions["Exact surprisal"], expected, atol=1e-6)
     critical = folder.table("measures").query("critical")
     assert (critical["semantic_surprisal"] - critical["exact_surprisal"]).abs().max() < 0.11
+
+
+def test_a_space_keeps_a_small_probability_to_a_tenth_of_its_value():
+    world = stating("P(wind | rain) = 0.03", "P(cold) = 0.5")
+    table = fit(world)
+    exact = Distribution(table[[*world.atoms]].to_numpy(), table["probability"].to_numpy(), True)
+    tolerances = {target.value: target.tolerance for target in design_targets(world, exact)}
+    assert tolerances == pytest.approx({0.03: 0.003, 0.5: 0.02})
 
 
 def test_too_few_units_get_a_number_that_does(caplog):

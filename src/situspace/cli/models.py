@@ -108,4 +108,4 @@ def explore(models: list[str], study: str | None, target: str | None) -> None:
     study = _find(models[0], study)[1] if models else study or started()[-1]
     page = Path(target or last_run(study).paths.explorer)
     open_run(study).explore(page, [_find(model, study)[0] for model in models])
-    print(f"Open {page} in a browser. It has {page.stat().st_size / 1e6:.1f} MB.")
+    print(f"Open {page} in a browser. It has {page.stat().st_size / 1e3:,.0f} kB.")
