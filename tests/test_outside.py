@@ -97,6 +97,15 @@ def test_the_export_holds_the_studys_sentences_and_targets(study, model, export)
     ]
 
 
+def test_each_part_of_an_export_is_scored_on_its_own_split(folder):
+    folder.write("study.yaml", STUDY.read_text().replace("splits: [1]", "splits: [1, 2]"))
+    assert main(["export", "--benchmark", "--study=study.yaml", "--to=out"]) == 0
+    test = folder / "out/split2_space0/test.jsonl"
+    assert main(["score", str(test.parent), str(test), "--to", "scores.csv"]) == 0
+    scores, held_out = pd.read_csv("scores.csv"), pd.read_json(test, lines=True)["sentence"]
+    assert sorted(scores.query("phase == 'test'")["sentence"]) == sorted(held_out)
+
+
 def test_datasets_loads_the_export(export, tmp_path):
     datasets = pytest.importorskip("datasets", reason="Hugging Face datasets is not installed")
     loaded = datasets.load_dataset(str(export), "split1_space1", cache_dir=str(tmp_path))

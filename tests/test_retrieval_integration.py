@@ -11,7 +11,7 @@ from hypothesis.extra.numpy import arrays
 import mesh_2021
 from helpers import CASES, ROOT
 from situspace import SituspaceError, open_study
-from situspace.language.word_vectors import read_word_vectors, with_identifiers
+from situspace.language.word_vectors import coals, read_word_vectors, with_identifiers
 from situspace.networks.build import build_network
 from situspace.networks.retrieval_integration import capped
 from situspace.networks.spec import Structure
@@ -151,6 +151,13 @@ def test_no_word_vector_is_contained_in_another(bits, seed):
     for place, vector in enumerate(vectors):
         assert len(vector) == bits[place].sum() + 2
         assert [other >= vector for other in vectors].count(True) == 1
+
+
+@pytest.mark.parametrize(("frequency", "linked"), [(1, True), (10, False)])
+def test_coals_links_words_that_meet_more_often_than_chance(frequency, linked):
+    # With the frequency f, p and r meet once, and chance expects (f + 1)² / (4f + 2) times.
+    bits = coals([("p q", frequency), ("r s", frequency), ("p r", 1)], "pqrs")
+    assert bits[0].tolist() == [False, True, linked, False]
 
 
 @pytest.mark.parametrize(
