@@ -78,7 +78,7 @@ def export_benchmark(
         raise SituspaceError(f"{folder}: holds other files; export to a new or empty folder")
     sentences, competitors = evaluation_of(study, corpus_of(study))
     vectors = {index: vectors_of(index) for index in dict(pairs)}
-    described = _described(study, sentences[sentences["consistent"]])
+    described = _described(study, sentences[sentences["consistent"]], competitors)
     parts = {part_name(split, space): {"split": split, "space": space} for space, split in pairs}
     for earlier in read_json(benchmark.manifest)["parts"] if benchmark.manifest.exists() else ():
         for name in _SETS:
@@ -105,14 +105,20 @@ def export_benchmark(
     return benchmark
 
 
-def _described(study: StudyDefinition, sentences: pd.DataFrame) -> pd.DataFrame:
+def _described(
+    study: StudyDefinition, sentences: pd.DataFrame, scored: pd.DataFrame
+) -> pd.DataFrame:
     """Add each sentence's readable form and its competitors, whether or not it is scored."""
     language, design = load_language(study.files, study.each_reading)
-    competitors = Competitors(language, design, Solver(language.world))
+    competitors = Competitors(language, design, Solver(language.world), strict=True)
+    listed = scored.groupby("sentence")["competitor"].agg(list)
     readings = [language.readings[sentence][0] for sentence in sentences["sentence"]]
     return sentences.assign(
         form=[to_text(reading.formula) for reading in readings],
-        competitors=[competitors.of(reading) for reading in readings],
+        competitors=[
+            listed.get(text) or competitors.of(reading)
+            for text, reading in zip(sentences["sentence"], readings, strict=True)
+        ],
         frequency=frequencies(sentences),
     )
 

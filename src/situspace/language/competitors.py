@@ -20,9 +20,16 @@ from situspace.world.solver import Solver
 
 
 class Competitors:
-    """This class finds the competitors of each reading, by the rules of tests.yaml."""
+    """This class finds the competitors of each reading, by the rules of tests.yaml.
 
-    def __init__(self, language: Language, design: Design, solver: Solver) -> None:
+    The rule `change_event` asks only that the changed event is ruled out. If that event is a
+    disjunction, its atom may still be true along with the sentence. `strict` drops such atoms.
+    """
+
+    def __init__(
+        self, language: Language, design: Design, solver: Solver, strict: bool = False
+    ) -> None:
+        self._strict = strict
         self._language = language
         self._semantics = language.semantics
         self._signature = language.world.signature
@@ -57,6 +64,7 @@ class Competitors:
             for atom, claim in candidates
             if self._solver.satisfiable(claim)
             and not self._solver.satisfiable(claim, reading.formula)
+            and not (self._strict and self._solver.satisfiable(atom, reading.formula))
         }
         return sorted(kept, key=self._signature.index.__getitem__)
 
@@ -155,7 +163,7 @@ def select_drawn_evaluation(
     consistent sentence, since a further draw might score any of them.
     """
     columns = [f"group_{split}" for split in splits]
-    competitors = Competitors(language, design, solver)
+    competitors = Competitors(language, design, solver, strict=True)
     pairs = competitors.table(corpus["sentence"][corpus[columns].notna().any(axis=1)])
     has_competitor = corpus["sentence"].isin(pairs["sentence"])
     scored = {column: corpus[column].where(has_competitor) for column in columns}
