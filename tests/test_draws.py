@@ -12,7 +12,7 @@ from helpers import write_world
 from situspace import SituspaceError, open_study
 from situspace.analysis.mixed_models import fit_mixed_model
 from situspace.language.draws import Draws
-from situspace.language.tables import checked_corpus
+from situspace.language.tables import checked_corpus, checked_evaluation
 from situspace.world.files import WorldFiles, read_world_files
 
 PEOPLE = ["ann", "bob", "cleo"]
@@ -126,6 +126,26 @@ def test_each_draw_is_its_own_and_every_atom_gets_its_turn():
 def test_a_draw_that_cannot_be_had_says_why(drawn, cause):
     with pytest.raises(SituspaceError, match=rf"^tests.yaml:1: drawn.a.*{cause}"):
         checked_corpus(small_world(NAMES, [], drawn), {}, Draws(0, 1))
+
+
+def test_a_drawn_sentence_rules_out_each_of_its_competitors():
+    # Here "sees" means seeing in a dream, and all dreamers see the same person. So "someone sees
+    # bob" rules out "someone sees cleo", but not see(ann,cleo), because Ann may be awake.
+    texts = {
+        "world.yaml": WORLD.replace(
+            '["see(agent,patient)"]', '["see(agent,patient)", "sleep(agent)"]'
+        )
+        + "hard: {one sight: 'see(p,x) & sleep(p) & see(q,y) & sleep(q) -> x = y'}",
+        "grammar.fcfg": GRAMMAR
+        + "".join(f"N[REF={r}] -> '{r}'\n" for r in PEOPLE)
+        + "N[REF=person] -> 'someone'",
+        "tests.yaml": "drawn: {a: {share: 0.5}}\ncompetitors: {see: {change_event: [patient]}}",
+    }
+    files, draws = WorldFiles({name: [(name, text)] for name, text in texts.items()}), Draws(0, 9)
+    competitors = checked_evaluation(files, checked_corpus(files, {}, draws), draws)[1]
+    found = competitors.groupby("sentence")["competitor"].agg(set)
+    assert found["ann sees bob"] == {"see(ann,ann)", "see(ann,cleo)"}
+    assert "someone sees bob" not in found
 
 
 def test_a_word_with_one_role_is_not_drawn(folder):

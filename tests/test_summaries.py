@@ -41,6 +41,13 @@ def test_the_summary(tmp_path):
     assert f"to {best['Pairing']:.2f} ± " in note and f"({best['Network']}). A perfect" in note
 
 
+def test_the_summary_figure_shows_an_interval_that_reaches_below_zero(tmp_path):
+    tables = synthetic.tables()
+    tables["scores"] = [row | {"advantage": 0.1 * row["space"]} for row in tables["scores"]]
+    axes = Report(tmp_path, **tables)["figure_summary"].axes[0]
+    assert axes.get_xlim()[0] < axes.dataLim.x0 < -0.1
+
+
 def test_a_study_that_is_too_small_gives_no_verdict_and_says_what_it_needs(tmp_path):
     table = Report(tmp_path, synthetic.study({"claims.yaml": CLAIMS}), **synthetic.tables())[
         "table_findings"

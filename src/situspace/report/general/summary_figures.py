@@ -60,7 +60,8 @@ def summary(results: Results) -> Figure:
         axes.set_yticks(range(len(names)), map(settings.label, names))
         axes.set(ylim=(len(names) - 0.4, -0.6), xlabel="held-out advantage")
         axes.grid(axis="both")
-    cells[0].set_xlim(min(means["mean"].to_numpy().min(initial=0) - 0.05, 0), 2.08)
+    lowest = np.nanmin(means[["mean", "lower"]].to_numpy(float), initial=0)
+    cells[0].set_xlim(max(lowest, -2) - 0.05, 2.08)
     shapes = [
         Line2D([], [], color="#555", marker=MARKERS[rank], lw=0, label=results.phrase(condition))
         for rank, condition in enumerate(conditions)
