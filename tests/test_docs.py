@@ -180,7 +180,7 @@ def test_a_snakemake_command_plans_its_jobs(clone, arguments):
         pytest.skip(f"the authors' release is not in {SHARED}")
     jobs = clone.planned(*shlex.split(arguments))
     assert jobs
-    unfinished = re.search("gating|drawn", arguments)  # their archives still lack seeds
+    unfinished = "gating" in arguments  # its archive still lacks seeds
     if not unfinished and any(
         word in arguments for word in ("/archive", "replication", "published")
     ):

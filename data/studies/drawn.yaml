@@ -19,13 +19,13 @@ networks:
     epochs: 40
     preprocessing: standardise # this and the rates were chosen as docs/questions.md says
     peak_rate: 3e-3
-  gpt_random: {<<: *gpt, label: "distilgpt2, random", random_weights: true}
+  gpt_random: {<<: *gpt, label: Untrained distilgpt2, random_weights: true}
   minilm: &minilm
     <<: *gpt
     label: MiniLM
     model: sentence-transformers/all-MiniLM-L6-v2
     revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
-  minilm_random: {<<: *minilm, label: "MiniLM, random", random_weights: true, peak_rate: 1e-2}
+  minilm_random: {<<: *minilm, label: Untrained MiniLM, random_weights: true, peak_rate: 1e-2}
 architectures: [srn, gru, abspe, rope, bag, gpt, gpt_random, minilm, minilm_random]
 entities: [false] # learn truth conditions only
 training: {validation: last_epoch} # keep the last epoch, whatever its test score
