@@ -176,7 +176,7 @@ WORKFLOW_COMMANDS = {
 
 @pytest.mark.parametrize("arguments", sorted(WORKFLOW_COMMANDS))
 def test_a_snakemake_command_plans_its_jobs(clone, arguments):
-    if re.search("published|direct", arguments) and not (clone / "release").exists():
+    if re.search("published|direct|gating", arguments) and not (clone / "release").exists():
         pytest.skip(f"the authors' release is not in {SHARED}")
     jobs = clone.planned(*shlex.split(arguments))
     assert jobs
