@@ -45,6 +45,10 @@ def fit(world):
     )
 
 
+def fitted_distribution(world):
+    return Distribution.of(world, fit(world), samples=pd.DataFrame(), imported=False)
+
+
 def chance(table, atom, given=None):
     weights = table.get("probability", 1) * (table[given] if given else np.ones(len(table)))
     return np.average(table[atom], weights=weights)
@@ -124,8 +128,7 @@ def test_facts_choose_the_instances_and_rare_conditions_are_met(caplog):
 
 def test_a_word_that_a_statement_rules_out_has_an_infinite_exact_surprisal():
     world = stating("P(wind | rain) = 0", "P(cold | rain) = 1e-5")
-    table = fit(world)
-    exact = Distribution(table[[*world.atoms]].to_numpy(), table["probability"].to_numpy(), True)
+    exact = fitted_distribution(world)
     words = ["wind", "cold"]
     items = [Item(0, "", "1", word, ["rain", word], [2], {}, {}) for word in words]
     corpus = pd.DataFrame({"sentence": [i.sentence for i in items] + ["rain only"]})
@@ -233,8 +236,7 @@ def test_the_restaurant_design_survives_from_its_statements_to_its_report(folder
 
 def test_a_space_keeps_a_small_probability_to_a_tenth_of_its_value():
     world = stating("P(wind | rain) = 0.03", "P(cold) = 0.5")
-    table = fit(world)
-    exact = Distribution(table[[*world.atoms]].to_numpy(), table["probability"].to_numpy(), True)
+    exact = fitted_distribution(world)
     tolerances = {target.value: target.tolerance for target in design_targets(world, exact)}
     assert tolerances == pytest.approx({0.03: 0.003, 0.5: 0.02})
 
