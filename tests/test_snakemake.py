@@ -5,6 +5,7 @@ import inspect
 import re
 import shutil
 import subprocess
+import threading
 import zipfile
 
 import pandas as pd
@@ -98,6 +99,20 @@ def test_each_internal_attribute_exists_and_the_targets_are_listed(small):
     small.edit("Snakefile", "    launch.start()", f"    {check}\n    launch.start()")
     output = small.launch("targets")
     assert "Found." in output and "table_19 " in output
+
+
+def test_a_timer_that_is_set_again_fires_once_and_can_be_set_afterwards():
+    fired = threading.Semaphore(0)
+    timer = snakemake_internals.SingleTimer(fired.release)
+    before = set(threading.enumerate())
+    for seconds in (60, 60, 0):
+        timer.set(seconds)
+    for thread in set(threading.enumerate()) - before:
+        thread.join(10)
+        assert not thread.is_alive()
+    assert fired.acquire(blocking=False) and not fired.acquire(blocking=False)
+    timer.set(0)
+    assert fired.acquire(timeout=10)
 
 
 def test_the_slurm_plugin_has_what_is_patched():

@@ -7,6 +7,8 @@ holds both packages below the next minor version.
 import logging
 import shlex
 import sys
+import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -113,6 +115,9 @@ class Snakemake:
         return next((h for h in handlers if h.name == "DefaultStreamHandler"), None)
 
     def prepare_scheduler(self) -> None:
+        # Snakemake sets a timer whenever it wakes, so each job would add a chain of timers.
+        timer = SingleTimer(self._workflow.scheduler._open_jobs.release)
+        _replace(self._workflow.scheduler, "_schedule_reevalutation", timer.set)
         if self._workflow.scheduling_settings.scheduler == "ilp":
             # These jobs are all alike, and that solver does not run on Apple silicon.
             greedy = self._workflow.scheduler.job_selector_greedy
@@ -121,6 +126,19 @@ class Snakemake:
             executor = self._workflow.scheduler._executor
             follow_the_queue(sys.modules[type(executor).__module__], executor)
             report_refused_groups(executor)
+
+
+class SingleTimer:
+    """This timer calls `action` after a delay. Setting it again cancels the earlier delay."""
+
+    def __init__(self, action: Callable[[], None]) -> None:
+        self._action = action
+        self._timer = threading.Timer(0, action)
+
+    def set(self, seconds: float) -> None:
+        self._timer.cancel()
+        self._timer = threading.Timer(seconds, self._action)
+        self._timer.start()
 
 
 class _Queue(dict[str, str]):
