@@ -106,6 +106,8 @@ highest_interactions <- function(terms) {
 }
 
 select_terms <- function(data, blocks, alpha, correlate) {
+  level <- compiler::enableJIT(3) # a search evaluates the deviance often enough to repay compiling
+  on.exit(compiler::enableJIT(level))
   fit <- cached_fitter(blocks)
   fixed <- full_fixed_effects(data)
   base <- base_random_effects(data)

@@ -109,7 +109,7 @@ def _r_frame(rows: pd.DataFrame, recurrent: Mapping[str, bool], response: str) -
             "sentence": pd.factorize(rows["sentence"])[0],
             "model_id": rows.groupby(model).ngroup(),
         }
-    )
+    ).astype(dict.fromkeys(("arch", "entity", "phase"), "category"))
 
 
 def _with_random_splits(data: pd.DataFrame) -> pd.DataFrame:

@@ -34,6 +34,7 @@ def start_r() -> Any:
     os.environ["R_PROFILE_USER"] = os.devnull  # A user's options could change the fits.
     os.environ.pop("R_DEFAULT_PACKAGES", None)
     os.environ.setdefault("RPY2_CFFI_MODE", "ABI")
+    os.environ["R_ENABLE_JIT"] = "0"  # in a single fit, compiling takes longer than it saves
     os.environ["LANGUAGE"] = "en"  # R's warnings are stored with the results
     try:
         from rpy2 import robjects
@@ -68,10 +69,10 @@ def call_r(function: str, data: pd.DataFrame, *arguments: object) -> dict[str, p
     from rpy2.robjects import pandas2ri
 
     converter = robjects.default_converter + pandas2ri.converter
+    # Text crosses one value at a time. A category becomes a factor, which is much quicker.
+    texts = data.select_dtypes(exclude=["number", "category"])
     with converter.context():
-        frame = converter.py2rpy(
-            data.astype(dict.fromkeys(data.select_dtypes(exclude="number"), object))
-        )
+        frame = converter.py2rpy(data.astype(dict.fromkeys(texts, object)))
     tables = robjects.r[function](frame, *arguments)
     with converter.context():
         return {
