@@ -8,10 +8,12 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
+from typing import Any
 
 import pandas as pd
 import torch
 from torch import nn
+from torch.overrides import TorchFunctionMode
 
 from situspace.errors import SituspaceError
 from situspace.networks.attention import Layer, SelfAttention, Transformer
@@ -74,9 +76,18 @@ def build_network(
     return build_custom(structure, vocabulary, outputs)
 
 
+class _WithoutMetaDraws(TorchFunctionMode):
+    """On the device "meta" a normal draw has no effect, but takes seconds to import its code."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is nn.init.normal_ and kwargs["tensor"].is_meta:
+            return kwargs["tensor"]
+        return func(*args, **(kwargs or {}))
+
+
 def count_parameters(structure: Structure, vocabulary: Sequence[str], outputs: int) -> int:
     # A user's module may compute with its tensors as it is built, so it needs real ones.
-    with torch.device("cpu" if structure.module else "meta"):
+    with torch.device("cpu" if structure.module else "meta"), _WithoutMetaDraws():
         return sum(p.numel() for p in build_network(structure, vocabulary, outputs).parameters())
 
 

@@ -59,13 +59,14 @@ def run_step(specs: JobSpecs, name: str) -> None:
         log.removeHandler(collector)
 
 
-def preload(specs: str, _log_file: str, name: str) -> None:
+def preload(specs_file: str, _log_file: str, name: str) -> None:
     """Load what a job will need, once for all its forks. The job itself reports any failure."""
     with suppress(Exception), warnings.catch_warnings(action="ignore"):
-        step = read_job_specs(Path(specs)).step(name)
+        specs = read_job_specs(Path(specs_file))
+        step = specs.step(name)
         module = import_module(f"situspace.{step.module}")
         if hasattr(module, "preload"):
-            module.preload(step.arguments)
+            module.preload(specs.study, step.arguments)
 
 
 @contextmanager

@@ -81,6 +81,7 @@ def _serve(listener: socket.socket) -> None:
 
 
 def _fork(connection: socket.socket, streams: list[int], arguments: list[str]) -> None:
+    import gc
     import threading
     import warnings
     from contextlib import suppress
@@ -90,6 +91,7 @@ def _fork(connection: socket.socket, streams: list[int], arguments: list[str]) -
     with suppress(ChildProcessError):
         while os.waitpid(-1, os.WNOHANG)[0]:  # those that have ended
             pass
+    gc.freeze()  # A fork's collector would copy every page that it visits.
     # The other threads are R's timer, which holds no lock, and jemalloc's, which is safe to fork.
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         if os.fork():

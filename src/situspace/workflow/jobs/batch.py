@@ -17,7 +17,7 @@ from situspace.workflow.job_specs import JobSpecs
 from situspace.workflow.runner import log, logged, run_step
 
 
-def preload(_arguments: object = None) -> None:
+def preload(*_: object) -> None:
     for name in ("train", "models"):
         import_module(f"situspace.workflow.jobs.{name}")
     for name in ("psutil", "pyarrow.pandas_compat"):  # which each fork would import on first use

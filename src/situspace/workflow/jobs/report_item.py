@@ -6,25 +6,25 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from matplotlib.figure import Figure
-
 from situspace.report.catalogue import catalogue
 from situspace.report.results import Results
+from situspace.report.style import panels, styled
 from situspace.report.writing import write_item
 from situspace.store.stamps import Stamp
 from situspace.study.definition import StudyDefinition
 
 
-def preload(arguments: dict[str, Any]) -> None:
+def preload(study: StudyDefinition, arguments: dict[str, Any]) -> None:
+    catalogue(study)  # which parses the world's files
     if arguments["name"].startswith("figure"):
         _warm_up()
 
 
 @cache
+@styled
 def _warm_up() -> None:
-    """The first figure that is saved loads the writers and the fonts."""
-    figure = Figure()
-    figure.subplots()
+    """The first figure that is saved loads the style, the writers and the fonts."""
+    figure, _ = panels(1, 1, (1, 1))
     for kind in ("pdf", "png"):
         figure.savefig(BytesIO(), format=kind)
 

@@ -19,7 +19,7 @@ from situspace.study.archives import open_archive
 log = logging.getLogger(__name__)
 
 
-def preload(arguments: dict[str, Any]) -> None:
+def preload(_study: object, arguments: dict[str, Any]) -> None:
     if arguments and not arguments["archive"]:
         _warm_up()
 
