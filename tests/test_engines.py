@@ -2,6 +2,7 @@
 
 import copy
 import ctypes
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -150,6 +151,17 @@ def test_weights_match_after_twenty_steps(name, entities, variant):
     for key, expected in reference.weights().items():
         moved = np.linalg.norm(expected - start[key])
         assert np.linalg.norm(weights[key] - expected) <= 1e-3 * moved, key
+
+
+@pytest.mark.parametrize("name", [name for name in OTHERS if name.startswith("odd")])
+def test_sentences_that_share_their_beginnings_are_evaluated_as_in_torch(name):
+    network, examples, _ = prepare(name)
+    # With two words, many sentences repeat or begin another one.
+    tokens = np.where(examples.tokens < len(WORDS), examples.tokens % 2, examples.tokens)
+    examples, rows = replace(examples, tokens=tokens), np.arange(150)
+    engine = CompiledEngine(network, Structure(**ALL[name]), examples, Optimisation(), seed=5)
+    reference = TorchEngine(network, examples, Optimisation(), seed=5)
+    np.testing.assert_allclose(engine.evaluate(rows), reference.evaluate(rows), 2e-5)
 
 
 @pytest.mark.parametrize("rate", [0.01, 0.3, 0.9])

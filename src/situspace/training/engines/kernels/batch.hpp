@@ -56,11 +56,38 @@ struct Batch {
         for (int s = 0; s < count; s++) last_tokens.push_back(starts[lengths[s] - 1] + s);
     }
 
+    // Keeps one token for each distinct prefix. This suits a forward pass that reads from left to
+    // right without dropout, and whose output is taken only at the last word.
+    void share_prefixes(Tape& tape) {
+        Rows distinct, firsts, reached(order.size(), -1);  // the last token of each sentence so far
+        for (int t = 0; t < positions(); t++) {
+            firsts.push_back(distinct.size());
+            for (int s = 0; s < reaching(t); s++) {
+                const int word = words[starts[t] + s], end = distinct.size();
+                int token = firsts[t];
+                while (token < end && (distinct[token] != word || parents[token] != reached[s])) token++;
+                if (token == end) distinct.push_back(word), parents.push_back(reached[s]);
+                reached[s] = token;
+            }
+        }
+        firsts.push_back(distinct.size());
+        words = distinct, starts = firsts, last_tokens = reached, scratch = &tape;
+    }
+
     int positions() const { return lengths[0]; }
     int reaching(int t) const { return starts[t + 1] - starts[t]; }
     // `at` gives the rows of position t, `before` the same sentences' rows one position earlier,
     // and `later` the rows of all positions but the first.
     Matrix at(Matrix m, int t) const { return m.slice(starts[t], reaching(t)); }
-    Matrix before(Matrix m, int t) const { return m.slice(starts[t - 1], reaching(t)); }
+    Matrix before(Matrix m, int t) const {
+        if (!scratch) return m.slice(starts[t - 1], reaching(t));
+        const Matrix copy = scratch->matrix(reaching(t), m.columns);
+        each(copy, [=, from = &parents[starts[t]]](int r, int v) { copy[r][v] = m[from[r]][v]; });
+        return copy;
+    }
     Matrix later(Matrix m) const { return m.slice(starts[1], starts.back() - starts[1]); }
+
+private:
+    Rows parents;  // with shared prefixes, the token before each token
+    Tape* scratch = nullptr;
 };

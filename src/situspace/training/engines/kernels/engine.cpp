@@ -118,9 +118,11 @@ extern "C" void run(const Job* job, int mode, const int* rows, int count, int ba
                     const double* rates, int64_t steps_done, uint64_t seed, float* sums) {
     [[maybe_unused]] FlushDenormals flush;
     for (int first = 0; first < count; first += batch_size) {
-        const Batch batch(rows + first, std::min(batch_size, count - first), job->tokens,
-                          job->lengths, job->settings.longest);
+        Batch batch(rows + first, std::min(batch_size, count - first), job->tokens, job->lengths,
+                    job->settings.longest);
         const bool learning = mode != EVALUATE;
+        const bool attends = job->settings.family == ATTENTION || job->settings.family == DUAL;
+        if (!learning && !attends && !job->settings.every_word) batch.share_prefixes(tape);
         tape.reset(learning, learning ? job->settings.dropout : 0,
                    seed + uint64_t(++steps_done) * 0xD1342543DE82EF95);
         Weights weights{tape, job->weights, job->gradients, job->shapes};

@@ -39,6 +39,9 @@ struct Factor {
 inline Factor plain(Matrix m) { return {m.data, m.rows, m.columns, m.stride, 1}; }
 inline Factor transposed(Matrix m) { return {m.data, m.columns, m.rows, 1, m.stride}; }
 
+// With few registers a tile is small, and the counting of its loop takes a twentieth of its time.
+constexpr int DEPTH_UNROLL = REGISTERS < 32 ? 4 : 1;
+
 // A tile of the product is summed in registers. `start` is null, or what the product is added to.
 template <int ROWS, int VECTORS>
 __attribute__((noinline)) void tile(Factor a, const float* b, long b_stride, const float* start,
@@ -49,6 +52,7 @@ __attribute__((noinline)) void tile(Factor a, const float* b, long b_stride, con
 #pragma GCC unroll 8
         for (int v = 0; v < VECTORS; v++)
             sum[r][v] = start ? reinterpret_cast<const vec*>(start + r * start_stride)[v] : vec{};
+#pragma GCC unroll DEPTH_UNROLL
     for (int k = 0; k < a.depth; k++, b += b_stride, a.data += a.depth_step)
 #pragma GCC unroll 8
         for (int r = 0; r < ROWS; r++)
