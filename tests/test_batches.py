@@ -10,6 +10,7 @@ import subprocess
 import time
 from types import SimpleNamespace
 
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -20,6 +21,8 @@ from situspace.io.files import remove
 from situspace.workflow.batches import divide
 from situspace.workflow.jobs import batch
 from situspace.workflow.resources import expected_minutes, of_batch
+from situspace.workflow.runner import run_step
+from situspace.workflow.usage import measured
 
 MODEL = "gru_truth_split1_seed0"
 TRAINED = "checkpoint.pt", "history.parquet"
@@ -115,6 +118,35 @@ def test_a_model_that_crashes_fails_or_meddles_leaves_the_others_as_they_are_alo
     assert f"Error in train {models[0]}: its process was killed" in caplog.text
     assert "2 models of this job failed" in caplog.text
     assert "out of memory" in (scored.run / f"logs/train/{models[1]}.log").read_text()
+
+
+@pytest.mark.filterwarnings("ignore:This process:DeprecationWarning")
+def test_models_that_share_a_batchs_data_equal_those_that_prepare_their_own(small):
+    settings = "--config", "entities=[false, true]", "seeds=2", "training={epochs: 1}"
+    small.make("scores", *settings)
+    specs = workflow("scores", *settings, "--forcerun", "train").specs()
+    steps = [name for name in specs.steps if name.startswith("train ") and "_from_" not in name]
+    steps.sort(key=lambda name: name[-1])  # so that the objective changes back and forth
+    made = []
+    for together in (False, True):
+        for name in ("models", "store", "state"):
+            shutil.rmtree(small.run / name)
+        if together:
+            batch.run(specs, {name: [name] for name in steps}, small / "marker")
+        else:
+            for name in steps:
+                run_step(specs, name)
+        made.append(model_bytes(small.run))
+    assert len(steps) == 4 and len(made[0]) >= 4 and made[0] == made[1]
+
+
+def test_a_models_benchmark_counts_its_cpu_time_to_the_end():
+    with measured() as usage:
+        start = time.process_time()
+        while time.process_time() < start + 0.2:
+            pass
+    assert usage.cpu_time >= start + 0.15 and usage.running_time >= 0.15
+    assert usage.max_rss >= 0.99 * psutil.Process().memory_info().rss / 2**20
 
 
 @pytest.mark.long

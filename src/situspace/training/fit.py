@@ -36,22 +36,34 @@ class Fitted:
     sweep: list[tuple[float, float]]  # each peak rate, with its best validation score
 
 
+def training_examples(
+    corpus: pd.DataFrame, space: Space, objective: str, targets_at: str
+) -> Examples:
+    """Return the consistent sentences, encoded with the words of the whole corpus."""
+    vocabulary, sentences = vocabulary_of(corpus["sentence"]), corpus[corpus["consistent"]]
+    every_word = targets_at == "every_word"
+    return make_examples(sentences, vocabulary, space, OBJECTIVES[objective], every_word)
+
+
 def fit(
     trial: Trial,
     corpus: pd.DataFrame,
     space: Space,
     state_store: StateStore | None = None,
     embeddings: pd.DataFrame | None = None,
+    examples: Examples | None = None,
 ) -> Fitted:
     """Train once for each peak rate, and return the best epoch of the best run.
 
     With a `state_store`, training resumes from a saved state. The result is bit for bit that of an
-    uninterrupted run. A pretrained network takes the `embeddings` of the corpus.
+    uninterrupted run. A pretrained network takes the `embeddings` of the corpus. A caller that
+    already has the trial's `training_examples` may pass them.
     """
     vocabulary = vocabulary_of(corpus["sentence"])
     sentences = corpus[corpus["consistent"]]
-    every_word = trial.regime.targets_at == "every_word"
-    examples = make_examples(sentences, vocabulary, space, OBJECTIVES[trial.objective], every_word)
+    examples = examples or training_examples(
+        corpus, space, trial.objective, trial.regime.targets_at
+    )
     with plain_torch(trial.regime.device):
         structure = with_width(trial.structure, vocabulary, space.units)
         run = _TrainingRun(trial, structure, vocabulary, sentences, examples, embeddings)

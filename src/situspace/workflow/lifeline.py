@@ -5,10 +5,8 @@ Snakemake holds a lock for as long as it lives, and the system releases it even 
 
 import fcntl
 import os
-import tempfile
 import threading
 from contextlib import suppress
-from pathlib import Path
 from typing import IO
 
 VARIABLE = "SITUSPACE_LIFELINE"
@@ -16,6 +14,8 @@ VARIABLE = "SITUSPACE_LIFELINE"
 
 def hold() -> IO[bytes]:
     """Take the lock, which lasts as long as the returned file, and tell jobs where it is."""
+    import tempfile  # which each job would otherwise take time to import
+
     file = tempfile.NamedTemporaryFile(prefix="situspace-")  # noqa: SIM115
     fcntl.flock(file, fcntl.LOCK_EX)
     os.environ[VARIABLE] = file.name
@@ -25,10 +25,10 @@ def hold() -> IO[bytes]:
 def end_with_snakemake() -> None:
     """End this process as soon as the lock is free. Results are written atomically."""
 
-    def wait(path: Path) -> None:
-        with suppress(OSError), path.open("rb") as file:
+    def wait(path: str) -> None:
+        with suppress(OSError), open(path, "rb") as file:  # noqa: PTH123
             fcntl.flock(file, fcntl.LOCK_SH)
             os._exit(1)
 
     if VARIABLE in os.environ:
-        threading.Thread(target=wait, args=[Path(os.environ[VARIABLE])], daemon=True).start()
+        threading.Thread(target=wait, args=[os.environ[VARIABLE]], daemon=True).start()

@@ -1,7 +1,8 @@
 """This runs one step: `python -m situspace.workflow.jobs SPECS LOG STEP`.
 
 It calls the step's function in jobs/. Beside the step's inputs, outputs and arguments, that
-function may ask for `stamp`, `study`, `record` (that of run.json), `forced` and `specs`.
+function may ask for `stamp`, `study`, `record` (that of run.json), `forced` and `specs`, and for
+what its batch has `prepared`.
 """
 
 import inspect
@@ -37,7 +38,7 @@ class _WarningCollector(logging.Handler):
         self._messages.append(record.getMessage())
 
 
-def run_step(specs: JobSpecs, name: str) -> None:
+def run_step(specs: JobSpecs, name: str, prepared: object = None) -> None:
     step = specs.step(name)
     for path, expected in step.user_files.items():
         if contents(path) != expected:
@@ -46,7 +47,7 @@ def run_step(specs: JobSpecs, name: str) -> None:
     run = resolve_name(f"situspace.workflow.jobs.{step.job}")
     parameters = inspect.signature(run).parameters
     offered = {"stamp": stamp, "study": specs.study, "record": specs.record}
-    offered |= {"forced": name in specs.forced, "specs": specs}
+    offered |= {"forced": name in specs.forced, "specs": specs, "prepared": prepared}
     arguments = {
         key: TypeAdapter(parameters[key].annotation).validate_python(value)
         for key, value in step.arguments.items()

@@ -4,19 +4,19 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from snakemake.benchmark import benchmarked, write_benchmark_records
+from snakemake.benchmark import write_benchmark_records
 
 from situspace.io.files import atomic, read_table
-from situspace.space.vectors import Space
 from situspace.store.artifacts import ArtifactStore
 from situspace.store.stamps import Record, Stamp
 from situspace.study.definition import StudyDefinition
 from situspace.study.progress import record_progress
 from situspace.training.checkpoint import save_checkpoint
-from situspace.training.data_checksum import DataChecksum
 from situspace.training.fit import fit
 from situspace.training.resuming import StateFiles
 from situspace.training.trial import Trial
+from situspace.workflow.training_data import TrainingData
+from situspace.workflow.usage import measured
 
 
 def run(
@@ -30,18 +30,19 @@ def run(
     forced: bool,
     stamp: Stamp,
     embeddings: Path | None = None,
+    prepared: TrainingData | None = None,
 ) -> None:
-    sentences, vectors = read_table(corpus), read_table(space)
-    data, retrain = DataChecksum(sentences).checksum(trial, vectors), study.settings.retrain
+    data = prepared or TrainingData(corpus, space)
+    material, retrain = data.checksum(trial), study.settings.retrain
     store, state = ArtifactStore(study.paths.store), study.paths.state
     stored = store.find(stamp.identity, [history, checkpoint])
-    if forced or stored.get("material") != data or (retrain and stored["code"] != stamp.code):
+    if forced or stored.get("material") != material or (retrain and stored["code"] != stamp.code):
         report = partial(record_progress, state, trial)
         seconds = study.settings.training_of(trial.key.architecture)["save_seconds"]
-        files = StateFiles(state, trial, data, stamp.code, seconds, retrain, report)
-        with benchmarked() as usage:
+        files = StateFiles(state, trial, material, stamp.code, seconds, retrain, report)
+        with measured() as usage:
             embedded = read_table(embeddings) if embeddings else None
-            fitted = fit(trial, sentences, Space(vectors), files, embedded)
+            fitted = fit(trial, data.corpus, data.space, files, embedded, data.examples(trial))
         with store.adding(stamp.identity) as folder:
             save_checkpoint(folder / checkpoint.name, fitted.checkpoint)
             replace(stamp, code=files.code).write_table(
@@ -50,7 +51,7 @@ def run(
                 [folder / checkpoint.name],
                 sweep=fitted.sweep,
                 engine=files.engine,
-                material=data,
+                material=material,
                 commit=record["versions"]["situspace"],
             )
         with atomic(study.paths.run / "benchmarks" / f"{trial}.tsv") as scratch:
