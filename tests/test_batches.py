@@ -145,8 +145,10 @@ def test_a_models_benchmark_counts_its_cpu_time_to_the_end():
         start = time.process_time()
         while time.process_time() < start + 0.2:
             pass
-    assert usage.cpu_time >= start + 0.15 and usage.running_time >= 0.15
-    assert usage.max_rss >= 0.99 * psutil.Process().memory_info().rss / 2**20
+    row = dict(zip(usage.get_header(), usage.get_benchmarks(), strict=True))
+    assert row["cpu_time"] >= start + 0.15
+    assert row["mean_load"] / 100 * float(row["s"]) >= 0.19
+    assert row["max_rss"] >= 0.99 * psutil.Process().memory_info().rss / 2**20
 
 
 @pytest.mark.long

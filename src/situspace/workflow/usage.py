@@ -19,7 +19,7 @@ def measured() -> Iterator[BenchmarkRecord]:
     Snakemake's own `benchmarked` begins with two samples a second, each of which walks all the
     memory of the process. It takes none at the end, so its CPU time lacks the last interval.
     """
-    record, start = BenchmarkRecord(), time.monotonic()
+    record, start, cpu_start = BenchmarkRecord(), time.monotonic(), time.process_time()
     timer = BenchmarkTimer(os.getpid(), record)
     timer._times_called = BENCHMARK_INTERVAL  # past the quick samples
     timer.start()
@@ -29,4 +29,5 @@ def measured() -> Iterator[BenchmarkRecord]:
         timer.cancel()
     timer.work()
     record.running_time = time.monotonic() - start
+    record.cpu_usage = 100 * (time.process_time() - cpu_start)  # the mean load times the duration
     record.max_rss = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / _RSS_UNITS_IN_MB
