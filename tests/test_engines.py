@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import torch
 
+from situspace import SituspaceError
 from situspace.experiment.examples import Examples
 from situspace.networks.build import build_network, count_parameters, with_width
 from situspace.networks.spec import Structure
@@ -15,7 +16,7 @@ from situspace.training.checkpoint import plain_torch
 from situspace.training.engines.compiled_engine import CompiledEngine, aligned
 from situspace.training.engines.compiler import load_kernels
 from situspace.training.engines.engine import Optimisation
-from situspace.training.engines.torch_engine import TorchEngine
+from situspace.training.engines.torch_engine import TorchEngine, find_device
 
 WORDS = [f"w{number}" for number in range(40)]
 PAPER = {
@@ -251,3 +252,10 @@ def test_training_puts_back_the_generator_and_the_deterministic_flag():
         torch.use_deterministic_algorithms(True, warn_only=True)
     assert torch.get_rng_state().equal(before)
     assert not torch.are_deterministic_algorithms_enabled()
+
+
+def test_a_gpu_that_the_machine_lacks_is_named(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    with pytest.raises(SituspaceError, match="is 'cuda:2', but the last GPU here is cuda:1"):
+        find_device("cuda:2")

@@ -26,6 +26,10 @@ def find_device(name: str) -> torch.device:
                 f"training.device is '{name}', but torch finds no GPU: use a machine with one and "
                 "pytorch-gpu in envs/environment.yaml, or set training.device to cpu"
             )
+        if (device.index or 0) >= (count := torch.cuda.device_count()):
+            raise SituspaceError(
+                f"training.device is '{name}', but the last GPU here is cuda:{count - 1}"
+            )
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
         torch.use_deterministic_algorithms(True, warn_only=True)
     return device

@@ -1,0 +1,83 @@
+"""On a GPU every family trains, repeats itself, resumes, and agrees with the CPU."""
+
+import os
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+from situspace.io.digests import file_checksum
+from situspace.io.files import remove
+from situspace.study.config import load_study
+from situspace.workflow.job_specs import JobSpecs, read_job_specs
+from situspace.workflow.plan import Plan
+from situspace.workflow.runner import run_step
+from test_pretrained import saved_model  # noqa: F401
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="torch finds no GPU")
+ATTENTION = {"family": "attention", "width": 16, "heads": 2, "layers": 2}
+FAMILIES = {
+    **{f: {"family": f, "width": 24} for f in ("srn", "elman", "gru", "mgu", "lstm")},
+    "bag_of_words": {"family": "bag_of_words", "width": 24},
+    "absolute": ATTENTION,
+    "rotary": ATTENTION | {"positions": "rotary"},
+    "dual": ATTENTION | {"family": "dual"},
+    "every_word": ATTENTION | {"causal": True, "targets_at": "every_word", "loss": "cross_entropy"},
+    "retrieval_integration": {"family": "retrieval_integration", "targets_at": "every_word"},
+    "pretrained": {"family": "pretrained", "model": "./bert", "width": 16},
+    "module": {"module": "bag.py:Bag", "width": 16},
+}
+MODEL = "own_truth_split1_seed0"
+
+
+def checksums(scored):
+    return {path: file_checksum(path) for path in scored.run.glob("models/*/*")}
+
+
+def train(scored, network, afresh=True, **training):
+    """Return the model's files, and its training loss in each epoch."""
+    for name in ("models", "store", "state")[: 3 if afresh else 2]:
+        shutil.rmtree(scored.run / name, ignore_errors=True)
+    settings = {"networks": {"own": network}, "architectures": ["own"], "training": training}
+    plan = Plan(load_study([scored / "tiny.yaml"], settings))
+    specs = read_job_specs(JobSpecs(plan.study, plan.record, plan.steps, []).write().absolute())
+    for step in (*(name for name in plan.steps if name.startswith("embed ")), f"train {MODEL}"):
+        run_step(specs, step)
+    history = pd.read_parquet(scored.run / "models" / MODEL / "history.parquet")
+    return checksums(scored), history["train_loss"].to_numpy()
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_a_family_on_a_gpu(scored, request, caplog, name):
+    if name == "pretrained":
+        shutil.copytree(request.getfixturevalue("saved_model")[0], scored / "bert")
+    network, gpu = FAMILIES[name], {"device": "cuda"}
+    noisy = network if name == "module" else network | {"dropout": 0.1}
+    generator = torch.cuda.get_rng_state()
+    files, losses = train(scored, noisy, epochs=4, **gpu)
+    assert losses[3] < losses[0]
+    assert train(scored, noisy, epochs=4, **gpu)[0] == files
+    train(scored, noisy, epochs=2, **gpu)
+    caplog.set_level("INFO", "situspace")
+    assert train(scored, noisy, afresh=False, epochs=4, **gpu)[0] == files
+    assert "Going on from epoch 2" in caplog.text
+    assert torch.cuda.get_rng_state().equal(generator)
+    assert not torch.are_deterministic_algorithms_enabled()
+
+    # The two devices draw different dropout masks.
+    quiet = network if name == "module" else network | {"dropout": 0}
+    on_cpu = train(scored, quiet, epochs=2, engine="torch")[1]
+    np.testing.assert_allclose(train(scored, quiet, epochs=2, **gpu)[1], on_cpu, rtol=1e-3)
+
+
+def test_the_workflow_repeats_itself_on_a_gpu(scored):
+    settings = "training={device: cuda}", "architectures=[gru, rope]", "entities=[false, true]"
+    made = []
+    for _ in range(2):
+        for name in ("models", "store", "state", "scores.parquet"):
+            remove(scored.run / name)
+        scored.launch("scores", f"--cores={os.cpu_count()}", "--config", *settings)
+        made.append(checksums(scored))
+    assert len(made[0]) == 8 * 3 and made[0] == made[1]
