@@ -29,13 +29,15 @@ class Trainer:
         """Train from `state` up to `epochs`. Save every `save_every` seconds, and at the end."""
         if state.epochs:
             self.engine.restore(state.weights, state.moments)
-        last_saved, cpu_time = time.monotonic(), time.process_time()
+        # A member of a stack spends its time waiting.
+        clock = time.monotonic if self.engine.name == "batched" else time.process_time
+        last_saved, counted = time.monotonic(), clock()
         while state.epochs < epochs:
             self._epoch(state)
             if state.epochs == epochs or time.monotonic() - last_saved >= save_every:
                 state.weights, state.moments = self.engine.weights(), self.engine.moments()
-                state.seconds += time.process_time() - cpu_time
-                last_saved, cpu_time = time.monotonic(), time.process_time()
+                state.seconds += clock() - counted
+                last_saved, counted = time.monotonic(), clock()
                 save(state)
 
     def _epoch(self, state: State) -> None:

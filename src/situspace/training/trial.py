@@ -98,8 +98,10 @@ class Trial(BaseModel):
 
     @property
     def engine(self) -> str:
-        """Return the engine that the settings call for, `compiled` or `torch`."""
+        """Return the engine that the settings call for, `compiled`, `torch` or `batched`."""
         regime = self.regime
+        if regime.engine == "batched":
+            return "batched"
         compiled = regime.engine != "torch" and regime.device == "cpu"
         return "compiled" if compiled and self.structure.has_compiled_step else "torch"
 
