@@ -88,19 +88,16 @@ items: null # a CSV of sentences to measure word by word; see docs/word_by_word.
 human: null
 claims: null # a YAML file of claims to judge in place of the world's; see docs/questions.md
 
-training: # a network can override any of these keys, except the two that end in per_gpu
+training: # a network can override any of these keys, except jobs_per_gpu
   epochs: 750 # passes through the training sentences
   batch_size: 64 # sentences in each update of the weights, or `all`
   loss: mse # mean squared error, or cross_entropy
   targets_at: last_word # or every_word, which teaches the meaning after each word
   zero_error_radius: 0 # an output this close to its target counts as right
   fraction: 1 # the share of the training sentences to use, for learning curves
-  # compiled is C++ for the CPU, batched trains many models at once on a GPU, and torch trains any
-  # network on either. auto uses compiled where it can, and else torch.
-  engine: auto
-  device: cpu # or cuda, with the batched or the torch engine
-  jobs_per_gpu: 4 # the most jobs of the torch engine that a local run puts on the GPU
-  models_per_gpu: 140 # the most models that the batched engine trains at once
+  engine: auto # compiled (C++), torch, or auto, which uses compiled where it can
+  device: cpu # or cuda, with the torch engine
+  jobs_per_gpu: 4 # the most training jobs that a local run puts on the GPU
   minimum_rate: 1e-4 # the lowest learning rate
   weight_decay: 1e-5 # how strongly weights are pulled towards 0
   clip_norm: 3.0 # longer gradients are scaled down to this length

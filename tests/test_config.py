@@ -61,11 +61,6 @@ def test_all_faults_are_listed_at_once(folder):
         ("training: 5", "should be a mapping"),
         ("networks: {gru: {widht: 5}}", "did you mean 'width'"),
         ("training: {engine: compiled, device: cuda}", "CPU only"),
-        (
-            "{architectures: [gru], training: {engine: batched}, "
-            "networks: {gru: {family: retrieval_integration}}}",
-            "this family has no batched step",
-        ),
         ("space: {source: gone.txt}", "no such file"),
         ("statistics: {formulas: {test: {word: 'system(1) + (1|sentence)'}}}", "unknown term"),
         ("statistics: {formulas: {test: {word: 'arch(1) + (1|sentence)'}}}", "should be a sum"),

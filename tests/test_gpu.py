@@ -1,6 +1,5 @@
 """On a GPU every family trains, repeats itself, resumes, and agrees with the CPU."""
 
-import json
 import os
 import shutil
 
@@ -9,11 +8,9 @@ import pandas as pd
 import pytest
 import torch
 
-from situspace import SituspaceError
 from situspace.io.digests import file_checksum
 from situspace.io.files import remove
 from situspace.study.config import load_study
-from situspace.training.engines.torch_engine import find_device
 from situspace.workflow.job_specs import JobSpecs, read_job_specs
 from situspace.workflow.plan import Plan
 from situspace.workflow.runner import run_step
@@ -21,20 +18,17 @@ from test_pretrained import saved_model  # noqa: F401
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="torch finds no GPU")
 ATTENTION = {"family": "attention", "width": 16, "heads": 2, "layers": 2}
-STACKABLE = {
+FAMILIES = {
     **{f: {"family": f, "width": 24} for f in ("srn", "elman", "gru", "mgu", "lstm")},
     "bag_of_words": {"family": "bag_of_words", "width": 24},
     "absolute": ATTENTION,
     "rotary": ATTENTION | {"positions": "rotary"},
     "dual": ATTENTION | {"family": "dual"},
     "every_word": ATTENTION | {"causal": True, "targets_at": "every_word", "loss": "cross_entropy"},
-}
-OTHERS = {
     "retrieval_integration": {"family": "retrieval_integration", "targets_at": "every_word"},
     "pretrained": {"family": "pretrained", "model": "./bert", "width": 16},
     "module": {"module": "bag.py:Bag", "width": 16},
 }
-CASES = [(name, "torch") for name in STACKABLE | OTHERS] + [(name, "batched") for name in STACKABLE]
 MODEL = "own_truth_split1_seed0"
 
 
@@ -55,11 +49,11 @@ def train(scored, network, afresh=True, **training):
     return checksums(scored), history["train_loss"].to_numpy()
 
 
-@pytest.mark.parametrize(("name", "engine"), CASES)
-def test_a_family_on_a_gpu(scored, request, caplog, name, engine):
+@pytest.mark.parametrize("name", FAMILIES)
+def test_a_family_on_a_gpu(scored, request, caplog, name):
     if name == "pretrained":
         shutil.copytree(request.getfixturevalue("saved_model")[0], scored / "bert")
-    network, gpu = (STACKABLE | OTHERS)[name], {"engine": engine, "device": "cuda"}
+    network, gpu = FAMILIES[name], {"device": "cuda"}
     noisy = network if name == "module" else network | {"dropout": 0.1}
     generator = torch.cuda.get_rng_state()
     files, losses = train(scored, noisy, epochs=4, **gpu)
@@ -72,19 +66,14 @@ def test_a_family_on_a_gpu(scored, request, caplog, name, engine):
     assert torch.cuda.get_rng_state().equal(generator)
     assert not torch.are_deterministic_algorithms_enabled()
 
-    # Only the batched engine draws the same dropout masks on both devices.
+    # The two devices draw different dropout masks.
     quiet = network if name == "module" else network | {"dropout": 0}
     on_cpu = train(scored, quiet, epochs=2, engine="torch")[1]
     np.testing.assert_allclose(train(scored, quiet, epochs=2, **gpu)[1], on_cpu, rtol=1e-3)
-    if engine == "batched":
-        on_cpu = train(scored, noisy, epochs=2, engine=engine)[1]
-        np.testing.assert_allclose(losses[:2], on_cpu, rtol=1e-3)
 
 
-@pytest.mark.parametrize("engine", ["torch", "batched"])
-def test_the_workflow_repeats_itself_on_a_gpu(scored, engine):
-    training = json.dumps({"engine": engine, "device": "cuda"})
-    settings = f"training={training}", "architectures=[gru, rope]", "entities=[false, true]"
+def test_the_workflow_repeats_itself_on_a_gpu(scored):
+    settings = "training={device: cuda}", "architectures=[gru, rope]", "entities=[false, true]"
     made = []
     for _ in range(2):
         for name in ("models", "store", "state", "scores.parquet"):
@@ -92,9 +81,3 @@ def test_the_workflow_repeats_itself_on_a_gpu(scored, engine):
         scored.launch("scores", f"--cores={os.cpu_count()}", "--config", *settings)
         made.append(checksums(scored))
     assert len(made[0]) == 8 * 3 and made[0] == made[1]
-
-
-def test_a_gpu_that_is_not_there_is_named():
-    count = torch.cuda.device_count()
-    with pytest.raises(SituspaceError, match=f"the last GPU here is cuda:{count - 1}"):
-        find_device(f"cuda:{count}")

@@ -144,7 +144,7 @@ def _parser() -> argparse.ArgumentParser:
     score.add_argument("outputs", nargs="+", help="parquet, CSV or JSON lines files, or a folder")
     score.add_argument("--to", dest="target", help="a .csv file for each sentence's scores")
     bench = command(
-        "bench", "bench.engines.bench", "Time a training step of each network in each engine."
+        "bench", "bench.engines.bench", "Time a training step of each network in both engines."
     )
     bench.add_argument("architectures", nargs="*", help="default: those of workflow_config.yaml")
     bench.add_argument(

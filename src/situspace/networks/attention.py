@@ -9,7 +9,6 @@ from torch.nn import functional
 from situspace.networks.network import (
     Network,
     States,
-    at_last_word,
     hook_points,
     uniform_embedding,
     uniform_linear,
@@ -35,8 +34,8 @@ def waves(positions: int, features: int, device: torch.device | None = None) -> 
 
     Columns 2i and 2i + 1 are the sine and the cosine of position / 10000^(2i / features).
     """
-    exponents = -torch.arange(0, features, 2, dtype=torch.float64, device=device) / features
-    angles = torch.arange(positions, device=device)[:, None] * torch.pow(10_000, exponents)
+    rates = 10_000 ** (-torch.arange(0, features, 2, dtype=torch.float64, device=device) / features)
+    angles = torch.arange(positions, device=device)[:, None] * rates
     return torch.stack([angles.sin(), angles.cos()], -1).flatten(1)[:, :features]
 
 
@@ -65,25 +64,15 @@ class SelfAttention(nn.Module):
         self.merge = xavier_linear(width, width, PROJECTION_GAIN)
         self.dropout = nn.Dropout(dropout)
 
-    def _queries_and_keys(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        q, k = split_heads(self.query(x), self.heads), split_heads(self.key(x), self.heads)
-        return (rotate(q), rotate(k)) if self.rotary else (q, k)
-
     def weights(self, x: Tensor, masked: Tensor) -> Tensor:
         """Return the attention weights, as sentences × heads × queries × keys."""
-        scores = inner_products(*self._queries_and_keys(x))
+        q, k = split_heads(self.query(x), self.heads), split_heads(self.key(x), self.heads)
+        scores = inner_products(rotate(q), rotate(k)) if self.rotary else inner_products(q, k)
         return self.dropout(scores.masked_fill(masked[:, None], -math.inf).softmax(-1))
 
     def forward(self, x: Tensor, masked: Tensor) -> Tensor:
         mixed = self.weights(x, masked) @ split_heads(self.value(x), self.heads)
         return self.merge(mixed.transpose(1, 2).flatten(2))
-
-    def at_last_word(self, x: Tensor, masked: Tensor, lengths: Tensor) -> Tensor:
-        """Return the result for the last word alone, which attends to the whole sentence."""
-        q, k = (part.transpose(1, 2) for part in self._queries_and_keys(x))
-        scores = (at_last_word(q, lengths)[:, None] * k).sum(-1) / math.sqrt(k.shape[-1])
-        weights = self.dropout(scores.masked_fill(masked[:, -1, :, None], -math.inf).softmax(1))
-        return self.merge((weights[..., None] * self.value(x).view_as(k)).sum(1).flatten(1))
 
 
 class Layer(nn.Module):
@@ -97,13 +86,7 @@ class Layer(nn.Module):
         self.dropout = nn.Dropout(dropout)
 
     def forward(self, x: Tensor, masked: Tensor) -> Tensor:
-        return self._feed_forward(x + self.dropout(self.attention(self.norm1(x), masked)))
-
-    def at_last_word(self, x: Tensor, masked: Tensor, lengths: Tensor) -> Tensor:
-        attended = self.attention.at_last_word(self.norm1(x), masked, lengths)
-        return self._feed_forward(at_last_word(x, lengths) + self.dropout(attended))
-
-    def _feed_forward(self, x: Tensor) -> Tensor:
+        x = x + self.dropout(self.attention(self.norm1(x), masked))
         hidden = self.dropout(functional.gelu(self.expand(self.norm2(x))))
         return x + self.dropout(self.contract(hidden))
 
@@ -122,8 +105,7 @@ class Transformer(Network):
         self.norm = nn.LayerNorm(width)
         self.output = uniform_linear(width, outputs)
 
-    def _inputs(self, tokens: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        """Return the embedded words, and which of them each word may not attend to."""
+    def named_states(self, tokens: Tensor, lengths: Tensor) -> States:
         x = self.embedding(tokens)  # sentences × words × width
         if not self.rotary:
             x = x + waves(x.shape[1], x.shape[2], x.device).to(x)
@@ -131,18 +113,6 @@ class Transformer(Network):
         masked = positions >= lengths[:, None, None]  # sentences × queries × keys
         if self.causal:
             masked = masked | (positions > positions[:, None])
-        return x, masked
-
-    def last_states(self, tokens: Tensor, lengths: Tensor) -> Tensor:
-        x, masked = self._inputs(tokens, lengths)
-        *lower, top = self.layers
-        for layer in lower:
-            x = layer(x, masked)
-        assert isinstance(top, Layer)
-        return top.at_last_word(x, masked, lengths)
-
-    def named_states(self, tokens: Tensor, lengths: Tensor) -> States:
-        x, masked = self._inputs(tokens, lengths)
         named = {}
         for layer, (name, hook) in zip(self.layers, self.hooks.items(), strict=True):
             named[name] = x = hook(layer(x, masked))

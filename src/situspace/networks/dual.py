@@ -4,7 +4,6 @@ import torch
 from torch import Tensor, nn
 
 from situspace.networks.attention import SelfAttention, inner_products, projection, split_heads
-from situspace.networks.network import at_last_word
 
 REACH = 8  # Relative positions are clipped to this distance, so more distant words share a symbol.
 
@@ -45,6 +44,3 @@ class DualAttention(SelfAttention):
         )
         values = [to_value(head) for to_value, head in zip(self.relation_maps, pooled, strict=True)]
         return self.merge(torch.cat([*features.unbind(1), *values], -1))
-
-    def at_last_word(self, x: Tensor, masked: Tensor, lengths: Tensor) -> Tensor:
-        return at_last_word(self(x, masked), lengths)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+import torch
 from torch import Tensor, nn
 
 INITIAL_RANGE = 0.15  # Frank et al. (2009)
@@ -24,8 +25,7 @@ def uniform_embedding(words: int, width: int) -> nn.Embedding:
 
 def at_last_word(states: Tensor, lengths: Tensor) -> Tensor:
     """Return each sentence's state at its last word, as sentences × width."""
-    index = (lengths.long() - 1).view(-1, *[1] * (states.ndim - 1))
-    return states.gather(1, index.expand(-1, 1, *states.shape[2:])).squeeze(1)
+    return states[torch.arange(len(states), device=states.device), lengths - 1]
 
 
 def hook_points(layers: int, names: Iterable[str] = ("hidden",)) -> nn.ModuleDict:
@@ -63,10 +63,6 @@ class Network(nn.Module):
     ) -> Tensor:
         """Return the top layer's hidden state at each pair of a sentence and a position."""
         return self.states(tokens, lengths)[sentence, position]
-
-    def last_states(self, tokens: Tensor, lengths: Tensor) -> Tensor:
-        """Return the top layer's hidden state at the last word. This may bypass the hooks."""
-        return at_last_word(self.states(tokens, lengths), lengths)
 
     def logits(self, states: Tensor) -> Tensor:
         return self.output(self.norm(states))

@@ -178,10 +178,10 @@ def _conflicts(document: Document, settings: Settings) -> Iterator[str]:
         place, regime = document.place("networks", name), settings.training_config(name)
         if (first := settings.architectures[labels.index(label)]) != name:
             yield f"{place}: tables could not tell it from {first}: both have the label '{label}'"
-        if regime.engine not in ("auto", "torch") and not settings.networks[name].has_compiled_step:
+        if regime.engine == "compiled" and not settings.networks[name].has_compiled_step:
             kinds = {"custom": "a module", "pretrained": "a readout"}
             kind = kinds.get(settings.networks[name].family, "this family")
-            yield f"{place}: {kind} has no {regime.engine} step: set `engine` to auto"
+            yield f"{place}: {kind} has no compiled step: set `engine` to auto"
         elif regime.engine == "compiled" and regime.device != "cpu":
             yield f"{place}: the compiled engine runs on the CPU only: set `engine` to auto"
     if settings.release and settings.space.source:

@@ -52,7 +52,6 @@ def describe_progress(study: StudyDefinition, to_train: dict[str, str], jobs: in
     """
     settings = study.settings
     done, wanted, running = {}, {}, []
-    stacked = 0  # the running models that share their job with others
     cost: dict[str, list[float]] = {}
     for name, identity in to_train.items():
         model = ModelKey.parse(name)
@@ -72,7 +71,6 @@ def describe_progress(study: StudyDefinition, to_train: dict[str, str], jobs: in
             and time.time() - record["time"] < _ACTIVE_SECONDS
         ):
             running.append(f"  {model}: epoch {done[model]} of {wanted[model]}")
-            stacked += record.get("engine") == "batched"
     left = {model: wanted[model] - done[model] for model in done if done[model] < wanted[model]}
     count = len(settings.models)
     line = f"{settings.study}: {count - len(left)} of {count} models done"
@@ -82,7 +80,7 @@ def describe_progress(study: StudyDefinition, to_train: dict[str, str], jobs: in
         mean = {architecture: fmean(seconds) for architecture, seconds in cost.items()}
         typical = fmean(mean.values())
         seconds = sum(epochs * mean.get(m.architecture, typical) for m, epochs in left.items())
-        jobs = max(min(jobs, len(left)) or len(running), stacked)
+        jobs = min(jobs, len(left)) or len(running)
         pace = f"with {jobs} running" if jobs else "on one core; none is running"
         line += f", about {duration(seconds / max(jobs, 1))} left {pace}"
     return "\n".join([line, *running[:8]])

@@ -72,8 +72,6 @@ class Training(_RunKeys):
     """The section `training` also has settings that decide no result."""
 
     jobs_per_gpu: Count
-    # Each model has a process and three open files, of which many systems allow 1,024.
-    models_per_gpu: Annotated[Count, Field(le=300)] = 140
 
     @model_validator(mode="after")
     def _check(self) -> Self:

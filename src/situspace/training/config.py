@@ -27,7 +27,7 @@ class TrainingKeys(Schema):
 
     epochs: Count
     batch_size: Annotated[int | Literal["all"], BeforeValidator(_batch_size)]
-    engine: Annotated[Literal["auto", "compiled", "torch", "batched"], Lower]
+    engine: Annotated[Literal["auto", "compiled", "torch"], Lower]
     device: Annotated[str, Lower, Field(pattern=r"^(cpu|cuda(:\d+)?)$")]
     minimum_rate: Positive
     weight_decay: NotNegative

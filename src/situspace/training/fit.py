@@ -64,8 +64,7 @@ def fit(
     examples = examples or training_examples(
         corpus, space, trial.objective, trial.regime.targets_at
     )
-    # The batched engine draws nothing on its GPU, which another process may hold.
-    with plain_torch("cpu" if trial.engine == "batched" else trial.regime.device):
+    with plain_torch(trial.regime.device):
         structure = with_width(trial.structure, vocabulary, space.units)
         run = _TrainingRun(trial, structure, vocabulary, sentences, examples, embeddings)
         state_store = state_store or StateStore()

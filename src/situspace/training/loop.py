@@ -29,15 +29,13 @@ class Trainer:
         """Train from `state` up to `epochs`. Save every `save_every` seconds, and at the end."""
         if state.epochs:
             self.engine.restore(state.weights, state.moments)
-        # A member of a stack spends its time waiting.
-        clock = time.monotonic if self.engine.name == "batched" else time.process_time
-        last_saved, counted = time.monotonic(), clock()
+        last_saved, cpu_time = time.monotonic(), time.process_time()
         while state.epochs < epochs:
             self._epoch(state)
             if state.epochs == epochs or time.monotonic() - last_saved >= save_every:
                 state.weights, state.moments = self.engine.weights(), self.engine.moments()
-                state.seconds += clock() - counted
-                last_saved, counted = time.monotonic(), clock()
+                state.seconds += time.process_time() - cpu_time
+                last_saved, cpu_time = time.monotonic(), time.process_time()
                 save(state)
 
     def _epoch(self, state: State) -> None:

@@ -98,10 +98,8 @@ class Trial(BaseModel):
 
     @property
     def engine(self) -> str:
-        """Return the engine that the settings call for, `compiled`, `torch` or `batched`."""
+        """Return the engine that the settings call for, `compiled` or `torch`."""
         regime = self.regime
-        if regime.engine == "batched":
-            return "batched"
         compiled = regime.engine != "torch" and regime.device == "cpu"
         return "compiled" if compiled and self.structure.has_compiled_step else "torch"
 

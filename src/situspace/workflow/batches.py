@@ -35,14 +35,6 @@ def divide(minutes: dict[str, float], slots: int, least: float) -> Iterator[list
         yield batch
 
 
-def divide_for_stacks(models: Collection[str], most: int) -> list[list[str]]:
-    """Divide the models into few batches of like size, in which like models stay together."""
-    ordered, count = sorted(models), -(-len(models) // most)
-    return [
-        ordered[len(models) * n // count : len(models) * (n + 1) // count] for n in range(count)
-    ]
-
-
 class Batches:
     """This adds a step to the plan for each batch. `targets` are absolute paths."""
 
@@ -53,7 +45,7 @@ class Batches:
         self._markers: dict[Path, list[Path]] = {}  # by model file; none if the file is current
         self._due: dict[str, bool] = {}
         named = {path.parent.name for path in targets}
-        alike: dict[tuple[str, bool, bool, str, str], dict[str, list[str]]] = defaultdict(dict)
+        alike: dict[tuple[str, bool, str, str], dict[str, list[str]]] = defaultdict(dict)
         for model, trial in plan.local_trials.items():
             if names := self._pending(model):
                 rule = names[0].split()[0]
@@ -61,16 +53,11 @@ class Batches:
                     rule = "score"
                 due = any(reuse.is_due(name, targets) for name in names)
                 alone = model if model in named else ""
-                stacked = rule == "train" and trial.engine == "batched"
-                alike[rule, due, stacked, trial.regime.device, alone][model] = names
-        for (rule, due, stacked, *_), work in alike.items():
+                alike[rule, due, trial.regime.device, alone][model] = names
+        for (rule, due, *_), work in alike.items():
             minutes = {m: expected_minutes(plan.trials[m], rule == "train") for m in work}
-            for models in (
-                divide_for_stacks(work, plan.settings.training.models_per_gpu)
-                if stacked
-                else divide(minutes, slots, _QUEUED_MINUTES if queued else 0)
-            ):
-                self._add(rule, {m: work[m] for m in models}, due, stacked)
+            for models in divide(minutes, slots, _QUEUED_MINUTES if queued else 0):
+                self._add(rule, {m: work[m] for m in models}, due)
 
     def _pending(self, model: str) -> list[str]:
         """Return the steps that a model's batch would run: those to redo, and what follows."""
@@ -86,7 +73,7 @@ class Batches:
                 pending.append(name)
         return pending
 
-    def _add(self, rule: str, work: dict[str, list[str]], due: bool, stacked: bool) -> None:
+    def _add(self, rule: str, work: dict[str, list[str]], due: bool) -> None:
         label = f"{len(work)}_from_{next(iter(work))}"
         marker = self._plan.paths.marker(rule, label)
         steps = [self._plan.steps[name] for names in work.values() for name in names]
@@ -97,7 +84,7 @@ class Batches:
             "batch.run",
             "",
             outputs={"marker": marker},
-            arguments={"models": work, "stacked": stacked},
+            arguments={"models": work},
             activity=Activity.TRAINING if rule == "train" else Activity.SCORING,
             after=[path for path in dict.fromkeys(needed) if path not in self._markers],
         )

@@ -10,9 +10,7 @@ from situspace.workflow.plan import Plan
 # Of the paper's corpus. A study's own is not known before it has been generated.
 _TOKENS_IN_EPOCH = 60_000
 _SCORING_MINUTES = 0.1
-_SLOW_FLOPS = {"compiled": 2e10, "torch": 3e9, "batched": 1e11}
-_FULL_STACK = 10  # Fewer models of one shape take the batched engine as long as this many.
-STACKED_CORES = 4  # for the training loops of a batch of the batched engine, and for its scoring
+_SLOW_FLOPS = {"compiled": 2e10, "torch": 3e9}
 _MATRICES = {"srn": 1, "elman": 1, "mgu": 4, "gru": 6, "lstm": 8, "bag_of_words": 1}
 _MATRICES |= {"retrieval_integration": 2}
 
@@ -38,42 +36,26 @@ def expected_minutes(trial: Trial, trains: bool) -> float:
 
 
 def of_batch(plan: Plan, rule: str) -> dict[str, Resource]:
-    """Return the resources of a batch, whose models run one after another unless it is stacked."""
+    """Return the resources of a batch, whose models run one after another."""
     trains = rule == "train"
 
     def trials(wildcards: Any) -> list[Trial]:
         return [plan.trials[m] for m in plan.steps[f"{rule} {wildcards.batch}"].arguments["models"]]
 
-    def stacked(wildcards: Any) -> bool:
-        return bool(plan.steps[f"{rule} {wildcards.batch}"].arguments["stacked"])
-
     def on_gpu(wildcards: Any, attempt: int) -> int:
         return int(trains and trials(wildcards)[0].regime.device != "cpu")
 
-    def share_of_gpu(wildcards: Any, attempt: int) -> int:
-        whole = plan.settings.training.jobs_per_gpu
-        return on_gpu(wildcards, attempt) * (whole if stacked(wildcards) else 1)
-
-    def cores(wildcards: Any, attempt: int) -> int:
-        return STACKED_CORES if stacked(wildcards) else 1
-
     def megabytes(wildcards: Any, attempt: int) -> int:
-        sizes = [_parameters(trial.structure) for trial in trials(wildcards)]
-        forks = sum(100 + size // 20_000 for size in sizes) if stacked(wildcards) else 0
-        return attempt * (1000 + 3000 * on_gpu(wildcards, attempt) + max(sizes) // 4000 + forks)
+        largest = max(_parameters(trial.structure) for trial in trials(wildcards))
+        return attempt * (1000 + 3000 * on_gpu(wildcards, attempt) + largest // 4000)
 
     def minutes(wildcards: Any, attempt: int) -> int:
-        each = [expected_minutes(trial, trains) for trial in trials(wildcards)]
-        least = _FULL_STACK * max(each) if stacked(wildcards) else 0
-        return attempt * round(10 + max(sum(each), least))
+        return attempt * round(10 + sum(expected_minutes(t, trains) for t in trials(wildcards)))
 
-    resources: dict[str, Resource] = {"mem_mb": megabytes, "runtime": minutes}
-    if trains and any(trial.regime.device != "cpu" for trial in plan.trials.values()):
-        # SLURM hands out `gpu`, and a local run limits `gpu_jobs`.
-        resources |= {"gpu": on_gpu, "gpu_jobs": share_of_gpu}
-    if trains and any(trial.engine == "batched" for trial in plan.trials.values()):
-        resources |= {"cpus_per_task": cores}
-    return resources
+    # SLURM hands out `gpu`, and a local run limits `gpu_jobs`.
+    uses_gpu = trains and any(trial.regime.device != "cpu" for trial in plan.trials.values())
+    gpus = {"gpu": on_gpu, "gpu_jobs": on_gpu} if uses_gpu else {}
+    return {"mem_mb": megabytes, "runtime": minutes, **gpus}
 
 
 def sampling_memory(plan: Plan) -> Resource:

@@ -1,7 +1,6 @@
 """This module implements `bench`, which times a training step in each engine.
 
-It runs on one thread, and trains on the sentences of the default study. The batched engine is
-timed only if there is a GPU.
+It runs on one thread, and trains on the sentences of the default study.
 """
 
 import ctypes
@@ -21,14 +20,12 @@ from situspace.experiment.splits import partition
 from situspace.language.corpus import build_corpus
 from situspace.language.load import load_language
 from situspace.networks.build import build_network, with_width
-from situspace.networks.network import Network
 from situspace.space.vectors import Space
 from situspace.study.config import load_study
 from situspace.study.progress import duration
 from situspace.training.engines.compiler import load_kernels
 from situspace.training.engines.engine import Engine, Optimisation
 from situspace.training.engines.select_engine import make_engine
-from situspace.training.engines.stack import Member, Stack
 from situspace.training.loop import Trainer
 from situspace.training.schedule import Schedule
 from situspace.training.state import State
@@ -38,15 +35,14 @@ _PRODUCT = (416, 80, 320)  # the sizes when a batch's tokens pass through a feed
 _REPEATS = 300
 _TRIALS = 5
 _EPOCHS = 2
-_STACKS = (10, 100)  # the numbers of models that the batched engine is timed with
 
 
-def _seconds(work: Callable[[], object], now: Callable[[], float] = time.process_time) -> float:
-    """Return the median time of a few calls, after one call to warm up."""
+def _seconds(work: Callable[[], object]) -> float:
+    """Return the median CPU time of a few calls, after one call to warm up."""
     clock = []
     for _ in range(_TRIALS + 1):
         work()
-        clock.append(now())
+        clock.append(time.process_time())
     return float(np.median(np.diff(clock)))
 
 
@@ -64,16 +60,6 @@ def _matrix_rate() -> float:
 def _step_seconds(engine: Engine, rows: np.ndarray, steps: int, batch_size: int) -> float:
     batches = np.random.default_rng(0).choice(rows, steps * batch_size)
     return _seconds(lambda: engine.train(batches, np.full(steps, 1e-3), 0)) / steps
-
-
-def _stacked_seconds(member: Member, rows: np.ndarray, steps: int, models: int) -> float:
-    """Return the wall time of a step in a stack of so many models, divided among them."""
-    stack = Stack([member] * models)
-    batches = np.random.default_rng(0).choice(
-        rows, (models, steps * member.optimisation.batch_size)
-    )
-    requests = {model: (own, np.full(steps, 1e-3), 0) for model, own in enumerate(batches)}
-    return _seconds(partial(stack.answer, "train", requests), time.monotonic) / steps / models
 
 
 def _more_epochs(trainer: Trainer, state: State) -> None:
@@ -125,19 +111,12 @@ def bench(architectures: list[str], steps: int) -> None:
             "MFLOP": operations / 1e6,
             "epoch ms": 1e3 * _seconds(partial(_more_epochs, trainer, state)) / _EPOCHS,
         }
-        if torch.cuda.is_available() and isinstance(module, Network) and fast.name == "compiled":
-            member = Member(module, structure, examples, Optimisation(size), 0, "cuda")
-            for models in _STACKS:
-                seconds = _stacked_seconds(member, division.training, steps, models)
-                rows[name][f"batched µs, of {models}"] = 1e6 * seconds
     table = pd.DataFrame(rows).T
     table.loc["all"] = table.sum()
     table["ratio"] = table["torch ms"] / table["compiled ms"]
     table["% of matrix rate"] = 1e11 * table["MFLOP"] / table["compiled ms"] / rate
     table["epoch / its steps"] = table["epoch ms"] / table["compiled ms"] / steps_per_epoch
     print(table.to_string(float_format="{:.2f}".format))
-    if torch.cuda.is_available():
-        print(f"The batched engine's times are for each model, on {torch.cuda.get_device_name()}")
     epochs = settings.training.epochs * len(settings.models) / len(settings.architectures)
     total = table.loc["all"] * epochs / 1e3
     print(

@@ -10,7 +10,7 @@ Arrays = dict[str, np.ndarray]
 
 @dataclass(frozen=True)
 class Optimisation:
-    """This class holds the settings of the loss and the optimiser that all engines follow."""
+    """This class holds the settings of the loss and the optimiser that both engines follow."""
 
     batch_size: int = 64
     clip_norm: float = 3.0

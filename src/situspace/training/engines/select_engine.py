@@ -6,14 +6,11 @@ from torch import nn
 
 from situspace.errors import SituspaceError
 from situspace.experiment.examples import Examples
-from situspace.networks.network import Network
 from situspace.networks.spec import Structure
-from situspace.training.engines.batched_engine import BatchedEngine
 from situspace.training.engines.compiled_engine import CompiledEngine
 from situspace.training.engines.compiler import CompilerError
 from situspace.training.engines.engine import Engine, Optimisation
 from situspace.training.engines.layouts import FAMILIES
-from situspace.training.engines.stack import Member
 from situspace.training.engines.torch_engine import TorchEngine
 
 log = logging.getLogger(__name__)
@@ -29,9 +26,6 @@ def make_engine(
     seed: int,
 ) -> Engine:
     """Return the wanted engine. `auto` falls back on torch if the compiled one is unavailable."""
-    if wanted == "batched":
-        assert isinstance(network, Network)
-        return BatchedEngine(Member(network, structure, examples, optimisation, seed, device))
     if wanted != "torch":
         if device != "cpu":
             reason = "it runs on the CPU only"

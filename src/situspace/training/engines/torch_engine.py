@@ -18,35 +18,21 @@ EVALUATION_BATCH = 256
 
 
 def find_device(name: str) -> torch.device:
-    """Return the named device, if this machine has it."""
+    """Return the named device. For a GPU, also ask torch for deterministic algorithms."""
     device = torch.device(name)
     if device.type == "cuda":
-        if not (count := torch.cuda.device_count()) or not torch.cuda.is_available():
+        if not torch.cuda.is_available():
             raise SituspaceError(
                 f"training.device is '{name}', but torch finds no GPU: use a machine with one and "
                 "pytorch-gpu in envs/environment.yaml, or set training.device to cpu"
             )
-        if (device.index or 0) >= count:
+        if (device.index or 0) >= (count := torch.cuda.device_count()):
             raise SituspaceError(
                 f"training.device is '{name}', but the last GPU here is cuda:{count - 1}"
             )
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+        torch.use_deterministic_algorithms(True, warn_only=True)
     return device
-
-
-def output_errors(
-    optimisation: Optimisation, outputs: Tensor, logits: Tensor | None, targets: Tensor
-) -> Tensor:
-    """Return the error of each output, as `Engine` defines it."""
-    radius = optimisation.radius
-    if not optimisation.cross_entropy:
-        differences = outputs - targets
-        return (functional.hardshrink(differences, radius) if radius else differences).square()
-    if logits is None:
-        errors = functional.binary_cross_entropy(outputs, targets, reduction="none")
-    else:  # The logits keep the loss exact where the sigmoid rounds to 1.
-        errors = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
-    return errors * ((outputs - targets).abs() >= radius) if radius else errors
 
 
 class TorchEngine:
@@ -61,8 +47,6 @@ class TorchEngine:
         device: str = "cpu",
     ) -> None:
         self._device = find_device(device)
-        if self._device.type == "cuda":
-            torch.use_deterministic_algorithms(True, warn_only=True)
         self._network = network.to(self._device)
         self._examples = examples
         self._optimisation = optimisation
@@ -106,7 +90,7 @@ class TorchEngine:
         outputs = outputs.index_select(0, copy)
         logits = logits[copy] if logits is not None and self._optimisation.cross_entropy else None
         targets = self._targets[meanings]
-        errors = output_errors(self._optimisation, outputs, logits, targets).mean(1)
+        errors = self._errors(outputs, logits, targets).mean(1)
         losses = errors.new_zeros(has_target.shape).index_put((sentence, position), errors).sum(1)
         z = outputs.detach()[last, : examples.units].clamp(0, 1)
         a = targets[last, : examples.units]
@@ -129,6 +113,17 @@ class TorchEngine:
         later = torch.arange(tokens.shape[1], device=self._device) > position[:, None]
         prefixes = tokens[sentence].masked_fill(later, self._examples.padding)
         return self._network(prefixes, position + 1), None
+
+    def _errors(self, outputs: Tensor, logits: Tensor | None, targets: Tensor) -> Tensor:
+        radius = self._optimisation.radius
+        if not self._optimisation.cross_entropy:
+            differences = outputs - targets
+            return (functional.hardshrink(differences, radius) if radius else differences).square()
+        if logits is None:
+            errors = functional.binary_cross_entropy(outputs, targets, reduction="none")
+        else:  # The logits keep the loss exact where the sigmoid rounds to 1.
+            errors = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
+        return errors * ((outputs - targets).abs() >= radius) if radius else errors
 
     def train(self, rows: np.ndarray, rates: np.ndarray, steps_done: int) -> np.ndarray:
         # Seeding every kind of device takes longer than a small network's whole epoch.

@@ -1,4 +1,4 @@
-"""This job runs a batch of models, one after another unless the batched engine stacks them.
+"""This job runs a batch of models, one after another.
 
 Each model has a fork of this process. It therefore starts from the same state whatever ran before
 it, and even a crash ends that model alone. The data that models share are prepared before the fork.
@@ -13,21 +13,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from importlib import import_module
-from multiprocessing.connection import Connection
 from pathlib import Path
 
 from situspace.io.files import write_text
-from situspace.training.engines.batched_engine import BatchedEngine
-from situspace.training.engines.stack_server import serve
 from situspace.training.trial import Trial
 from situspace.workflow.job_specs import JobSpecs
-from situspace.workflow.resources import STACKED_CORES
 from situspace.workflow.runner import log, logged, run_step
 from situspace.workflow.steps import Step
 from situspace.workflow.training_data import TrainingData
-
-_FORKING = multiprocessing.get_context("fork")
-Reader = Callable[..., TrainingData]
 
 
 def preload(*_: object) -> None:
@@ -37,15 +30,14 @@ def preload(*_: object) -> None:
         import_module(name)
 
 
-def run(specs: JobSpecs, models: dict[str, list[str]], marker: Path, stacked: bool = False) -> None:
+def run(specs: JobSpecs, models: dict[str, list[str]], marker: Path) -> None:
     preload()
     read = lru_cache(maxsize=1)(TrainingData)
-    failed = _train_together(specs, models, read) if stacked else []
-    if stacked:
-        models = {m: steps[1:] for m, steps in models.items() if m not in failed and steps[1:]}
-    names, at_once = list(models), STACKED_CORES if stacked else 1
-    for first in range(0, len(names), at_once):
-        failed += _failures({m: _Fork(specs, models[m], read) for m in names[first:][:at_once]})
+    failed = [
+        model
+        for model, steps in models.items()
+        if not _run_apart(specs, steps, _prepare(specs.step(steps[0]), read))
+    ]
     if len(failed) > 1:
         log.error("In all, %d models of this job failed. The first was %s.", len(failed), failed[0])
     if failed:
@@ -53,7 +45,7 @@ def run(specs: JobSpecs, models: dict[str, list[str]], marker: Path, stacked: bo
     write_text(marker, "")
 
 
-def _prepare(step: Step, read: Reader) -> TrainingData | None:
+def _prepare(step: Step, read: Callable[..., TrainingData]) -> TrainingData | None:
     """Return the data of a step that trains. The step itself reports any failure to make them."""
     if step.job == "train.run":
         with suppress(Exception):
@@ -65,75 +57,28 @@ def _prepare(step: Step, read: Reader) -> TrainingData | None:
     return None
 
 
-class _Fork:
-    """A fork runs some steps of one model. It calls `first` before them."""
-
-    def __init__(
-        self,
-        specs: JobSpecs,
-        steps: list[str],
-        read: Reader,
-        first: Callable[[], None] | None = None,
-    ) -> None:
-        self._name = steps[0]
-        self._outputs = [path for name in steps for path in specs.step(name).writes]
-        prepared = _prepare(specs.step(steps[0]), read)
-        for path in self._outputs:
-            path.unlink(missing_ok=True)
-        self._process = _FORKING.Process(target=_run_steps, args=[specs, steps, prepared, first])
-        self._process.start()
-
-    def succeeded(self) -> bool:
-        self._process.join()
-        done = all(path.exists() for path in self._outputs)
-        if not done and self._process.exitcode != 1:  # with 1, it has logged its error
-            log.error("Error in %s: its process was killed; out of memory?", self._name)
-        return done
+def _run_apart(specs: JobSpecs, steps: list[str], prepared: TrainingData | None) -> bool:
+    """Run one model's steps in a fork, and tell whether they succeeded."""
+    outputs = [path for name in steps for path in specs.step(name).writes]
+    for path in outputs:
+        path.unlink(missing_ok=True)
+    forking = multiprocessing.get_context("fork")
+    process = forking.Process(target=_run_steps, args=[specs, steps, prepared])
+    process.start()
+    process.join()
+    done = all(path.exists() for path in outputs)
+    if not done and process.exitcode != 1:  # with 1, it has logged its error
+        log.error("Error in %s: its process was killed; out of memory?", steps[0])
+    return done
 
 
-def _failures(forks: dict[str, _Fork]) -> list[str]:
-    return [model for model, fork in forks.items() if not fork.succeeded()]
-
-
-def _train_together(specs: JobSpecs, models: dict[str, list[str]], read: Reader) -> list[str]:
-    """Train all the models at once, through one more fork that holds the GPU. Return the failed."""
-    forks, served = {}, list[Connection]()
-
-    def connect() -> None:
-        BatchedEngine.server = own
-        for connection in served:  # Otherwise it would not notice that the server has died.
-            connection.close()
-
-    for model, steps in models.items():
-        for name in steps[1:]:  # so that a model which fails keeps no older scores
-            for path in specs.step(name).writes:
-                path.unlink(missing_ok=True)
-        own, other = _FORKING.Pipe()
-        served.append(other)
-        with own:
-            forks[model] = _Fork(specs, steps[:1], read, connect)
-    server = _FORKING.Process(target=serve, args=[served])
-    server.start()
-    for connection in served:
-        connection.close()
-    server.join()
-    return _failures(forks)
-
-
-def _run_steps(
-    specs: JobSpecs,
-    steps: list[str],
-    prepared: TrainingData | None,
-    first: Callable[[], None] | None,
-) -> None:
+def _run_steps(specs: JobSpecs, steps: list[str], prepared: TrainingData | None) -> None:
     def end_with_the_batch() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
     threading.Thread(target=end_with_the_batch, daemon=True).start()
-    if first:
-        first()
     for handler in log.handlers:  # the rest goes to the model's own logs
         handler.setLevel(logging.WARNING)
     for name in steps:
