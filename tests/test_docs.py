@@ -180,10 +180,7 @@ def test_a_snakemake_command_plans_its_jobs(clone, arguments):
         pytest.skip(f"the authors' release is not in {SHARED}")
     jobs = clone.planned(*shlex.split(arguments))
     assert jobs
-    unfinished = "gating" in arguments  # its archive still lacks seeds
-    if not unfinished and any(
-        word in arguments for word in ("/archive", "replication", "published")
-    ):
+    if any(word in arguments for word in ("/archive", "replication", "published")):
         assert "train" not in jobs
 
 

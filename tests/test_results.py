@@ -20,11 +20,12 @@ def means_by_seed(paper, study, response="advantage"):
     return scores.groupby([*keys, "split"])[response].mean().groupby(keys).mean()
 
 
-def contrast(means, level, plus, minus):
+def contrast(means, level, plus, minus, digits=2):
     sides = means.groupby(["seed", level]).mean().unstack()
     result = stats.ttest_rel(sides[plus].mean(axis=1), sides[minus].mean(axis=1))
     lower, upper = result.confidence_interval()
-    return f"{(lower + upper) / 2:.2f} [{lower:.2f}, {upper:.2f}]".replace("-", "−")
+    mean, low, high = (f"{value:.{digits}f}" for value in ((lower + upper) / 2, lower, upper))
+    return f"{mean} [{low}, {high}]".replace("-", "−")
 
 
 def documented(claim, column):
@@ -98,6 +99,25 @@ def test_gating_and_entities_on_basic(paper, study, column):
         "Gated networks beat attention": (taught, "architecture", gated, ["abspe", "rope"]),
     }.items():
         assert documented(claim, column) == contrast(*sides)
+
+
+def test_thirty_seeds_on_gates(paper):
+    means = means_by_seed(paper, "gating")
+    assert means.notna().sum() == 4 * 5 * 30
+    gated, attention, recurrent = ["gru", "lstm"], ["abspe", "rope"], ["srn", "gru", "lstm"]
+    for claim, (group, plus, minus) in {
+        "On Basic, gated networks beat the SRN": ("basic_event", gated, ["srn"]),
+        "On Basic, gated networks beat attention": ("basic_event", gated, attention),
+        "On Basic, the SRN is level with attention": ("basic_event", ["srn"], attention),
+        "On Basic, the GRU is level with the LSTM": ("basic_event", ["gru"], ["lstm"]),
+        "On Sentence, recurrent networks beat attention": ("sentence", recurrent, attention),
+        "On Complex, recurrent networks beat attention": ("complex_event", recurrent, attention),
+    }.items():
+        assert documented(claim, 3) == contrast(means[group], "architecture", plus, minus, 3)
+    for others in ["srn"], attention:
+        lead = contrast(means["basic_event"], "architecture", gated, others, 3)
+        assert lead in " ".join(README.split())
+    assert sum(path.stat().st_size for path in ROOT.glob("reports/gating/archive/*")) < 6e6
 
 
 def test_selection_tuning_and_other_networks(paper):
