@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import torch
 
-from situspace.io.digests import file_checksum
+from helpers import model_bytes
 from situspace.io.files import remove
 from situspace.study.config import load_study
 from situspace.workflow.job_specs import JobSpecs, read_job_specs
@@ -32,36 +32,34 @@ FAMILIES = {
 MODEL = "own_truth_split1_seed0"
 
 
-def checksums(scored):
-    return {path: file_checksum(path) for path in scored.run.glob("models/*/*")}
-
-
 def train(scored, network, afresh=True, **training):
     """Return the model's files, and its training loss in each epoch."""
-    for name in ("models", "store", "state")[: 3 if afresh else 2]:
-        shutil.rmtree(scored.run / name, ignore_errors=True)
+    for name in ("models", "store"):
+        remove(scored.run / name)
+    if afresh:
+        remove(scored.run / "state")
     settings = {"networks": {"own": network}, "architectures": ["own"], "training": training}
     plan = Plan(load_study([scored / "tiny.yaml"], settings))
     specs = read_job_specs(JobSpecs(plan.study, plan.record, plan.steps, []).write().absolute())
     for step in (*(name for name in plan.steps if name.startswith("embed ")), f"train {MODEL}"):
         run_step(specs, step)
     history = pd.read_parquet(scored.run / "models" / MODEL / "history.parquet")
-    return checksums(scored), history["train_loss"].to_numpy()
+    return model_bytes(scored.run), history["train_loss"].to_numpy()
 
 
 @pytest.mark.parametrize("name", FAMILIES)
 def test_a_family_on_a_gpu(scored, request, caplog, name):
     if name == "pretrained":
         shutil.copytree(request.getfixturevalue("saved_model")[0], scored / "bert")
-    network, gpu = FAMILIES[name], {"device": "cuda"}
+    network = FAMILIES[name]
     noisy = network if name == "module" else network | {"dropout": 0.1}
     generator = torch.cuda.get_rng_state()
-    files, losses = train(scored, noisy, epochs=4, **gpu)
+    files, losses = train(scored, noisy, epochs=4, device="cuda")
     assert losses[3] < losses[0]
-    assert train(scored, noisy, epochs=4, **gpu)[0] == files
-    train(scored, noisy, epochs=2, **gpu)
+    assert train(scored, noisy, epochs=4, device="cuda")[0] == files
+    train(scored, noisy, epochs=2, device="cuda")
     caplog.set_level("INFO", "situspace")
-    assert train(scored, noisy, afresh=False, epochs=4, **gpu)[0] == files
+    assert train(scored, noisy, afresh=False, epochs=4, device="cuda")[0] == files
     assert "Going on from epoch 2" in caplog.text
     assert torch.cuda.get_rng_state().equal(generator)
     assert not torch.are_deterministic_algorithms_enabled()
@@ -69,7 +67,7 @@ def test_a_family_on_a_gpu(scored, request, caplog, name):
     # The two devices draw different dropout masks.
     quiet = network if name == "module" else network | {"dropout": 0}
     on_cpu = train(scored, quiet, epochs=2, engine="torch")[1]
-    np.testing.assert_allclose(train(scored, quiet, epochs=2, **gpu)[1], on_cpu, rtol=1e-3)
+    np.testing.assert_allclose(train(scored, quiet, epochs=2, device="cuda")[1], on_cpu, rtol=1e-3)
 
 
 def test_the_workflow_repeats_itself_on_a_gpu(scored):
@@ -79,5 +77,5 @@ def test_the_workflow_repeats_itself_on_a_gpu(scored):
         for name in ("models", "store", "state", "scores.parquet"):
             remove(scored.run / name)
         scored.launch("scores", f"--cores={os.cpu_count()}", "--config", *settings)
-        made.append(checksums(scored))
+        made.append(model_bytes(scored.run))
     assert len(made[0]) == 8 * 3 and made[0] == made[1]
