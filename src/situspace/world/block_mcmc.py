@@ -21,14 +21,19 @@ MAX_SWAPS = 2000
 ATOMS_PER_REGROWTH = 32  # a step makes one swap and 1 + atoms // ATOMS_PER_REGROWTH regrowths
 
 
-def block_chain(world: World, rngs: list[np.random.Generator], kept_steps: range) -> np.ndarray:
+def block_chain(
+    world: World,
+    rngs: list[np.random.Generator],
+    kept_steps: range,
+    starts: list[np.ndarray] | None = None,
+) -> np.ndarray:
     """Run a chain for each generator, and return the draws as chains × kept steps × atoms."""
     circuit = build_circuit(world)
     solver = Solver(world)
     moves = *_blocks(world, rngs[0]), _swaps(world, rngs[0])
     draws = np.empty((len(rngs), len(kept_steps), len(world.atoms)), bool)
-    for rng, chain_draws in zip(rngs, draws, strict=True):
-        start = solver.random_situation(rng)
+    starts = starts or [solver.random_situation(rng) for rng in rngs]
+    for rng, start, chain_draws in zip(rngs, starts, draws, strict=True):
         _run_chain(circuit, *moves, start, rng, kept_steps.start, kept_steps.step, chain_draws)
     return draws
 

@@ -15,7 +15,9 @@ def convergence(series: np.ndarray) -> tuple[float, float]:
     Both are NaN if the quantity is constant.
     """
     n = series.shape[1] // 2
-    if n < 2 or series.min() == series.max():
+    if n < 2:  # too short to tell, so each chain counts as one draw
+        return np.nan, float(len(series))
+    if series.min() == series.max():
         return np.nan, np.nan
     halves = np.vstack([series[:, :n], series[:, -n:]]).astype(float)
     means = halves.mean(axis=1, keepdims=True)

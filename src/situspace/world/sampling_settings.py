@@ -17,7 +17,12 @@ class Sampling(Source):
     thin: Count
     fixed_atoms: ListOf[Annotated[int, Field(ge=0)]] = Field(min_length=1, max_length=2)
     method: Annotated[Literal["auto", "pool", "blocks"], Lower] = "auto"
+    exact: bool = False  # with `auto`, an enumerated world is drawn without chains
     pool_limit: Count = POOL_LIMIT
+
+    @property
+    def kept_steps(self) -> range:
+        return range(self.burn_in, self.steps, self.thin)
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -121,6 +121,17 @@ class Solver:
             situation[index] = value
         return situation
 
+    def granting(self, wishes: list[Formula]) -> np.ndarray:
+        """Return a valid situation in which each wish holds, unless earlier ones rule it out."""
+        self._solver.push()
+        for wish in map(self.term, wishes):
+            if self._check([wish], read_model=False) is not None:
+                self._solver.add(wish)
+        situation = self.example()
+        self._solver.pop()
+        assert situation is not None, "the hard constraints are consistent"
+        return situation
+
     def contradiction(self) -> list[str]:
         """Return a minimal unsatisfiable set of named constraints, or [] if there is none."""
         if self.satisfiable():
