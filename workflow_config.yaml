@@ -1,8 +1,11 @@
-# These are the default settings, which run the study of Brasoveanu & Dotlačil (2026), "the paper".
-# Another study is a small file that changes some of them (see data/studies/). Its mappings are
-# merged with these, and any other value replaces the default. docs/glossary.md explains the terms.
+# These are the default settings. A study is a small file that changes some of them (see
+# data/studies/). Its mappings are merged with these, and any other value replaces the default.
+# docs/glossary.md explains the terms. "The paper" is Brasoveanu & Dotlačil (2026).
+#
+# A study's file may have two more keys:
+#   extends: paper    starts from another study, given by its name under data/studies/ or its path
+#   study: mine       names the folders data/runs/<study>/ and reports/<study>/ in place of the file
 
-study: paper # names the folders data/runs/<study>/ and reports/<study>/
 question: null # what the study asks, for the top of its report
 world: frank2009 # a name under data/worlds/, or a path
 seed: 0 # all random choices are derived from this number
@@ -21,10 +24,10 @@ sampling: # how situations are drawn from the world, by Markov chain Monte Carlo
   names: {} # translates that file's names into the world's: {play: [play_game, play_toy]}
 
 space: # how meanings become vectors; see docs/spaces.md
-  # With `competitive`, each unit blends situations, as in the paper. With `situations`, it is one.
-  kind: competitive
+  # With `situations`, each unit is one real situation. With `competitive`, it blends several.
+  kind: situations
   witnesses: none # with `kind: situations`, `atoms` or `sentences` prevents their false entailments
-  units: 150 # the length of a vector; with `kind: situations`, `auto` takes as many as are needed
+  units: auto # the length of a vector; `auto` takes 150, or as many situations as are needed
   # Whether chosen situations keep the probabilities of the items' critical words. By default they do
   # if `units` is auto, or if the world states probabilities.
   match_items: null
@@ -32,7 +35,7 @@ space: # how meanings become vectors; see docs/spaces.md
   epochs: 30 # passes through those situations
   source: null # a file of vectors to use instead, such as a matrix from dispace
   names: {} # translates that file's names into the world's
-spaces: 1 # how many spaces to build; the models of seed n use space n mod spaces
+spaces: each # a space for each seed, or a number of them; then seed n uses space n mod spaces
 
 # A study chooses among these networks. docs/networks.md explains every key, and shows
 # how to add your own. `&gru` labels an entry, and `<<: *gru` copies its keys into another.
@@ -76,9 +79,9 @@ architectures: [srn, gru, lstm, abspe, rope, abspe_h80, rope_h80] # the networks
 entities: [false, true] # train without and with a vector of who and what a sentence is about
 entity_targets: roles # build that vector from `roles`, as the authors do, or from `atoms`
 objectives: [] # further kinds of target to train on, such as [atoms]
-# Which of the world's ways of holding sentences out to use, or `all`. Split 0 holds none out, and
+# Which of the world's ways of holding sentences out to use, as in [1, 2]. Split 0 holds none out, and
 # `drawn` gives every seed a random split of its own.
-splits: [1, 2]
+splits: all
 seeds: 5 # how often each network is trained, from different random weights
 readings: first # or `each`, which trains an ambiguous sentence on all its readings
 frequencies: null # a CSV with the columns sentence and frequency
@@ -91,7 +94,7 @@ claims: null # a YAML file of claims to judge in place of the world's; see docs/
 training: # a network can override any of these keys, except jobs_per_gpu
   epochs: 750 # passes through the training sentences
   batch_size: 64 # sentences in each update of the weights, or `all`
-  loss: mse # mean squared error, or cross_entropy
+  loss: cross_entropy # or mse, the mean squared error, which stalls on targets that are mostly 0
   targets_at: last_word # or every_word, which teaches the meaning after each word
   zero_error_radius: 0 # an output this close to its target counts as right
   fraction: 1 # the share of the training sentences to use, for learning curves
@@ -101,15 +104,18 @@ training: # a network can override any of these keys, except jobs_per_gpu
   minimum_rate: 1e-4 # the lowest learning rate
   weight_decay: 1e-5 # how strongly weights are pulled towards 0
   clip_norm: 3.0 # longer gradients are scaled down to this length
-  # This chooses the epoch whose weights are kept. held_out takes the best on the test sentences, as
-  # the paper does. training_share takes the best on training sentences that are set aside, and
-  # last_epoch takes the last.
-  validation: held_out
+  # This chooses the epoch whose weights are kept. training_share takes the best on training
+  # sentences that are set aside. held_out takes the best on the test sentences, as the paper does,
+  # which flatters the scores.
+  validation: last_epoch
   validation_share: 0.1 # the share that training_share sets aside
   save_seconds: 5 # how often to save the state from which an interrupted job resumes
 
 statistics: # the mixed-effects models; see docs/method.md
-  selection: true # select effects as the paper does; false fits one fixed model without a search
+  # With replicates, networks are compared over independent seeds and spaces. With paper, they are
+  # compared by Tukey's test, which assumes that their variances are equal.
+  method: replicates
+  selection: false # true searches for the model's effects, as the paper does
   correlate_slopes: false # true also tests for correlated random slopes
   alpha: 0.05 # the significance level
   # Formulas to use instead of selection: {test: {word: "arch + entity + (1|sentence)"}}

@@ -1,3 +1,16 @@
+rule left_out:
+    """List the held-out sentences that get no score, each with the reason."""
+    input:
+        inputs("left_out"),
+    output:
+        outputs("left_out"),
+    log:
+        LOGS / "left_out.log",
+    localrule: True
+    shell:
+        job("left_out")
+
+
 rule leakage:
     """Find the held-out sentences whose meaning training already holds."""
     input:

@@ -2,13 +2,13 @@ from situspace.analysis.mixed_models import PHASES
 
 
 rule cell:
-    """Fit the mixed model of the advantage, for one test group and phase."""
+    """Fit the mixed model of the headline score, for one test group and phase."""
     input:
         inputs("cell {phase} {group}"),
     output:
-        paths.fit("advantage", "{group}", "{phase}"),
+        paths.fit(plan.study.headline, "{group}", "{phase}"),
     log:
-        LOGS / "statistics/advantage_{group}_{phase}.log",
+        LOGS / "statistics/{group}_{phase}.log",
     wildcard_constraints:
         group=wildcard_values("cell"),
         phase=one_of(PHASES),
@@ -42,13 +42,13 @@ rule shortfall_cell:
 
 
 rule statistics:
-    """Join the mixed models of the advantage into the ANOVA and Tukey tables."""
+    """Join the mixed models of the headline score into the tables of tests and contrasts."""
     input:
         inputs("statistics"),
     output:
         outputs("statistics"),
     log:
-        LOGS / "statistics/advantage.log",
+        LOGS / "statistics/joined.log",
     localrule: True
     shell:
         job("statistics")

@@ -21,6 +21,7 @@ ROOT = Path(__file__).resolve().parents[1]
 CASES = ROOT / "tests" / "cases"
 SHARED = Path(os.environ.get("SITUSPACE_SHARED", ROOT.parent / "shared"))
 TINY = """\
+extends: paper
 study: tiny
 world: template
 sampling: {chains: 4, steps: 20000, burn_in: 1000}

@@ -1,5 +1,5 @@
 # This study varies how the epoch and the learning rate are chosen, and adds two kinds of network.
-study: beyond # names the folders of the results
+extends: paper # the 2026 paper's method, apart from what follows
 # The question heads the report.
 question: Do selection on the test set, a tuned rate, one gate or dual attention change the picture?
 # The networks to train; workflow_config.yaml defines them.

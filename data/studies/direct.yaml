@@ -1,5 +1,5 @@
 # This study trains the 2026 paper's five main networks on the authors' own vectors.
-study: direct # names the folders of the results
+extends: paper # the 2026 paper's method, apart from what follows
 question: Does our training give the paper's results, in the authors' own space? # heads the report
 release: release # your clone of the authors' repository; or use --config release=PATH
 from_release: vectors # take only their vectors, and not their trained networks

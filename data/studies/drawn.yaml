@@ -1,6 +1,5 @@
 # This study tests the networks of `exact`, and two pretrained language models, on splits that nobody
 # chose. Its size and its claims were fixed before it ran.
-study: drawn # names the folders of the results
 # The question heads the report.
 question: Does the ranking of the networks survive tests that nobody chose, and does pretraining help?
 seed: 2027 # so that no space repeats one of `exact`
@@ -28,7 +27,7 @@ networks:
   minilm_random: {<<: *minilm, label: Untrained MiniLM, random_weights: true, peak_rate: 1e-2}
 architectures: [srn, gru, abspe, rope, bag, gpt, gpt_random, minilm, minilm_random]
 entities: [false] # learn truth conditions only
-training: {validation: last_epoch} # keep the last epoch, whatever its test score
+training: {loss: mse} # the mean squared error, as in `exact`
 claims: data/studies/claims/drawn.yaml # the claims to judge
-statistics: {selection: false} # the claims decide, so the mixed models need no search
+statistics: {method: replicates, selection: false} # the claims decide, so there is no search
 archive_every: 25 # keeps the archive small

@@ -1,5 +1,4 @@
 # This study trains the model of Venhuizen, Crocker & Brouwer (2019) twenty times.
-study: dss2019 # names the folders of the results
 question: >- # heads the report
   Which of the effects in Venhuizen, Crocker & Brouwer (2019) does any such network show,
   and which belong to the one space and network of that paper?
@@ -19,4 +18,5 @@ entities: [false] # learn truth conditions only
 splits: [0] # hold no sentences out
 # Update the weights once in each pass through the sentences, teach the meaning after every word,
 # and count an output within 0.05 of its target as correct.
-training: {epochs: 2000, batch_size: all, targets_at: every_word, zero_error_radius: 0.05}
+training:
+  {epochs: 2000, batch_size: all, targets_at: every_word, loss: mse, zero_error_radius: 0.05}

@@ -1,6 +1,5 @@
 # This study trains the model of Brouwer, Delogu, Venhuizen & Crocker (2021) twenty times, with each
 # of six settings. They and the claims were fixed before it ran, as docs/questions.md says.
-study: erp2021 # names the folders of the results
 question: >- # heads the report
   Does a retrieval–integration network show the N400 and P600 effects of Brouwer et al. (2021), and
   how far does that depend on settings which the paper does not give?
@@ -50,5 +49,5 @@ architectures: [ri, wider, closer, slower, second, copied] # the networks to tra
 entities: [false] # learn truth conditions only
 splits: [0] # hold no sentences out
 # Each stage has this many epochs. Update once in each, and teach the meaning after every word.
-training: {epochs: 2000, batch_size: all, targets_at: every_word}
+training: {epochs: 2000, batch_size: all, targets_at: every_word, loss: mse}
 archive_every: 100 # keeps the archive small

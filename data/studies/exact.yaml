@@ -1,6 +1,6 @@
 # This study trains the 2026 paper's networks on vectors that make a sentence true or false.
 # docs/questions.md has the rules that decide its claims.
-study: exact # names the folders of the results
+extends: paper # the 2026 paper's method, apart from what follows
 # The question heads the report.
 question: Do the paper's findings survive when the competitive layer gives way to real situations?
 space: {kind: situations, units: 150} # a vector has a truth value for each of 150 real situations
@@ -8,4 +8,4 @@ spaces: 5 # each of the five seeds gets its own choice of situations
 architectures: [srn, gru, lstm, abspe, rope, gru_ce, rope_ce] # _ce means cross-entropy loss
 entities: [false] # learn truth conditions only
 training: {validation: last_epoch} # keep the last epoch, whatever its test score
-statistics: {selection: false} # fit one fixed statistical model, without a search
+statistics: {method: replicates, selection: false} # compare networks over seeds, without a search

@@ -1,6 +1,6 @@
 # This study repeats `direct` with entities only, and with enough fresh seeds to decide whether gates
 # help. Its size and its claims were fixed before it ran.
-study: gating # names the folders of the results
+extends: paper # the 2026 paper's method, apart from what follows
 question: Do gated networks do better than the others on the hardest test? # heads the report
 release: release # your clone of the authors' repository; or use --config release=PATH
 from_release: vectors # take only their vectors, and not their trained networks

@@ -1,5 +1,5 @@
 # This study scores the authors' own trained networks with our code, and rebuilds the 2026 paper.
-study: published # names the folders of the results
+extends: paper # the 2026 paper's method, apart from what follows
 question: Do the authors' own checkpoints give the paper's tables? # heads the report
 release: release # your clone of the authors' repository; or use --config release=PATH
 statistics:

@@ -1,5 +1,5 @@
 # This study tests whether a finding depends on the particular vectors that represent meanings.
-study: spaces # names the folders of the results
+extends: paper # the 2026 paper's method, apart from what follows
 # The question heads the report.
 question: Does the benefit of entities survive a change of competitive layer?
 architectures: [gru, rope] # the networks to train

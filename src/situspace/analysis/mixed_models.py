@@ -8,7 +8,6 @@ from situspace.analysis.r_bridge import call_r
 from situspace.errors import SituspaceError
 
 PHASES = ("test", "train", "gap")
-PHASES_OF = {"advantage": PHASES, "shortfall": ("test", "train")}
 _INFERENCE = ["estimate", "se", "df", "lower", "upper", "t", "p"]
 COLUMNS = {
     "anova": ["effect", "F", "num_df", "den_df", "p"],
@@ -20,6 +19,11 @@ COLUMNS = {
         *("aic", "warnings", "reason"),
     ],
 }
+
+
+def modelled_phases(headline: str) -> dict[str, tuple[str, ...]]:
+    """Return each response that gets mixed models, with their phases."""
+    return {headline: PHASES} | ({"shortfall": PHASES[:2]} if headline == "advantage" else {})
 
 
 def fit_mixed_model(

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from situspace.errors import SituspaceError
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _MAKE_AGAIN = "Restore it; or, if the workflow wrote it, delete it and repeat the command."
 _METADATA_KEY = b"situspace"
 

@@ -1,6 +1,6 @@
 """A sentence's competitors are atoms that could be true, but not along with what it describes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
 
@@ -14,22 +14,19 @@ from situspace.language.design import (
 )
 from situspace.language.events import Event
 from situspace.language.sentences import Language, Reading
-from situspace.world.formulas import Formula, atom_name, atoms_in, split_atom
+from situspace.world.formulas import Formula, atom_name, atoms_in, negation, split_atom
 from situspace.world.notation import FormulaError
 from situspace.world.solver import Solver
 
+ALWAYS_FALSE = "it is always false"
+ALWAYS_TRUE = "it is always true"
+NO_COMPETITOR = "it has no competitor"
+
 
 class Competitors:
-    """This class finds the competitors of each reading, by the rules of tests.yaml.
+    """This class finds the competitors of each reading, by the rules of tests.yaml."""
 
-    The rule `change_event` asks only that the changed event is ruled out. If that event is a
-    disjunction, its atom may still be true along with the sentence. `strict` drops such atoms.
-    """
-
-    def __init__(
-        self, language: Language, design: Design, solver: Solver, strict: bool = False
-    ) -> None:
-        self._strict = strict
+    def __init__(self, language: Language, design: Design, solver: Solver) -> None:
         self._language = language
         self._semantics = language.semantics
         self._signature = language.world.signature
@@ -64,7 +61,8 @@ class Competitors:
             for atom, claim in candidates
             if self._solver.satisfiable(claim)
             and not self._solver.satisfiable(claim, reading.formula)
-            and not (self._strict and self._solver.satisfiable(atom, reading.formula))
+            # A changed event may be a disjunction, which is ruled out although this atom is not.
+            and not self._solver.satisfiable(atom, reading.formula)
         }
         return sorted(kept, key=self._signature.index.__getitem__)
 
@@ -124,52 +122,48 @@ class Competitors:
 
 
 def select_evaluation(
-    corpus: pd.DataFrame, language: Language, design: Design, solver: Solver
+    corpus: pd.DataFrame,
+    language: Language,
+    design: Design,
+    solver: Solver,
+    drawn: Sequence[int] = (),
+    needs_competitor: bool = True,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Label the sentences that are evaluated, and list their competitors in a second table.
+    """Label the sentences that are scored, and list their competitors in a second table.
 
-    The corpus gains the columns `pattern`, `group` and `modifiers`. `pattern` names the group whose
-    description a sentence fits. The sentence is evaluated in that `group` if it is also consistent
-    and has a competitor. If there are no groups, every consistent sentence is evaluated.
+    The corpus gains the columns `pattern`, `group`, `modifiers` and `unscored`. `pattern` names the
+    group whose description a sentence fits. It is scored in that `group`, unless `unscored` gives a
+    reason. If the splits are `drawn`, each has its own column of groups. Then, and in a world
+    without groups, `group` covers every consistent sentence, since a draw might score any of them.
     """
-    if not design.groups:
-        return _as_one_group(corpus), pd.DataFrame(columns=["sentence", "competitor"], dtype=str)
-    competitors = Competitors(language, design, solver)
+    if drawn or not design.groups:
+        whole = corpus["consistent"].map({True: WHOLE_LANGUAGE, False: None})
+        table = corpus.assign(pattern=whole, group=whole, modifiers=CANONICAL)
+        columns = [f"group_{split}" for split in drawn]
+    else:
+        table, columns = corpus.join(_labels(corpus, language, design)), ["group"]
+    selected = table["sentence"][table[columns].notna().any(axis=1) & table["consistent"]]
+    competitors = Competitors(language, design, solver).table(selected)
+    reasons = dict.fromkeys(table["sentence"][~table["consistent"]], ALWAYS_FALSE)
+    for sentence in selected[~selected.isin(competitors["sentence"])]:
+        if not solver.satisfiable(negation(language.readings[sentence][0].formula)):
+            reasons[sentence] = ALWAYS_TRUE
+        elif needs_competitor:
+            reasons[sentence] = NO_COMPETITOR
+    table["unscored"] = table["sentence"].map(reasons).astype("str")
+    table[columns] = table[columns].where(table["unscored"].isna(), axis=0)
+    return table, competitors
+
+
+def _labels(corpus: pd.DataFrame, language: Language, design: Design) -> pd.DataFrame:
+    """Return the group whose description each sentence fits, and the modifiers that it states."""
     patterns = {name: group.evaluated for name, group in design.groups.items()}
-    labels: list[tuple[str | None, str | None, str | None]] = []
-    pairs = []
-    for sentence, consistent in zip(corpus["sentence"], corpus["consistent"], strict=True):
-        reading = language.readings[sentence][0]
-        group = first_group(patterns, sentence, reading.event, language.world.signature)
-        if group is None:
+    labels: list[tuple[str | None, ...]] = []
+    for sentence in corpus["sentence"]:
+        event = language.readings[sentence][0].event
+        if group := first_group(patterns, sentence, event, language.world.signature):
+            stated = [role for role in design.groups[group].modifiers if role in dict(event.roles)]
+            labels.append((group, group, "+".join(stated) or CANONICAL))
+        else:
             labels.append((None, None, None))
-            continue
-        competing_atoms = competitors.of(reading) if consistent else []
-        stated = [
-            role for role in design.groups[group].modifiers if role in dict(reading.event.roles)
-        ]
-        labels.append((group, group if competing_atoms else None, "+".join(stated) or CANONICAL))
-        pairs += [(sentence, atom) for atom in competing_atoms]
-    columns = pd.DataFrame(labels, columns=["pattern", "group", "modifiers"])
-    return corpus.join(columns), pd.DataFrame(pairs, columns=["sentence", "competitor"])
-
-
-def select_drawn_evaluation(
-    corpus: pd.DataFrame, language: Language, design: Design, solver: Solver, splits: Iterable[int]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Do as `select_evaluation` does, for splits that each have their own column of groups.
-
-    A sentence without a competitor is taken out of those columns. The column `group` covers every
-    consistent sentence, since a further draw might score any of them.
-    """
-    columns = [f"group_{split}" for split in splits]
-    competitors = Competitors(language, design, solver, strict=True)
-    pairs = competitors.table(corpus["sentence"][corpus[columns].notna().any(axis=1)])
-    has_competitor = corpus["sentence"].isin(pairs["sentence"])
-    scored = {column: corpus[column].where(has_competitor) for column in columns}
-    return _as_one_group(corpus.assign(**scored)), pairs
-
-
-def _as_one_group(corpus: pd.DataFrame) -> pd.DataFrame:
-    whole = corpus["consistent"].map({True: WHOLE_LANGUAGE, False: None})
-    return corpus.assign(pattern=whole, group=whole, modifiers=CANONICAL)
+    return pd.DataFrame(labels, columns=["pattern", "group", "modifiers"], dtype="str")

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from situspace.errors import SituspaceError, raise_all
-from situspace.language.competitors import select_drawn_evaluation, select_evaluation
+from situspace.language.competitors import select_evaluation
 from situspace.language.corpus import build_corpus, split_faults
 from situspace.language.draws import Draws, with_draws
 from situspace.language.holdouts import overlap_notes, pattern_faults
@@ -47,29 +47,35 @@ def checked_corpus(
 
 
 def checked_evaluation(
-    files: WorldFiles, corpus: pd.DataFrame, draws: Draws | None = None, each_reading: bool = False
+    files: WorldFiles,
+    corpus: pd.DataFrame,
+    draws: Draws | None = None,
+    each_reading: bool = False,
+    needs_competitor: bool = False,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return the corpus with each evaluated sentence's group, and those sentences' competitors."""
+    """Return the corpus with each scored sentence's group, and those sentences' competitors."""
     language, design = load_language(files, each_reading)
-    tests, solver = files.document("tests.yaml"), Solver(language.world)
-    cause = "no consistent sentence of it has a competitor, an atom that the sentence rules out"
-    if draws:
-        splits = range(1, draws.number + 1)
-        sentences, competitors = select_drawn_evaluation(corpus, language, design, solver, splits)
-        raise_all(
-            f"{tests.place('drawn', group)}: nothing to evaluate in split {split}: {cause}. Draw "
-            "more, or add rules under `competitors`."
-            for group in design.drawn
-            for split in splits
-            if not sentences[[f"group_{split}", f"held_out_{split}"]].eq(group).all(axis=1).any()
+    tests, splits = files.document("tests.yaml"), range(1, draws.number + 1) if draws else ()
+    sentences, competitors = select_evaluation(
+        corpus, language, design, Solver(language.world), splits, needs_competitor
+    )
+    cause = "its sentences are all always true or always false"
+    if needs_competitor:
+        cause = (
+            "none of its sentences has a competitor, an atom that it rules out. Add rules under "
+            "`competitors`, or set `space: {kind: situations}`, whose score needs none"
         )
-        return sentences, competitors
-    sentences, competitors = select_evaluation(corpus, language, design, solver)
-    if design.groups and competitors.empty:
-        raise SituspaceError(f"{tests.place('groups')}: nothing to evaluate in any group: {cause}")
-    for group in design.groups:
-        if not (sentences["group"] == group).any():
+    raise_all(
+        f"{tests.place('drawn', group)}: nothing to evaluate in split {split}: {cause}"
+        for group in design.drawn
+        for split in splits
+        if not sentences[[f"group_{split}", f"held_out_{split}"]].eq(group).all(axis=1).any()
+    )
+    if design.groups and not draws:
+        if sentences["group"].isna().all():
+            raise SituspaceError(f"{tests.place('groups')}: nothing to evaluate in any: {cause}")
+        for group in (name for name in design.groups if not (sentences["group"] == name).any()):
             log.warning("%s: the group is empty: %s.", tests.place("groups", group), cause)
-    for note in overlap_notes(sentences, design):
-        log.warning("%s", note)
+        for note in overlap_notes(sentences, design):
+            log.warning("%s", note)
     return sentences, competitors

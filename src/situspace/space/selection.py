@@ -23,6 +23,7 @@ _MAX_CELLS = 200_000_000  # fewer are taken if their truth values would exceed t
 _MAX_COMPARED = 1500  # the most candidates that are compared for each unit of the cover
 _DESIGN_CANDIDATES = 2500  # a design is tried at several sizes, so it chooses among fewer
 _EXAMPLES = 30  # but among at least this many in which each of its events is true
+_DESIGN = "the stated probabilities and those of the critical words"
 log = logging.getLogger(__name__)
 
 
@@ -65,7 +66,7 @@ def choose_situations(
     joint = joint_probabilities(samples)
     if design:
         search = _DesignSearch(world, witnesses, counts > 0, chosen, joint, design, rng)
-        return search.of_size(fixed) if fixed else search.smallest(units)[0]
+        return search.of_size(fixed) if fixed else search.smallest(units)
     matching = Matching(witnesses, counts > 0, chosen, units, joint, rng)
     matching.match_atoms()
     return witnesses.situations[rng.permutation(matching.chosen)]
@@ -101,28 +102,34 @@ class _DesignSearch:
         kept = matching.match_design(self._world, self._design)
         return self._witnesses.situations[rng.permutation(matching.chosen)], kept
 
-    def smallest(self, least: int) -> tuple[np.ndarray, bool]:
-        """Return the first space from this size on that keeps the design, or else the largest."""
+    def _first_kept(self, least: int) -> np.ndarray | None:
+        """Return the first space from this size on that keeps the design, if there is one."""
         # With fewer units, a rare event could be kept only by making its condition too likely.
         shares = (t.value * t.prior for t in self._design if t.value > t.tolerance)
         needed = min(0.8 / min(shares, default=1), AUTO_SIZES[-1])
         for units in [n for n in AUTO_SIZES if n >= max(least, needed)] or [least]:
-            if (found := self._attempt(units))[1]:
-                return found
-        log.warning(
-            "Even %s units do not keep every probability of the design, because some are too "
-            "small. Give `space.units` a larger number.",
-            f"{units:,}",
-        )
-        return found
+            situations, kept = self._attempt(units)
+            if kept:
+                return situations
+        return None
+
+    def smallest(self, least: int) -> np.ndarray:
+        if (situations := self._first_kept(least)) is None:
+            raise SituspaceError(
+                f"space.units: even {max(least, AUTO_SIZES[-1]):,} units do not keep {_DESIGN}, "
+                "because some are too small. Make the rarest ones larger, or give `space.units` a "
+                "number, with which the report shows what the space makes of them."
+            )
+        return situations
 
     def of_size(self, units: int) -> np.ndarray:
         situations, kept = self._attempt(units)
-        if not kept and (larger := self.smallest(units + 1))[1]:
+        if not kept:
+            remedy = "Some are so small that `auto` finds no number that would do."
+            if (larger := self._first_kept(units + 1)) is not None:
+                remedy = f"{len(larger)} would do, and `auto` finds that number."
             log.warning(
-                "`space.units` is %d, which is too few to keep the stated probabilities and those "
-                "of the critical words. %d would do, and `auto` finds that number.",
-                *(units, len(larger[0])),
+                "`space.units` is %d, which is too few to keep %s. %s", units, _DESIGN, remedy
             )
         return situations
 

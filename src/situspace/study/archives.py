@@ -19,7 +19,7 @@ from situspace.study.definition import StudyDefinition
 from situspace.study.identities import Identities
 from situspace.study.legacy.version1 import migrate_archive
 from situspace.study.progress import read_progress
-from situspace.study.settings import asks_for_draws
+from situspace.study.settings import Settings, asks_for_draws
 from situspace.training.trial import MODEL_KEYS, ModelKey, Trial
 
 _CONFLICT_MARKS = re.compile(rb"^(<{7}|>{7}) ", re.MULTILINE)
@@ -90,6 +90,16 @@ def entity_rule(folder: str | Path) -> str | None:
     return next((models[name]["trial"]["objective"] for name in taught), None)
 
 
+def archived_headline(settings: Settings) -> str:
+    """Return the best score of a binary space that all the study's archived models have."""
+    models = open_archive(settings.archive).models if settings.archive else {}
+    taken = [models[str(m)]["measures"] for m in settings.models if str(m) in models]
+    for measure, score in (("correlation", "mcc"), ("truth_values", "all_right")):
+        if settings.retrain or all(measure in measures for measures in taken):
+            return score
+    return "advantage"
+
+
 def require_fit(archive: Archive, identities: Identities) -> None:
     trials = {name: trial.describe() for name, trial in identities.trials.items()}
     archive.require_fit(identities.evaluation, identities.spaces, trials)
@@ -148,7 +158,7 @@ def add_to_archive(
             addition.add_table(folder, "histories", thinned(histories, settings.archive_every))
         if measures is not None:
             addition.add_table(
-                folder, "measures", measures.drop(columns=["space", "exact_surprisal"])
+                folder, "measures", measures.drop(columns=["space", "exact_surprisal", "learnt"])
             )
     if fits:
         addition.add_file(folder, "fits.json", partial(write_json, content={"fits": fits}))
@@ -200,6 +210,10 @@ def _facts(study: StudyDefinition, trial: Trial) -> Record:
     return {
         "identity": trial.identity,
         "trial": trial.describe(),
-        "measures": {name: measure.version for name, measure in MEASURES.items()},
+        "measures": {
+            name: measure.version
+            for name, measure in MEASURES.items()
+            if name != "correlation" or study.headline == "mcc"
+        },
         "cpu_seconds": round(progress["seconds"], 1) if timed else None,
     }

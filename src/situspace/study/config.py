@@ -19,15 +19,18 @@ from situspace.language.sentences import Language
 from situspace.language.word_vectors import read_word_vectors
 from situspace.networks.model_files import find_revision
 from situspace.networks.spec import ERP_MEASURES
-from situspace.study.archives import entity_rule
+from situspace.space.imported import imported_vectors
+from situspace.space.vectors import Space
+from situspace.study.archives import archived_headline, entity_rule
 from situspace.study.claims import ITEM_CLAIMS, claim_faults, effect_faults
-from situspace.study.config_merge import DEFAULTS, read_config
+from situspace.study.config_merge import is_default, read_config
 from situspace.study.definition import StudyDefinition
 from situspace.study.legacy.release import HOW_TO_GET
 from situspace.study.outside import outside_faults
 from situspace.study.paths import Paths
 from situspace.study.settings import DRAWN, Settings, asks_for_draws
 from situspace.world.files import find_world, read_world_files
+from situspace.world.model import World
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +38,7 @@ log = logging.getLogger(__name__)
 def load_study(
     files: Sequence[Path] = (), overrides: Mapping[str, Any] | None = None
 ) -> StudyDefinition:
-    document = read_config(files, overrides or {})
+    document, named_after = read_config(files, overrides or {})
     data, faults = document.data, list(document.faults)
     try:
         world_files = read_world_files(str(data["world"]))
@@ -47,8 +50,7 @@ def load_study(
         except SituspaceError as error:
             faults.append(str(error))
         else:
-            untested = not design.splits and _is_default(document, "splits")
-            if untested or str(data["splits"]).lower() == "all":
+            if str(data["splits"]).lower() == "all":
                 data["splits"] = design.splits or (DRAWN if design.drawn else [0])
             faults += _against_world(document, design)
     if str(data["splits"]).lower() == "all":
@@ -65,7 +67,8 @@ def load_study(
     raise_all(_conflicts(document, settings))
     _follow_stored_rule(document, settings)
     if settings.spaces > 1 and (settings.release or settings.space.source):
-        log.warning("Note: the vectors come from elsewhere, so all seeds share one space.")
+        if not is_default(document, "spaces"):
+            log.warning("Note: the vectors come from elsewhere, so all seeds share one space.")
         settings.spaces = 1
     notes = list(document.notes)
     raise_all(_network_faults(document, settings, notes))
@@ -78,6 +81,8 @@ def load_study(
     paths = Paths.of(settings.study)
     references = _references(settings, notes)
     study = StudyDefinition(settings, world_files, paths, references, [], listed, notes)
+    headline = _headline(settings, language.world)
+    study = replace(study, headline=headline, named_after=named_after, config=document)
     if settings.uses_released_models and "release_words.txt" not in study.references:
         raise SituspaceError(f"release: its models are not of the world '{settings.world}'")
     groups = design.tests(bool(settings.draws))
@@ -125,13 +130,18 @@ def _claims_file(expected: Path, notes: list[str]) -> Path | None:
     return next(iter(found), None)
 
 
-def _is_default(document: Document, key: str) -> bool:
-    return Path(document.places[key,].rpartition(":")[0]).name == DEFAULTS
+def _headline(settings: Settings, world: World) -> str:
+    """Return `mcc` in a binary space, unless an archive lacks it, and otherwise `advantage`."""
+    if settings.space.source:
+        binary = Space(imported_vectors(world, settings.space, [])).binary
+    else:
+        binary = settings.space.kind == "situations" and not settings.release
+    return archived_headline(settings) if binary else "advantage"
 
 
 def _follow_stored_rule(document: Document, settings: Settings) -> None:
     """A study that leaves `entity_targets` at its default takes the rule of what it starts from."""
-    if settings.entity_targets != "roles" or not _is_default(document, "entity_targets"):
+    if settings.entity_targets != "roles" or not is_default(document, "entity_targets"):
         return
     if settings.archive:
         rule, origin = entity_rule(settings.archive), settings.archive

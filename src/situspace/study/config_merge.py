@@ -1,4 +1,4 @@
-"""This lays a study's config files over the defaults."""
+"""This lays a study's files, and those that they extend, over the defaults."""
 
 import os
 import re
@@ -7,11 +7,15 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
+from situspace.errors import SituspaceError, suggestion
 from situspace.io.documents import Document, as_list, parse_yaml, read_text
 from situspace.io.locations import ROOT
 
 DEFAULTS = "workflow_config.yaml"
-_NAME_KEYS = "study|world|architectures"
+PAPER, PAPERS_WORLD = "paper", "frank2009"
+STUDIES = Path("data/studies")
+_NAME_KEYS = "study|world|architectures|extends"
+_NOT_INHERITED = ("study", "question")
 
 
 def _read(path: Path) -> Document:
@@ -36,17 +40,92 @@ def _fold_networks(document: Document) -> Document:
     return document
 
 
-def read_config(files: Sequence[Path], overrides: Mapping[str, Any]) -> Document:
-    local = [Path(DEFAULTS)] if Path(DEFAULTS).is_file() else []
-    layers = [_read(path) for path in (ROOT / DEFAULTS, *local, *files)]
+def read_config(files: Sequence[Path], overrides: Mapping[str, Any]) -> tuple[Document, list[str]]:
+    """Return the merged settings, and the files that the study is named after, if it is."""
+    defaults = _defaults()
     names = {
         k: v for k, v in overrides.items() if re.fullmatch(_NAME_KEYS, k) and "null" in as_list(v)
     }
     given = _fold_networks(Document("--config", _nulls(dict(overrides)) | names))
     given.places = dict.fromkeys(_keys(given.data), "--config")
-    document = reduce(Document.under, [*layers, given])
-    document.name = layers[-1].name
+    if not (files or "world" in given.data) and defaults.data["world"] == PAPERS_WORLD:
+        given.data.setdefault("extends", PAPER)
+    own = [_read_study(path) for path in files]
+    # What any file extends lies under all the files, so that it overrides none of them.
+    bases: dict[Path, Document] = {}
+    for layer in (*own, given):
+        bases |= _bases(layer, [Path(layer.name).resolve()])
+    document = reduce(Document.under, [defaults, *bases.values(), *own, given])
+    document.name = (own or [defaults])[-1].name
+    extended = document.data.pop("extends", None)
+    if document.data.get("study") is not None:
+        return document, []
+    if own or (extended and "world" not in given.data):
+        document.data["study"] = Path(own[-1].name if own else extended).stem
+    else:
+        world = Path(str(document.data["world"])).expanduser().absolute()
+        document.data["study"] = (world.parent if world.is_file() else world).resolve().name
+    document.places["study",] = own[-1].name if own else given.name
+    return document, [layer.name for layer in own] or [given.name]
+
+
+def is_default(document: Document, *key: str) -> bool:
+    return Path(source_of(document, *key)).name == DEFAULTS
+
+
+def source_of(document: Document, *key: str) -> str:
+    """Return the file that gives a setting its value."""
+    return document.places.get(key, f"{DEFAULTS}:").rpartition(":")[0]
+
+
+def _defaults() -> Document:
+    shipped = _read(ROOT / DEFAULTS)
+    if not Path(DEFAULTS).is_file():
+        return shipped
+    if "study" in (local := _read(Path(DEFAULTS))).data:
+        raise SituspaceError(
+            f"{local.place('study')}: defaults cannot name a study. If an earlier release wrote "
+            "this file, its defaults are the paper's method: keep only the lines that you changed, "
+            "and add `extends: paper` to each study that should follow that method."
+        )
+    return shipped.under(local)
+
+
+def _read_study(path: Path) -> Document:
+    if not (document := _read(path)).data:
+        raise SituspaceError(f"{document.name}: has no settings; a study needs at least a `world`")
     return document
+
+
+def _bases(layer: Document, below: list[Path]) -> dict[Path, Document]:
+    """Return what a layer extends, directly or not, with the deepest first."""
+    if layer.data.get("extends") is None:
+        return {}
+    if (path := _find_base(layer)).resolve() in below:
+        raise SituspaceError(f"{layer.place('extends')}: the study extends itself")
+    base = _read_study(path)
+    base.data = {key: value for key, value in base.data.items() if key not in _NOT_INHERITED}
+    return _bases(base, [*below, path.resolve()]) | {path.resolve(): base}
+
+
+def _find_base(layer: Document) -> Path:
+    """A name is looked up among the studies, and a path is tried beside the layer first."""
+    if not isinstance(name := layer.data["extends"], str | int):
+        raise SituspaceError(f"{layer.place('extends')}: should be one study's name or path")
+    path, beside = Path(str(name)).expanduser(), Path(layer.name).parent
+    if path.suffix in (".yaml", ".yml"):
+        candidates = [folder / path for folder in (beside, Path(), STUDIES, ROOT / STUDIES, ROOT)]
+    else:
+        candidates = [folder / f"{path}.yaml" for folder in (STUDIES, ROOT / STUDIES, beside)]
+    found = [candidate for candidate in candidates if candidate.is_file()]
+    # A user's own paper.yaml may extend the shipped study of that name.
+    if others := [one for one in found if one.resolve() != Path(layer.name).resolve()] or found:
+        return others[0]
+    known = {file.stem for folder in (STUDIES, ROOT / STUDIES) for file in folder.glob("*.yaml")}
+    raise SituspaceError(
+        f"{layer.place('extends')}: no study '{name}': it is neither a name under {STUDIES}/ nor a "
+        f"file{suggestion(str(name), sorted(known))}"
+    )
 
 
 def _nulls(value: Any) -> Any:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from situspace.experiment.items import Item
+from situspace.io.documents import Document
 from situspace.study.paths import Paths
 from situspace.study.settings import Settings
 from situspace.world.files import WorldFiles
@@ -23,6 +24,10 @@ class StudyDefinition:
     frequencies: dict[str, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # warnings about the study's own files
     state_measures: list[str] = field(default_factory=list)  # of named states, such as n400
+    headline: str = "advantage"  # the score that summaries, claims and mixed models lead with
+    named_after: list[str] = field(default_factory=list)  # its files, if none of them says `study`
+    # This says where each setting comes from. A snapshot does not keep it.
+    config: Document | None = field(default=None, compare=False, repr=False)
 
     @property
     def groups(self) -> dict[str, dict[str, Any]]:
@@ -45,6 +50,8 @@ class StudyDefinition:
             "frequencies": self.frequencies,
             "notes": self.notes,
             "state_measures": self.state_measures,
+            "headline": self.headline,
+            "named_after": self.named_after,
         }
 
     @classmethod
@@ -60,4 +67,6 @@ class StudyDefinition:
             record.get("frequencies", {}),
             record.get("notes", []),
             record.get("state_measures", []),
+            record.get("headline", "advantage"),
+            record.get("named_after", []),
         )

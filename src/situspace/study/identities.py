@@ -143,7 +143,8 @@ class Identities:
     @cached_property
     def sentences(self) -> str:
         modifiers = [group.modifiers for group in self.groups.values()]
-        return digest(self.corpus, self.evaluation, modifiers)
+        without_competitors = ["mcc"] if self._study.headline == "mcc" else []
+        return digest(self.corpus, self.evaluation, modifiers, *without_competitors)
 
     def module_files(self, architecture: str) -> list[Path]:
         if architecture not in self._modules:

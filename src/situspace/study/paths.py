@@ -50,7 +50,7 @@ class Paths:
         return self.run / "statistics" / "cells" / response / phase / f"{group}.json"
 
     def statistics(self, name: str, response: str = "advantage") -> Path:
-        prefix = "" if response == "advantage" else f"{response}_"
+        prefix = "shortfall_" if response == "shortfall" else ""
         return self.run / "statistics" / f"{prefix}{name}.parquet"
 
     def progress(self, model: object) -> Path:

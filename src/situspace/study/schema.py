@@ -7,7 +7,7 @@ settings by settings.py itself, which also knows the world, and accepts more spe
 import json
 from typing import Any
 
-from situspace.study.settings import DRAWN, Settings
+from situspace.study.settings import DRAWN, EACH, Settings
 
 _FROM_OTHER_LAYERS = ("required", "default")  # a study's file gives only what it changes
 
@@ -29,7 +29,11 @@ def _loosened(node: dict[str, Any]) -> dict[str, Any]:
 
 def config_schema() -> dict[str, Any]:
     schema = _loosened(Settings.model_json_schema())
-    schema["properties"]["splits"]["anyOf"].append({"enum": ["all", DRAWN]})
+    properties = schema["properties"]
+    properties["splits"]["anyOf"].append({"enum": ["all", DRAWN]})
+    properties["spaces"] = {"anyOf": [properties["spaces"], {"enum": [EACH]}]}
+    properties["study"] = {"type": ["string", "null"]}
+    properties["extends"] = {"type": "string"}
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "A situspace study",

@@ -30,6 +30,8 @@ from situspace.training.trial import PAPER_CONDITIONS, ModelKey
 from situspace.world.sampling_settings import Sampling
 
 DRAWN = "drawn"
+EACH = "each"
+MOST_SEEDS = 1000
 
 
 def asks_for_draws(splits: object) -> bool:
@@ -53,6 +55,10 @@ def _objective(name: str) -> str:
     if name not in (known := [*OBJECTIVES, "entities"]):
         raise ValueError(f"unknown objective '{name}'{suggestion(name, known)}")
     return name
+
+
+def _spaces(value: object) -> object:
+    return MOST_SEEDS if str(value).strip().lower() == EACH else value
 
 
 def _one_rule(value: object) -> object:
@@ -113,6 +119,7 @@ Formulas = MapOf[Annotated[str, AfterValidator(check_formula)] | None]
 
 
 class Statistics(Schema):
+    method: Annotated[Literal["paper", "replicates"], Lower] = "paper"
     selection: bool = True
     correlate_slopes: bool = False
     alpha: float = Field(0.05, gt=0, lt=1)
@@ -127,7 +134,7 @@ class Settings(Schema):
     seed: int = Field(ge=0)
     sampling: Sampling
     space: SpaceSettings
-    spaces: Count = 1
+    spaces: Annotated[int, BeforeValidator(_spaces)] = Field(1, ge=1)
     networks: MapOf[NetworkSpec]
     architectures: Annotated[ListOf[Annotated[str, Lower]], Distinct] = Field(min_length=1)
     entities: Annotated[ListOf[bool], Distinct]
@@ -137,7 +144,7 @@ class Settings(Schema):
     )
     objectives: Annotated[ListOf[Annotated[str, Lower, AfterValidator(_objective)]], Distinct] = []
     splits: Annotated[ListOf[Annotated[int, Field(ge=0)]], Distinct] = Field(min_length=1)
-    seeds: int = Field(ge=1, le=1000)
+    seeds: int = Field(ge=1, le=MOST_SEEDS)
     training: Training
     readings: Annotated[Literal["first", "each"], Lower] = "first"
     frequencies: OptionalPath = None
@@ -165,6 +172,10 @@ class Settings(Schema):
     @field_serializer("splits")
     def _as_asked(self, splits: list[int]) -> list[int] | str:
         return DRAWN if self._drawn else splits
+
+    @field_serializer("spaces")
+    def _as_a_word(self, spaces: int) -> int | str:
+        return EACH if spaces == MOST_SEEDS else spaces
 
     @field_validator("networks")
     @classmethod

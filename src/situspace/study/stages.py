@@ -16,7 +16,8 @@ def corpus_of(study: StudyDefinition) -> pd.DataFrame:
 def evaluation_of(
     study: StudyDefinition, corpus: pd.DataFrame
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    return checked_evaluation(study.files, corpus, study.settings.draws, study.each_reading)
+    draws, needs_competitor = study.settings.draws, study.headline != "mcc"
+    return checked_evaluation(study.files, corpus, draws, study.each_reading, needs_competitor)
 
 
 def matched_prefixes(study: StudyDefinition, world: World) -> list[str]:

@@ -70,6 +70,21 @@ def open_stored_run(paths: Paths) -> StoredRun | None:
     return StoredRun(paths, record)
 
 
+def require_own_folder(study: StudyDefinition) -> None:
+    """Refuse a study that has the name of another only because their files' names are alike."""
+    last = open_stored_run(study.paths) if study.named_after else None
+    theirs = [Path(name) for name in last.study.named_after] if last else []
+    ours = [Path(name) for name in study.named_after]
+    if not (theirs and all(path.is_file() for path in theirs)):
+        return
+    if [p.read_bytes() for p in theirs] != [p.read_bytes() for p in ours if p.is_file()]:
+        raise SituspaceError(
+            f"{ours[-1]}: the name '{study.settings.study}' is taken: {study.paths.run} has the "
+            f"results of {' and '.join(map(str, theirs))}. Give this study a name of its own with "
+            "`study`, or give it that name to replace them."
+        )
+
+
 def started_studies() -> list[str]:
     records = sorted(RUNS.glob("*/run.json"), key=lambda path: path.stat().st_mtime)
     return [path.parent.name for path in records]

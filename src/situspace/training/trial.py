@@ -150,12 +150,14 @@ class Trial(BaseModel):
         regime = self.regime
         return partition(sentences, self.key.split, regime.validation_share, seed, regime.fraction)
 
-    def unused(self, corpus: pd.DataFrame) -> set[str]:
-        """Return the sentences that `fraction` leaves out of training."""
-        if self.regime.fraction == 1:
-            return set()
+    def unused(self, corpus: pd.DataFrame) -> dict[str, str]:
+        """Return the phase of each sentence that is neither held out nor trained on."""
+        if self.regime.fraction == 1 and not self.regime.validation_share:
+            return {}
         sentences = corpus[corpus["consistent"]]
-        return set(sentences["sentence"].iloc[self.partition(sentences).unused])
+        parts, texts = self.partition(sentences), sentences["sentence"]
+        unused = dict.fromkeys(texts.iloc[parts.unused], "unused")
+        return unused | dict.fromkeys(texts.iloc[parts.share], "validation")
 
     def trained_on(self, corpus: pd.DataFrame) -> pd.DataFrame:
         """Return the rows of the corpus that the model is trained on, each of them once."""

@@ -3,7 +3,7 @@
 from functools import cached_property, partial
 from pathlib import Path
 
-from situspace.analysis.mixed_models import COLUMNS, PHASES_OF
+from situspace.analysis.mixed_models import COLUMNS, modelled_phases
 from situspace.experiment.measures import MEASURES
 from situspace.io.digests import derive_seed, digest, file_checksum
 from situspace.io.fingerprints import fingerprint
@@ -13,6 +13,8 @@ from situspace.study.identities import Identities
 from situspace.study.legacy.release import Release
 from situspace.study.outside import outputs_file
 from situspace.study.stages import has_design
+from situspace.study.stored_run import require_own_folder
+from situspace.study.upgrades import require_same_defaults
 from situspace.training.trial import Trial
 from situspace.workflow.language_models import require_language_models
 from situspace.workflow.steps import Activity, Files, Step, Steps
@@ -35,7 +37,9 @@ class Pipeline:
         self.measures = [self.paths.table("measures")] if study.items else []
 
     def check(self) -> None:
-        """Refuse an archive, a release or a pretrained model that the study cannot use."""
+        """Refuse a folder, an archive, a release or a pretrained model that does not fit."""
+        require_own_folder(self.study)
+        require_same_defaults(self.study, self.archive)
         if self.archive:
             require_fit(self.archive, self.identities)
             if self.study.items:
@@ -193,6 +197,7 @@ class Pipeline:
     def _trained(self) -> Steps:
         # The warnings of these, and any fault in a file of outputs, should come before training.
         first = [self.paths.table("fidelity")]
+        first += [self.paths.table("left_out")] if self.settings.tested_splits else []
         first += [step.writes[0] for step in self._scored_outputs().values()]
         steps = {}
         for name, trial in self.to_train.items():
@@ -265,6 +270,7 @@ class Pipeline:
         fidelity.outputs.update(self.tables("probabilities") if stated else {})
         return {
             "fidelity": fidelity,
+            "left_out": audit("left_out.run", "left_out", scored, known.sentences, splits),
             "floors": audit("baselines.run", "floors", scored, known.sentences, splits, seed),
             "novelty": audit(
                 "audits.by_vector", "novelty", ["leakage", "corpus"], known.corpus, splits
@@ -283,11 +289,13 @@ class Pipeline:
         arguments = {"trials": list(self.trials.values()), "archived": self.archived}
         spaces: Files = {"spaces": self.spaces}
         evaluation = spaces | self.tables("sentences", "competitors")
+        parts: Files = {"parts": self._model_tables("history")}
+        parts |= {"scored": self._model_tables("scores") if self.study.headline == "mcc" else []}
         return {
             "histories": _scoring_step(
                 "gather.join_histories",
                 models,
-                spaces | self.tables("corpus") | {"parts": self._model_tables("history")},
+                spaces | self.tables("corpus") | parts,
                 self.tables("histories"),
                 arguments,
             ),
@@ -321,11 +329,10 @@ class Pipeline:
             "measures": _scoring_step(
                 "gather.join_measures",
                 identity,
-                self.tables("corpus", "situations", "samples")
+                self.tables("corpus", "situations", "samples", "histories")
                 | {"parts": self._model_tables("measures"), "spaces": self.spaces},
                 self.tables("measures"),
                 histories.arguments,
-                after=histories.writes,
             ),
             "item_contrasts": _statistics_step(
                 "item_contrasts.run",
@@ -350,8 +357,9 @@ class Pipeline:
 
     def _statistics(self, scores: str) -> Steps:
         steps: Steps = {}
-        for response, phases in PHASES_OF.items() if self.settings.tested_splits else ():
-            prefix = "" if response == "advantage" else f"{response}_"
+        responses = modelled_phases(self.study.headline) if self.settings.tested_splits else {}
+        for response, phases in responses.items():
+            prefix = "shortfall_" if response == "shortfall" else ""
             fits = {
                 f"{prefix}cell {phase} {group}": self._mixed_model(scores, response, group, phase)
                 for phase in phases
@@ -383,7 +391,7 @@ class Pipeline:
         if settings.draws:
             arguments["drawn"] = True
         inputs = self.tables("scores")
-        if response != "advantage":
+        if response == "shortfall":
             inputs["like"] = self.paths.fit("advantage", group, phase)
         return _statistics_step(
             "statistics.fit_one",

@@ -3,7 +3,17 @@
 Each module that is imported here registers its measure in MEASURES.
 """
 
-from situspace.experiment.measures import comprehension, truth_values  # noqa: F401
+import pandas as pd
+
+from situspace.experiment.measures import comprehension, correlation, truth_values  # noqa: F401
 from situspace.experiment.measures.measure import MEASURES
 
-__all__ = ["MEASURES"]
+__all__ = ["MEASURES", "headline_of"]
+
+
+def headline_of(scores: pd.DataFrame) -> str:
+    """Return the score that a table leads with.
+
+    That is `mcc` in a binary space, or `all_right` in scores that were stored without it.
+    """
+    return next((name for name in ("mcc", "all_right") if name in scores), "advantage")

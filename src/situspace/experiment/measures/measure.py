@@ -15,9 +15,10 @@ class Answers:
     competitors: np.ndarray  # competitors × units
     competitor_of: np.ndarray  # for each competitor, the row of its sentence
 
-    # These aliases keep users' measures working if they use the earlier names.
-    rivals = property(lambda self: self.competitors)
-    rival_of = property(lambda self: self.competitor_of)
+    @property
+    def binary(self) -> bool:
+        """Tell whether every target is a truth value."""
+        return bool(np.isin(self.targets, (0, 1)).all())
 
 
 @dataclass(frozen=True)

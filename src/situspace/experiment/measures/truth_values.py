@@ -10,7 +10,7 @@ from situspace.experiment.measures.measure import MEASURES, Answers, Measure
 
 
 def _accuracies(answers: Answers) -> tuple[np.ndarray, ...]:
-    if not np.isin(answers.targets, (0, 1)).all():
+    if not answers.binary:
         return ()
     true = answers.targets == 1
     right = (answers.states > 0.5) == true

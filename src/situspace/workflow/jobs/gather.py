@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from situspace.analysis.item_warnings import item_warnings
-from situspace.analysis.learning import learning_warnings, perfect_training_score
+from situspace.analysis.learning import judge_learning, learning_warnings, perfect_training_score
 from situspace.experiment.evaluation import Evaluation
 from situspace.experiment.exact_measures import ExactMeasures
 from situspace.io.files import read_metadata, read_table
@@ -22,7 +22,7 @@ from situspace.training.trial import MODEL_KEYS, ModelKey, Trial
 from situspace.world.model import build_world
 
 log = logging.getLogger(__name__)
-_PROVENANCE = ("code", "commit", "engine", "material")
+_PROVENANCE = ("code", "commit", "engine", "material", "training_mcc")
 
 
 def join_histories(
@@ -30,6 +30,7 @@ def join_histories(
     study: StudyDefinition,
     archived: list[str],
     parts: list[Path],
+    scored: list[Path],
     corpus: Path,
     spaces: list[Path],
     histories: Path,
@@ -37,6 +38,8 @@ def join_histories(
 ) -> None:
     rows = {ModelKey.parse(path.parent.name): read_table(path) for path in parts}
     facts = {path.parent.name: read_metadata(path) for path in parts}
+    for path in (path for path in scored if path.parent.name in facts):
+        facts[path.parent.name]["training_mcc"] = read_metadata(path).get("training_mcc")
     # A network that ran elsewhere has no history.
     outside = [str(trial) for trial in trials if trial.structure.outputs]
     facts |= {name: {"code": "elsewhere"} for name in outside}
@@ -48,15 +51,21 @@ def join_histories(
     table = pd.concat(labelled) if labelled else pd.DataFrame(columns=MODEL_KEYS)
     sentences, opened = read_table(corpus), [Space(read_table(path)) for path in spaces]
     perfect = cache(lambda space, split: perfect_training_score(sentences, opened[space], split))
-    perfect_scores = {trial.key: perfect(trial.space_index, trial.key.split) for trial in trials}
-    rectified = {
-        t.key.architecture for t in trials if t.structure.retrieves and t.regime.loss == "mse"
-    }
-    for warning in learning_warnings(table, perfect_scores, rectified) if trials else ():
+    judged = pd.DataFrame(
+        judge_learning(
+            trial,
+            rows[trial.key],
+            perfect(trial.space_index, trial.key.split),
+            facts[str(trial)].get("training_mcc") if study.headline == "mcc" else None,
+        )
+        for trial in trials
+    )
+    for warning in learning_warnings(judged) if trials else ():
         log.warning("%s", warning)
     stamp.write_table(
         histories,
         table,
+        unlearnt=judged["model"][~judged["learnt"]].tolist() if trials else [],
         models={
             name: {key: known.get(key) for key in _PROVENANCE} for name, known in facts.items()
         },
@@ -88,7 +97,10 @@ def join_scores(
                 measured[trial.key], trial.unused(table)
             )
             rows[str(trial)] = trial.labelled(completed)
-    stamp.write_table(scores, pd.concat(rows[str(t)].assign(space=t.space_index) for t in trials))
+    joined = pd.concat(rows[str(trial)].assign(space=trial.space_index) for trial in trials)
+    # Beside archived models that have no `mcc`, that of the others would compare with nothing.
+    dropped = [] if study.headline == "mcc" else ["mcc"]
+    stamp.write_table(scores, joined.drop(columns=dropped, errors="ignore"))
 
 
 def join_measures(
@@ -100,6 +112,7 @@ def join_measures(
     corpus: Path,
     situations: Path,
     samples: Path,
+    histories: Path,
     measures: Path,
     stamp: Stamp,
 ) -> None:
@@ -111,7 +124,11 @@ def join_measures(
         study.items, sentences, world, read_distribution(world, situations, samples)
     )
     completed = ((t, exact.complete(rows[t.key], t.trained_on(sentences))) for t in trials)
-    labelled = (trial.labelled(part).assign(space=trial.space_index) for trial, part in completed)
+    unlearnt = read_metadata(histories)["unlearnt"]
+    labelled = (
+        trial.labelled(part).assign(space=trial.space_index, learnt=str(trial) not in unlearnt)
+        for trial, part in completed
+    )
     table = pd.concat(labelled, ignore_index=True)
     space = study.settings.space
     chosen = space.kind == "situations" and not (space.source or study.settings.release)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
+from situspace.analysis.learning import training_mcc
 from situspace.experiment.evaluation import Evaluation
 from situspace.experiment.word_measures import measure_items
 from situspace.io.files import read_metadata, read_table
@@ -36,10 +37,12 @@ def score(
     DataChecksum(table).require(
         trial, vectors, read_metadata(history)["material"], "repeat the command"
     )
-    evaluation = Evaluation(table, read_table(competitors), Space(vectors), trial.key.split)
+    opened = Space(vectors)
+    evaluation = Evaluation(table, read_table(competitors), opened, trial.key.split)
     network = _network(trial, checkpoint, embeddings)
     rows = evaluation.score(network, trial.unused(table))
-    stamp.write_table(scores, trial.labelled(rows))
+    fitted = training_mcc(network, trial, table, opened) if opened.binary else None
+    stamp.write_table(scores, trial.labelled(rows), training_mcc=fitted)
 
 
 def measure(
