@@ -44,6 +44,11 @@ if plan.settings.tested_splits:
     include: "rules/statistics.smk"
 
 
+if plan.settings.tested_splits and plan.study.headline == "advantage":
+
+    include: "rules/shortfall.smk"
+
+
 if plan.study.items:
 
     include: "rules/items.smk"
