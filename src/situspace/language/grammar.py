@@ -101,8 +101,9 @@ class _Reader(FeatStructReader):
         for handler, pattern in FeatStructReader.VALUE_HANDLERS
     ]
 
-    def __init__(self) -> None:
+    def __init__(self, as_nltk: bool) -> None:
         super().__init__((SLASH, TYPE), FeatStructNonterminal)
+        self._as_nltk = as_nltk
         self.warnings: list[str] = []
         self.has_terms = False
 
@@ -110,7 +111,7 @@ class _Reader(FeatStructReader):
         self, line: str, position: int, reentrances: object, match: re.Match[str]
     ) -> tuple[Expression, int]:
         self.has_terms = True
-        return parse_formula(match[1], self.warnings), match.end()
+        return parse_formula(match[1], self.warnings, self._as_nltk), match.end()
 
     def read_str_value(
         self, line: str, position: int, reentrances: object, match: re.Match[str]
@@ -124,7 +125,7 @@ class _Reader(FeatStructReader):
             raise ValueError("valid escape sequence", position) from None
 
 
-def read_feature_grammar(layers: list[tuple[str, str]]) -> Grammar:
+def read_feature_grammar(layers: list[tuple[str, str]], as_nltk: bool = False) -> Grammar:
     """Read one grammar from the (path, text) of each layer, reporting all faults at once."""
     rules: list[Rule] = []
     lines = [line for layer in layers for line in _lines(*layer)]
@@ -133,7 +134,7 @@ def read_feature_grammar(layers: list[tuple[str, str]]) -> Grammar:
     faults = []
     has_terms = False
     for place, line in lines:
-        reader = _Reader()
+        reader = _Reader(as_nltk)
         try:
             if line.startswith("%"):
                 start = place, _parse_start(line, reader)

@@ -18,6 +18,7 @@ from situspace.world.formulas import Formula, disjunction
 from situspace.world.grounding import Grounder
 from situspace.world.model import World
 from situspace.world.notation import FormulaError, UnknownNameError
+from situspace.world.solver import Solver
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Language:
 
     def __init__(self, world: World, files: WorldFiles, each_reading: bool = False) -> None:
         self.world, self.each_reading = world, each_reading
-        self.grammar = read_feature_grammar(files.layers["grammar.fcfg"])
+        self.grammar = read_feature_grammar(files.layers["grammar.fcfg"], files.first_edition)
         self.spelling = Spelling(self.grammar.words)
         self.semantics = EventSemantics(world)
         self.files = files
@@ -57,14 +58,40 @@ class Language:
     def readings(self) -> dict[str, list[Reading]]:
         """Map each sentence, in sorted order, to its readings.
 
-        An ambiguous sentence has several readings, of which the first is used. With `each_reading`,
-        their disjunction comes before them all.
+        An ambiguous sentence has several readings, of which the first consistent one comes first
+        and is used. With `each_reading`, their disjunction comes before them all.
         """
+        readings = {
+            sentence: self._in_order(found, self._first_consistent(found))
+            for sentence, found in self._by_rule(self._parses).items()
+        }
+        if not readings:
+            place = self.grammar.rules[0].place
+            raise SituspaceError(f"{place}: the grammar gives no sentence")
+        return readings
+
+    @cached_property
+    def _solver(self) -> Solver:
+        return Solver(self.world)
+
+    def _first_consistent(self, readings: list[Reading]) -> int:
+        if self.files.first_edition or not readings[1:]:
+            return 0
+        return next((n for n, r in enumerate(readings) if self._solver.satisfiable(r.formula)), 0)
+
+    def _in_order(self, readings: list[Reading], first: int) -> list[Reading]:
+        ordered = [readings[first], *readings[:first], *readings[first + 1 :]]
+        if not (self.each_reading and readings[1:]):
+            return ordered
+        return [Reading(ordered[0].event, disjunction(r.formula for r in readings), True), *ordered]
+
+    def _by_rule(self, sentences: dict[str, list[tuple[Label, Rule]]]) -> dict[str, list[Reading]]:
+        """Return the distinct readings of each of these sentences, in the order of their rules."""
         meanings: dict[Label, Reading | None] = {}
         faults: dict[str, str] = {}  # keeps one fault for each rule
         rank = {rule: index for index, rule in enumerate(self.grammar.rules)}
         readings = {}
-        for sentence, parses in self._parses.items():
+        for sentence, parses in sentences.items():
             by_formula: dict[Formula, Reading] = {}
             for label, rule in sorted(parses, key=lambda parse: rank[parse[1]]):
                 if label not in meanings:
@@ -81,14 +108,8 @@ class Language:
                 if reading := meanings[label]:
                     by_formula.setdefault(reading.formula, reading)
             if by_formula:
-                found = list(by_formula.values())
-                if self.each_reading and found[1:]:
-                    found.insert(0, Reading(found[0].event, disjunction(by_formula), True))
-                readings[sentence] = found
+                readings[sentence] = list(by_formula.values())
         raise_all(faults.values())
-        if not readings:
-            place = self.grammar.rules[0].place
-            raise SituspaceError(f"{place}: the grammar gives no sentence")
         return readings
 
     def _interpret(self, features: dict[str, object], warnings: list[str]) -> Reading | None:
@@ -155,6 +176,21 @@ class Language:
     @cached_property
     def canonical_grammar(self) -> str:
         """Return the text that stands for the grammar in identities.
+
+        It also lists the sentences that do not have the reading of their first rule, because models
+        that were trained on that reading are not current.
+        """
+        ambiguous = {sentence: parses for sentence, parses in self._parses.items() if parses[1:]}
+        moved = [
+            sentence
+            for sentence, found in self._by_rule(ambiguous).items()
+            if self._in_order(found, self._first_consistent(found))[0]
+            != self._in_order(found, 0)[0]
+        ]
+        return "\n".join([self._canonical_rules(), *moved])
+
+    def _canonical_rules(self) -> str:
+        """Return the canonical text of the start category and the rules.
 
         Without `% start` it names the first rule's own left side, as NLTK does, wherever that gives
         the same language. Models that were stored under that text then stay current.

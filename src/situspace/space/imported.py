@@ -26,7 +26,7 @@ def imported_samples(world: World, sampling: Sampling) -> np.ndarray | None:
     )
     samples = table.to_numpy(bool)
     columns = world.columns(samples)
-    for name, clauses in world.hard.items():
+    for name, clauses in world.constraints.items():
         if not (holds := evaluate(conjunction(clauses), columns)).all():
             place = f"{sampling.source}:{table.index[holds.argmin()]}"
             raise SituspaceError(f"{place}: this situation breaks the constraint '{name}'")

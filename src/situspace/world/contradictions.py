@@ -5,8 +5,10 @@ meet them all and give each condition some weight. If it finds none, Z3 is asked
 are unlike the known ones in the statements at fault. A contradiction is proved when none is left.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 from scipy import optimize
@@ -20,9 +22,10 @@ from situspace.world.statements import Statement
 _STARTING_SITUATIONS = 1000
 _MOST_EXAMPLES = 100  # that Z3 is asked for at a time
 _MOST_ROUNDS = 200
+_LARGEST_DENOMINATOR = 100
 
 
-def _events(statements: Sequence[Statement]) -> list[Formula]:
+def events_of(statements: Sequence[Statement]) -> list[Formula]:
     return list(dict.fromkeys(event for s in statements for _, event in s.events))
 
 
@@ -31,7 +34,7 @@ def _at_fault(
 ) -> list[Statement]:
     """Return some statements that no weights of these situations meet, or [] if all can be met."""
     columns = world.columns(situations)
-    truths = {event: evaluate(event, columns) for event in [TRUE, *_events(statements)]}
+    truths = {event: evaluate(event, columns) for event in [TRUE, *events_of(statements)]}
     rows, owners = [truths[TRUE] * 1.0], [-1]  # each row's product with x is at least its bound
     bounds = [1]
     for index, statement in enumerate(statements):
@@ -47,24 +50,23 @@ def _at_fault(
     return [statement for index, statement in enumerate(statements) if index in used]
 
 
-def _unlike(world: World, events: list[Formula], situations: np.ndarray) -> list[np.ndarray]:
+def exclusions(world: World, events: list[Formula], situations: np.ndarray) -> list[Formula]:
+    """Return a clause against each way in which these situations make the events true or false."""
+    columns = world.columns(situations)
+    patterns = np.unique(np.transpose([evaluate(event, columns) for event in events]), axis=0)
+    return [
+        negation(conjunction(e if true else negation(e) for e, true in zip(events, p, strict=True)))
+        for p in patterns
+    ]
+
+
+def unlike(world: World, events: list[Formula], situations: np.ndarray) -> list[np.ndarray]:
     """Return situations whose truth values of the events differ from each other and from these."""
     solver, found = Solver(world), list[np.ndarray]()
-
-    def exclusions(rows: np.ndarray) -> list[Formula]:
-        columns = world.columns(rows)
-        patterns = np.unique(np.transpose([evaluate(event, columns) for event in events]), axis=0)
-        return [
-            negation(
-                conjunction(e if true else negation(e) for e, true in zip(events, p, strict=True))
-            )
-            for p in patterns
-        ]
-
-    excluded = exclusions(situations)
-    while len(found) < _MOST_EXAMPLES and (example := solver.example(*excluded)) is not None:
+    solver.assume(exclusions(world, events, situations))
+    while len(found) < _MOST_EXAMPLES and (example := solver.example()) is not None:
         found.append(example)
-        excluded += exclusions(example[None])
+        solver.assume(exclusions(world, events, example[None]))
     return found
 
 
@@ -78,7 +80,7 @@ def _contradiction(
         for statement in list(core):
             if _at_fault(world, rest := [s for s in core if s is not statement], situations):
                 core = rest
-        if not (examples := _unlike(world, _events(core), situations)):
+        if not (examples := unlike(world, events_of(core), situations)):
             return core
         situations = np.vstack([situations, examples])
     return []
@@ -86,6 +88,7 @@ def _contradiction(
 
 def require_compatible(world: World, situations: np.ndarray) -> None:
     """Raise an error that names any contradiction. The search starts from the `situations`."""
+    world = replace(world, implied={})  # so that the statements behind them are named
     situations = np.random.default_rng(0).permutation(situations)[:_STARTING_SITUATIONS]
     if not (core := _contradiction(world, world.statements, situations)):
         return
@@ -97,5 +100,33 @@ def require_compatible(world: World, situations: np.ndarray) -> None:
     lines = [f"- {statement.place}: {statement.text}" for statement in core]
     lines += [f"- {world.document.place('hard', name)}" for name in hard]
     proviso = " and leaves each condition possible" if {s.given for s in core} != {TRUE} else ""
-    heading = f"No distribution meets these together{proviso}; change one of them:"
+    hints = "".join(f" {hint}" for hint in _hints(world, core, situations))
+    heading = f"No distribution meets these together{proviso}.{hints} Change one of them:"
     raise SituspaceError("\n".join([heading, *lines]))
+
+
+def _hints(world: World, core: list[Statement], situations: np.ndarray) -> Iterator[str]:
+    """Say so if contradictory values only need to sum to 1, or to be written as fractions."""
+
+    def would_do(values: list[float]) -> bool:
+        changed = [replace(s, value=value) for s, value in zip(core, values, strict=True)]
+        return not _contradiction(world, changed, situations)
+
+    total = sum(statement.value for statement in core)
+    alike = core[1:] and len({statement.given for statement in core}) == 1
+    if alike and total > 0 and would_do([statement.value / total for statement in core]):
+        yield f"Their values sum to {total:.12g}, and not to 1."
+    meant = {statement.value: _fraction(statement.value) for statement in core}
+    if would_do([float(meant[statement.value] or statement.value) for statement in core]):
+        changes = (f"{to} for {value:.12g}" for value, to in meant.items() if to)
+        yield f"Only the rounding is at fault: write {' and '.join(changes)}."
+
+
+def _fraction(value: float) -> Fraction | None:
+    """Return the simplest fraction that the value may be short for, unless it is that fraction."""
+    last_digit = 10.0 ** min(int(Decimal(repr(value)).as_tuple().exponent), -2)
+    for denominator in range(1, _LARGEST_DENOMINATOR + 1):
+        fraction = Fraction(round(value * denominator), denominator)
+        if abs(fraction - value) < 0.7 * last_digit:  # 0.666 is short for 2/3 too
+            return None if float(fraction) == value else fraction
+    return None

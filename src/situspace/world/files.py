@@ -11,6 +11,10 @@ from situspace.io.locations import ROOT
 
 FILE_NAMES = ("world.yaml", "grammar.fcfg", "tests.yaml")
 WORLDS = Path("data/worlds")
+# Runs and archives keep the edition of the rules by which their world was read. In edition 1, no
+# formula was refused as ambiguous, a probability of 0 ruled nothing out, and a sentence had its
+# first reading even if that was inconsistent.
+EDITION = 2
 _NAME_KEYS = {
     "world.yaml": r"(sorts|sets)\.\w+",
     "tests.yaml": r"groups\.\w+\.(hold_out\.\d+|evaluate)\..+|repeat\.[^.]+\..+",
@@ -28,6 +32,11 @@ class WorldFiles:
     notes: list[str] = field(
         default_factory=list, compare=False
     )  # warnings about guessed encodings
+    edition: int = EDITION
+
+    @property
+    def first_edition(self) -> bool:
+        return self.edition == 1
 
     def document(self, name: str) -> Document:
         """Parse the layers of one YAML file, and merge them into a single document."""

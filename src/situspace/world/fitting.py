@@ -5,7 +5,6 @@ Statement j says that some fⱼ has the mean 0, so p ∝ q · exp(Σ λⱼ fⱼ)
 function ln Σ q · exp(Σ λⱼ fⱼ). Each λⱼ fⱼ is a few more soft constraints.
 """
 
-import logging
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -17,14 +16,11 @@ from situspace.world.contradictions import require_compatible
 from situspace.world.formulas import FALSE, TRUE, evaluate
 from situspace.world.model import World
 
-log = logging.getLogger(__name__)
-
 Sampler = Callable[[World, int, bool], np.ndarray]
 """A sampler takes a world, the number of the round, and whether it is the last and longest one."""
 
 _PRECISION = 1e-7
-# These are a situation's probability, relative to the one that it had before the fit.
-_SMALL_CHANCE, _NO_CHANCE = 1e-6, 1e-9
+_SMALL_CHANCE = 1e-6  # a situation's probability, relative to the one that it had before the fit
 _LARGEST_MULTIPLIER = 200.0  # so that every factor is a finite number
 _LARGEST_STEP = 1.5  # of a multiplier in one round; samples say little about worlds further away
 _MOST_ROUNDS = 25
@@ -104,22 +100,7 @@ def _fit_exactly(world: World, pool: np.ndarray) -> World:
     if not np.max(errors) < 1000 * _PRECISION:
         worst = world.statements[int(np.argmax(errors))]
         raise SituspaceError(f"{worst.place}: no distribution was found that meets {worst.text}")
-    if (ruled_out := chances < _NO_CHANCE).any():
-        log.warning(
-            "The stated probabilities leave %s of the %s situations no chance, but these still "
-            "count as possible for entailments, competitors and training. To rule them out, add a "
-            "hard constraint.",
-            *(f"{ruled_out.sum():,}", f"{len(pool):,}"),
-        )
     return fitted
-
-
-def without_rounding(world: World, pool: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Return fitted weights with 0 where the statements leave no chance, which a fit only nears."""
-    if not world.statements:
-        return weights
-    before = special.softmax(replace(world, statements=[]).log_weights(pool))
-    return np.where(weights < _NO_CHANCE * before, 0, weights)
 
 
 def _fit_by_sampling(world: World, sample: Sampler) -> World:

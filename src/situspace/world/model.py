@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import z3
-from nltk.sem import logic
 
 from situspace.errors import raise_all, suggestion
 from situspace.io.documents import Document, Key, as_list, parse_yaml
@@ -17,7 +17,7 @@ from situspace.world.grounding import Grounder
 from situspace.world.limits import MAX_GROUND_CLAUSES, MAX_STATEMENTS
 from situspace.world.notation import FormulaError, parse_formula
 from situspace.world.signature import Signature, WorldFile, build_signature
-from situspace.world.statements import Statement, ground_statement, is_bracketed
+from situspace.world.statements import Statement, ground_statement, refuse_disguised_probability
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,12 @@ class World:
     document: Document
     notes: list[str] = field(default_factory=list)  # warnings about likely misreadings
     statements: list[Statement] = field(default_factory=list)  # fitting.py turns them into `soft`
+    # These clauses rule out what the statements in their key leave no chance; see certainties.py.
+    implied: dict[str, list[Formula]] = field(default_factory=dict)
+
+    @property
+    def constraints(self) -> dict[str, list[Formula]]:
+        return self.hard | self.implied
 
     @property
     def atoms(self) -> tuple[str, ...]:
@@ -37,7 +43,7 @@ class World:
     @cached_property
     def clauses(self) -> list[Formula]:
         """Return the ground hard constraints, sorted so that their order in the file is ignored."""
-        return sorted({clause for ground in self.hard.values() for clause in ground}, key=to_smtlib)
+        return sorted(set(chain(*self.constraints.values())), key=to_smtlib)
 
     def columns(self, situations: np.ndarray) -> dict[str, np.ndarray]:
         """Map each atom to its truth values in the situations, given as situations × atoms."""
@@ -56,7 +62,7 @@ class World:
         """Write the atoms and the hard constraints as an SMT-LIB script."""
         lines = ["; situspace format_version 1"]
         lines += [f"(declare-const {to_smtlib(atom)} Bool)" for atom in self.atoms]
-        for name, clauses in self.hard.items():
+        for name, clauses in self.constraints.items():
             lines += [f"; {' '.join(name.split())}", *(f"(assert {to_smtlib(c)})" for c in clauses)]
         text = "\n".join(lines) + "\n"
         for atom in _built_into_z3(atom for atom in self.atoms if "(" not in atom):
@@ -99,12 +105,6 @@ def _empty_constraint_notes(files: WorldFiles) -> list[str]:
     return notes
 
 
-def _looks_like_probability(text: str, expression: logic.Expression, factor: float) -> bool:
-    """Tell whether a soft constraint `a | b` or `b -> a` may have been meant as P(a | b)."""
-    conditional = isinstance(expression, logic.OrExpression | logic.ImpExpression)
-    return conditional and factor <= 1 and not is_bracketed(text)
-
-
 def _statement_keys(document: Document) -> Iterator[Key]:
     """Yield the key of each statement. They may be written as a list, as a mapping, or as both."""
     entries = document.data.get("probabilities")
@@ -131,7 +131,9 @@ def build_world(files: WorldFiles) -> World:
             if re.match(r"P ?\(", text):  # no predicate has a name of one letter
                 raise FormulaError("a probability belongs under `probabilities`")
             warnings: list[str] = []
-            expression = parse_formula(text, warnings)
+            expression = parse_formula(text, warnings, files.first_edition)
+            if key[0] == "soft" and not files.first_edition:
+                refuse_disguised_probability(text, expression, file.soft[text])
             instances = grounder.instances(expression)
             total += len(instances)
             if total > MAX_GROUND_CLAUSES:
@@ -140,12 +142,6 @@ def build_world(files: WorldFiles) -> World:
             faults.append(f"{document.place(*key)}: {error}")
             return []
         warnings += map(str, grounder.narrowings(expression, counted=key[0] == "soft"))
-        if key[0] == "soft" and _looks_like_probability(text, expression, file.soft[text]):
-            warnings.append(
-                "this is a factor on the weight of every situation in which the formula is true, "
-                "and not a probability. State one under `probabilities`, as P(a | b) = 0.8. If you "
-                "mean a factor, put the whole formula in brackets."
-            )
         trivial = (TRUE, FALSE) if key[0] == "soft" else (TRUE,)
         if all(instance in trivial for instance in instances):
             warnings.append("this has no effect: the sorts and facts alone decide it")
@@ -167,7 +163,7 @@ def build_world(files: WorldFiles) -> World:
     for text, key in zip(file.probabilities, _statement_keys(document), strict=True):
         place, warnings = document.place(*key), list[str]()
         try:
-            statements += ground_statement(text, place, grounder, warnings)
+            statements += ground_statement(text, place, grounder, warnings, files.first_edition)
         except FormulaError as error:
             faults.append(f"{place}: {error}")
         notes += (f"{place}: {warning}" for warning in warnings)
@@ -180,4 +176,9 @@ def build_world(files: WorldFiles) -> World:
     statements = [replace(statement, number=n) for n, statement in enumerate(statements)]
     distinct = {str(statement.describe()): statement for statement in reversed(statements)}
     in_order = [statement for _, statement in sorted(distinct.items(), key=lambda pair: pair[0])]
-    return World(signature, hard, soft, file, document, notes, in_order)
+    world = World(signature, hard, soft, file, document, notes, in_order)
+    if files.first_edition or not statements:
+        return world
+    from situspace.world.certainties import with_certainties  # SciPy is slow to import
+
+    return with_certainties(world)

@@ -8,6 +8,7 @@ from functools import reduce
 from nltk.sem import logic
 
 from situspace.errors import SituspaceError, suggestion
+from situspace.world.ambiguity import LONG_CHAIN, two_readings
 from situspace.world.formulas import join_in_halves
 from situspace.world.limits import MAX_FORMULA_DEPTH
 
@@ -22,8 +23,6 @@ _VARIABLE = r"[A-Za-z]\d*\b"
 _VARIABLES = rf"{_VARIABLE}(?:(?:\s*,\s*{_VARIABLE})+|(?:\s+{_VARIABLE})+(?=\s*\.))?"
 _QUANTIFIER = re.compile(rf"(\()?\s*([∀∃])\s*({_VARIABLES})\s*(?(1)\))\s*[.:]?")
 _LAMBDA = re.compile(rf"(?<!\w)λ(?=\s*{_VARIABLES}\s*\.)")  # elsewhere it is a letter of a name
-_ARROWS = (logic.ImpExpression, logic.IffExpression)
-_LONG_CHAIN = 16  # grouping more operands than this from the left could exhaust Python's stack
 _MAX_ARROWS = 200  # limits a chain of `->`, which is not associative and cannot be regrouped
 _TOO_DEEP = f"the formula is nested deeper than the limit of {MAX_FORMULA_DEPTH}"
 
@@ -40,8 +39,13 @@ class UnknownNameError(FormulaError):
         self.name = name
 
 
-def parse_formula(text: str, warnings: list[str] | None = None) -> logic.Expression:
-    """Parse a formula, and add to `warnings` each part that may not mean what was intended."""
+def parse_formula(
+    text: str, warnings: list[str] | None = None, as_nltk: bool = False
+) -> logic.Expression:
+    """Parse a formula, and add to `warnings` each part that may not mean what was intended.
+
+    A formula that books read in different ways is refused, unless it is to be read `as_nltk` does.
+    """
     for unsupported, replacement in _UNSUPPORTED_SIGNS.items():
         if unsupported in text:
             raise FormulaError(f"in `{text}`: write {replacement} for {unsupported}")
@@ -50,9 +54,8 @@ def parse_formula(text: str, warnings: list[str] | None = None) -> logic.Express
         raise FormulaError(f"unbalanced brackets in `{text}`: add the missing {missing}")
     if not text.strip():
         raise FormulaError("the formula is empty")
-    parser = _Parser()
     try:
-        expression = parser.parse(_in_ascii(text))
+        expression = _Parser().parse(plain := _in_ascii(text))
         if max(depth for _, depth in walk(expression)) > MAX_FORMULA_DEPTH:
             raise FormulaError(_TOO_DEEP)
     except logic.LogicalExpressionException as error:
@@ -60,8 +63,15 @@ def parse_formula(text: str, warnings: list[str] | None = None) -> logic.Express
         raise FormulaError(_TOO_DEEP if deep else str(error).replace("\n", "\n    ")) from None
     except RecursionError:
         raise FormulaError(_TOO_DEEP) from None
+    # A variable that is used outside its quantifier gets a more telling message when it is ground.
+    bound = {n.variable for n, _ in walk(expression) if isinstance(n, logic.QuantifiedExpression)}
+    if not as_nltk and (readings := two_readings(plain)) and not bound & expression.free():
+        raise FormulaError(
+            f"`{text.strip()}` can be read in two ways. Write `{readings[1]}`, or else "
+            f"`{readings[0]}`, which is NLTK's reading and keeps any stored results current"
+        )
     if warnings is not None:
-        warnings += [*parser.warnings, *_vacuous_quantifiers(expression)]
+        warnings += _vacuous_quantifiers(expression)
     return expression
 
 
@@ -81,11 +91,7 @@ def _in_ascii(text: str) -> str:
 
 
 class _Parser(logic.LogicParser):
-    """This parser extends NLTK's to chains of any length, and warns of ambiguous bracketing."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.warnings: list[str] = []
+    """This parser extends NLTK's to chains of any length."""
 
     def attempt_BooleanExpression(
         self, expression: logic.Expression, context: str | None
@@ -97,40 +103,15 @@ class _Parser(logic.LogicParser):
             expression = self._chain(connective, parts)
         return expression
 
-    def handle_quant(self, tok: str, context: str | None) -> logic.Expression:
-        start = self._currentIndex
-        expression = super().handle_quant(tok, context)
-        tokens = self._buffer[start : self._currentIndex]
-        bracketed = "." in tokens and tokens[tokens.index(".") + 1] == "("
-        # Before & and | it makes no difference where the scope ends.
-        if not bracketed and self._next_connective(None) in _ARROWS:
-            self.warnings.append(
-                f"the quantifier in `{expression}` ends before the {self.token(0)} that follows "
-                "it, though some books let it reach further: add the brackets that you mean"
-            )
-        return expression
-
     def _next_connective(self, context: str | None) -> type | None:
         connective = self.inRange(0) and self.get_BooleanExpression_factory(self.token(0))
         return connective if connective and self.has_priority(self.token(0), context) else None
 
     def _chain(self, connective: type, parts: list[logic.Expression]) -> logic.Expression:
-        """Join operands with one connective, and warn if the grouping may surprise the writer."""
+        """Join operands with one connective."""
         if connective is logic.ImpExpression and len(parts) > _MAX_ARROWS:
             raise FormulaError(_TOO_DEEP)
-        if connective is logic.ImpExpression and parts[2:]:
-            a, b, c = parts[:3]
-            self.warnings.append(
-                f"a chain of arrows is read from the left, as `({a} -> {b}) -> {c}`, but logic "
-                f"books read `{a} -> ({b} -> {c})`: add the brackets that you mean"
-            )
-        if connective is logic.IffExpression and parts[2:]:
-            a, b, c = parts[:3]
-            self.warnings.append(
-                f"a chain of <-> is read as `({a} <-> {b}) <-> {c}`, which does not say that all "
-                "are equivalent: add brackets, or join the pairs with &"
-            )
-        if connective is logic.ImpExpression or len(parts) <= _LONG_CHAIN:
+        if connective is logic.ImpExpression or len(parts) <= LONG_CHAIN:
             return reduce(connective, parts)
         return join_in_halves(connective, parts)
 

@@ -26,7 +26,12 @@ class Solver:
         self._solver = z3.SolverFor("QF_FD", ctx=self._context)
         if prefer_false:
             self._solver.set("phase", "always_false")
-        self._solver.add([self.term(clause) for clause in world.clauses])
+        self.assume(world.clauses)
+
+    def assume(self, clauses: list[Formula]) -> None:
+        """Add hard constraints, which hold for all further queries."""
+        self._solver.add([self.term(clause) for clause in clauses])
+        self._answers.clear()
 
     def term(self, formula: Formula) -> z3.BoolRef:
         if formula not in self._terms:

@@ -77,8 +77,25 @@ def _outside_brackets(text: str) -> Iterator[tuple[int, str]]:
         depth += character == "("
 
 
-def is_bracketed(text: str) -> bool:
-    return "".join(character for _, character in _outside_brackets(text.strip())) == "()"
+def refuse_disguised_probability(text: str, expression: logic.Expression, factor: float) -> None:
+    """Refuse a soft constraint like `a | b: 0.8` or `b -> a: 0.8`, which may mean P(a | b)."""
+    outer = dict(_outside_brackets(text))
+    if factor > 1 or "".join(outer.values()).strip() == "()":
+        return
+    if bars := [position for position, character in outer.items() if character == "|"]:
+        event, given = text[: bars[-1]].strip(), text[bars[-1] + 1 :].strip()
+        event = f"({event})" if bars[1:] else event
+    elif isinstance(expression, logic.OrExpression):
+        event, given = expression.first, expression.second
+    elif isinstance(expression, logic.ImpExpression):
+        given, event = expression.first, expression.second
+    else:
+        return
+    raise FormulaError(
+        f"this may be meant as a probability. If so, move it to `probabilities`, as the line "
+        f"`- P({event} | {given}) = {factor:g}`. To keep it a factor on every situation in which "
+        f"the formula is true, write `({text.strip()}): {factor:g}`"
+    )
 
 
 def _take_out_probabilities(text: str) -> tuple[str, list[str]]:
@@ -163,14 +180,14 @@ def _relations(outline: str) -> Iterator[tuple[_Side, int, _Side]]:
 
 
 def ground_statement(
-    text: str, place: str, grounder: Grounder, warnings: list[str]
+    text: str, place: str, grounder: Grounder, warnings: list[str], as_nltk: bool
 ) -> list[Statement]:
     """Return a statement for each value of the free variables whose condition the facts allow."""
     text = " ".join(text.split())
     outline, inner = _take_out_probabilities(text)
     relations = list(_relations(outline))
     written = [part for probability in inner for part in _split_at_bar(probability)]
-    parsed: list[logic.Expression] = [parse_formula(p, warnings) for p in written if p is not None]
+    parsed = [parse_formula(p, warnings, as_nltk) for p in written if p is not None]
     statements = []
     for binding, formulas in grounder.joint_instances(parsed):
         ground = iter(formulas)
