@@ -175,7 +175,8 @@ def training():
     network = {"networks": {"bag": {"module": BAG, "width": 3}}, "architectures": "bag"}
     histories = []
     for own in variants:
-        settings = {"world": "template", "training": own | {"epochs": 25}} | network
+        settings = {"extends": "paper", "world": "template", "training": own | {"epochs": 25}}
+        settings |= network
         (trial, *_) = Identities(load_study(overrides=settings)).trials.values()
         history = fit(trial, CORPUS, space()).history
         histories += [history[["train_loss", "validation_score", "best"]], history["learning_rate"]]

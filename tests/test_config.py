@@ -12,12 +12,6 @@ def load(folder, text="", encoding="utf-8", **overrides):
     return load_study([path], overrides).settings
 
 
-def test_the_default_is_the_papers_study(folder):
-    settings = load(folder)
-    assert (len(settings.models), settings.training.epochs) == (140, 750)
-    assert settings.training.validation == "held_out"
-
-
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_what_people_type(folder, encoding):
     text = (

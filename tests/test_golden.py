@@ -21,7 +21,7 @@ def test_results_and_version_change_together(name):
 @pytest.mark.parametrize(
     ("study", "first", "last"),
     [
-        ("workflow_config.yaml", "1c8f23db2c4f03a7", "0d41006ac245efa3"),
+        ("data/studies/paper.yaml", "1c8f23db2c4f03a7", "0d41006ac245efa3"),
         ("data/studies/template.yaml", "155f49b1edbffded", "04136f94406970b9"),
         ("data/studies/exact.yaml", "3f4691b9669f8006", "71f80705169f82b3"),
         ("data/studies/dss2019.yaml", "e78cd690680cf96e", "fe98e571e9947e27"),

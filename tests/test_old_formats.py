@@ -1,7 +1,7 @@
 """What each released format stored opens whole.
 
-Commit 2758376 made the files of version 1, and commit 4bd6619 those of version 2. The runs come
-from their old.yaml. Each world has a checksum of the sentences and forms that its release gave.
+Commits 2758376, 4bd6619 and 558884e made the files of versions 1, 2 and 3. The runs come from their
+old.yaml. Each world has a checksum of the sentences and forms that its release gave.
 """
 
 import shutil
@@ -28,9 +28,16 @@ def unpack(name, folder):
     return unpacked
 
 
+def upgraded(version, folder):
+    """A stored project, after the step that the changelog gives."""
+    project = unpack(f"format_version_{version}", folder)
+    project.write("old.yaml", f"extends: paper\n{(project / 'old.yaml').read_text()}")
+    return project
+
+
 @pytest.fixture
 def old(folder):
-    return unpack("format_version_1", folder)
+    return upgraded(1, folder)
 
 
 @pytest.mark.parametrize("version", [1, 2])
@@ -44,7 +51,7 @@ def test_worlds_have_the_same_sentences_and_forms(folder, version):
 
 
 def test_a_run_and_an_archive_of_version_2_need_no_training(folder):
-    old = unpack("format_version_2", folder)
+    old = upgraded(2, folder)
     run, trained = open_run("old"), old.trained()
     scores, measures = run.scores(), run.measures()
     assert run.models == [TRUTH, ENTITIES] and len(run.trace(TRUTH, "ann sings")) == 3
@@ -93,3 +100,61 @@ def test_a_study_follows_an_archives_entity_rule_and_adds_to_it(old):
     assert_same(old.table("scores").query("seed == 0").reset_index(drop=True), stored)
     models = dict(sorted(open_archive("reports/old").models.items()))
     assert [own["trial"]["objective"] for own in models.values()] == ["atoms"] * 2 + ["truth"] * 2
+
+
+def files_of(folder):
+    return {path: path.read_bytes() for path in folder.path.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_results_of_the_earlier_defaults_stop_a_run_that_would_replace_them(folder, version):
+    old = unpack(f"format_version_{version}", folder)
+    before = files_of(old)
+    refusal = old.make("scores", fails=True)
+    assert "data/runs/old: its results were made under other defaults for" in refusal
+    assert "add `extends: paper` to the study" in refusal and files_of(old) == before
+    shutil.move(old.run, old / "aside")
+    refusal = old.make("scores", "--config", "archive=reports/old", fails=True)
+    assert "reports/old: its results" in refusal and "add `extends: paper` to" in refusal
+    assert old.planned("scores")["train"] == 2
+
+
+def test_a_run_under_the_earlier_default_name_is_not_trained_again(folder):
+    old = upgraded(3, folder)
+    old.edit("old.yaml", "study: old\n", "")
+    old.run.rename(old.run.with_name("paper"))
+    old.edit("data/runs/paper/run.json", '"study": "old"', '"study": "paper"')
+    assert "add `study: paper` to the study" in old.make("scores", fails=True)
+    assert "train" not in old.planned("scores", "--config", "study=paper")
+    assert old.planned("scores", "--config", "seed=1")["train"] == 2  # That is another study.
+
+
+def test_an_earlier_runs_own_settings_still_describe_it(folder):
+    old = unpack("format_version_3", folder)
+    old.config = "data/runs/old/config.yaml"
+    assert "train" not in old.planned("scores")
+
+
+def test_a_run_of_version_3_gets_mcc_without_training(folder):
+    old = upgraded(3, folder)
+    stored, trained = open_run("old").scores(), old.trained()
+    old.make("scores")
+    scores = old.table("scores")
+    assert old.trained() == trained and scores["mcc"].notna().all()
+    same = ["seed", "sentence", "described", "all_right"]
+    assert_same(scores.merge(stored[["seed", "sentence"]]), stored[same])
+
+
+def test_an_archive_of_version_3_keeps_its_sentences_and_competitors(folder):
+    old = upgraded(3, folder)
+    stored = old.table("scores")
+    assert stored["ceiling"].mean() < 1.6  # Its competitors can be true with their sentences.
+    shutil.rmtree(old.run)
+    old.make("archive", "--config", "archive=reports/old", "seeds=3")
+    assert len(old.trained()) == 1
+    grown = old.table("scores")
+    assert "mcc" not in grown and grown.groupby("seed").size().nunique() == 1
+    assert_same(grown.query("seed < 2"), stored)
+    shutil.rmtree(old.run)
+    old.make("scores", "--config", "archive=reports/old", "seeds=3")
+    assert_same(old.table("scores"), grown)

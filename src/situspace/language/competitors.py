@@ -24,9 +24,16 @@ NO_COMPETITOR = "it has no competitor"
 
 
 class Competitors:
-    """This class finds the competitors of each reading, by the rules of tests.yaml."""
+    """This class finds the competitors of each reading, by the rules of tests.yaml.
 
-    def __init__(self, language: Language, design: Design, solver: Solver) -> None:
+    A changed event may be a disjunction, which is ruled out although its atom is not. Archives
+    before format version 4 counted that atom in fixed splits, so reading them takes `as_archived`.
+    """
+
+    def __init__(
+        self, language: Language, design: Design, solver: Solver, as_archived: bool = False
+    ) -> None:
+        self._as_archived = as_archived
         self._language = language
         self._semantics = language.semantics
         self._signature = language.world.signature
@@ -61,8 +68,7 @@ class Competitors:
             for atom, claim in candidates
             if self._solver.satisfiable(claim)
             and not self._solver.satisfiable(claim, reading.formula)
-            # A changed event may be a disjunction, which is ruled out although this atom is not.
-            and not self._solver.satisfiable(atom, reading.formula)
+            and (self._as_archived or not self._solver.satisfiable(atom, reading.formula))
         }
         return sorted(kept, key=self._signature.index.__getitem__)
 
@@ -128,6 +134,7 @@ def select_evaluation(
     solver: Solver,
     drawn: Sequence[int] = (),
     needs_competitor: bool = True,
+    as_archived: bool = False,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Label the sentences that are scored, and list their competitors in a second table.
 
@@ -143,7 +150,7 @@ def select_evaluation(
     else:
         table, columns = corpus.join(_labels(corpus, language, design)), ["group"]
     selected = table["sentence"][table[columns].notna().any(axis=1) & table["consistent"]]
-    competitors = Competitors(language, design, solver).table(selected)
+    competitors = Competitors(language, design, solver, as_archived).table(selected)
     reasons = dict.fromkeys(table["sentence"][~table["consistent"]], ALWAYS_FALSE)
     for sentence in selected[~selected.isin(competitors["sentence"])]:
         if not solver.satisfiable(negation(language.readings[sentence][0].formula)):

@@ -52,12 +52,13 @@ def checked_evaluation(
     draws: Draws | None = None,
     each_reading: bool = False,
     needs_competitor: bool = False,
+    as_archived: bool = False,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the corpus with each scored sentence's group, and those sentences' competitors."""
     language, design = load_language(files, each_reading)
     tests, splits = files.document("tests.yaml"), range(1, draws.number + 1) if draws else ()
     sentences, competitors = select_evaluation(
-        corpus, language, design, Solver(language.world), splits, needs_competitor
+        corpus, language, design, Solver(language.world), splits, needs_competitor, as_archived
     )
     cause = "its sentences are all always true or always false"
     if needs_competitor:

@@ -9,9 +9,7 @@ from situspace.io.field_types import Lower
 from situspace.world.sources import Source
 
 MOST_UNITS = 20_000
-MOST_UPDATES = (
-    10**11
-)  # units × samples × epochs of a layer; the paper's has about 10**8
+MOST_UPDATES = 10**11  # units × samples × epochs of a layer; the paper's has about 10**8
 AUTO_SIZES = (150, 200, 250, 300, 400, 500, 600, 800, 1000, 1250, 1500, 2000)
 
 

@@ -15,6 +15,7 @@ from situspace.experiment.measures import MEASURES
 from situspace.io.files import check_version, read_table, reading, write_json, write_table
 from situspace.store.archive import ADDITIONS, MANIFEST, Addition, Archive
 from situspace.store.stamps import Record
+from situspace.study.config_merge import NEW_DEFAULTS_SINCE
 from situspace.study.definition import StudyDefinition
 from situspace.study.identities import Identities
 from situspace.study.legacy.version1 import migrate_archive
@@ -98,6 +99,12 @@ def archived_headline(settings: Settings) -> str:
         if settings.retrain or all(measure in measures for measures in taken):
             return score
     return "advantage"
+
+
+def earlier_settings(archive: Archive) -> list[Record]:
+    """Return the settings of the archive's models from before the present defaults."""
+    stored = (made["settings"] for part in archive.additions.values() for made in part.studies)
+    return [one for one in stored if one.get("format_version", 1) < NEW_DEFAULTS_SINCE]
 
 
 def require_fit(archive: Archive, identities: Identities) -> None:

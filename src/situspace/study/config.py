@@ -21,7 +21,7 @@ from situspace.networks.model_files import find_revision
 from situspace.networks.spec import ERP_MEASURES
 from situspace.space.imported import imported_vectors
 from situspace.space.vectors import Space
-from situspace.study.archives import archived_headline, entity_rule
+from situspace.study.archives import archived_headline, earlier_settings, entity_rule, open_archive
 from situspace.study.claims import ITEM_CLAIMS, claim_faults, effect_faults
 from situspace.study.config_merge import is_default, read_config
 from situspace.study.definition import StudyDefinition
@@ -83,6 +83,9 @@ def load_study(
     study = StudyDefinition(settings, world_files, paths, references, [], listed, notes)
     headline = _headline(settings, language.world)
     study = replace(study, headline=headline, named_after=named_after, config=document)
+    if settings.archive and not (settings.draws or settings.retrain):
+        earlier = earlier_settings(open_archive(settings.archive))
+        study = replace(study, archived_competitors=bool(earlier))
     if settings.uses_released_models and "release_words.txt" not in study.references:
         raise SituspaceError(f"release: its models are not of the world '{settings.world}'")
     groups = design.tests(bool(settings.draws))

@@ -13,6 +13,7 @@ from situspace.io.locations import ROOT
 
 DEFAULTS = "workflow_config.yaml"
 PAPER, PAPERS_WORLD = "paper", "frank2009"
+NEW_DEFAULTS_SINCE = 4  # Before this format version, the defaults were the paper's method.
 STUDIES = Path("data/studies")
 _NAME_KEYS = "study|world|architectures|extends"
 _NOT_INHERITED = ("study", "question")
@@ -94,6 +95,8 @@ def _defaults() -> Document:
 def _read_study(path: Path) -> Document:
     if not (document := _read(path)).data:
         raise SituspaceError(f"{document.name}: has no settings; a study needs at least a `world`")
+    if str(document.data.get("format_version")) in map(str, range(NEW_DEFAULTS_SINCE)):
+        document.data.setdefault("extends", PAPER)  # It is the config.yaml of an earlier run.
     return document
 
 

@@ -25,6 +25,7 @@ class StudyDefinition:
     notes: list[str] = field(default_factory=list)  # warnings about the study's own files
     state_measures: list[str] = field(default_factory=list)  # of named states, such as n400
     headline: str = "advantage"  # the score that summaries, claims and mixed models lead with
+    archived_competitors: bool = False  # whether they follow the rule of an earlier format
     named_after: list[str] = field(default_factory=list)  # its files, if none of them says `study`
     # This says where each setting comes from. A snapshot does not keep it.
     config: Document | None = field(default=None, compare=False, repr=False)
@@ -51,6 +52,7 @@ class StudyDefinition:
             "notes": self.notes,
             "state_measures": self.state_measures,
             "headline": self.headline,
+            "archived_competitors": self.archived_competitors,
             "named_after": self.named_after,
         }
 
@@ -68,5 +70,6 @@ class StudyDefinition:
             record.get("notes", []),
             record.get("state_measures", []),
             record.get("headline", "advantage"),
+            record.get("archived_competitors", False),
             record.get("named_after", []),
         )

@@ -143,8 +143,8 @@ class Identities:
     @cached_property
     def sentences(self) -> str:
         modifiers = [group.modifiers for group in self.groups.values()]
-        without_competitors = ["mcc"] if self._study.headline == "mcc" else []
-        return digest(self.corpus, self.evaluation, modifiers, *without_competitors)
+        rules = self._study.headline, self._study.archived_competitors
+        return digest(self.corpus, self.evaluation, modifiers, rules)
 
     def module_files(self, architecture: str) -> list[Path]:
         if architecture not in self._modules:

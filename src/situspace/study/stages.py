@@ -17,7 +17,9 @@ def evaluation_of(
     study: StudyDefinition, corpus: pd.DataFrame
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     draws, needs_competitor = study.settings.draws, study.headline != "mcc"
-    return checked_evaluation(study.files, corpus, draws, study.each_reading, needs_competitor)
+    return checked_evaluation(
+        study.files, corpus, draws, study.each_reading, needs_competitor, study.archived_competitors
+    )
 
 
 def matched_prefixes(study: StudyDefinition, world: World) -> list[str]:

@@ -10,14 +10,14 @@ from situspace.errors import SituspaceError
 from situspace.io.documents import Document, merge
 from situspace.io.locations import ROOT
 from situspace.store.archive import Archive
-from situspace.study.config_merge import PAPER, STUDIES, is_default, source_of
+from situspace.study.archives import earlier_settings
+from situspace.study.config_merge import NEW_DEFAULTS_SINCE, PAPER, STUDIES, is_default, source_of
 from situspace.study.definition import StudyDefinition
 from situspace.study.paths import Paths
 from situspace.study.settings import Settings
 from situspace.study.stored_run import StoredRun, open_stored_run
 
-NEW_DEFAULTS_SINCE = 4  # a format version
-# These were the defaults until then. `extends: paper` still gives all of them but `splits`.
+# These were the earlier defaults. `extends: paper` still gives all of them but `splits`.
 _EARLIER: dict[str, Any] = {
     "sampling.exact": False,
     "space.kind": "competitive",
@@ -55,10 +55,8 @@ def _earlier_results(
     for run in runs:
         if run.record["format_version"] < NEW_DEFAULTS_SINCE and _has_results(run):
             yield str(run.paths.run), run.study.settings
-    for addition in archive.additions.values() if archive else ():
-        for settings in (made_by["settings"] for made_by in addition.studies):
-            if settings.get("format_version", 1) < NEW_DEFAULTS_SINCE:
-                yield str(study.settings.archive), Settings.model_validate(settings)
+    for settings in earlier_settings(archive) if archive else ():
+        yield str(study.settings.archive), Settings.model_validate(settings)
 
 
 def _has_results(run: StoredRun) -> bool:
