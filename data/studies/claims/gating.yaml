@@ -2,6 +2,7 @@
 # decision rule. `paper` is the same contrast in the authors' published scores.
 
 Gated networks beat the SRN on Basic, with entities:
+  response: advantage
   needs: &size {seeds: 30, splits: 2, epochs: 750}
   paper: 0.041
   where: &basic {group: basic_event, entities: true}
@@ -9,6 +10,7 @@ Gated networks beat the SRN on Basic, with entities:
   minus: {architecture: srn}
   above: 0
 Gated networks beat attention on Basic, with entities:
+  response: advantage
   needs: *size
   paper: 0.085
   where: *basic
@@ -16,6 +18,7 @@ Gated networks beat attention on Basic, with entities:
   minus: {architecture: &attention [abspe, rope]}
   above: 0
 The SRN is level with attention on Basic, with entities:
+  response: advantage
   needs: *size
   paper: 0.044
   where: *basic
@@ -24,6 +27,7 @@ The SRN is level with attention on Basic, with entities:
   above: -0.05
   below: 0.05
 The GRU is level with the LSTM on Basic, with entities:
+  response: advantage
   needs: *size
   paper: 0.004
   where: *basic
@@ -32,6 +36,7 @@ The GRU is level with the LSTM on Basic, with entities:
   above: -0.05
   below: 0.05
 Recurrent networks beat attention on Sentence, with entities:
+  response: advantage
   needs: *size
   paper: 0.032
   where: {group: sentence, entities: true}
@@ -39,6 +44,7 @@ Recurrent networks beat attention on Sentence, with entities:
   minus: {architecture: *attention}
   above: 0
 Recurrent networks beat attention on Complex, with entities:
+  response: advantage
   needs: *size
   paper: 0.202
   where: {group: complex_event, entities: true}

@@ -15,6 +15,8 @@ from situspace.training.trial import MODEL_KEYS, PAPER_CONDITIONS
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided at this size"
 NO_VERDICT = "no verdict"
+# These need a binary space. Each is 1 at best, and has this lowest value.
+TRUTH_VALUE_SCORES = {"mcc": -1, "all_right": 0, "balanced_accuracy": 0}
 
 
 class Selection(Schema):
@@ -94,8 +96,8 @@ class Claim(Bounds):
     """A claim bounds the sum of the mean scores of `plus` minus the sum of those of `minus`."""
 
     response: Literal[
-        "advantage", "shortfall", "described", "competing", "balanced_accuracy", "all_right"
-    ] = "advantage"
+        "mcc", "all_right", "balanced_accuracy", "advantage", "shortfall", "described", "competing"
+    ] = "advantage"  # `in_study` gives a claim that names none its study's headline
     only: Scope = Scope()
     where: Selection = Selection()
     plus: ListOf[Selection] = Field(min_length=1)
@@ -109,6 +111,21 @@ class Claim(Bounds):
     @property
     def architectures(self) -> set[str]:
         return {name for part in self.selections for name in part.architecture}
+
+    @property
+    def names_response(self) -> bool:
+        return "response" in self.model_fields_set
+
+    def in_study(self, headline: str) -> Self:
+        """Return the claim with the response that it has in a study with this headline.
+
+        Only an archive from before `mcc` leads with `all_right`. A claim of that time meant the
+        advantage if it named no response.
+        """
+        if headline != "all_right":
+            return self if self.names_response else self.model_copy(update={"response": headline})
+        replaced = {"response": headline, "paper": None}
+        return self.model_copy(update=replaced) if self.response == "mcc" else self
 
 
 class Claims(RootModel[dict[str, Claim]]):
@@ -129,10 +146,12 @@ def contrast_by_replicate(
 ) -> pd.Series | None:
     """Return the claim's contrast in each replicate, or None if one of its sides has no scores.
 
+    Only the sentences count for which the response is defined, so the result may be empty.
     `entity_targets` is the objective whose models the scores call "entities". If `network` is
     given, it replaces every pool of networks that it belongs to.
     """
     total = 0
+    scores = scores if claim.response in scores else scores.assign(**{claim.response: np.nan})
     replicates = replicate_of(scores)
     usual = {"phase": ["test"], "objective": usual_objectives(scores["objective"].unique())}
     for sign, selections in ((1, claim.plus), (-1, claim.minus)):
@@ -144,13 +163,12 @@ def contrast_by_replicate(
             if network and network in wanted.get("architecture", [network]):
                 wanted["architecture"] = [network]
             rows = scores[np.all([scores[key].isin(wanted[key]) for key in wanted], axis=0)]
-            if rows.empty or claim.response not in rows:
+            if rows.empty:
                 return None
             by_model_and_group = rows.groupby([replicates, *MODEL_KEYS, "group"])
             total += sign * by_model_and_group[claim.response].mean().groupby("replicate").mean()
     # A draw may leave a group without sentences on one side, and so a replicate without a contrast.
-    values = pd.Series(total).dropna()
-    return values if len(values) else None
+    return pd.Series(total).dropna()
 
 
 def dissenting_networks(
@@ -188,7 +206,9 @@ def difference_interval(
     return difference - margin, difference + margin
 
 
-def general_claims(groups: Mapping[str, str], recurrent: Mapping[str, bool]) -> dict[str, Claim]:
+def general_claims(
+    groups: Mapping[str, str], recurrent: Mapping[str, bool], response: str
+) -> dict[str, Claim]:
     """Return the claims that can be tested in any world, for each of its test groups."""
     sides: dict[str, tuple[dict, dict]] = {
         "{} has a generalisation gap": ({"phase": "train"}, {"phase": "test"}),
@@ -203,7 +223,13 @@ def general_claims(groups: Mapping[str, str], recurrent: Mapping[str, bool]) -> 
         )
     return {
         text.format(label): Claim.model_validate(
-            {"where": {"group": group}, "plus": plus, "minus": minus, "above": 0}
+            {
+                "response": response,
+                "where": {"group": group},
+                "plus": plus,
+                "minus": minus,
+                "above": 0,
+            }
         )
         for text, (plus, minus) in sides.items()
         for group, label in groups.items()

@@ -5,18 +5,23 @@ from bisect import bisect_left
 import numpy as np
 from scipy import special
 
-from situspace.analysis.claims import Bounds
+from situspace.analysis.claims import TRUTH_VALUE_SCORES, Claim
 
 POWER = 0.8
-USUAL_EFFECT = 0.05  # about half of the 2026 paper's main effects
+USUAL_EFFECT = 0.05  # about half of the 2026 paper's main effects on the advantage
 MOST_REPLICATES = 1_000_000
 
 
-def effect_worth_finding(claim: Bounds) -> float:
+def usual_effect(response: str) -> float:
+    """Return the effect to assume, which is half as large where a perfect score is 1 and not 2."""
+    return USUAL_EFFECT / 2 if response in TRUTH_VALUE_SCORES else USUAL_EFFECT
+
+
+def effect_worth_finding(claim: Claim) -> float:
     """Return how far from a bound the true contrast is assumed to lie.
 
     That is the claim's `effect` if it has one. Otherwise a claim with two bounds is assumed to be
-    true in their middle, and a claim with one at the paper's value, or 0.05 from its bound.
+    true in their middle, and a claim with one at the paper's value, or the usual effect away.
     """
     low, high = claim.limits
     if claim.effect:
@@ -24,10 +29,10 @@ def effect_worth_finding(claim: Bounds) -> float:
     if np.isfinite(high - low):
         return (high - low) / 2
     bound = low if np.isfinite(low) else high
-    return USUAL_EFFECT if claim.paper is None else abs(claim.paper - bound) or USUAL_EFFECT
+    return (claim.paper is not None and abs(claim.paper - bound)) or usual_effect(claim.response)
 
 
-def replicates_needed(claim: Bounds, sd: float) -> int | None:
+def replicates_needed(claim: Claim, sd: float) -> int | None:
     """Return the fewest replicates whose 95% t interval decides the claim four times in five.
 
     `sd` is the standard deviation of the contrast over replicates. A single one gives none.

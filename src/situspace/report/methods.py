@@ -9,6 +9,7 @@ import pandas as pd
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.networks.spec import Structure
 from situspace.report.references import REFERENCES
+from situspace.report.scores import SHOWN
 from situspace.report.wording import counted, listed
 from situspace.study.definition import StudyDefinition
 from situspace.study.settings import Settings
@@ -27,6 +28,18 @@ _KEPT_EPOCH = {
     "training_share": "the epoch with the best score on {:g}% of the training sentences, which "
     "were set aside",
     "last_epoch": "the last epoch",
+}
+_SCORED = {
+    "advantage": "Those that had a competitor, an atom that they ruled out, were scored by their "
+    "advantage (Brasoveanu & Dotlačil, 2026): the comprehension score of a sentence's meaning, "
+    "minus the mean score of its competitors.",
+    "mcc": "Outputs above 0.5 counted as true. Each sentence was scored by the Matthews correlation "
+    "(mcc) between these truth values and the right ones over the units, and by whether all of "
+    "them were right. Sentences that were true in every unit or in none were left out.",
+    "all_right": "Outputs above 0.5 counted as true, and a sentence was all right if its output "
+    "had the right truth value in every unit. The share of such sentences stood in for the "
+    "Matthews correlation, which the archived results lacked, and covered only the sentences that "
+    "had a competitor, an atom that they ruled out.",
 }
 _SOFTWARE = {"situspace": "situspace", "python": "Python", "torch": "PyTorch"}
 _SOFTWARE |= {
@@ -64,7 +77,7 @@ def methods(study: StudyDefinition, facts: RunFacts) -> tuple[str, list[str]]:
             *(_network(settings, name) for name in settings.architectures),
             *_training(settings, facts),
             *_measures(study),
-            *_statistics(settings, facts),
+            *_statistics(study, facts),
             f"The results were compiled with {listed(software)}.",
         ]
     )
@@ -206,7 +219,8 @@ def _regimes(settings: Settings) -> Iterator[str]:
         "The optimiser was AdamW with gradient clipping, and with a learning-rate schedule after "
         f"Brasoveanu & Dotlačil (2026), whose peak was {'; '.join(peaks)}."
     )
-    if settings.tested_splits and 0 in settings.splits:
+    chosen = (settings.training_config(name).validation for name in settings.trained_architectures)
+    if "held_out" in chosen and 0 in settings.splits:
         yield "Models for which nothing was held out had no test sentences to choose an epoch by."
 
 
@@ -216,13 +230,19 @@ def _measures(study: StudyDefinition) -> Iterator[str]:
         groups = listed(group.get("label") or name for name, group in study.groups.items())
         splits = counted(len(settings.tested_splits), "split")
         splits = "a random split for each seed" if settings.draws else splits
-        yield (
-            f"Sentences were held out for the tests {groups}, in {splits}. They were scored by "
-            "their advantage (Brasoveanu & Dotlačil, 2026): the comprehension score of a "
-            "sentence's meaning, minus the mean score of its competitors."
-        )
+        yield f"Sentences were held out for the tests {groups}, in {splits}."
+        yield _SCORED[study.headline]
+        if study.headline != "advantage":
+            yield (
+                "The advantage (Brasoveanu & Dotlačil, 2026) was also computed for the sentences "
+                "that had a competitor."
+            )
     else:
-        yield "No sentence was held out, and learning was measured by the comprehension score."
+        mcc = "the Matthews correlation between the output above 0.5 and the truth, and by "
+        yield (
+            "No sentence was held out, and learning was measured by "
+            f"{mcc * (study.headline == 'mcc')}the comprehension score."
+        )
     if study.items:
         yield (
             f"The models read {counted(len(study.items), 'experimental sentence')} word by word. "
@@ -236,15 +256,16 @@ def _measures(study: StudyDefinition) -> Iterator[str]:
             )
 
 
-def _statistics(settings: Settings, facts: RunFacts) -> Iterator[str]:
+def _statistics(study: StudyDefinition, facts: RunFacts) -> Iterator[str]:
+    settings = study.settings
     if settings.seeds > 1:
         shared = 1 < settings.spaces < settings.seeds
         yield f"Means are given with 95% t intervals over {'spaces' if shared else 'seeds'}."
     if "groups" in facts.analyses:
         yield (
-            "Where the data allowed it, a test's advantages were analysed with linear "
-            "mixed-effects models in lme4 (Bates et al., 2015), with Satterthwaite's degrees of "
-            "freedom."
+            f"Where the data allowed it, each test's {SHOWN[study.headline][0].name} was analysed "
+            "with linear mixed-effects models in lme4 (Bates et al., 2015), with Satterthwaite's "
+            "degrees of freedom."
         )
     if "contrasts" in facts.analyses:
         yield (

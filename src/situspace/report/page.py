@@ -40,7 +40,7 @@ def render_page(
         settings=settings,
         asked=asked(study),
         found=found(tables),
-        trust=trust(settings, tables),
+        trust=trust(study, tables),
         unjudged=unjudged(tables),
         main=main,
         warnings=warnings,

@@ -26,6 +26,7 @@ class ReportItem:
     first: bool = False  # it stands among the findings at the top of the page
     any_split: bool = False  # it also shows split 0, which holds nothing out
     papers_only: bool = False  # only the paper's world has it on the page
+    as_in_paper: bool = True  # it pools and tests as the paper's table of its name does
     general_name: str = ""  # the name under which other worlds show a numbered item
     shown: bool = True  # it is made by default; any other item is made only as a target
 

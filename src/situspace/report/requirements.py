@@ -1,9 +1,12 @@
 """Each table or figure needs some of a run's files, and a study of a certain kind."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
+from situspace.report.scores import SHOWN
 from situspace.study.claims import ITEM_CLAIMS
 from situspace.study.definition import StudyDefinition
+from situspace.study.paper_method import PaperMethod
 from situspace.study.settings import Settings
 
 PAPER_ARCHITECTURES = ("srn", "gru", "lstm", "abspe", "rope", "abspe_h80", "rope_h80")
@@ -42,12 +45,16 @@ class Requirements:
         self.main_networks = others or self.follow_ups
         self.is_papers_world = "cell_means.csv" in study.references
 
-        fuzzy = settings.space.kind == "competitive"
+        self.shown = SHOWN[study.headline]
+        self.headline = self.shown[0]
+        self.fuzzy = study.headline == "advantage"
+        self.paper = PaperMethod(study)
+
         paper_objectives = {"truth", "entities"} & set(settings.conditions)
-        paper_networks = set(settings.architectures) & set(PAPER_ARCHITECTURES)
+        paper_networks = set(self.paper.networks) & set(PAPER_ARCHITECTURES)
         self.no_reference = unless(
-            self.is_papers_world and paper_networks and paper_objectives and fuzzy,
-            "there are no published figures for its world, networks and kind of space",
+            self.is_papers_world and paper_networks and paper_objectives and self.fuzzy,
+            "there are no published figures for its world, networks and method",
         )
         self.no_held_out = unless(
             settings.tested_splits, "it needs a split that holds sentences out"
@@ -56,9 +63,8 @@ class Requirements:
         self.no_draws = unless(settings.draws, "it needs `splits: drawn`")
         self.no_fixed_groups = unless(not settings.draws, "it needs splits that are not drawn")
         self.no_split_0 = unless(0 in settings.splits, "it needs split 0")
-        self.no_binary_space = unless(
-            not fuzzy or settings.space.source, "it needs `space: {kind: situations}`"
-        )
+        self.no_binary_space = unless(not self.fuzzy, "it needs `space: {kind: situations}`")
+        self.no_fuzzy_space = unless(self.fuzzy, "it needs a fuzzy space")
         self.no_fractions = unless(
             learning_curves(settings), "no two networks differ in `fraction` alone"
         )
@@ -88,6 +94,14 @@ class Requirements:
             self.follow_ups, "it shows follow-up networks, such as rope_h80"
         )
 
+    def pools_as_the_paper(self, ours: list[str], theirs: Sequence[str]) -> bool:
+        """Tell whether a table that pools these networks pools what the paper's does."""
+        return (
+            set(ours) == set(theirs)
+            and set(map(self.settings.label, ours)) <= self.paper.labels
+            and self.settings.conditions == ["truth", "entities"]
+        )
+
     def no_network(self, name: str) -> str:
         reason = f"it shows {name}, which is not in `architectures`"
         return unless(name in self.settings.architectures, reason)
@@ -99,6 +113,7 @@ class Requirements:
     def tables(self, *names: str) -> list[Path]:
         return [self._paths.table(name) for name in names]
 
-    def fits(self, *phases: str, response: str = "advantage") -> list[Path]:
+    def fits(self, *phases: str, response: str | None = None) -> list[Path]:
         """Return the files of the mixed models of every group in these phases."""
+        response = response or self.headline.column
         return [self._paths.fit(response, group, p) for p in phases for group in self.groups]

@@ -14,7 +14,9 @@ from situspace.analysis.fit_files import read_fits
 from situspace.errors import SituspaceError
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.io.files import read_table
+from situspace.report.scores import SHOWN
 from situspace.study.definition import StudyDefinition
+from situspace.study.paper_method import PaperMethod
 from situspace.training.trial import MODEL_KEYS
 
 if TYPE_CHECKING:
@@ -46,6 +48,8 @@ class Results:
         self.study = study
         self.settings = study.settings
         self._files = set(files)
+        self.shown = SHOWN[study.headline]  # the headline, and the score that stands beside it
+        self.headline = self.shown[0]
         # This maps each objective to the name that a table's cell gives it.
         self.conditions = {
             c: _PAPER.get(c) or OBJECTIVES[c].label for c in self.settings.conditions
@@ -59,6 +63,10 @@ class Results:
             for name, label in labels.items()
         }
         self._tables: dict[str, pd.DataFrame] = {}
+
+    @cached_property
+    def paper(self) -> PaperMethod:
+        return PaperMethod(self.study)
 
     def phrase(self, condition: str) -> str:
         """Return an objective's name in running text, such as "with entities"."""
@@ -141,17 +149,19 @@ class Results:
         keys = ["space", "split", "sentence"]
         return scores.merge(self.table("novelty")[[*keys, "status"]], "left", keys)
 
-    def fitted(self, name: str, phases: list[str], response: str = "advantage") -> pd.DataFrame:
+    def fitted(self, name: str, phases: list[str], response: str | None = None) -> pd.DataFrame:
         """Return one kind of result, such as "anova", from every group's mixed models."""
+        response = response or self.study.headline
         cells = (self.study.paths.fit(response, g, p) for p in phases for g in self.groups)
         return read_fits(map(self._declared, cells), name)
 
     def competitor_counts(self, split: int) -> pd.DataFrame:
         """Return the evaluated sentences, with their `phase` and their `count` of competitors."""
         rows = self.table("sentences").dropna(subset="group")
+        counts = self.table("competitors")["sentence"].value_counts()
         return rows.assign(
             phase=rows[f"held_out_{split}"].notna().map({True: "test", False: "train"}),
-            count=rows["sentence"].map(self.table("competitors")["sentence"].value_counts()),
+            count=rows["sentence"].map(counts).fillna(0),
         )
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -72,8 +73,10 @@ def agrees(ours: Any, printed: str) -> bool:
     return bool(abs(ours - float(printed)) <= half_unit + _SLACK)
 
 
-def beside_paper(table: Table, reference: str) -> dict[str, Any]:
+def beside_paper(table: Table, reference: str, labels: Collection[str]) -> dict[str, Any]:
     """Compare a table with the paper's version, which `reference` gives as CSV text.
+
+    A row about one network is compared only if its label is among `labels`.
 
     In the result, `paper` has the paper's value for each cell and whether ours agrees, or None.
     `only_ours` marks the rows that the paper lacks, and `only_paper` names the rows that we lack.
@@ -82,7 +85,12 @@ def beside_paper(table: Table, reference: str) -> dict[str, Any]:
     lines = list(csv.DictReader(io.StringIO(reference)))
     keys = list(lines[0])[: table.keys]
     printed = {tuple(line[key] for key in keys): line for line in lines}
-    found = [printed.pop(tuple(str(row.get(key)) for key in keys), {}) for row in table.rows]
+    found = [
+        {}
+        if "Architecture" in row and row["Architecture"] not in labels
+        else printed.pop(tuple(str(row.get(key)) for key in keys), {})
+        for row in table.rows
+    ]
     return {
         "paper": [
             [

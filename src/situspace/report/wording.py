@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 
+import pandas as pd
+
 from situspace.study.settings import Settings
 
 # The note on claims that get no verdict continues with a list of what the study lacks.
 NO_VERDICT_NOTE = (
     "A published or registered claim gets no verdict from a study that is smaller or shorter "
-    "than its own. To judge them all, this one would need: "
+    "than its own, or has other networks. To judge them all, this one would need: "
 )
 
 
@@ -20,6 +22,12 @@ def listed(names: Iterable[str]) -> str:
     """Join names as in "a, b and c"."""
     *others, last = list(names) or [""]
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def span_of(counts: pd.Series) -> str:
+    """Return the range of some counts, such as "3" or "18 to 36"."""
+    fewest, most = counts.min(), counts.max()
+    return f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
 
 
 def replicate_note(settings: Settings) -> list[str]:

@@ -29,7 +29,6 @@ def write_item(item: ReportItem, results: Results, files: list[Path]) -> dict[st
         write_text(path, texts[path.suffix])
     reference = results.study.references.get(f"{item.name}.csv")
     shown = {"columns": table.columns, "cells": table.cells(), "numeric": table.numeric()}
-    return shown | {
-        "notes": table.notes,
-        **(beside_paper(table, reference[1]) if reference else {}),
-    }
+    if reference and item.as_in_paper and results.paper.networks:
+        shown |= beside_paper(table, reference[1], results.paper.labels)
+    return shown | {"notes": table.notes}

@@ -5,7 +5,14 @@ from itertools import combinations
 
 import pandas as pd
 
-from situspace.analysis.claims import Bounds, Claim, Claims, Selection, general_claims
+from situspace.analysis.claims import (
+    TRUTH_VALUE_SCORES,
+    Bounds,
+    Claim,
+    Claims,
+    Selection,
+    general_claims,
+)
 from situspace.analysis.effects import Effect, Effects, ItemSelection, words_of
 from situspace.analysis.leakage import STATUSES
 from situspace.errors import SituspaceError, suggestion
@@ -22,26 +29,35 @@ _NAME_KEYS = r".*\.(experiment|condition|item|word|probe|architecture|group|modi
 
 
 def claims_of(study: StudyDefinition, groups: Mapping[str, str]) -> dict[str, Claim]:
-    if file := study.references.get("claims.yaml"):
-        claims, settings = parse_yaml(*file, _NAME_KEYS).validate(Claims).root, study.settings
-        return {
-            text: claim
-            for text, claim in claims.items()
-            if claim.only.space in (None, settings.space.kind)
-            and claim.only.spaces <= len(settings.used_spaces)
-        }
-    networks = {name: study.settings.networks[name] for name in study.settings.architectures}
-    # Nothing shows what kind of network made a file of outputs, unless the user says so.
+    """Return the claims that are about this study, each with the response that it has here."""
+    settings = study.settings
+    networks = {name: settings.networks[name] for name in settings.architectures}
+    # Nothing shows whether a module or a file of outputs is recurrent, unless the user says so.
     recurrent = {
         name: network.is_recurrent
         for name, network in networks.items()
-        if not network.outputs or network.recurrent is not None
+        if not (network.outputs or network.module) or network.recurrent is not None
     }
-    return general_claims(groups, recurrent)
+    general = general_claims(groups, recurrent, study.headline)
+    if not (file := study.references.get("claims.yaml")):
+        return general
+    kind = "competitive" if study.headline == "advantage" else "situations"
+    claims = {
+        text: claim.in_study(study.headline)
+        for text, claim in parse_yaml(*file, _NAME_KEYS).validate(Claims).root.items()
+        if claim.only.space in (None, kind) and claim.only.spaces <= len(settings.used_spaces)
+    }
+    # A world's claims on other scores must not leave a new study's headline unjudged.
+    judged = {claim.response for claim in claims.values()}
+    if study.headline == "mcc" and "mcc" not in judged and not settings.claims:
+        return {
+            f"{text}, by mcc" if text in claims else text: claim for text, claim in general.items()
+        } | claims
+    return claims
 
 
 def claim_faults(study: StudyDefinition, modifiers: Mapping[str, list[str]]) -> Iterator[str]:
-    """Yield a fault for each misspelt name, which would select nothing and so drop its claim."""
+    """Yield a fault for each number on the wrong scale, and for each name that selects nothing."""
     if not (file := study.references.get("claims.yaml")):
         return
     document = parse_yaml(*file, _NAME_KEYS)
@@ -56,10 +72,11 @@ def claim_faults(study: StudyDefinition, modifiers: Mapping[str, list[str]]) -> 
         "objective": [*OBJECTIVES, "entities"],
         "group": list(modifiers),
         "modifiers": ["canonical", *stated],
-        "phase": ["test", "train"],
+        "phase": ["test", "train", "validation"],
         "status": list(STATUSES),
     }
     for text, claim in document.validate(Claims).root.items():
+        yield from (f"{document.place(text)}: {fault}" for fault in _scale_faults(claim, study))
         for selection in (*claim.selections, Selection(architecture=claim.paper_networks)):
             for key, names in known.items():
                 yield from (
@@ -67,6 +84,24 @@ def claim_faults(study: StudyDefinition, modifiers: Mapping[str, list[str]]) -> 
                     for name in getattr(selection, key)
                     if name not in names
                 )
+
+
+def _scale_faults(stated: Claim, study: StudyDefinition) -> Iterator[str]:
+    claim = stated.in_study(study.headline)
+    if claim.response not in TRUTH_VALUE_SCORES or claim.only.space == "competitive":
+        return
+    if stated.paper is not None and not stated.names_response:
+        yield "name the `response` of which `paper` is a value, such as `advantage` or `mcc`"
+    lowest, (low, high) = TRUTH_VALUE_SCORES[claim.response], claim.limits
+    least, most = (
+        len(claim.plus) * lowest - len(claim.minus),
+        len(claim.plus) - len(claim.minus) * lowest,
+    )
+    if low >= most or high <= least:
+        yield (
+            f"the claim can never hold, because in {claim.response} its contrast lies between "
+            f"{least} and {most}; change its bounds or its `response`"
+        )
 
 
 def lacks(settings: Settings, claim: Bounds, architectures: set[str]) -> list[str]:
@@ -94,6 +129,12 @@ def lacks(settings: Settings, claim: Bounds, architectures: set[str]) -> list[st
         and settings.entity_targets != "roles",
     }
     return [text for text, lacking in wanted.items() if lacking] + absent
+
+
+def pooled_networks(settings: Settings, claim: Claim) -> list[str]:
+    """Return the study's networks that enter a claim's contrast."""
+    named = claim.where.architecture or all(s.architecture for s in (*claim.plus, *claim.minus))
+    return [name for name in settings.architectures if name in claim.architectures or not named]
 
 
 def pools_as_the_paper(settings: Settings, claim: Claim) -> bool:

@@ -9,6 +9,7 @@ from situspace.io.locations import PACKAGE
 from situspace.report.explorer.page import SOURCES, usual_models
 from situspace.report.report_item import ReportItem
 from situspace.study.claims import ITEM_CLAIMS
+from situspace.study.paper_method import PaperMethod
 from situspace.workflow.pipeline import Pipeline
 from situspace.workflow.steps import Activity, Files, Step, Steps
 
@@ -96,7 +97,11 @@ def _shown_settings(pipeline: Pipeline) -> str:
     ]
     labels = {name: group.label or name for name, group in known.groups.items()}
     shown = settings.model_dump(exclude=_NOT_SHOWN)
-    return digest(shown, networks, known.sentences, labels)
+    paper = PaperMethod(pipeline.study)
+    compared = [paper.settings, paper.keys, sorted(paper.labels)]
+    # Whether the claims are the study's own decides which are judged.
+    scored = [pipeline.study.headline, bool(settings.claims)]
+    return digest(shown, networks, known.sentences, labels, compared, scored)
 
 
 def _page(pipeline: Pipeline, items: dict[str, ReportItem], earlier: Steps) -> Step:

@@ -1,12 +1,12 @@
 # The paper's claims as contrasts of mean scores; docs/questions.md gives the decision rule.
-# A claim says that `plus` − `minus` lies `above` one bound, `below` another, or both.
+# A claim says that `plus` − `minus`, in its `response`, lies `above` a bound, `below` one, or both.
 # `paper` is the same contrast in the authors' published scores, over `paper_networks` if the claim
 # names none. A claim is judged only by a study of at least the size that it `needs`, and `only`
 # names the studies that it is about.
 
 Word is easier than Sentence, without modifiers:
   source: Observation 1
-  <<: &paper {only: {space: competitive}, needs: {seeds: 5, splits: 2, epochs: 750, objectives: [truth, entities]}}
+  <<: &paper {response: advantage, only: {space: competitive}, needs: {seeds: 5, splits: 2, epochs: 750, objectives: [truth, entities]}}
   paper: 0.321
   where: {modifiers: canonical, architecture: &first [srn, gru, lstm, abspe, rope]}
   plus: {group: word}
@@ -173,53 +173,53 @@ Width 80 does not materially help attention:
 # data/studies/beyond.yaml has the networks for these.
 Choosing the epoch on held-out sentences gains little over the last epoch:
   source: Selection
-  needs: &beyond {seeds: 5, splits: 2, epochs: 300}
+  <<: &beyond {response: advantage, needs: {seeds: 5, splits: 2, epochs: 300}}
   plus: {architecture: gru}
   minus: {architecture: gru_last}
   below: 0.05
 Choosing the epoch on held-out sentences gains little over a training share:
   source: Selection
-  needs: *beyond
+  <<: *beyond
   plus: {architecture: gru}
   minus: {architecture: gru_share}
   below: 0.05
 A tuned rate does not materially help wide attention:
   source: Capacity, tuned
-  needs: *beyond
+  <<: *beyond
   plus: {architecture: rope_h80_tuned}
   minus: {architecture: rope_h80}
   below: 0.05
 Tuned wide attention still trails the GRU on Basic:
   source: Capacity, tuned
-  needs: *beyond
+  <<: *beyond
   where: {group: basic_event}
   plus: {architecture: gru_share}
   minus: {architecture: rope_h80_tuned}
   above: 0
 Tuned wide attention still trails the GRU on Complex:
   source: Capacity, tuned
-  needs: *beyond
+  <<: *beyond
   where: {group: complex_event}
   plus: {architecture: gru_share}
   minus: {architecture: rope_h80_tuned}
   above: 0
 One gate is enough on Basic:
   source: Future work
-  needs: *beyond
+  <<: *beyond
   where: {group: basic_event}
   plus: {architecture: mgu}
   minus: {architecture: gru}
   above: -0.05
 Dual attention closes the gap to the GRU on Basic:
   source: Future work
-  needs: *beyond
+  <<: *beyond
   where: {group: basic_event}
   plus: {architecture: dual}
   minus: {architecture: gru}
   above: -0.05
 Dual attention closes the gap to the GRU on Complex:
   source: Future work
-  needs: *beyond
+  <<: *beyond
   where: {group: complex_event}
   plus: {architecture: dual}
   minus: {architecture: gru}
@@ -228,7 +228,7 @@ Dual attention closes the gap to the GRU on Complex:
 # For data/studies/spaces.yaml.
 Across spaces, entity vectors help on Basic:
   source: Spaces
-  <<: &spaces {only: {space: competitive, spaces: 2}, needs: {seeds: 10, epochs: 300}}
+  <<: &spaces {response: advantage, only: {space: competitive, spaces: 2}, needs: {seeds: 10, epochs: 300}}
   where: {group: basic_event}
   plus: {entities: true}
   minus: {entities: false}
@@ -244,7 +244,7 @@ Across spaces, entity vectors help on Word:
 # For data/studies/exact.yaml and exact_wide.yaml, written down before either was run.
 In chosen situations, recurrent networks beat attention on Basic:
   source: Exact
-  <<: &exact {only: {space: situations}, needs: {seeds: 5, splits: 2, epochs: 750}}
+  <<: &exact {response: advantage, only: {space: situations}, needs: {seeds: 5, splits: 2, epochs: 750}}
   where: {group: basic_event}
   plus: {architecture: *recurrent}
   minus: {architecture: *attention}

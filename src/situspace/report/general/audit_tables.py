@@ -11,10 +11,11 @@ import pandas as pd
 from situspace.analysis.leakage import STATUSES
 from situspace.analysis.summaries import over_seeds
 from situspace.report.results import MODEL, Results, modifier_order, select
+from situspace.report.scores import ADVANTAGE
 from situspace.report.table import Table
-from situspace.report.wording import listed
+from situspace.report.wording import listed, span_of
 
-SOLVED = 0.9  # of the perfect interpreter's advantage
+SOLVED = 0.9  # of the perfect interpreter's score
 _LOSSES = {"mse": "MSE", "cross_entropy": "cross-entropy"}
 _BASELINES = {
     "constant_prior": "Constant prior",
@@ -42,34 +43,36 @@ def draws(results: Results) -> Table:
 
 
 def floors(results: Results, architectures: list[str]) -> Table:
-    """Tabulate the networks' held-out advantage beside the baselines' and the ceiling."""
+    """Tabulate the networks' held-out scores beside the baselines' and the ceiling."""
     scores = results.scores(architecture=architectures)
     rows = []
     baselines = select(results.table("floors"), phase="test")
-    for label, group, objectives in results.pooled_groups():
-        pooled = select(scores, objective=objectives)
+    for score, (label, group, objectives) in product(results.shown, results.pooled_groups()):
+        pooled = score.where_defined(select(scores, objective=objectives))
         modifiers = modifier_order(select(pooled, group=group)["modifiers"])
         for name, chosen in [("all", modifiers), *((m, [m]) for m in modifiers)]:
             network_scores = select(pooled, group=group, modifiers=chosen)
             baseline_scores = select(baselines, group=group, modifiers=chosen)
-            means = baseline_scores.groupby("interpreter")["advantage"].mean()
-            rows.append(
-                {
-                    "Group": label,
-                    "Modifiers": name,
-                    **{title: means.get(baseline) for baseline, title in _BASELINES.items()},
-                    "Networks": network_scores["advantage"].mean(),
-                    "Ceiling": network_scores["ceiling"].mean(),
-                    "Shortfall": network_scores["shortfall"].mean(),
-                    "Above ceiling": (network_scores["shortfall"] < 0).mean(),
-                }
-            )
-    return Table(rows, 2, {"Above ceiling": ".1%"}, ".3f", results.pool_notes)
+            means = baseline_scores.groupby("interpreter")[score.column].mean()
+            row: dict[str, Any] = {"Score": score.name} if results.shown[1:] else {}
+            row |= {
+                "Group": label,
+                "Modifiers": name,
+                **{title: means.get(baseline) for baseline, title in _BASELINES.items()},
+                "Networks": network_scores[score.column].mean(),
+                "Ceiling": network_scores["perfect"].mean(),
+            }
+            if score == ADVANTAGE:
+                shortfall = network_scores["shortfall"]
+                row |= {"Shortfall": shortfall.mean(), "Above ceiling": (shortfall < 0).mean()}
+            rows.append(row)
+    return Table(rows, 1 + len(results.shown), {"Above ceiling": ".1%"}, ".3f", results.pool_notes)
 
 
 def tests(results: Results) -> Table:
     """Tabulate how many different targets each test has, and whether it needs word order."""
-    scores = results.scores().merge(results.table("novelty"))
+    headline = results.headline
+    scores = headline.where_defined(results.scores()).merge(results.table("novelty"))
     baseline = select(results.table("floors"), phase="test", interpreter="bag_of_words_hidden")
     rows: list[dict[str, Any]] = []
     notes = []
@@ -80,23 +83,23 @@ def tests(results: Results) -> Table:
         targets = tested.groupby(["split", "space"])["target"].nunique()
         novel = select(tested, status="novel").groupby(["split", "space"])["target"].nunique()
         bag_of_words = (
-            select(baseline, group=group).groupby(["space", "split"])["advantage"].mean().mean()
+            select(baseline, group=group).groupby(["space", "split"])[headline.column].mean().mean()
         )
-        ceiling = over_seeds(tested, ["group"], "ceiling")["mean"].item()
-        best = over_seeds(tested, ["architecture", "objective"], "advantage")["mean"].max()
+        ceiling = over_seeds(tested, ["group"], "perfect")["mean"].item()
+        best = over_seeds(tested, ["architecture", "objective"], headline.column)["mean"].max()
         rows.append(
             {
                 "Group": label,
-                "Sentences": _span(tested.groupby("split")["sentence"].nunique()),
-                "Distinct targets": _span(targets),
-                "Novel targets": _span(novel.reindex(targets.index, fill_value=0)),
+                "Sentences": span_of(tested.groupby("split")["sentence"].nunique()),
+                "Distinct targets": span_of(targets),
+                "Novel targets": span_of(novel.reindex(targets.index, fill_value=0)),
                 "Without word order": bag_of_words,
                 "Best network": best,
                 "Perfect interpreter": ceiling,
             }
         )
-        counts.append(f"{label} {_span(targets)}")
-        scored = f"a bag of words, which cannot see it, scores {bag_of_words:z.2f}"
+        counts.append(f"{label} {span_of(targets)}")
+        scored = f"a bag of words, which cannot see it, has a mean {headline.name} of {bag_of_words:z.2f}"
         if ceiling > 0 and bag_of_words >= SOLVED * ceiling:
             notes.append(
                 f"The {label} test does not need word order: {scored}, and a perfect interpreter "
@@ -116,11 +119,6 @@ def tests(results: Results) -> Table:
     return Table(rows, 1, notes=notes)
 
 
-def _span(counts: pd.Series) -> str:
-    fewest, most = counts.min(), counts.max()
-    return f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
-
-
 def leakage(results: Results) -> Table:
     """Tabulate the held-out scores by how close a sentence's meaning is to one in training."""
     audit = results.table("novelty")
@@ -134,34 +132,36 @@ def leakage(results: Results) -> Table:
             held_out = select(audit, group=group, status=status)
             evaluated = scored.drop_duplicates(["space", "split", "sentence"])
             if len(scored) or len(held_out):
-                rows.append(
-                    {
-                        "Group": label,
-                        "Status": status.replace("_", " "),
-                        "Held out": round(len(held_out) / spaces),
-                        "Evaluated": round(len(evaluated) / spaces),
-                        "Advantage": scored["advantage"].mean(),
+                row = {
+                    "Group": label,
+                    "Status": status.replace("_", " "),
+                    "Held out": round(len(held_out) / spaces),
+                    "Evaluated": round(len(evaluated) / spaces),
+                    **{score.title: scored[score.column].mean() for score in results.shown},
+                }
+                if results.headline == ADVANTAGE:
+                    row |= {
                         "Ceiling": scored["ceiling"].mean(),
                         "Shortfall": scored["shortfall"].mean(),
                         "Unstable": scored["unstable"].mean(),
                         "Shortfall if stable": scored["shortfall"][~scored["unstable"]].mean(),
                     }
-                )
+                rows.append(row)
     return Table(rows, 2, {"Unstable": ".0%"}, ".3f", results.pool_notes)
 
 
 def spaces(results: Results) -> Table:
     """Tabulate the held-out means in each of the study's spaces."""
     rows: list[dict[str, Any]] = []
+    columns = {score.title: score.column for score in results.shown}
+    if results.headline == ADVANTAGE:
+        columns = {"Ceiling": "ceiling", **columns, "Shortfall": "shortfall"}
     for label, group, objectives in results.pooled_groups():
         scores = results.scores(group=group, objective=objectives)
-        measures = {
-            m.title(): scores.groupby("space")[m].mean()
-            for m in ("ceiling", "advantage", "shortfall")
-        }
+        measures = {title: scores.groupby("space")[c].mean() for title, c in columns.items()}
         if {"truth", "entities"} <= set(objectives):
             without, with_ = (
-                select(scores, objective=c).groupby("space")["advantage"].mean()
+                select(scores, objective=c).groupby("space")[results.headline.column].mean()
                 for c in ("truth", "entities")
             )
             measures["Entity effect"] = with_ - without

@@ -14,10 +14,17 @@ from situspace.report.general import (
     summary_tables,
 )
 from situspace.report.report_item import ReportItem
-from situspace.report.requirements import Requirements
+from situspace.report.requirements import Requirements, unless
+from situspace.report.scores import ADVANTAGE, ALL_RIGHT, IN_PLACE_OF_MCC, MCC
+from situspace.report.wording import listed
 
 _WITH_MARGIN = (
     "Each value is a mean over seeds. The ± column after it gives half of its 95% interval."
+)
+
+_UNSTABLE = (
+    " A score is unstable when the sentence or its negation has less than one unit's weight in the "
+    "space."
 )
 
 
@@ -26,21 +33,24 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
     scores = needs.tables("scores")
     measures = needs.tables("measures")
     finding = partial(ReportItem, first=True)
+    headline, shown = needs.headline.name, listed(score.name for score in needs.shown)
+    meaning = " ".join([score.meaning for score in needs.shown])
+    if needs.headline == ALL_RIGHT:
+        meaning += f" {IN_PLACE_OF_MCC}"
     item_finding = partial(finding, any_split=True, lacking=needs.no_items)
     yield finding(
         "figure_summary",
         "How well the networks understand sentences that they have never seen",
-        "Each point is a network's mean advantage over seeds, with its 95% interval. A network "
-        "that changed none of its beliefs would score 0. The dashed line marks the perfect "
-        "interpreter, which outputs each sentence's vector exactly.",
+        f"The points are each network's mean {shown} over seeds, with 95% intervals. The dashed "
+        "line marks the perfect interpreter, which outputs each sentence's vector exactly.",
         summary_figures.summary,
         scores,
     )
     yield finding(
         "table_summary",
-        "Held-out advantage, at a glance",
-        "Each value is the mean advantage on the held-out sentences of one test. The scores are "
-        "averaged within each model first, and then over the models.",
+        f"Held-out {shown}, at a glance",
+        f"The value under a test's name is the mean {headline} on its held-out sentences. The "
+        f"scores are averaged within each model first, and then over the models. {meaning}",
         summary_tables.summary,
         scores,
     )
@@ -56,9 +66,10 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
     yield finding(
         "table_learning",
         "How well the training sentences were learnt",
-        "The comprehension score says how far a network's output at the last word makes it believe "
-        "the sentence: 1 means certainty, and 0 means no change. Sentences are weighted by their "
-        "frequency. “Lower” and “Upper” are the limits of the 95% interval over seeds.",
+        "“Score” is the comprehension score, which says how far a network's output at the last "
+        "word makes it believe the sentence: 1 means certainty, and 0 means no change. “Lower” and "
+        "“Upper” are the limits of its 95% interval over seeds. Sentences are weighted by their "
+        "frequency." + f" {MCC.meaning} Its ± is half of its interval." * (needs.headline == MCC),
         summary_tables.learning,
         needs.tables("scores", "sentences"),
         needs.no_split_0,
@@ -78,11 +89,11 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
     yield finding(
         "table_findings",
         "Claims and verdicts",
-        "Each claim is a contrast of mean scores, with a 95% interval over seeds. It holds if the "
-        "interval lies wholly in the claimed range, and does not if it lies wholly outside. Where "
-        "a verdict pools several networks, “Not shown for” names those that do not show it by "
-        "themselves. A generalisation gap is the score on trained sentences minus that on similar "
-        "held-out ones.",
+        "Each claim is a contrast of means of the score that “Response” names, with a 95% interval "
+        "over seeds. It holds if the interval lies wholly in the claimed range, and does not if it "
+        "lies wholly outside. Where a verdict pools several networks, “Not shown for” names those "
+        "that do not show it by themselves. A generalisation gap is the score on trained sentences "
+        "minus that on similar held-out ones.",
         finding_tables.findings,
         needs.tables("scores", "novelty"),
     )
@@ -91,11 +102,18 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
         "What each test can show",
         "The counts are for one split. A target is the vector that a network should output for a "
         "sentence. It is novel if no training sentence has the same meaning or the same vector. "
-        "The last three columns give the held-out advantage. “Without word order” is a "
+        f"The last three columns give the held-out {headline}. “Without word order” is a "
         "bag-of-words network with one hidden layer, which sees which words occur but not their "
         "order.",
         audit_tables.tests,
         needs.tables("scores", "novelty", "floors"),
+    )
+    yield finding(
+        "table_left_out",
+        "Which held-out sentences are scored",
+        "The counts are for one split in one space. A range gives the fewest and the most.",
+        summary_tables.left_out,
+        needs.tables("scores", "left_out"),
     )
     yield item_finding(
         "table_conditions",
@@ -163,11 +181,21 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
         scores,
         needs.no_binary_space,
     )
+    yield ReportItem(
+        "table_advantage",
+        "Held-out advantage, where it is defined",
+        f"This is the score of Brasoveanu & Dotlačil (2026). {ADVANTAGE.meaning} It is defined only "
+        "for a sentence that has a competitor, an atom that it rules out. An output that is true "
+        "in only one of the sentence's situations also gets a perfect score.",
+        summary_tables.advantage,
+        scores,
+        unless(not needs.fuzzy, "table_summary has the advantage in a fuzzy space"),
+    )
     yield finding(
         "figure_learning_curve",
         "Learning curves",
-        "Each point is the mean advantage of networks that were trained on that share of the "
-        "training sentences, with its 95% interval over seeds. Each line is named after the "
+        f"The points are the mean {shown} of networks that were trained on that share of the "
+        "training sentences, with 95% intervals over seeds. Each line is named after the "
         "network with the largest share.",
         summary_figures.learning_curve,
         scores,
@@ -255,6 +283,7 @@ def _people(needs: Requirements) -> Iterator[ReportItem]:
 
 def audits(needs: Requirements) -> Iterator[ReportItem]:
     """Yield the checks on what the held-out scores mean."""
+    shown = listed(score.name for score in needs.shown)
     yield ReportItem(
         "table_draws",
         "What each split holds out",
@@ -268,11 +297,12 @@ def audits(needs: Requirements) -> Iterator[ReportItem]:
     yield ReportItem(
         "table_floors",
         "Floors and ceiling",
-        "This compares the networks' held-out advantage with three baselines (the floors) and with "
+        f"This compares the networks' held-out {shown} with three baselines (the floors) and with "
         "the perfect interpreter (the ceiling), which outputs each sentence's vector exactly. The "
         "constant prior ignores the sentence. A bag of words sees the words but not their order, "
-        "and the first of the two is linear. The shortfall is the ceiling minus the networks' "
-        "advantage. Every scored sentence of every model counts once.",
+        "and the first of the two is linear. Every scored sentence of every model counts once."
+        + " The shortfall is the ceiling minus the networks' advantage."
+        * needs.fuzzy,
         partial(audit_tables.floors, architectures=needs.main_networks),
         needs.tables("scores", "floors"),
     )
@@ -282,8 +312,9 @@ def audits(needs: Requirements) -> Iterator[ReportItem]:
         "A held-out sentence is “equivalent” if a training sentence has the same truth conditions, "
         "and “entailed” if a stronger training sentence entails it. It has the “same vector” if "
         "neither is so, but the space gives some training sentence the same vector. Otherwise it "
-        "is “novel”. Counts are summed over splits, and averaged over spaces. A score is unstable "
-        "when the sentence or its negation has less than one unit's weight in the space.",
+        "is “novel”. Counts are summed over splits, and averaged over spaces."
+        + _UNSTABLE
+        * needs.fuzzy,
         audit_tables.leakage,
         needs.tables("scores", "novelty"),
     )
@@ -291,7 +322,7 @@ def audits(needs: Requirements) -> Iterator[ReportItem]:
         "table_spaces",
         "Variation between spaces",
         "Each row gives a held-out mean in each of the study's vector spaces. SD is the standard "
-        "deviation of those means.",
+        f"deviation of those means. An entity effect is a difference in {needs.headline.name}.",
         audit_tables.spaces,
         needs.tables("scores"),
         needs.no_second_space,

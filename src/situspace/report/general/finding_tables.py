@@ -9,18 +9,20 @@ from situspace.analysis.claims import (
     NO_VERDICT,
     UNDECIDED,
     Bounds,
+    Claim,
     contrast_by_replicate,
     difference_interval,
     dissenting_networks,
     interval,
 )
-from situspace.analysis.power import replicates_needed
+from situspace.analysis.power import replicates_needed, usual_effect
 from situspace.analysis.summaries import over_seeds, replicate_of
 from situspace.report.paper2026.score_tables import size_note
 from situspace.report.results import Results
 from situspace.report.table import Table
-from situspace.report.wording import NO_VERDICT_NOTE, listed
-from situspace.study.claims import claims_of, lacks, pools_as_the_paper
+from situspace.report.wording import NO_VERDICT_NOTE, counted, listed
+from situspace.study.claims import claims_of, lacks, pooled_networks, pools_as_the_paper
+from situspace.study.settings import MOST_SEEDS
 from situspace.training.trial import PAPER_CONDITIONS
 
 CLOSE = 0.1
@@ -28,11 +30,12 @@ PAPER_SEEDS = 5
 _SEEDS_NOTE = (
     "“Seeds needed” is a rough size for a new study that would decide the claim four times in "
     "five, if the effect is as large as assumed: the claim's `effect`, the paper's value, or else "
-    "0.05. A number no higher than this study's suggests a smaller effect, which needs more seeds. "
+    "{}. A number no higher than this study's suggests a smaller effect, which needs more seeds. "
     "Fix the size in advance, and run it with another `seed`, because adding seeds until a claim "
     "is decided often gives a wrong verdict."
 )
 _SPACES_NOTE = " Here each seed stands for a space, so raise `spaces` along with `seeds`."
+_MOST_NAMED = 5  # of the claims that are left out
 _CELL = ["group", "architecture", "objective"]
 
 
@@ -54,42 +57,82 @@ def findings(results: Results) -> Table:
     claims = claims_of(results.study, results.groups)
     settings = results.settings
     scores = results.table("scores")
-    rows = []
-    all_missing = []
+    rows: list[dict[str, Any]] = []
+    all_missing, left_out = [], []
     if any(part.status for claim in claims.values() for part in claim.selections):
         scores = results.with_status(scores)
-    for text, claim in claims.items():
+    for text, stated in claims.items():
+        claim, strangers = _beside_this_method(results, stated)
         values = contrast_by_replicate(scores, claim, settings.entity_targets)
         named = claim.architectures
         present = [settings.label(a) for a in settings.architectures if a in named]
         partial = len(present) < len(named)
         if values is None or (partial and claim.only.space == "situations"):
+            left_out.append(text)
             continue
         row: dict[str, Any] = {"Source": claim.source} if claim.source else {}
         row |= {"Claim": f"{text} ({', '.join(present)} only)" if partial else text}
-        if len(values) < (replicates := replicate_of(scores).nunique()):
+        if 0 < len(values) < (replicates := replicate_of(scores).nunique()):
             row["Claim"] += f" (in {len(values)} of the {replicates} seeds or spaces)"
-        row |= {"Claimed": claimed_range(claim)}
-        if any(other.paper is not None for other in claims.values()):
+        row |= {"Response": claim.response, "Claimed": claimed_range(claim)}
+        if results.paper.networks and any(other.paper is not None for other in claims.values()):
             row["Paper's"] = claim.paper if pools_as_the_paper(settings, claim) else None
         lower, upper = interval(values)
-        missing = lacks(settings, claim, named)
+        missing = lacks(settings, claim, named) + strangers
         all_missing += missing
         verdict = NO_VERDICT if missing else claim.verdict(lower, upper)
+        if values.empty:
+            where = "for its sentences" if claim.response in scores else "in a fuzzy space"
+            verdict = f"not defined {where}"
         row |= {"Ours": values.mean(), "Lower": lower, "Upper": upper, "Verdict": verdict}
         exceptions = dissenting_networks(scores, claim, verdict, settings.entity_targets)
         row["Not shown for"] = ", ".join(map(settings.label, exceptions))
         row["Seeds that show it"] = values.between(*claim.limits, "neither").mean()
         needed = replicates_needed(claim, values.std()) if verdict == UNDECIDED else None
         rows.append(row | {"Seeds needed": needed})
-    notes = size_note(results)
-    if any(row["Seeds needed"] for row in rows):
-        notes.append(_SEEDS_NOTE + (_SPACES_NOTE if settings.used_spaces[1:] else ""))
+    notes = size_note(results) + _notes(results, rows, left_out) + needs_note(all_missing)
+    return Table(rows, 1, {"Seeds that show it": ".0%"}, "+.3f", notes)
+
+
+def _beside_this_method(results: Results, claim: Claim) -> tuple[Claim, list[str]]:
+    """Drop the paper's value if its method gave no such contrast, and say which networks lack.
+
+    A claim of the paper or of its world is not about a network that only has the same name.
+    """
+    settings, paper = results.settings, results.paper
+    networks = pooled_networks(settings, claim)
+    theirs = claim.paper is not None or (claim.needs and not settings.claims)
+    strangers = [f"the paper's own {name}" for name in networks if paper.is_namesake(name)]
+    if not set(networks) <= set(paper.networks):
+        claim = claim.model_copy(update={"paper": None})
+    return claim, strangers if theirs else []
+
+
+def _notes(results: Results, rows: list[dict[str, Any]], left_out: list[str]) -> list[str]:
+    settings, scores = results.settings, results.scores()
+    notes = []
+    if left_out and "claims.yaml" in results.study.references:
+        named = settings.claims or len(left_out) <= _MOST_NAMED
+        which = (
+            listed(f"“{text}”" for text in left_out) if named else counted(len(left_out), "claim")
+        )
+        notes.append(f"The study lacks the models or the sentences for {which}.")
+    for response in dict.fromkeys(row["Response"] for row in rows):
+        if response in scores and (share := scores[response].notna().mean()) < 1:
+            notes.append(
+                f"A claim on {response} covers only the sentences that have a competitor, which "
+                f"are {share:.1%} of the scored held-out ones."
+            )
+    if sized := dict.fromkeys(row["Response"] for row in rows if row["Seeds needed"]):
+        effects = listed(f"{usual_effect(response):g} in {response}" for response in sized)
+        notes.append(
+            _SEEDS_NOTE.format(effects) + _SPACES_NOTE * (1 < settings.spaces < MOST_SEEDS)
+        )
     if len(results.conditions) > 1:
         notes.append(
             f"A claim that names no objective is about {results.models_of(results.pools[''])}."
         )
-    return Table(rows, 1, {"Seeds that show it": ".0%"}, "+.3f", notes + needs_note(all_missing))
+    return notes
 
 
 def cell_means(scores: pd.DataFrame) -> pd.DataFrame:
@@ -104,7 +147,8 @@ def paired_means(results: Results) -> pd.DataFrame:
     text = results.study.references["cell_means.csv"][1]
     paper = pd.read_csv(io.StringIO(text), converters={"group": str, "architecture": str})
     paper["objective"] = paper["entities"].map(PAPER_CONDITIONS)
-    pairs = paper.merge(cell_means(results.table("scores")), on=_CELL)
+    ours = cell_means(results.scores(architecture=results.paper.networks))
+    pairs = paper.merge(ours, on=_CELL)
     difference = pairs["mean"] - pairs["paper_mean"]
     samples = (pairs["sd"], pairs["replicates"]), (pairs["paper_sd"], PAPER_SEEDS)
     lower, upper = difference_interval(difference, *samples)

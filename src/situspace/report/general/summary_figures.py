@@ -1,5 +1,6 @@
 """These figures summarise a study's held-out scores, its learning curves and its training."""
 
+from itertools import cycle, product
 from typing import Any
 
 import numpy as np
@@ -28,40 +29,52 @@ def whiskers(rows: pd.DataFrame) -> np.ndarray:
     return np.nan_to_num((rows["upper"] - rows["mean"]).to_numpy())
 
 
-def group_panels(results: Results, height: float, **shared: bool) -> tuple[Figure, list[Axes]]:
-    """Return a figure with a titled panel for each test group, at most four in a row."""
-    across = min(len(results.groups), 4)
-    figure, grid = panels(-(-len(results.groups) // across), across, (2.5, height), **shared)
-    for axes, label in zip(grid.flat, results.groups.values(), strict=False):
-        axes.set_title(label)
-    for axes in grid.flat[len(results.groups) :]:
+def group_panels(
+    results: Results, height: float, repeats: int = 1, **shared: bool
+) -> tuple[Figure, list[Axes]]:
+    """Return a figure with a titled panel for each test group, at most four in a row.
+
+    With `repeats`, the panels follow that many times, each time in rows of their own.
+    """
+    count = len(results.groups)
+    across = min(count, 4)
+    figure, grid = panels(repeats * -(-count // across), across, (2.5, height), **shared)
+    blocks = grid.reshape(repeats, -1)
+    for axes in blocks[:, count:].flat:
         axes.set_visible(False)
-    return figure, list(grid.flat[: len(results.groups)])
+    for axes, label in zip(blocks[:, :count].flat, cycle(results.groups.values())):
+        axes.set_title(label)
+        axes.tick_params(labelbottom=True)
+    return figure, list(blocks[:, :count].flat)
 
 
 @styled
 def summary(results: Results) -> Figure:
-    """Plot each network's mean held-out advantage in each test group, beside the ceiling."""
-    settings = results.settings
-    scores = results.scores()
+    """Plot each network's mean held-out scores in each test group, beside the ceiling."""
+    settings, shown = results.settings, results.shown
     names = settings.architectures
     conditions = list(results.conditions)
-    means = over_seeds(scores, ["group", "architecture", "objective"], "advantage")
-    ceilings = over_seeds(scores, ["group"], "ceiling").set_index("group")["mean"]
-    figure, cells = group_panels(results, 0.9 + 0.36 * len(names), sharex=True, sharey=True)
-    for axes, group in zip(cells, results.groups, strict=True):
-        for row in select(means, group=group).itertuples():
+    height = 0.9 + 0.36 * len(names)
+    figure, cells = group_panels(results, height, len(shown), sharex=True, sharey=True)
+    lowest = 0.0
+    for axes, (score, group) in zip(cells, product(shown, results.groups), strict=True):
+        scores = score.where_defined(results.scores(group=group))
+        means = over_seeds(scores, ["architecture", "objective"], score.column)
+        lowest = np.nanmin(means[["mean", "lower"]].to_numpy(float), initial=lowest)
+        for row in means.itertuples():
             rank = conditions.index(row.objective)
             shade = colour(settings, row.architecture)
             place = names.index(row.architecture) + 0.3 * (rank - (len(conditions) - 1) / 2)
             margin = np.nan_to_num(row.upper - row.mean)
             axes.errorbar(row.mean, place, xerr=margin, color=shade, marker=MARKERS[rank], ms=5.5)
-        axes.axvline(ceilings.get(group, np.nan), **CEILING)
+        axes.axvline(over_seeds(scores, ["group"], "perfect")["mean"].mean(), **CEILING)
         axes.set_yticks(range(len(names)), map(settings.label, names))
-        axes.set(ylim=(len(names) - 0.4, -0.6), xlabel="held-out advantage")
+        axes.set(ylim=(len(names) - 0.4, -0.6), xlabel=f"held-out {score.name}")
         axes.grid(axis="both")
-    lowest = np.nanmin(means[["mean", "lower"]].to_numpy(float), initial=0)
-    cells[0].set_xlim(max(lowest, -2) - 0.05, 2.08)
+    headline = results.headline
+    cells[0].set_xlim(
+        max(lowest, headline.lowest) - 0.025 * headline.highest, 1.04 * headline.highest
+    )
     shapes = [
         Line2D([], [], color="#555", marker=MARKERS[rank], lw=0, label=results.phrase(condition))
         for rank, condition in enumerate(conditions)
@@ -73,16 +86,16 @@ def summary(results: Results) -> Figure:
 
 @styled
 def learning_curve(results: Results) -> Figure:
-    """Plot the held-out advantage against the share of the training sentences that was used."""
-    settings = results.settings
-    keys = ["group", "objective", "architecture"]
-    means = over_seeds(results.scores(), keys, "advantage")
-    means["fraction"] = [settings.training_config(name).fraction for name in means["architecture"]]
-    figure, cells = group_panels(results, 2.7, sharex=True, sharey=True)
-    for axes, group in zip(cells, results.groups, strict=True):
+    """Plot the held-out scores against the share of the training sentences that was used."""
+    settings, shown = results.settings, results.shown
+    figure, cells = group_panels(results, 2.7, len(shown), sharex=True, sharey=True)
+    fractions = {name: settings.training_config(name).fraction for name in settings.architectures}
+    for axes, (score, group) in zip(cells, product(shown, results.groups), strict=True):
+        means = over_seeds(results.scores(group=group), ["objective", "architecture"], score.column)
+        means["fraction"] = means["architecture"].map(fractions)
         for names in learning_curves(settings):
             for rank, condition in enumerate(results.conditions):
-                curve = select(means, group=group, objective=condition, architecture=names)
+                curve = select(means, objective=condition, architecture=names)
                 curve = curve.sort_values("fraction")
                 largest = names[-1]
                 axes.errorbar(
@@ -96,10 +109,12 @@ def learning_curve(results: Results) -> Figure:
                     label=results.network_name(largest, condition),
                 )
         axes.set_xlabel("training sentences")
-        axes.set_xticks(sorted(set(means["fraction"])))
+        axes.set_xticks(sorted(set(fractions.values())))
         axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
-    low, high = cells[0].get_ylim()
-    cells[0].set(ylabel="held-out advantage", ylim=(max(low, -2.08), min(high, 2.08)))
+    for axes, score in zip(cells[:: len(results.groups)], shown, strict=True):
+        axes.set_ylabel(f"held-out {score.name}")
+    (low, high), margin = cells[0].get_ylim(), 0.04 * shown[0].highest
+    cells[0].set_ylim(max(low, shown[0].lowest - margin), min(high, shown[0].highest + margin))
     legend(figure, cells[0].containers)
     return figure
 
@@ -119,6 +134,6 @@ def course(results: Results) -> Figure:
             )
     grid[0, 0].set(xlabel="epoch", ylabel="loss")
     logarithmic(grid[0, 0])
-    grid[0, 1].set(xlabel="epoch", ylabel="score at the last word")
+    grid[0, 1].set(xlabel="epoch", ylabel="comprehension score at the last word")
     legend(figure, list(grid[0, 0].lines))
     return figure

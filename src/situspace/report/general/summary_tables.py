@@ -1,6 +1,7 @@
 """These tables summarise what a study found."""
 
 import io
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,11 @@ import pandas as pd
 from situspace.analysis.summaries import over_seeds
 from situspace.experiment.examples import frequencies
 from situspace.report.results import MODEL, Results, select
+from situspace.report.scores import ADVANTAGE, Score
 from situspace.report.table import Table
-from situspace.report.wording import size_of
+from situspace.report.wording import listed, size_of, span_of
 
+_NETWORK = ["architecture", "objective"]
 _TRUTH_VALUES = {"balanced_accuracy": "Situations right", "all_right": "Sentences all right"}
 
 
@@ -20,38 +23,87 @@ def _with_margin(row: pd.Series) -> str:
     return f"{row['mean']:z.2f}" + (f" ± {margin:.2f}" if np.isfinite(margin) else "")
 
 
+def _at_a_glance(results: Results, shown: list[Score]) -> Table:
+    """Tabulate each network's held-out means in each test group, above the perfect scores."""
+    rows: dict[object, dict[str, Any]] = {}
+    perfect: dict[str, Any] = {"Network": "Perfect interpreter"}
+    for (group, label), score in product(results.groups.items(), shown):
+        column = label if score == shown[0] else f"{label}, {score.name}"
+        scores = score.where_defined(results.scores(group=group))
+        means = over_seeds(scores, _NETWORK, score.column).set_index(_NETWORK)["mean"]
+        for network in product(results.settings.architectures, results.conditions):
+            row = rows.setdefault(network, {"Network": results.network_name(*network)})
+            row[column] = means.get(network)
+        perfect[column] = next(iter(over_seeds(scores, ["group"], "perfect")["mean"]), None)
+    return Table([*rows.values(), perfect], 1)
+
+
 def summary(results: Results) -> Table:
-    """Tabulate each network's mean held-out advantage in each test group, above the ceiling."""
-    scores = results.scores()
-    settings = results.settings
-    means = over_seeds(scores, ["architecture", "objective", "group"], "advantage")
-    ceilings = over_seeds(scores, ["group"], "ceiling").set_index("group")["mean"]
-    rows: list[dict[str, Any]] = []
-    networks = means.groupby(["architecture", "objective"], sort=False)
-    for (architecture, objective), network_means in networks:
-        values = network_means.set_index("group")["mean"]
-        row = {"Network": results.network_name(architecture, objective)}
-        rows.append(row | {label: values.get(group) for group, label in results.groups.items()})
-    best = {label: ceilings.get(group) for group, label in results.groups.items()}
-    notes = []
+    """Tabulate the headline score, with a note on its range in each test group."""
+    table, headline = _at_a_glance(results, results.shown), results.headline
     for group, label in results.groups.items():
-        ranked = select(means, group=group).sort_values("mean")
-        if not ranked.empty:
-            low, high = (
-                f"{_with_margin(row)} ({results.network_name(row.architecture, row.objective)})"
-                for row in (ranked.iloc[0], ranked.iloc[-1])
-            )
-            span = f"ranges from {low} to {high}" if len(ranked) > 1 else f"is {low}"
-            notes.append(
-                f"On the {label} test, the mean advantage {span}. A perfect interpreter gets "
-                f"{ceilings[group]:.2f}."
-            )
-    if settings.seeds > 1 and len(means):
-        notes.append(
+        if (scores := results.scores(group=group)).empty:
+            continue
+        means, *beside = (over_seeds(scores, _NETWORK, score.column) for score in results.shown)
+        ranked = means.sort_values("mean")
+        low, high = (
+            f"{_with_margin(row)} ({results.network_name(row.architecture, row.objective)}"
+            + "".join(f", with {other['mean'][row.name]:.0%} all right" for other in beside)
+            + ")"
+            for row in (ranked.iloc[0], ranked.iloc[-1])
+        )
+        span = f"ranges from {low} to {high}" if len(ranked) > 1 else f"is {low}"
+        table.notes.append(
+            f"On the {label} test, the mean {headline.name} {span}. A perfect interpreter gets "
+            f"{table.rows[-1][label]:.2f}."
+        )
+    if results.settings.seeds > 1 and table.notes:
+        table.notes.append(
             "Each ± gives half of a 95% interval over seeds. Read the order of two means as a "
             "ranking only if a claim or a mixed model shows their difference."
         )
-    return Table([*rows, {"Network": "Perfect interpreter", **best}], 1, notes=notes)
+    return table
+
+
+def advantage(results: Results) -> Table:
+    """Tabulate the advantage in a binary space, over the sentences that have a competitor."""
+    table = _at_a_glance(results, [ADVANTAGE])
+    scores = results.scores()
+    shares = scores["ceiling"].notna().groupby(scores["group"]).mean()
+    row = {label: shares.get(group) for group, label in results.groups.items()}
+    table.rows.append({"Network": "Share of sentences with a competitor"} | row)
+    return table
+
+
+def left_out(results: Results) -> Table:
+    """Tabulate how many held-out sentences each test scores, and why it leaves the others out."""
+    keys = ["space", "split"]
+    pairs = pd.MultiIndex.from_tuples(results.settings.tested_pairs, names=keys)
+    rows, notes = [], []
+    for group, label in results.groups.items():
+        unscored = select(results.table("left_out"), group=group)
+        parts = {"Scored": results.scores(group=group)} | dict(list(unscored.groupby("reason")))
+        counts = pd.DataFrame(
+            {
+                name: part.groupby(keys)["sentence"].nunique().reindex(pairs, fill_value=0)
+                for name, part in parts.items()
+            }
+        )
+        held_out, scored = span_of(counts.sum(axis=1)), span_of(counts.pop("Scored"))
+        reasons = [f"{span_of(counts[reason])} ({reason})" for reason in counts]
+        rows.append(
+            {"Group": label, "Held out": held_out, "Scored": scored}
+            | {
+                "Left out": span_of(counts.sum(axis=1).astype(int)),
+                "Why": "; ".join(reasons) or None,
+            }
+        )
+        if reasons:
+            notes.append(
+                f"Of the {held_out} sentences that a split holds out for the {label} test, it "
+                f"scores {scored} and leaves out {listed(reasons)}."
+            )
+    return Table(rows, 1, notes=notes or ["Every held-out sentence is scored."])
 
 
 def learning(results: Results) -> Table:
@@ -59,31 +111,34 @@ def learning(results: Results) -> Table:
     sentences = results.table("sentences")
     weights = sentences[["sentence"]].assign(weight=frequencies(sentences))
     scores = results.scores("train").merge(weights, on="sentence")
-    columns = ["described", *(column for column in _TRUTH_VALUES if column in scores)]
+    columns = [column for column in ("mcc", "described", *_TRUTH_VALUES) if column in scores]
     models = scores.groupby([*MODEL, "space"], sort=False)[[*columns, "weight"]].apply(
         lambda model: pd.Series(np.average(model[columns], 0, model["weight"]), columns)
     )
-    keys = ["architecture", "objective", "split"]
-    paper = paper_score(results.study.references)
-    others = models.groupby(keys).mean()
-    rows = [
-        {
-            "Network": results.network_name(*key),
-            "Score": row.mean,
-            "Lower": row.lower,
-            "Upper": row.upper,
+    keys = [*_NETWORK, "split"]
+    means = {c: over_seeds(models.reset_index(), keys, c).set_index(keys) for c in columns}
+    published = paper_score(results.study.references) if results.paper.networks else None
+    rows, notes = [], []
+    for key, described in means["described"].iterrows():
+        own = {column: means[column].loc[key] for column in columns}
+        paper = published if key[0] in results.paper.networks else None
+        row: dict[str, Any] = {"Network": results.network_name(*key)}
+        told = f"a mean comprehension score of {described['mean']:.2f}, where 1 is perfect"
+        if "mcc" in own:
+            row |= {"mcc": own["mcc"]["mean"], "± (mcc)": own["mcc"]["upper"] - own["mcc"]["mean"]}
+            right = own["all_right"]["mean"]
+            told = f"a mean mcc of {row['mcc']:z.2f}, {right:.0%} of them all right, and {told}"
+        row |= {
+            title: own[column]["mean"] for column, title in _TRUTH_VALUES.items() if column in own
         }
-        | ({} if paper is None else {"Paper's": paper})
-        | {_TRUTH_VALUES[column]: others.loc[key, column] for column in columns[1:]}
-        for row in over_seeds(models.reset_index(), keys, "described").itertuples()
-        for key in [(row.architecture, row.objective, row.split)]
-    ]
-    notes = [
-        f"{row['Network']} understands its training sentences with a mean score of "
-        f"{row['Score']:.2f}, where 1 is perfect"
-        + ("." if paper is None else f"; the paper's is {paper:g}.")
-        for row in rows
-    ]
+        row |= {
+            "Score": described["mean"],
+            "Lower": described["lower"],
+            "Upper": described["upper"],
+        }
+        rows.append(row | ({} if published is None else {"Paper's": paper}))
+        ending = "." if paper is None else f"; the paper's is {paper:g}."
+        notes.append(f"{row['Network']} understands its training sentences with {told}{ending}")
     if "readings" in sentences and sentences["readings"].notna().any():
         notes.append(
             "An ambiguous sentence is taught as the mean of its readings, but its truth values are "
@@ -104,8 +159,6 @@ def truth_values(results: Results) -> Table:
     """Tabulate how often the outputs for held-out sentences have the right truth values."""
     scores = results.scores()
     keys = ["group", "architecture", "objective"]
-    if not _TRUTH_VALUES.keys() <= set(scores):
-        return Table([], 2, notes=["The vectors are not binary."])
     parts = {
         title: over_seeds(scores, keys, c).set_index(keys) for c, title in _TRUTH_VALUES.items()
     }

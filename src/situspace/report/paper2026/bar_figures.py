@@ -1,4 +1,7 @@
-"""Figures 1, 2 and 10 to 19 show the described and the competing scores as bars."""
+"""Figures 1, 2 and 10 to 19 show scores as bars.
+
+In a fuzzy space, these are the two parts of the advantage, as in the paper.
+"""
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -7,12 +10,19 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from situspace.report.results import MODEL, Results, modifier_order
+from situspace.report.scores import ADVANTAGE
 from situspace.report.style import colour, legend, panels, styled
 
-_RESPONSES = ("described", "competing")
 _CLUSTER = 0.84
 _STRIPES = "/////"
 Series = tuple[pd.DataFrame, str, str]  # rows, colour, hatching
+
+
+def _responses(results: Results) -> dict[str, str]:
+    """Return the columns to plot, each with its name."""
+    if results.headline == ADVANTAGE:
+        return {column: f"{column} score" for column in ("described", "competing")}
+    return {score.column: score.name for score in results.shown}
 
 
 def _look(shade: str, hatched: str) -> dict:
@@ -31,13 +41,14 @@ def _bars(
     """Draw a cluster for each value of the column, with a bar and a ceiling for each series."""
     width = _CLUSTER / len(series)
     for place, (rows, shade, hatched) in enumerate(series):
-        models = rows.groupby([column, *MODEL])[[response, f"ceiling_{response}"]].mean()
+        rows = rows.assign(perfect=rows.get(f"ceiling_{response}", 1.0))
+        models = rows.groupby([column, *MODEL])[[response, "perfect"]].mean()
         for tick, value in enumerate(ticks):
             if value not in models.index:
                 continue
             x = tick - _CLUSTER / 2 + (place + 0.5) * width
             means = models.loc[value][response]
-            ceilings = models.loc[value][f"ceiling_{response}"]
+            ceilings = models.loc[value]["perfect"]
             axes.bar(x, means.mean(), 0.9 * width, **_look(shade, hatched))
             if len(means) > 1:
                 axes.errorbar(x, means.mean(), means.sem(), color="#333", lw=1)
@@ -74,11 +85,14 @@ def _entity_series(results: Results, architecture: str, **wanted: str) -> list[S
 def by_group(results: Results, architectures: list[str]) -> Figure:
     """Plot the networks' held-out scores in each test group."""
     settings = results.settings
-    figure, grid = panels(1, 2, (5.6, 3.6))
+    responses = _responses(results)
+    figure, grid = panels(1, len(responses), (5.6, 3.6))
     series = [one for name in architectures for one in _entity_series(results, name)]
-    for axes, response in zip(grid[0], _RESPONSES, strict=True):
+    for axes, (response, name) in zip(grid[0], responses.items(), strict=True):
         _bars(axes, series, "group", results.groups, response)
-        axes.set(title=f"{response.title()} events", ylabel="comprehension score")
+        axes.set_ylabel(name)
+        if results.headline == ADVANTAGE:
+            axes.set(title=f"{response.title()} events", ylabel="comprehension score")
     names = [Patch(color=colour(settings, a), label=settings.label(a)) for a in architectures]
     legend(figure, names + _entity_key(results))
     return figure
@@ -88,16 +102,17 @@ def by_group(results: Results, architectures: list[str]) -> Figure:
 def by_modifier(results: Results, architectures: list[str]) -> Figure:
     """Plot the held-out scores by modifier, with a panel for each network and test group."""
     figure, grid = panels(len(architectures), len(results.groups), (3, 2.5), sharey=True)
+    fuzzy = results.headline == ADVANTAGE  # and only then do two scores point opposite ways
     for row, architecture in zip(grid, architectures, strict=True):
         for axes, (group, label) in zip(row, results.groups.items(), strict=True):
             modifiers = modifier_order(results.scores(group=group)["modifiers"])
             ticks = {name: name.replace("+", "\n+") for name in modifiers}
             series = _entity_series(results, architecture, group=group)
-            for response in _RESPONSES:
+            for response in _responses(results) if fuzzy else [results.headline.column]:
                 _bars(axes, series, "modifiers", ticks, response)
             axes.set_title(f"{results.settings.label(architecture)}: {label}")
             axes.tick_params(axis="x", labelsize=8.5)
-        row[0].set_ylabel("competing | described")
+        row[0].set_ylabel("competing | described" if fuzzy else results.headline.name)
     legend(figure, _entity_key(results))
     return figure
 
@@ -105,7 +120,8 @@ def by_modifier(results: Results, architectures: list[str]) -> Figure:
 @styled
 def gap(results: Results, architecture: str) -> Figure:
     """Plot one network's scores on training sentences beside those on held-out sentences."""
-    figure, grid = panels(len(results.conditions), 2, (4.4, 2.6), sharey="col")
+    responses = _responses(results)
+    figure, grid = panels(len(results.conditions), len(responses), (4.4, 2.6), sharey="col")
     shade = colour(results.settings, architecture)
     for row, condition in zip(grid, results.conditions, strict=True):
         series = [
@@ -116,9 +132,9 @@ def gap(results: Results, architecture: str) -> Figure:
             )
             for phase in ("train", "test")
         ]
-        for axes, response in zip(row, _RESPONSES, strict=True):
+        for axes, (response, name) in zip(row, responses.items(), strict=True):
             _bars(axes, series, "group", results.groups, response)
             title = f"{results.settings.label(architecture)} {results.phrase(condition)}"
-            axes.set(title=title, ylabel=f"{response} score")
+            axes.set(title=title, ylabel=name)
     legend(figure, _key({"training sentences": "", "held-out sentences": _STRIPES}, shade))
     return figure

@@ -16,6 +16,7 @@ from situspace.report.paper2026 import (
 )
 from situspace.report.report_item import ReportItem
 from situspace.report.requirements import PAPER_ARCHITECTURES, Requirements, unless
+from situspace.report.wording import listed
 
 _BY_OBSERVATION = "Every scored sentence of every model counts once."
 _BY_MODEL = "Scores are averaged within each model first, and then over the models."
@@ -35,8 +36,12 @@ _STANDARD_ERRORS = "Whiskers show one standard error of the models' means."
 
 def tables(needs: Requirements) -> Iterator[ReportItem]:
     """Yield the paper's tables in their order, each followed by its variants."""
-    for section in (_main_tables, _setup_tables, _appendix_tables, _statistics_tables):
+    for section in (_main_tables, _setup_tables, _appendix_tables):
         yield from section(needs)
+    statistics = needs.settings.statistics
+    as_in_paper = statistics.method == "paper" and statistics.selection
+    as_in_paper &= needs.pools_as_the_paper(needs.settings.architectures, PAPER_ARCHITECTURES)
+    yield from (replace(item, as_in_paper=as_in_paper) for item in _statistics_tables(needs))
     yield ReportItem(
         "table_comparison",
         "Cell means beside the paper's",
@@ -51,26 +56,31 @@ def tables(needs: Requirements) -> Iterator[ReportItem]:
 
 def _main_tables(needs: Requirements) -> Iterator[ReportItem]:
     of_scores = partial(ReportItem, inputs=needs.tables("scores"))
+    score, response = needs.headline.name, needs.headline.column
+    shortfall = _SHORTFALL + " Only sentences that have a competitor have one." * (not needs.fuzzy)
     by_group = partial(score_tables.by_group, architectures=needs.main_networks)
     by_modifier = partial(score_tables.by_modifier, architectures=needs.main_networks)
-    yield of_scores("table_01", "Held-out advantage", _BY_OBSERVATION, by_group)
+    yield of_scores(
+        "table_01", f"Held-out {score}", _BY_OBSERVATION, partial(by_group, response=response)
+    )
     yield of_scores(
         "table_01_shortfall",
         "Held-out shortfall from the perfect interpreter",
-        f"{_SHORTFALL} {_BY_OBSERVATION}",
+        f"{shortfall} {_BY_OBSERVATION}",
         partial(by_group, response="shortfall"),
     )
     yield of_scores(
         "table_02",
-        "Held-out advantage by modifier",
+        f"Held-out {score} by modifier",
         f"{_MODIFIERS} {_BY_MODEL}",
-        partial(by_modifier, response="advantage"),
+        partial(by_modifier, response=response),
+        as_in_paper=needs.pools_as_the_paper(needs.main_networks, PAPER_ARCHITECTURES[:5]),
         general_name="table_modifiers",
     )
     yield of_scores(
         "table_02_shortfall",
         "Held-out shortfall by modifier",
-        f"{_SHORTFALL} {_BY_MODEL}",
+        f"{shortfall} {_BY_MODEL}",
         partial(by_modifier, response="shortfall"),
     )
 
@@ -149,17 +159,17 @@ def _appendix_tables(needs: Requirements) -> Iterator[ReportItem]:
     of_scores = partial(ReportItem, inputs=needs.tables("scores"))
     half = -(-len(needs.groups) // 2)
     by_modifier = score_tables.by_architecture_and_modifier
-    main = needs.main_networks
+    main, score = needs.main_networks, needs.headline.name
     every = needs.settings.architectures
     yield of_scores(
         "table_11",
-        "Held-out advantage by modifier, first groups",
+        f"Held-out {score} by modifier, first groups",
         _BY_OBSERVATION,
         partial(by_modifier, architectures=main, groups=needs.groups[:half], by_model=False),
     )
     yield of_scores(
         "table_12",
-        "Held-out advantage by modifier, other groups",
+        f"Held-out {score} by modifier, other groups",
         _BY_MODEL,
         partial(by_modifier, architectures=every, groups=needs.groups[half:], by_model=True),
         lacking=unless(needs.groups[half:], "the world has one test group, which Table 11 shows"),
@@ -184,15 +194,17 @@ def _appendix_tables(needs: Requirements) -> Iterator[ReportItem]:
         )
     yield of_scores(
         "table_16",
-        "Held-out advantage, by model",
+        f"Held-out {score}, by model",
         _BY_MODEL,
-        partial(score_tables.by_group, architectures=main, by_model=True),
+        partial(
+            score_tables.by_group, architectures=main, response=needs.headline.column, by_model=True
+        ),
     )
     for name, kind, phase in (("table_17", "held-out", "test"), ("table_18", "training", "train")):
         yield of_scores(
             name,
-            f"Advantage on {kind} sentences",
-            "The advantage is averaged once over sentences and once over models, for networks "
+            f"{needs.headline.title} on {kind} sentences",
+            f"The {score} is averaged once over sentences and once over models, for networks "
             "without and with entities. Δ is the difference between those two kinds of network, "
             "and SE is the standard error over models.",
             partial(score_tables.descriptives, phase=phase),
@@ -200,11 +212,12 @@ def _appendix_tables(needs: Requirements) -> Iterator[ReportItem]:
 
 
 def _statistics_tables(needs: Requirements) -> Iterator[ReportItem]:
+    score = needs.headline.name
     held_out = needs.fits("test")
     both = needs.fits("test", "train")
     yield ReportItem(
         "table_19",
-        "Significant effects on the advantage",
+        f"Significant effects on the {score}",
         _TYPE_III,
         statistics_tables.anova,
         both,
@@ -216,10 +229,11 @@ def _statistics_tables(needs: Requirements) -> Iterator[ReportItem]:
         _TYPE_III,
         partial(statistics_tables.anova, response="shortfall"),
         needs.fits("test", "train", response="shortfall"),
+        needs.no_fuzzy_space,
     )
     yield ReportItem(
         "table_20",
-        "Wins and losses between architectures",
+        f"Wins and losses between architectures, by {score}",
         "Each cell counts the other architectures that this one beats significantly, and then "
         "those that significantly beat it. The pairwise contrasts are adjusted by Tukey's method.",
         statistics_tables.dominance,
@@ -229,7 +243,7 @@ def _statistics_tables(needs: Requirements) -> Iterator[ReportItem]:
     )
     yield ReportItem(
         "table_21",
-        "Contrasts within a family",
+        f"Contrasts in {score} within a family",
         "These are the significant contrasts between two recurrent networks, and between two "
         "networks that are not recurrent. They are adjusted by Tukey's method.",
         statistics_tables.within_family,
@@ -238,7 +252,7 @@ def _statistics_tables(needs: Requirements) -> Iterator[ReportItem]:
     )
     yield ReportItem(
         "table_22",
-        "Contrasts on the last test group",
+        f"Contrasts in {score} on the last test group",
         "These are the contrasts on held-out sentences that involve a recurrent network, without "
         "and with entities. They are adjusted by Tukey's method.",
         statistics_tables.by_condition,
@@ -248,7 +262,7 @@ def _statistics_tables(needs: Requirements) -> Iterator[ReportItem]:
     yield ReportItem(
         "table_23",
         "Main effect of entities",
-        "Each row tests whether teaching entities changes the advantage on held-out sentences. "
+        f"Each row tests whether teaching entities changes the {score} on held-out sentences. "
         "Every test is shown, whether or not it is significant.",
         statistics_tables.entity_tests,
         held_out,
@@ -257,7 +271,7 @@ def _statistics_tables(needs: Requirements) -> Iterator[ReportItem]:
     yield ReportItem(
         "table_24",
         "Entity effects by architecture",
-        "Each value is the advantage with entities minus the advantage without them. Only "
+        f"Each value is the {score} with entities minus the {score} without them. Only "
         "significant effects are shown, after a multivariate t (mvt) adjustment for multiple "
         "comparisons. If a mixed model has no interaction between architecture and entities, all "
         "architectures share one pooled effect.",
@@ -268,7 +282,7 @@ def _statistics_tables(needs: Requirements) -> Iterator[ReportItem]:
     )
     yield ReportItem(
         "table_gap",
-        "Significant effects in the generalisation-gap models",
+        f"Significant effects on the {score} in the generalisation-gap models",
         _TYPE_III,
         partial(statistics_tables.anova, phases=["gap"]),
         needs.fits("gap"),
@@ -302,7 +316,8 @@ def figures(needs: Requirements) -> Iterator[ReportItem]:
     yield from _figures_by_group(needs)
     caption = (
         "Each line is a mean over models, with a band of one standard error. The curve of a test "
-        "group covers all its held-out sentences."
+        "group covers all its held-out sentences. The described score says how far a network comes "
+        "to believe what a sentence says."
     )
     curves = partial(training_figures.trajectories, architecture="")
     yield from _for_each_network(
@@ -330,8 +345,8 @@ def figures(needs: Requirements) -> Iterator[ReportItem]:
             needs.no_fixed_groups,
         )
     for number, kind, phase in ((22, "held-out", "test"), (23, "training", "train")):
-        maker = partial(overview_figures.advantages, phase=phase)
-        title = f"Advantage on {kind} sentences"
+        maker = partial(overview_figures.distributions, phase=phase)
+        title = f"{needs.headline.title} on {kind} sentences"
         yield ReportItem(f"figure_{number}", title, _BY_OBSERVATION, maker, scores)
     yield ReportItem(
         "figure_24",
@@ -343,8 +358,8 @@ def figures(needs: Requirements) -> Iterator[ReportItem]:
     )
     yield ReportItem(
         "figure_25",
-        "Best epochs",
-        "The bars count the models by their best epoch, which is the one whose weights they keep.",
+        "Chosen epochs",
+        "The bars count the models by the epoch whose weights they keep.",
         training_figures.best_epochs,
         histories,
         lacking=needs.no_training,
@@ -352,13 +367,20 @@ def figures(needs: Requirements) -> Iterator[ReportItem]:
 
 
 def _figures_by_group(needs: Requirements) -> Iterator[ReportItem]:
+    title = f"Held-out {listed(score.name for score in needs.shown)}"
+    caption = f"{_STANDARD_ERRORS} Black lines mark the perfect interpreter."
+    if needs.fuzzy:
+        title = "Described and competing scores"
+        caption = (
+            f"{_DESCRIBED} The bars show these scores on held-out sentences. {caption} It falls "
+            "short of ±1, because the vectors have values between 0 and 1."
+        )
+
     def figure(name: str, ending: str, networks: list[str], lacking: str) -> ReportItem:
         return ReportItem(
             name,
-            f"Described and competing scores{ending}",
-            f"{_DESCRIBED} The bars show these scores on held-out sentences. {_STANDARD_ERRORS} "
-            "Black lines mark the perfect interpreter, which falls short of ±1 where the vectors "
-            "have values between 0 and 1.",
+            title + ending,
+            caption,
             partial(bar_figures.by_group, architectures=networks),
             needs.tables("scores"),
             lacking,
@@ -369,6 +391,12 @@ def _figures_by_group(needs: Requirements) -> Iterator[ReportItem]:
 
 
 def _figures_by_modifier(needs: Requirements) -> Iterator[ReportItem]:
+    bars = f"The bars show the {needs.headline.name} on held-out sentences."
+    if needs.fuzzy:
+        bars = (
+            "The bars show scores on held-out sentences. Described scores point up, and competing "
+            "scores point down."
+        )
     others = [name for name in needs.main_networks if name != "gru"]
     for name, ending, networks, lacking in (
         ("figure_10", "", others, unless(others, "Figure 11 shows the study's only main network")),
@@ -378,8 +406,7 @@ def _figures_by_modifier(needs: Requirements) -> Iterator[ReportItem]:
         yield ReportItem(
             name,
             f"Scores by modifier{ending}",
-            "The bars show scores on held-out sentences. Described scores point up, and competing "
-            f"scores point down. {_STANDARD_ERRORS}",
+            f"{bars} {_STANDARD_ERRORS}",
             partial(bar_figures.by_modifier, architectures=networks),
             needs.tables("scores"),
             lacking,

@@ -21,7 +21,7 @@ def competitors(results: Results, by_phase: bool) -> Figure:
     shades = {"train": "#444", "test": "#aaa"} if by_phase else {"all": "#666"}
     for row, split in zip(grid, splits, strict=True):
         counts = results.competitor_counts(split)
-        bins = np.arange(0.5, counts["count"].max() + 1)
+        bins = np.arange(0.5 if counts["count"].all() else -0.5, counts["count"].max() + 1)
         for axes, (group, label) in zip(row, results.groups.items(), strict=True):
             in_group = select(counts, group=group)
             parts = [select(in_group, phase=phase) for phase in shades] if by_phase else [in_group]
@@ -42,10 +42,10 @@ def competitors(results: Results, by_phase: bool) -> Figure:
 
 
 @styled
-def advantages(results: Results, phase: str) -> Figure:
-    """Plot histograms of each network's advantage in one phase, by objective and group."""
-    settings = results.settings
-    bins = np.linspace(-2, 2, 41)
+def distributions(results: Results, phase: str) -> Figure:
+    """Plot histograms of each network's headline in one phase, by objective and group."""
+    settings, score = results.settings, results.headline
+    bins = np.linspace(score.lowest, score.highest, 41)
     figure, grid = panels(
         len(results.conditions), len(results.groups), (3, 2.5), sharex=True, sharey="col"
     )
@@ -54,13 +54,17 @@ def advantages(results: Results, phase: str) -> Figure:
             for name in settings.architectures:
                 scores = results.scores(phase, group=group, objective=condition, architecture=name)
                 axes.hist(
-                    scores["advantage"], bins, histtype="step", color=colour(settings, name), lw=1.3
+                    scores[score.column],
+                    bins,
+                    histtype="step",
+                    color=colour(settings, name),
+                    lw=1.3,
                 )
             axes.set_title(f"{label}, {results.phrase(condition)}")
         row[0].set_ylabel("observations")
-    lowest = results.scores(phase)["advantage"].to_numpy().min(initial=0)
+    lowest = results.scores(phase)[score.column].to_numpy().min(initial=0)
     for axes in grid[-1]:
-        axes.set(xlabel="advantage", xlim=(lowest - 0.1, 2.05))
+        axes.set(xlabel=score.name, xlim=(lowest - 0.1, score.highest + 0.05))
     legend(figure, _network_key(results, settings.architectures))
     return figure
 

@@ -25,7 +25,7 @@ def size_note(results: Results) -> list[str]:
 
 
 def by_group(
-    results: Results, architectures: list[str], response: str = "advantage", by_model: bool = False
+    results: Results, architectures: list[str], response: str, by_model: bool = False
 ) -> Table:
     """Tabulate the held-out mean of each network and objective in each test group."""
     rows = [
@@ -58,8 +58,8 @@ def by_modifier(results: Results, architectures: list[str], response: str) -> Ta
 def by_architecture_and_modifier(
     results: Results, architectures: list[str], groups: list[str], by_model: bool
 ) -> Table:
-    """Tabulate the held-out advantage of each network and objective by group and modifier."""
-    rows = []
+    """Tabulate the headline score of each network and objective by group and modifier."""
+    rows, response = [], results.headline.column
     for row, scores in _cells(results, architectures):
         for group in groups:
             in_group = select(scores, group=group)
@@ -69,26 +69,24 @@ def by_architecture_and_modifier(
             if by_model:
                 parts["all"] = in_group
             for name, part in parts.items():
-                row[f"{results.groups[group]}: {name}"] = mean_of(part, "advantage", by_model)
+                row[f"{results.groups[group]}: {name}"] = mean_of(part, response, by_model)
         rows.append(row)
     return Table(rows, keys=2)
 
 
 def descriptives(results: Results, phase: str) -> Table:
-    """Tabulate one phase's advantage over sentences and over models, with standard errors."""
-    rows = []
+    """Tabulate one phase's headline over sentences and over models, with standard errors."""
+    rows, response = [], results.headline.column
     for group, label in results.groups.items():
         for architecture in results.settings.architectures:
             scores = results.scores(phase, group=group, architecture=architecture)
             sides = {text: select(scores, objective=c) for c, text in results.conditions.items()}
             row: dict = {"Group": label, "Architecture": results.settings.label(architecture)}
             for level in ("Sentences", "Models"):
-                means = {c: mean_of(s, "advantage", level == "Models") for c, s in sides.items()}
+                means = {c: mean_of(s, response, level == "Models") for c, s in sides.items()}
                 if results.compares_entities:
                     means["Δ"] = means["with"] - means["without"]
                 row |= {f"{level} {condition}": mean for condition, mean in means.items()}
-            errors = {
-                f"SE {c}": s.groupby(MODEL)["advantage"].mean().sem() for c, s in sides.items()
-            }
+            errors = {f"SE {c}": s.groupby(MODEL)[response].mean().sem() for c, s in sides.items()}
             rows.append(row | errors)
     return Table(rows, 2, {"Sentences Δ": "+.3f", "Models Δ": "+.3f"}, ".3f")
