@@ -7,6 +7,7 @@ from typing import Any
 from situspace.analysis.claims import FAILS, HOLDS, NO_VERDICT, UNDECIDED
 from situspace.report.scores import IN_PLACE_OF_MCC, SHOWN
 from situspace.report.wording import NO_VERDICT_NOTE, counted, listed, size_of
+from situspace.study.claims import has_fuzzy_space
 from situspace.study.definition import StudyDefinition
 from situspace.study.paper_method import PaperMethod
 
@@ -209,12 +210,12 @@ def _costs(study: StudyDefinition) -> Iterator[str]:
             "2026 paper's world, it adds about 0.02 at most to a sentence's score. In a small "
             "world, it added 0.11 for RoPE and 0.01 for the GRU."
         )
-    if study.headline == "advantage":
+    if has_fuzzy_space(study):
         yield (
             "The space is fuzzy, so a sentence's vector only approximates its truth conditions. It "
-            "can lose a rare fact, and leave a negated one possible. In the 2026 paper's world, 951 "
-            "of 2,336 conjunctive sentences state a fact to which their vector gives a probability "
-            "below 0.5."
+            "can lose a rare fact, and leave a negated one possible. In the 2026 paper's world, "
+            "951 of 2,336 conjunctive sentences state a fact to which their vector gives a "
+            "probability below 0.5."
         )
     if settings.seeds > 1 and len(settings.used_spaces) == 1:
         yield (

@@ -33,9 +33,9 @@ _SCORED = {
     "advantage": "Those that had a competitor, an atom that they ruled out, were scored by their "
     "advantage (Brasoveanu & Dotlačil, 2026): the comprehension score of a sentence's meaning, "
     "minus the mean score of its competitors.",
-    "mcc": "Outputs above 0.5 counted as true. Each sentence was scored by the Matthews correlation "
-    "(mcc) between these truth values and the right ones over the units, and by whether all of "
-    "them were right. Sentences that were true in every unit or in none were left out.",
+    "mcc": "Outputs above 0.5 counted as true. Each sentence was scored by the Matthews "
+    "correlation (mcc) between these truth values and the right ones over the units, and by "
+    "whether all of them were right. Sentences true in every unit or in none were left out.",
     "all_right": "Outputs above 0.5 counted as true, and a sentence was all right if its output "
     "had the right truth value in every unit. The share of such sentences stood in for the "
     "Matthews correlation, which the archived results lacked, and covered only the sentences that "

@@ -28,6 +28,13 @@ ITEM_CLAIMS = "item claims"  # among the study's references
 _NAME_KEYS = r".*\.(experiment|condition|item|word|probe|architecture|group|modifiers|people)"
 
 
+def has_fuzzy_space(study: StudyDefinition) -> bool:
+    """Tell whether truth is a matter of degree. The oldest archives lead with advantage anyway."""
+    space = study.settings.space
+    may_be_fuzzy = space.kind == "competitive" or space.source or study.settings.release
+    return study.headline == "advantage" and bool(may_be_fuzzy)
+
+
 def claims_of(study: StudyDefinition, groups: Mapping[str, str]) -> dict[str, Claim]:
     """Return the claims that are about this study, each with the response that it has here."""
     settings = study.settings
@@ -41,7 +48,7 @@ def claims_of(study: StudyDefinition, groups: Mapping[str, str]) -> dict[str, Cl
     general = general_claims(groups, recurrent, study.headline)
     if not (file := study.references.get("claims.yaml")):
         return general
-    kind = "competitive" if study.headline == "advantage" else "situations"
+    kind = "competitive" if has_fuzzy_space(study) else "situations"
     claims = {
         text: claim.in_study(study.headline)
         for text, claim in parse_yaml(*file, _NAME_KEYS).validate(Claims).root.items()

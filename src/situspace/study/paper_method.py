@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from situspace.io.digests import digest
-from situspace.io.documents import MapOf, Schema, parse_yaml
+from situspace.io.documents import MapOf, Schema, parse_scalar, parse_yaml
 from situspace.networks.spec import Structure
 from situspace.study.definition import StudyDefinition
 from situspace.world.files import WorldFiles
@@ -41,7 +41,7 @@ def _differing(stated: Mapping[str, Any], ours: Mapping[str, Any]) -> Iterator[s
     for key, value in stated.items():
         if isinstance(value, dict) and isinstance(ours.get(key), dict):
             yield from (f"{key}.{inner}" for inner in _differing(value, ours[key]))
-        elif key not in ours or ours[key] != value:
+        elif key not in ours or ours[key] != parse_scalar(value):
             yield key
 
 

@@ -1,7 +1,7 @@
 # The method of Venhuizen, Hendriks, Crocker & Brouwer (2022), as this project rebuilds it.
 # Its values stand only beside a network that agrees with every key here. `world` is a digest of the
 # world's files, without their comments.
-world: "0"
+world: "5a247816a81dfa19"
 settings:
   space: {kind: situations, units: 150}
   splits: [0]

@@ -1,7 +1,7 @@
 # The method of Brouwer, Delogu, Venhuizen & Crocker (2021), as this project rebuilds it.
 # Its values stand only beside a network that agrees with every key here. `world` is a digest of the
 # world's files, without their comments.
-world: "0"
+world: "edda813b62589f2a"
 settings:
   space: {kind: situations, units: 350}
   splits: [0]

@@ -1,6 +1,6 @@
 # The method of Brasoveanu & Dotlačil (2026). Its values stand only beside a network that agrees with
 # every key here. `world` is a digest of the world's three files, without their comments.
-world: "0"
+world: "8aaa896ccd9c2a79"
 settings:
   sampling: {source: null}
   space: {kind: competitive, units: 150, samples: 25000, epochs: 30, source: null}

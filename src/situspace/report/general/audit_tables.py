@@ -6,8 +6,6 @@ They show the baselines and the ceiling, leakage, variation between spaces, and 
 from itertools import product
 from typing import Any
 
-import pandas as pd
-
 from situspace.analysis.leakage import STATUSES
 from situspace.analysis.summaries import over_seeds
 from situspace.report.results import MODEL, Results, modifier_order, select
@@ -99,7 +97,8 @@ def tests(results: Results) -> Table:
             }
         )
         counts.append(f"{label} {span_of(targets)}")
-        scored = f"a bag of words, which cannot see it, has a mean {headline.name} of {bag_of_words:z.2f}"
+        mean = f"a mean {headline.name} of {bag_of_words:z.2f}"
+        scored = f"a bag of words, which cannot see it, has {mean}"
         if ceiling > 0 and bag_of_words >= SOLVED * ceiling:
             notes.append(
                 f"The {label} test does not need word order: {scored}, and a perfect interpreter "

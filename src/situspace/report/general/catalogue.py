@@ -184,9 +184,9 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
     yield ReportItem(
         "table_advantage",
         "Held-out advantage, where it is defined",
-        f"This is the score of Brasoveanu & Dotlačil (2026). {ADVANTAGE.meaning} It is defined only "
-        "for a sentence that has a competitor, an atom that it rules out. An output that is true "
-        "in only one of the sentence's situations also gets a perfect score.",
+        f"This is the score of Brasoveanu & Dotlačil (2026). {ADVANTAGE.meaning} It is defined "
+        "only for a sentence that has a competitor, an atom that it rules out. An output that is "
+        "true in only one of the sentence's situations also gets a perfect score.",
         summary_tables.advantage,
         scores,
         unless(not needs.fuzzy, "table_summary has the advantage in a fuzzy space"),

@@ -91,13 +91,9 @@ def left_out(results: Results) -> Table:
         )
         held_out, scored = span_of(counts.sum(axis=1)), span_of(counts.pop("Scored"))
         reasons = [f"{span_of(counts[reason])} ({reason})" for reason in counts]
-        rows.append(
-            {"Group": label, "Held out": held_out, "Scored": scored}
-            | {
-                "Left out": span_of(counts.sum(axis=1).astype(int)),
-                "Why": "; ".join(reasons) or None,
-            }
-        )
+        row: dict[str, Any] = {"Group": label, "Held out": held_out, "Scored": scored}
+        row["Left out"] = span_of(counts.sum(axis=1).astype(int))
+        rows.append(row | {"Why": "; ".join(reasons) or None})
         if reasons:
             notes.append(
                 f"Of the {held_out} sentences that a split holds out for the {label} test, it "
