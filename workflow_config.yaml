@@ -10,7 +10,10 @@ question: null # what the study asks, for the top of its report
 world: frank2009 # a name under data/worlds/, or a path
 seed: 0 # all random choices are derived from this number
 
-sampling: # how situations are drawn from the world, by Markov chain Monte Carlo
+sampling: # how situations are drawn from the world
+  # With the method auto, a world whose situations can be listed is drawn from their exact
+  # probabilities. Any other is sampled by Markov chains, and the run stops if they have not mixed.
+  exact: true
   chains: 20 # independent runs of the sampler
   steps: 60000 # the length of each chain
   burn_in: 10000 # steps to discard at the start of each chain

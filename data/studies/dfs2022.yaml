@@ -4,7 +4,7 @@ question: >- # heads the report
   and which belong to the one space and network of that paper?
 world: dfs2022 # a folder under data/worlds/
 items: data/worlds/dfs2022/items.csv # the sentences to measure word by word
-sampling: {chains: 8} # independent runs of the sampler of situations
+sampling: {exact: false, chains: 8} # draw situations by eight Markov chains
 # A vector has a truth value for each of 150 real situations, which are chosen so that they add no
 # false entailments between atoms.
 space: {kind: situations, witnesses: atoms, units: 150}

@@ -3,6 +3,7 @@
 # The question heads the report.
 question: Does the ranking of the networks survive tests that nobody chose, and does pretraining help?
 seed: 2027 # so that no space repeats one of `exact`
+sampling: {exact: false} # draw situations by Markov chains, as `exact` does
 space: {kind: situations, units: 150} # a vector has a truth value for each of 150 real situations
 seeds: 20 # models for each network
 spaces: 20 # each seed gets its own choice of situations

@@ -20,7 +20,7 @@ human:
     Delogu, Brouwer & Crocker (2019) for the EEG, and Brouwer et al. (2021) for the reading times.
     The two estimates are differences from the baseline, by a regression that separates the N400
     from the P600, and were read off the 2021 paper's Figure 6. A larger N400 is more negative.
-sampling: {chains: 8} # independent runs of the sampler of situations
+sampling: {exact: false, chains: 8} # draw situations by eight Markov chains
 # A vector has a truth value for each of 350 situations, and every sentence is true in some.
 space: {kind: situations, witnesses: sentences, units: 350}
 spaces: 20 # each seed gets its own choice of situations

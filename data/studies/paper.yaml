@@ -1,6 +1,7 @@
 # This is the study of Brasoveanu & Dotlačil (2026), with its 140 models. It runs when a command names
 # no study and no world. Another study takes its method with `extends: paper`, and its report then
 # says what these choices cost.
+sampling: {exact: false} # draw situations by Markov chains
 space: {kind: competitive, units: 150} # each unit blends situations, so truth is a matter of degree
 spaces: 1 # all seeds share one space
 training:
