@@ -37,7 +37,7 @@ from situspace.versions import VERSIONS
 from situspace.world.files import read_world_files
 from situspace.world.fitting import fitted_world
 from situspace.world.pool import enumerate_pool, exact_distribution
-from situspace.world.sampling import draw_samples
+from situspace.world.sampling import UnmixedError, draw_samples
 from situspace.world.sampling_settings import Sampling
 
 RECORD = Path(__file__).with_suffix(".json")
@@ -81,7 +81,13 @@ def world():
 
 def sampling():
     chains = partial(Sampling, chains=2, steps=300, burn_in=50, thin=2, fixed_atoms=[0, 5])
-    return lines(*(draw_samples(world(), chains(method=m), 0).samples for m in ("pool", "blocks")))
+    tables = []
+    for method in ("pool", "blocks"):
+        try:
+            draw_samples(world(), chains(method=method), 0)
+        except UnmixedError as error:  # such short chains never mix
+            tables.append(error.samples.samples)
+    return lines(*tables)
 
 
 def spaces(kind):

@@ -22,7 +22,7 @@ def test_results_and_version_change_together(name):
     ("study", "first", "last"),
     [
         ("data/studies/paper.yaml", "1c8f23db2c4f03a7", "0d41006ac245efa3"),
-        ("data/studies/template.yaml", "155f49b1edbffded", "04136f94406970b9"),
+        ("data/studies/template.yaml", "7127dcab26486312", "be8764656a01d327"),
         ("data/studies/exact.yaml", "3f4691b9669f8006", "71f80705169f82b3"),
         ("data/studies/dss2019.yaml", "e78cd690680cf96e", "fe98e571e9947e27"),
     ],
@@ -32,3 +32,10 @@ def test_stored_models_keep_their_identities(study, first, last, monkeypatch):
     monkeypatch.chdir(ROOT)
     trials = open_study(study).trials
     assert (trials[0].identity, trials[-1].identity) == (first, last)
+
+
+def test_extending_the_paper_gives_the_identities_of_the_earlier_defaults(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    study = open_study("data/studies/template.yaml", extends="paper", sampling={"chains": 4})
+    identities = study.trials[0].identity, study.trials[-1].identity
+    assert identities == ("155f49b1edbffded", "04136f94406970b9")

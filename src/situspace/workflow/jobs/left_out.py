@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from situspace.errors import SituspaceError
 from situspace.experiment.evaluation import LOST, SATURATED, Evaluation
 from situspace.io.files import read_table
 from situspace.language.competitors import NO_COMPETITOR
@@ -29,6 +30,11 @@ def run(
     parts, scored = [], 0
     for space, split in study.settings.tested_pairs:
         evaluation = Evaluation(*tables, opened[space], split)
+        if not evaluation.held_out.any():
+            reasons = "; ".join(evaluation.left_out()["reason"].unique())
+            raise SituspaceError(
+                f"split {split}: no held-out sentence can be scored in space {space} ({reasons})"
+            )
         parts.append(evaluation.left_out().assign(space=space, split=split))
         scored += evaluation.held_out.sum()
     table = pd.concat(parts)[["space", "split", "group", "sentence", "reason"]]

@@ -3,7 +3,8 @@
 import logging
 from pathlib import Path
 
-from situspace.io.files import read_table
+from situspace.errors import SituspaceError
+from situspace.io.files import read_metadata, read_table
 from situspace.space.build import build_space
 from situspace.space.design import read_distribution, statement_table, statement_warnings
 from situspace.space.fidelity import fidelity_table, table_warnings
@@ -29,6 +30,8 @@ def build(
 ) -> None:
     store = ArtifactStore(study.paths.store)
     if not store.find(stamp.identity, [space]):
+        if unmixed := read_metadata(samples).get("unmixed"):
+            raise SituspaceError(unmixed)
         world, table = build_world(study.files), read_table(sentences) if sentences else None
         design = (
             design_of(study, world, read_distribution(world, situations, samples), table)
