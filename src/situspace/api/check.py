@@ -73,7 +73,8 @@ def check_world(
 ) -> WorldCheck:
     """Build the world's corpus and test groups, count them, and list what looks wrong."""
     world = language.world
-    table, _ = select_evaluation(build_corpus(language, design, solver), language, design, solver)
+    corpus = build_corpus(language, design, solver)
+    table, _ = select_evaluation(corpus, language, design, solver, needs_competitor=False)
     usable = table[table["consistent"]]
     counts = []
     unseen = {}

@@ -7,6 +7,7 @@ an artifact store in the user's cache folder.
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,19 +27,11 @@ from situspace.world.files import WorldFiles
 from situspace.world.fitting import fitted_world
 from situspace.world.formulas import from_smtlib, to_smtlib
 from situspace.world.limits import POOL_LIMIT
-from situspace.world.model import World
 from situspace.world.pool import enumerate_pool, exact_distribution
+from situspace.world.sampling_settings import Sampling
 
-# This sampling is shorter than a study's, so that a question is answered quickly.
-_CHAINS = 8
-_KEPT_STEPS = range(2_000, 27_000, 4)
-
-
-def _draw(world: World, seed: int, whole: bool) -> np.ndarray:
-    from situspace.world.block_mcmc import block_chain  # numba is slow to import
-
-    steps = _KEPT_STEPS if whole else _KEPT_STEPS[: len(_KEPT_STEPS) // 8]
-    return np.concatenate(block_chain(world, np.random.default_rng(seed).spawn(_CHAINS), steps))
+# These chains are shorter than a study's, so that most worlds answer a question quickly.
+_SHORT_CHAINS = {"chains": 8, "steps": 27_000, "burn_in": 2_000}
 
 
 class DefaultSpace:
@@ -51,8 +44,8 @@ class DefaultSpace:
         self._store = ArtifactStore(cache_folder() / "worlds")
 
     @cached_property
-    def _settings(self) -> SpaceSettings:
-        return SpaceSettings(**parse_yaml(DEFAULTS, read_text(ROOT / DEFAULTS)).data["space"])
+    def _defaults(self) -> dict[str, Any]:
+        return parse_yaml(DEFAULTS, read_text(ROOT / DEFAULTS)).data
 
     @cached_property
     def _identity(self) -> str:
@@ -60,7 +53,8 @@ class DefaultSpace:
         packages = ("io", "world", "language", "space", "api")
         code = [path for name in packages for path in sorted((PACKAGE / name).glob("*.py"))]
         texts = [[text for _, text in layers] for layers in self._files.layers.values()]
-        return digest(texts, [file_checksum(path) for path in [*code, ROOT / DEFAULTS]])
+        checksums = [file_checksum(path) for path in [*code, ROOT / DEFAULTS]]
+        return digest(texts, self._files.edition, checksums)
 
     def _cached(self, name: str, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
         """Read the named table from the cache, or else make it and add it to the cache."""
@@ -83,17 +77,22 @@ class DefaultSpace:
     def distribution(self) -> Distribution:
         """Return situations and their probabilities, which are sampled if the world is large."""
         if self.pool is not None:
-            weights = exact_distribution(self._fitted, self.pool)
+            weights = exact_distribution(fitted_world(self._world, self.pool), self.pool)
             return Distribution(self.pool, weights, exact=True)
         samples = self._cached("samples", self._sample).to_numpy()
         return Distribution(samples, np.full(len(samples), 1 / len(samples)), exact=False)
 
-    @cached_property
-    def _fitted(self) -> World:
-        return fitted_world(self._world, self.pool, _draw)
-
     def _sample(self) -> pd.DataFrame:
-        return pd.DataFrame(_draw(self._fitted, 0, True), columns=self._world.atoms)
+        """Sample by short chains, or by those of a study if the short ones do not mix."""
+        from situspace.world.sampling import UnmixedError, draw_samples  # numba is slow to import
+
+        usual, atoms = self._defaults["sampling"], list(self._world.atoms)
+        with suppress(UnmixedError):
+            return draw_samples(self._world, Sampling(**usual | _SHORT_CHAINS), 0).samples[atoms]
+        try:
+            return draw_samples(self._world, Sampling(**usual), 0).samples[atoms]
+        except UnmixedError as error:
+            raise SituspaceError(f"{error} Then inspect that study's run.") from None
 
     @cached_property
     def _readings(self) -> pd.DataFrame:
@@ -108,31 +107,26 @@ class DefaultSpace:
 
     @property
     def forms(self) -> pd.Series:
-        """Return each sentence's first logical form, in SMT-LIB."""
+        """Return each sentence's logical form, in SMT-LIB."""
         return self._readings["formula"]
 
     @cached_property
     def unambiguous_forms(self) -> pd.Series:
         return self.forms[~self._readings["ambiguous"]]
 
-    def vectors(self, kind: str | None) -> pd.DataFrame:
-        """Return the atoms' vectors in a space of this kind.
-
-        The default kind is chosen situations if the language has negation or the world states
-        probabilities, and otherwise the paper's competitive layer.
-        """
-        negated = self.forms.str.contains("(not ", regex=False).any()
-        kind = kind or ("situations" if negated or self._world.statements else "competitive")
+    def vectors(self, kind: str) -> pd.DataFrame:
+        """Return the atoms' vectors in a space of this kind."""
         return self._cached(kind, lambda: self._build(kind))
 
     def _build(self, kind: str) -> pd.DataFrame:
         from situspace.space.competitive import train_layer
 
         rng = np.random.default_rng(0)
-        world, known, size = self._world, self.distribution, self._settings.least_units
-        samples = rng.choice(known.situations, self._settings.samples, p=known.weights)
+        world, known = self._world, self.distribution
+        settings = SpaceSettings(**self._defaults["space"])
+        samples = rng.choice(known.situations, settings.samples, p=known.weights)
         if kind == "competitive":
-            units = train_layer(samples, size, self._settings.epochs, rng)
+            units = train_layer(samples, settings.least_units, settings.epochs, rng)
         else:
             forms = list(map(from_smtlib, self.forms.unique()))
             design = design_targets(world, known)

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 log = logging.getLogger(__name__)
-KINDS = ("competitive", "situations")
+KINDS = ("situations", "competitive")  # the first is the default
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ class Microworld:
     Example:
         The other examples use this small world, in which three people do things in four rooms.
 
-        >>> world = situspace.open_world("template", space="situations")
+        >>> world = situspace.open_world("template")
         >>> len(world.atoms), len(world.sentences)
         (24, 550)
     """
@@ -168,7 +168,11 @@ class Microworld:
     @cached_property
     def _space(self) -> Space:
         given = self._given_space
-        return given if isinstance(given, Space) else Space(self._default_space.vectors(given))
+        return (
+            given
+            if isinstance(given, Space)
+            else Space(self._default_space.vectors(given or KINDS[0]))
+        )
 
     def _form(self, text: str) -> Formula:
         known = self._default_space.unambiguous_forms.get(text)
@@ -178,7 +182,7 @@ class Microworld:
         """Return the pending notes about the user's input, and where the space misleads."""
         notes = self._queries.notes
         self._queries.notes = []
-        cure = CURE if not self._space.binary else "Raise `space.units`, or set `space.witnesses`."
+        cure = "A study can raise `space.units`." if self._space.binary else CURE
         lost = [
             f"“{text}” can be true, but has no weight in any unit of the space. {cure}"
             for text, form in forms.items()
@@ -448,10 +452,9 @@ def open_world(world: str | Path = "frank2009", space: str | None = None) -> Mic
 
     Args:
         world: The name of a world under data/worlds/, or the path of its folder.
-        space: The kind of vector space, as in the setting `space.kind`. With "situations", each
-            unit is one real situation, so vectors are binary. With "competitive", each unit blends
-            many situations, so vectors are fuzzy. The default is "situations" if the language has
-            negation or the world states probabilities, and otherwise "competitive".
+        space: The kind of vector space, as in the setting `space.kind`. With "situations", the
+            default, each unit is one real situation, so vectors are binary. With "competitive",
+            each unit blends many situations, so vectors are fuzzy.
 
     Returns:
         The `Microworld`.

@@ -18,9 +18,7 @@ def open_source(world: str | None, study: str | None, space: str | None) -> Micr
         return open_run(study).world
     from situspace.study.config_merge import read_config
 
-    config = read_config([], {}).data
-    chosen = isinstance(config["space"], dict) and config["space"].get("kind") == "situations"
-    return open_world(world or str(config["world"]), space or ("situations" if chosen else None))
+    return open_world(world or str(read_config([], {})[0].data["world"]), space)
 
 
 def check_picture(plot: str | None) -> None:
@@ -33,7 +31,7 @@ def show_warnings(warnings: list[str]) -> None:
     for warning in warnings:
         print(f"Warning: {warning}")
     if any("kind: situations" in warning for warning in warnings):
-        print("Without --study, `--space situations` does the same.")
+        print("To inspect such a space, leave out --study and --space.")
 
 
 def formula(text: str, given: str | None, vector: bool, **source: str | None) -> None:

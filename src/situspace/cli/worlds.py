@@ -40,7 +40,7 @@ def check(world: str) -> None:
     if len(found.ambiguous) > _SHOWN:
         notes.append(f"Ambiguous: {len(found.ambiguous) - _SHOWN} more sentences")
     notes += [
-        f"Empty test group: {group} in split {split} has no held-out sentence with a competitor"
+        f"Empty test group: {group} in split {split} has no held-out sentence to score"
         for group, split in found.empty_groups
     ]
     notes += [

@@ -13,6 +13,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
+from itertools import count
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -26,6 +27,7 @@ Key = tuple[str | int, ...]
 Item = TypeVar("Item")
 Model = TypeVar("Model", bound=BaseModel)
 MAX_VALUES = 200_000  # stops aliases that expand without end
+MAX_CHARACTERS = 5_000_000
 _NULL_WORDS = {"null", "Null", "NULL"}
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that can decode a file is its encoding
 _EXPONENT = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)[eE][+-]?\d{1,2}")
@@ -172,6 +174,13 @@ class Document:
             cause = "this key is required"
         elif error["type"] == "value_error":
             cause = str(error["ctx"]["error"])
+        elif error["type"] == "too_long":
+            limit, length = error["ctx"]["max_length"], error["ctx"]["actual_length"]
+            cause = f"should have at most {limit:,} items, not {length or 'more'}"
+        elif error["type"] == "less_than_equal":
+            cause = (
+                f"should be less than or equal to {error['ctx']['le']:,}, not {error['input']!r}"
+            )
         elif error["type"] in ("model_type", "dict_type"):
             cause = f"should be a mapping of keys to values, not {error['input']!r}"
         else:
@@ -228,11 +237,13 @@ def parse_yaml(name: str, text: str, name_keys: str = "") -> Document:
 
 @lru_cache  # a run reads its world's files many times
 def _parsed(name: str, text: str, name_keys: str) -> Document:
+    if len(text) > MAX_CHARACTERS:
+        raise SituspaceError(f"{name}: longer than the limit of {MAX_CHARACTERS:,} characters")
     document = Document(name, {}, name_keys=name_keys)
     try:
         _check_tokens(text, document)
         root = yaml.compose(text, Loader=yaml.BaseLoader)
-        data = None if root is None else _convert(root, (), document)
+        data = None if root is None else _convert(root, (), document, count())
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise SituspaceError(
@@ -309,19 +320,21 @@ def _holds_name(key: Key, document: Document) -> bool:
     return in_list or bool(path and re.fullmatch(document.name_keys, path))
 
 
-def _convert(node: yaml.Node, key: Key, document: Document) -> Any:
+def _convert(node: yaml.Node, key: Key, document: Document, values: Iterator[int]) -> Any:
     """Convert a YAML node to plain data, and record the place of each value in the document."""
     here = f"{document.name}:{node.start_mark.line + 1}"
     document.places.setdefault(key, here)
-    if len(document.places) > MAX_VALUES:
-        raise SituspaceError(f"{here}: more than {MAX_VALUES:,} values")
+    if next(values) > MAX_VALUES:
+        raise SituspaceError(
+            f"{here}: more than the limit of {MAX_VALUES:,} values, with every `*name` spelt out"
+        )
     if isinstance(node, yaml.ScalarNode):
         empty = node.value in ("", "~") or (
             node.value in _NULL_WORDS and not _holds_name(key, document)
         )
         return None if empty and not node.style else node.value
     if isinstance(node, yaml.SequenceNode):
-        return [_convert(item, (*key, i), document) for i, item in enumerate(node.value)]
+        return [_convert(item, (*key, i), document, values) for i, item in enumerate(node.value)]
     mapping: dict[str, Any] = {}
     in_braces = isinstance(node, yaml.MappingNode) and node.flow_style
     merged: list[dict[str, Any]] = []
@@ -338,7 +351,7 @@ def _convert(node: yaml.Node, key: Key, document: Document) -> Any:
             first = document.places[*key, name].rpartition(":")[2]
             document.faults.append(f"{place}: duplicate key '{name}', first given on line {first}")
         document.places[*key, name] = place
-        mapping[name] = _convert(value_node, (*key, name), document)
+        mapping[name] = _convert(value_node, (*key, name), document, values)
         if name == "<<" and not key_node.style:
             sources = as_list(mapping.pop(name))
             if not sources or not all(isinstance(source, dict) for source in sources):

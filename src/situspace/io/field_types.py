@@ -10,7 +10,8 @@ def _none_if_unset(value: object) -> object:
 
 
 Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-Count = Annotated[int, Field(ge=1)]
+MAX_COUNT = 1_000_000_000
+Count = Annotated[int, Field(ge=1, le=MAX_COUNT)]
 Positive = Annotated[float, Field(gt=0)]
 NotNegative = Annotated[float, Field(ge=0)]
 OptionalPath = Annotated[str | None, BeforeValidator(_none_if_unset)]

@@ -5,15 +5,18 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from situspace.errors import SituspaceError
 from situspace.io.documents import Document
 from situspace.language.design import Design, Pattern
 from situspace.language.events import Event
 from situspace.language.sentences import Language, Reading
 from situspace.world.formulas import to_smtlib
+from situspace.world.limits import MAX_PRESENTATIONS, MAX_SELECTIONS
 from situspace.world.signature import Signature
 from situspace.world.solver import Solver
 
 MAX_REPEATS = 1000
+OTHERS = "*"  # among listed frequencies, this stands for each sentence that has no other
 
 
 def first_group(
@@ -48,15 +51,19 @@ def build_corpus(
     An epoch presents a sentence `repeats` times, and the remaining factor of its `frequency`
     weights its loss. A frequency in `listed` overrides the patterns of tests.yaml.
     """
-    signature = language.world.signature
+    signature, listed = language.world.signature, listed or {}
     readings = {sentence: alternatives[0] for sentence, alternatives in language.readings.items()}
+    if len(readings) * design.patterns > MAX_SELECTIONS:
+        raise SituspaceError(
+            f"{language.files.document('tests.yaml').name}: {design.patterns:,} patterns × "
+            f"{len(readings):,} sentences is over the limit of {MAX_SELECTIONS:,}"
+        )
 
     def pattern_frequency(sentence: str, event: Event) -> float:
         times = (r.times for r in design.repeat.values() if r.matches(sentence, event, signature))
-        return max(times, default=1)
+        return max(times, default=listed.get(OTHERS, 1))
 
     times = {s: pattern_frequency(s, r.event) for s, r in readings.items()}
-    listed = listed or {}
     events = {r.event for r in readings.values() if not r.compositional}
     entity_forms = {event: to_smtlib(language.semantics.entity_form(event)) for event in events}
     corpus = pd.DataFrame(
@@ -75,6 +82,11 @@ def build_corpus(
             "frequency": [float(listed.get(s, n)) for s, n in times.items()],
         }
     )
+    if (total := corpus["repeats"].sum()) > MAX_PRESENTATIONS:
+        raise SituspaceError(
+            f"{language.files.document('tests.yaml').place('repeat')}: an epoch would have "
+            f"{total:,} sentences, and the limit is {MAX_PRESENTATIONS:,}; lower `times`"
+        )
     if language.each_reading:
         shared = [
             _shared_readings(found[1:], language, solver) for found in language.readings.values()

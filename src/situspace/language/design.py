@@ -8,7 +8,6 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    PositiveFloat,
     PrivateAttr,
     TypeAdapter,
     model_validator,
@@ -23,6 +22,7 @@ from situspace.language.sentence_lists import listed_sentences
 from situspace.language.sentences import Language
 from situspace.world.formulas import Formula
 from situspace.world.grounding import Grounder
+from situspace.world.limits import FREQUENCY_RANGE
 from situspace.world.notation import FormulaError, parse_formula
 from situspace.world.signature import Atoms, Signature
 
@@ -85,7 +85,9 @@ def _descriptions(value: str | None, signature: Signature) -> set[str]:
 
 
 def _frequency(value: object) -> float:
-    number = TypeAdapter(PositiveFloat, config={"allow_inf_nan": False}).validate_python(value)
+    least, most = FREQUENCY_RANGE
+    if not least <= (number := TypeAdapter(float).validate_python(value)) <= most:
+        raise ValueError(f"should be greater than 0, from {least:g} to {most:g}, not {value!r}")
     return int(number) if number.is_integer() else number
 
 
@@ -159,6 +161,14 @@ class Design(Schema):
     def splits(self) -> list[int]:
         return sorted({int(split) for group in self.groups.values() for split in group.hold_out})
 
+    @property
+    def patterns(self) -> int:
+        """Return how many patterns are tried on each sentence, counting each split as one."""
+        groups = self.groups.values()
+        held_out = sum(len(patterns) for group in groups for patterns in group.hold_out.values())
+        evaluated = sum(len(group.evaluate) for group in groups)
+        return len(self.repeat) + held_out + evaluated + len(self.splits)
+
     def tests(self, drawn: bool) -> Mapping[str, Group | DrawnGroup]:
         """Return a study's test groups, which are either all drawn or all fixed."""
         return self.drawn if drawn else self.groups
@@ -212,7 +222,7 @@ def read_design(document: Document, language: Language) -> Design:
     for name, group in design.groups.items():
         key: Key = ("groups", name)
         for split, patterns in group.hold_out.items():
-            if not re.fullmatch(r"[1-9][0-9]*", split):
+            if not re.fullmatch(r"[1-9][0-9]{0,8}", split):
                 faults.append(f"{document.place(*key, 'hold_out', split)}: splits are 1, 2, ...")
             for position, pattern in enumerate(patterns):
                 check_pattern(pattern, (*key, "hold_out", split, position))

@@ -19,6 +19,7 @@ from situspace.language.design import DrawnGroup
 from situspace.language.sentences import Language
 from situspace.world.entailment import entailments
 from situspace.world.formulas import from_smtlib, split_atom
+from situspace.world.limits import MAX_SELECTIONS
 
 _ATTEMPTS = 50
 _NO_SENTENCE = "in no sentence"
@@ -54,6 +55,11 @@ def with_draws(
     `held_out_N` names the group that holds a sentence out of split N, and `drawn_N` names the atom
     or the word for which it does. `group_N` names the group in which the sentence is scored.
     """
+    if len(corpus) * draws.number > MAX_SELECTIONS:
+        raise SituspaceError(
+            f"{draws.number:,} drawn splits × {len(corpus):,} sentences is over the limit of "
+            f"{MAX_SELECTIONS:,}: lower `seeds`"
+        )
     corpus = corpus.drop(columns=corpus.filter(regex=r"^held_out_\d+$").columns)
     drawer = _Drawer(corpus, language, groups)
     splits = (drawer.split(draws.seed, number) for number in range(1, draws.number + 1))

@@ -1,39 +1,62 @@
 """This module reads a CSV file that says how often each sentence is heard."""
 
-import math
 from collections.abc import Collection
 from pathlib import Path
 
 from situspace.errors import SituspaceError, raise_all
 from situspace.io.numbers import decimal_marks, parse_number
 from situspace.io.spreadsheets import read_sheet
+from situspace.language.corpus import OTHERS
+from situspace.language.design import read_design
 from situspace.language.sentences import Language
+from situspace.world.limits import FREQUENCY_RANGE
+from situspace.world.solver import Solver
 
 
 def read_frequencies(path: Path, language: Language, notes: list[str]) -> dict[str, float]:
-    """Return the frequency of each listed sentence, and add a note if some are not listed."""
+    """Return the frequency of each listed sentence, and under `OTHERS` that of the rest."""
     sheet = read_sheet(path, ("sentence", "frequency"), (), notes)
     marks = decimal_marks([row["frequency"] for row in sheet.rows.values()], sheet.separator)
     frequencies: dict[str, float] = {}
     faults = []
     for number, row in sheet.rows.items():
         try:
-            sentence = language.interpret(row["sentence"])[0]
+            text = row["sentence"]
+            sentence = text if text == OTHERS else language.interpret(text)[0]
             if sentence in frequencies:
                 raise SituspaceError(f'"{sentence}" is listed twice')
             frequencies[sentence] = _frequency(row["frequency"], marks)
         except SituspaceError as error:
             faults.append(f"{path}:{number}: {error}")
     raise_all(faults)
-    if unlisted := [sentence for sentence in language.readings if sentence not in frequencies]:
-        notes.append(
-            f'{path}: leaves out {len(unlisted):,} of the sentences, such as "{unlisted[0]}"; each '
-            "keeps the frequency 1, or that of its pattern in tests.yaml"
+    if OTHERS not in frequencies and (unlisted := _without_frequency(language, frequencies)):
+        raise SituspaceError(
+            f"{path}: gives no frequency for {len(unlisted):,} of the sentences, such as "
+            f'"{unlisted[0]}". List them, or add a row with the sentence {OTHERS} and the '
+            "frequency of each that is not listed"
         )
+    if frequencies.get(OTHERS) == 1:  # as without a file, so it adds nothing to an identity
+        del frequencies[OTHERS]
     return dict(sorted(frequencies.items()))
 
 
+def _without_frequency(language: Language, listed: Collection[str]) -> list[str]:
+    """Return the consistent sentences that are neither listed nor in a pattern under `repeat`."""
+    patterns = read_design(language.files.document("tests.yaml"), language).repeat.values()
+    solver, signature = Solver(language.world), language.world.signature
+    return [
+        sentence
+        for sentence, (reading, *_) in language.readings.items()
+        if sentence not in listed
+        and not any(pattern.matches(sentence, reading.event, signature) for pattern in patterns)
+        and solver.satisfiable(reading.formula)
+    ]
+
+
 def _frequency(text: str, marks: Collection[str]) -> float:
-    if not 0 < (frequency := parse_number(text, marks)) < math.inf:
-        raise SituspaceError(f"the frequency should be a number above 0, not '{text}'")
+    least, most = FREQUENCY_RANGE
+    if not least <= (frequency := parse_number(text, marks)) <= most:
+        raise SituspaceError(
+            f"the frequency should be a number above 0, from {least:g} to {most:g}, not '{text}'"
+        )
     return frequency

@@ -13,6 +13,7 @@ from nltk.sem.logic import Expression, Variable
 
 from situspace.errors import SituspaceError, raise_all, suggestion
 from situspace.language.canonical import canonical_text
+from situspace.world.limits import MAX_RULES
 from situspace.world.notation import FormulaError, parse_formula
 
 Features = tuple[tuple[str, Any], ...]
@@ -129,6 +130,10 @@ def read_feature_grammar(layers: list[tuple[str, str]], as_nltk: bool = False) -
     """Read one grammar from the (path, text) of each layer, reporting all faults at once."""
     rules: list[Rule] = []
     lines = [line for layer in layers for line in _lines(*layer)]
+    if len(lines) > MAX_RULES:
+        raise SituspaceError(
+            f"{lines[MAX_RULES][0]}: more than the limit of {MAX_RULES:,} lines of rules"
+        )
     notes: list[str] = []
     start = None
     faults = []

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import prod
 
 from nltk.sem.logic import Expression
 
@@ -16,9 +17,12 @@ from situspace.language.unification import Label
 from situspace.world.files import WorldFiles
 from situspace.world.formulas import Formula, disjunction
 from situspace.world.grounding import Grounder
+from situspace.world.limits import MAX_DISJUNCTS, MAX_TOTAL_SIZE
 from situspace.world.model import World
 from situspace.world.notation import FormulaError, UnknownNameError
 from situspace.world.solver import Solver
+
+_SAMPLED_MEANINGS = 200
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,7 @@ class Language:
 
     def _by_rule(self, sentences: dict[str, list[tuple[Label, Rule]]]) -> dict[str, list[Reading]]:
         """Return the distinct readings of each of these sentences, in the order of their rules."""
+        self._check_size(list({label: None for found in sentences.values() for label, _ in found}))
         meanings: dict[Label, Reading | None] = {}
         faults: dict[str, str] = {}  # keeps one fault for each rule
         rank = {rule: index for index, rule in enumerate(self.grammar.rules)}
@@ -111,6 +116,23 @@ class Language:
                 readings[sentence] = list(by_formula.values())
         raise_all(faults.values())
         return readings
+
+    def _check_size(self, labels: list[Label]) -> None:
+        """Refuse meanings that are too large together, as judged from a sample of them."""
+        denotations, roles = self.world.signature.denotations, self.world.file.roles
+        sizes = []
+        for label in labels[:: len(labels) // _SAMPLED_MEANINGS + 1]:
+            if isinstance(term := label.features.get("SEM"), Expression):
+                sizes.append(self._grounder.size(term))
+            else:
+                fillers = (str(label.features.get(role.upper())) for role in roles)
+                choices = prod(len(denotations.get(filler, [filler])) for filler in fillers)
+                sizes.append(min(choices, MAX_DISJUNCTS))
+        if sum(sizes) * len(labels) > MAX_TOTAL_SIZE * len(sizes):
+            raise SituspaceError(
+                f"{self.grammar.rules[0].place}: the {len(labels):,} meanings are too large to "
+                f"ground: the limit is {MAX_TOTAL_SIZE:,} subformulas in all; narrow the grammar"
+            )
 
     def _interpret(self, features: dict[str, object], warnings: list[str]) -> Reading | None:
         """Return the reading that a sentence's features give, or None if `distinct` excludes it."""

@@ -10,7 +10,10 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter
 
 from situspace.io.documents import ListOf, Schema
-from situspace.io.field_types import Count, Lower, NotNegative, Positive
+from situspace.io.field_types import MAX_COUNT, Count, Lower, NotNegative, Positive
+
+MAX_EPOCHS = 1_000_000
+MAX_RATES = 100  # of a sweep
 
 
 def _batch_size(value: object) -> object:
@@ -19,13 +22,15 @@ def _batch_size(value: object) -> object:
     try:
         return TypeAdapter(Count).validate_python(value)
     except ValueError:
-        raise ValueError(f"should be a whole number from 1, or `all`, not {value!r}") from None
+        raise ValueError(
+            f"should be a whole number from 1 to {MAX_COUNT:,}, or `all`, not {value!r}"
+        ) from None
 
 
 class TrainingKeys(Schema):
     """A study sets these keys under `training`, and each network may override them."""
 
-    epochs: Count
+    epochs: int = Field(ge=1, le=MAX_EPOCHS)
     batch_size: Annotated[int | Literal["all"], BeforeValidator(_batch_size)]
     engine: Annotated[Literal["auto", "compiled", "torch"], Lower]
     device: Annotated[str, Lower, Field(pattern=r"^(cpu|cuda(:\d+)?)$")]
@@ -43,8 +48,10 @@ class TrainingKeys(Schema):
 class ScheduleKeys(Schema):
     """Each network sets these keys for its learning rate. Several peak rates make a sweep."""
 
-    peak_rate: ListOf[Annotated[float, Field(gt=0, le=10)]] = Field(min_length=1)
-    warmup_epochs: int = Field(ge=0)
+    peak_rate: ListOf[Annotated[float, Field(gt=0, le=10)]] = Field(
+        min_length=1, max_length=MAX_RATES
+    )
+    warmup_epochs: int = Field(ge=0, le=MAX_EPOCHS)
     patience: Count
 
 

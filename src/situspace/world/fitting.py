@@ -119,11 +119,14 @@ def _fit_by_sampling(world: World, sample: Sampler) -> World:
     return _with_multipliers(world, multipliers)
 
 
-def fitted_world(world: World, pool: np.ndarray | None, sample: Sampler) -> World:
+def fitted_world(world: World, pool: np.ndarray | None, sample: Sampler | None = None) -> World:
     """Return the world with its statements turned into soft constraints that meet them.
 
     The fit is exact if there is a `pool` of all situations. Otherwise it rests on samples.
     """
     if not world.statements:
         return world
-    return _fit_by_sampling(world, sample) if pool is None else _fit_exactly(world, pool)
+    if pool is not None:
+        return _fit_exactly(world, pool)
+    assert sample, "a world without a pool needs a sampler"
+    return _fit_by_sampling(world, sample)

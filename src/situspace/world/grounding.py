@@ -85,6 +85,15 @@ class Grounder:
                 f"the formula is nested deeper than the limit of {MAX_FORMULA_DEPTH}"
             ) from None
 
+    def size(self, expression: logic.Expression) -> int:
+        """Estimate the subformulas of all ground instances, or return 0 if there is a fault."""
+        try:
+            return math.prod(map(len, self._ranges(expression).values())) * self._ground_size(
+                expression
+            )
+        except (FormulaError, RecursionError):
+            return 0
+
     def narrowings(self, expression: logic.Expression, counted: bool = False) -> list[Narrowing]:
         """Find the variables whose range leaves out entities that would affect the truth value.
 
@@ -99,6 +108,11 @@ class Grounder:
         return list(filter(None, (narrowing(self._signature, *scope) for scope in scopes)))
 
     def _bindings(self, expression: logic.Expression) -> list[_Binding]:
+        ranges = self._ranges(expression)
+        return [dict(zip(ranges, values, strict=True)) for values in product(*ranges.values())]
+
+    def _ranges(self, expression: logic.Expression) -> dict[str, tuple[str, ...]]:
+        """Check the formula's sorts and size, and return the range of each free variable."""
         self._domains.clear()
         self._by_parity = self._classical and _iff_depth(expression) > _SPELT_OUT_IFFS
         free = sorted(map(str, expression.free()))
@@ -121,7 +135,7 @@ class Grounder:
                 f"too large to ground: the limits are {MAX_GROUND_CLAUSES:,} clauses and "
                 f"{MAX_GROUNDING_STEPS:,} subformulas; use fewer variables"
             )
-        return [dict(zip(free, values, strict=True)) for values in product(*domains)]
+        return dict(zip(free, domains, strict=True))
 
     def _ground_size(self, expression: logic.Expression) -> int:
         """Estimate how many subformulas one ground instance of the expression has."""

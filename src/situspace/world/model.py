@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -9,12 +10,12 @@ from itertools import chain
 import numpy as np
 import z3
 
-from situspace.errors import raise_all, suggestion
+from situspace.errors import SituspaceError, raise_all, suggestion
 from situspace.io.documents import Document, Key, as_list, parse_yaml
 from situspace.world.files import WorldFiles
 from situspace.world.formulas import FALSE, TRUE, Formula, evaluate, to_smtlib
 from situspace.world.grounding import Grounder
-from situspace.world.limits import MAX_GROUND_CLAUSES, MAX_STATEMENTS
+from situspace.world.limits import MAX_GROUND_CLAUSES, MAX_STATEMENTS, MAX_TOTAL_SIZE
 from situspace.world.notation import FormulaError, parse_formula
 from situspace.world.signature import Signature, WorldFile, build_signature
 from situspace.world.statements import Statement, ground_statement, refuse_disguised_probability
@@ -113,12 +114,26 @@ def _statement_keys(document: Document) -> Iterator[Key]:
         yield from ((*key, name) for name in entry) if isinstance(entry, dict) else [key]
 
 
+def _check_size(texts: list[str], grounder: Grounder, document: Document) -> None:
+    """Refuse constraints that are too large together, before any is ground."""
+    size = 0
+    for text in texts:
+        with suppress(FormulaError):  # grounding reports it, with its place
+            size += grounder.size(parse_formula(text, as_nltk=True))
+        if size > MAX_TOTAL_SIZE:
+            raise SituspaceError(
+                f"{document.name}: the constraints are too large to ground: the limit is "
+                f"{MAX_TOTAL_SIZE:,} subformulas in all; use fewer variables or entities"
+            )
+
+
 def build_world(files: WorldFiles) -> World:
     """Validate world.yaml and ground its constraints, reporting all their faults at once."""
     document = files.document("world.yaml")
     file = document.validate(WorldFile)
     signature = build_signature(file, document)
     grounder = Grounder(signature, classical=True)
+    _check_size([*filter(None, file.hard.values()), *file.soft], grounder, document)
     faults = []
     total = 0
     notes = document.notes + (_empty_constraint_notes(files) if None in file.hard.values() else [])
@@ -167,9 +182,9 @@ def build_world(files: WorldFiles) -> World:
         except FormulaError as error:
             faults.append(f"{place}: {error}")
         notes += (f"{place}: {warning}" for warning in warnings)
-    if len(statements) > MAX_STATEMENTS:
-        place = document.place("probabilities")
-        faults.append(f"{place}: more than the limit of {MAX_STATEMENTS:,} ground statements")
+        if len(statements) > MAX_STATEMENTS:
+            faults.append(f"{place}: more than the limit of {MAX_STATEMENTS:,} ground statements")
+            break
     raise_all(faults)
     # As with the hard constraints, the order in the file must not matter.
     soft.sort(key=lambda pair: (to_smtlib(pair[0]), pair[1]))

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from situspace.errors import SituspaceError, raise_all, suggestion
 from situspace.io.documents import Document, ListOf, MapOf, Schema, as_list
 from situspace.world.formulas import atom_name
-from situspace.world.limits import MAX_ATOMS
+from situspace.world.limits import MAX_ARGUMENTS, MAX_ATOMS, MAX_ENTITIES, MAX_SETS
 
 VARIABLE = re.compile(r"[A-Za-z]\d*")
 _RESERVED = {
@@ -76,8 +76,8 @@ class WorldFile(Schema):
     format_version: int = Field(1, ge=1, le=1)
     extends: str | None = None
     sorts: MapOf[Annotated[ListOf[Name], Field(min_length=1)]] = Field(min_length=1)
-    sets: MapOf[Annotated[ListOf[Name], Field(min_length=1)]] = {}
-    predicates: MapOf[ListOf[str]] = Field(min_length=1)
+    sets: MapOf[Annotated[ListOf[Name], Field(min_length=1)]] = Field({}, max_length=MAX_SETS)
+    predicates: MapOf[Annotated[ListOf[str], Field(max_length=MAX_ARGUMENTS)]] = Field(min_length=1)
     facts: MapOf[Annotated[ListOf[ListOf[str]], Field(min_length=1)]] = {}
     hard: MapOf[str | None] = {}
     soft: MapOf[Annotated[float, Field(gt=0)]] = {}
@@ -114,6 +114,10 @@ class Signature:
 
 def build_signature(file: WorldFile, document: Document) -> Signature:
     """Build the signature that world.yaml declares, reporting all faulty names at once."""
+    if (count := sum(map(len, file.sorts.values()))) > MAX_ENTITIES:
+        raise SituspaceError(
+            f"{document.place('sorts')}: {count:,} entities, and the limit is {MAX_ENTITIES:,}"
+        )
     faults: list[str] = []
     sort_of: dict[str, str] = {}
     denotations: dict[str, tuple[str, ...]] = {}
