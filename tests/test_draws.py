@@ -102,6 +102,19 @@ def test_draws_keep_to_their_definitions(names, rules, count, seed):
         assert len(for_atoms) <= 3 and {atom for (atom,) in for_atoms} == atoms
 
 
+def test_the_scored_training_sentences_are_those_of_a_second_draw():
+    files = small_world(NAMES, [], "{a: {atoms: 1}, w: {words_in_roles: 1}}")
+    corpus = checked_corpus(files, {}, Draws(0, 10)).set_index("sentence")
+    for split in range(1, 11):
+        compared = corpus.loc[corpus[f"held_out_{split}"].isna(), f"group_{split}"]
+        for_atom, for_word = (compared.index[compared == group] for group in "aw")
+        assert len(for_atom) and set.intersection(*(asserted_atoms(s, []) for s in for_atom))
+        assert len(for_word) and any(
+            all(is_in_role(sentence, word, role) for sentence in for_word)
+            for word, role in product(NAMES, ["agent", "patient"])
+        )
+
+
 def test_each_draw_is_its_own_and_every_atom_gets_its_turn():
     files = small_world(NAMES, [], "{a: {atoms: 1}}")
     few, many = (checked_corpus(files, {}, Draws(5, number)) for number in (2, 120))

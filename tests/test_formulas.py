@@ -1,5 +1,6 @@
 """A formula means what NLTK's model checker says, in either notation, or its writer is asked."""
 
+import re
 from itertools import product
 
 import nltk
@@ -9,8 +10,8 @@ import z3
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from helpers import world_of
-from situspace import SituspaceError
+from helpers import world_of, write_world
+from situspace import SituspaceError, open_world
 from situspace.world.block_mcmc import block_chain
 from situspace.world.formulas import conjunction, evaluate, split_atom
 from situspace.world.notation import parse_formula
@@ -45,6 +46,17 @@ SITUATIONS = np.random.default_rng(0).random((40, len(ATOMS))) < np.linspace(0, 
 
 def constrained(formula):
     return world_of(f"{WORLD}hard:\n  rule: '{formula}'")
+
+
+def as_nltk_reads(formula):
+    """Return the formula with the brackets that its refusal offers for NLTK's reading, if any."""
+    try:
+        parse_formula(formula)
+    except SituspaceError as error:
+        _, other, nltks = re.findall("`(.*?)`", str(error))
+        assert parse_formula(other) != parse_formula(nltks) == parse_formula(formula, as_nltk=True)
+        return nltks
+    return formula
 
 
 def model(situation):
@@ -96,19 +108,20 @@ def agrees(world, text):
 @example(" <-> ".join([*ATOMS[:9], "pet(rex)", "pet(ann)", "rain"]))
 @example(" <-> ".join([*ATOMS[:12], *ATOMS[:8]]))
 @example(" | ".join(f"{a} & {b}" for a, b in product(ATOMS[:5], ATOMS[5:10])))
+@example("all x.exists y.see(x,y) & rain -> -exists x.eat(x) <-> rain")
 def test_grounding_agrees_with_nltks_model_checker(text):
-    assert agrees(constrained(text), text)
+    assert agrees(constrained(as_nltk_reads(text)), text)
     textbook = text
     for own, sign in SIGNS.items():
         textbook = textbook.replace(own, sign)
-    assert parse_formula(textbook) == parse_formula(text)
+    assert parse_formula(textbook, as_nltk=True) == parse_formula(text, as_nltk=True)
 
 
 @given(formulas(narrow=True))
 @example("all x.(creature(x) -> sing(x))")
 @example("exists x.(creature(x) & -sing(x))")
 def test_sorts_never_change_a_meaning_in_silence(text):
-    world = constrained(text)
+    world = constrained(as_nltk_reads(text))
     assert agrees(world, text) or any("leaves out rex" in note for note in world.notes)
 
 
@@ -129,14 +142,14 @@ def test_a_textbooks_quantifiers(textbook, own):
     ("formula", "note"),
     [
         ("eat(x) -> sing(x)", "'x' leaves out rex, which sing(person) does not take"),
-        ("rain <-> eat(ann) <-> eat(bob)", "does not say that all are equivalent"),
-        ("∃x. eat(x) → rain", "ends before the -> that follows"),
         ("all x.(rain)", "'x' is not used"),
         ("pet(rex) | rain", "has no effect"),
         ("sing(x) -> eat(x)", None),
         ("exists x.(eat(x) & sing(x)) -> rain", None),
         ("(exists x.eat(x)) -> rain", None),
         ("rain -> (eat(ann) -> eat(bob))", None),
+        ("rain -> exists x.eat(x) & -exists x.sing(x) | rain", None),
+        ("all x.exists y.(see(x,y)) -> rain", None),
     ],
 )
 def test_a_doubtful_formula_is_noted(formula, note):
@@ -144,6 +157,40 @@ def test_a_doubtful_formula_is_noted(formula, note):
     assert [n.startswith("world.yaml:6: hard.rule: ") and note in n for n in notes] == (
         [True] if note else []
     )
+
+
+@pytest.mark.parametrize(
+    ("formula", "other", "nltks"),
+    [
+        ("aa -> bb -> cc -> dd", "aa -> (bb -> (cc -> dd))", "((aa -> bb) -> cc) -> dd"),
+        ("aa ↔ bb ↔ cc", "(aa <-> bb) & (bb <-> cc)", "(aa <-> bb) <-> cc"),
+        ("aa -> bb <-> cc", "aa -> (bb <-> cc)", "(aa -> bb) <-> cc"),
+        ("aa iff bb implies cc", "(aa iff bb) implies cc", "aa iff (bb implies cc)"),
+        ("∃x eat(x) → aa", "exists x.(eat(x) -> aa)", "(exists x.eat(x)) -> aa"),
+        ("all x -eat(x) & aa -> bb", "all x (-eat(x) & aa -> bb)", "(all x -eat(x)) & aa -> bb"),
+    ],
+)
+def test_a_formula_with_two_readings_is_refused_with_both(formula, other, nltks):
+    with pytest.raises(SituspaceError) as error:
+        parse_formula(formula)
+    assert re.findall("`(.*?)`", str(error.value)) == [formula, other, nltks]
+    assert as_nltk_reads(formula) == nltks
+
+
+def test_two_readings_are_refused_wherever_a_formula_stands(folder):
+    chain = "does(ann,reading) -> does(bob,reading) -> does(cleo,reading)"
+    for number, (file, old, new) in enumerate(
+        [
+            ("world", "soft:", f"soft:\n  {chain}: 2"),
+            ("world", "soft:", f"probabilities: P({chain}) = 0.5\nsoft:"),
+            ("grammar", "% start S", f"% start S\nS[SEM=<{chain}>] -> 'so'"),
+            ("tests", "  act:", f"  act:\n    atoms: {chain}\n  other:"),
+        ]
+    ):
+        with pytest.raises(SituspaceError, match=rf"{file}.\w+:\d+: .*read in two ways"):
+            open_world(write_world(folder, f"own{number}", **{file: (old, new)}))
+    with pytest.raises(SituspaceError, match="read in two ways"):
+        open_world("template").world_probability(chain)
 
 
 @pytest.mark.parametrize(
@@ -167,7 +214,7 @@ def test_a_long_chain_of_equivalences_is_a_parity_everywhere():
     lamps = [f"lamp{n}" for n in range(8)]
     world = world_of(
         f"sorts: {{lamp: [{', '.join(lamps)}]}}\npredicates: {{on: lamp}}\n"
-        f"hard:\n  even: {' <-> '.join(f'on({lamp})' for lamp in lamps)}"
+        f"hard:\n  even: {as_nltk_reads(' <-> '.join(f'on({lamp})' for lamp in lamps))}"
     )
     even = {row for row in product([False, True], repeat=8) if sum(row) % 2 == 0}
     assert set(map(tuple, enumerate_pool(world, 1000))) == even

@@ -7,7 +7,8 @@ import torch
 from scipy import stats
 
 import situspace
-from helpers import write_world
+from helpers import CASES, write_world
+from situspace.api import default_space
 from situspace.cli import main
 from situspace.report.formats import to_csv, to_markdown
 from situspace.report.table import Table, agrees
@@ -137,6 +138,26 @@ def test_prefixes_paths_and_hidden_states(finished):
     path, space = run.path(model, "ann", "ann cooks"), finished.table("space")["does(ann,cooking)"]
     chord = np.linalg.norm(np.full(60, 60**-0.5) - space / np.linalg.norm(space))
     assert np.linalg.norm(path.loc[0, ["x", "y"]] - path.loc[2, ["x", "y"]]) == pytest.approx(chord)
+
+
+def test_the_commands_use_a_space_of_situations_unless_asked(capsys, caplog):
+    both = "formula", "does(ann,reading) & -does(ann,reading)", "--world", "template"
+    assert main([*both]) == 0
+    assert "0 in the space" in capsys.readouterr().out and not caplog.text
+    assert main([*both, "--space", "competitive"]) == 0
+    assert "Negation misleads" in caplog.text
+
+
+def test_a_large_world_whose_chains_do_not_mix_gives_no_probability(folder, monkeypatch):
+    world = situspace.open_world(CASES / "worlds/two-modes")
+    assert world.probability("lit") == pytest.approx(0.821, abs=0.02)
+    short = {"chains": 4, "steps": 500, "burn_in": 0, "thin": 1, "fixed_atoms": 0, "pool_limit": 9}
+    monkeypatch.setenv("SITUSPACE_CACHE", str(folder / "cache"))
+    monkeypatch.setattr(default_space, "POOL_LIMIT", 9)
+    monkeypatch.setattr(default_space, "_SHORT_CHAINS", {})
+    monkeypatch.setattr(default_space.DefaultSpace, "_defaults", {"sampling": short})
+    with pytest.raises(situspace.SituspaceError, match="have not mixed"):
+        situspace.open_world(CASES / "worlds/two-modes").meaning("lit")
 
 
 @pytest.mark.long

@@ -13,6 +13,8 @@ from situspace.space.imported import imported_samples, imported_vectors
 from situspace.space.matrices import read_matrix, write_matrix
 from situspace.study.config import load_study
 from situspace.study.identities import Identities
+from situspace.world.files import read_world_files
+from situspace.world.model import build_world
 from situspace.world.sources import Source
 
 TABLE = pd.DataFrame({"see(ann,bob)": [0.1 + 0.2, 1, 0], "rain": [1, 0.25, 1e-9], "Été": 1.0})
@@ -144,7 +146,8 @@ def test_names_count_towards_a_spaces_identity(folder, section):
     def identity(**settings):
         return Identities(load_study(overrides={"world": "template", section: settings})).space(0)
 
-    source = str(folder.write("m", "any"))
+    atoms = build_world(read_world_files("template")).atoms
+    source = str(folder.write("m", "\n".join([" ".join(atoms), *["0 " * len(atoms)] * 2])))
     plain = identity(source=source)
     assert plain == identity(source=source, names=None)
     assert plain != identity(source=source, names={"at": "is_in"})

@@ -16,9 +16,11 @@ from situspace.experiment.exact_measures import ExactMeasures
 from situspace.experiment.items import Item
 from situspace.space.design import Distribution, design_targets
 from situspace.world.fitting import fitted_world
+from situspace.world.formulas import negation
 from situspace.world.pool import enumerate_pool, exact_distribution
 from situspace.world.sampling import draw_samples
 from situspace.world.sampling_settings import Sampling
+from situspace.world.solver import Solver
 
 RESTAURANT = CASES / "items/restaurant"
 BASE = ROOT / "data/studies/word_by_word.yaml"
@@ -68,12 +70,12 @@ def test_the_fit_is_the_nearest_distribution_that_meets_the_statements(parts, se
     holds = {text: np.array([*map(f, situations)], float) for text, f in FORMULAS.items()}
     holds[None], factor = np.ones(24), round(rng.uniform(0.2, 5), 2)
     prior = factor ** holds["wind & wet(ab)"] / (factor ** holds["wind & wet(ab)"]).sum()
-    possible = rng.dirichlet(np.ones(24))  # so that the statements can be met
+    feasible = rng.dirichlet(np.ones(24))  # so that the statements can be met
     texts, rows = [], {"eq": [], "ineq": []}
     for first, second, condition, sign in parts:
         bar = f" | {condition}" if condition else ""
         total = holds[first] - (0.5 * holds[second] if second else 0)
-        value = np.average(total, weights=possible * holds[condition]).round(13)
+        value = np.average(total, weights=feasible * holds[condition]).round(13)
         texts.append(f"P({first}{bar}) {sign} {f'0.5 * P({second}{bar})' * bool(second)} {value:+}")
         row = holds[condition] * (total - value) * (-1 if sign == "<=" else 1)
         rows["eq" if sign == "=" else "ineq"].append(row)
@@ -88,7 +90,7 @@ def test_the_fit_is_the_nearest_distribution_that_meets_the_statements(parts, se
     constraints += [optimize.LinearConstraint(row, 0) for row in rows["ineq"]]
     nearest = optimize.minimize(
         lambda p: (special.rel_entr(p, prior).sum(), np.log(p / prior) + 1),
-        possible,
+        feasible,
         jac=True,
         method="SLSQP",
         bounds=[(1e-12, 1)] * 24,
@@ -115,15 +117,68 @@ def test_a_statement_may_be_written_in_several_ways(written):
     pd.testing.assert_frame_equal(fit(stating(written)), expected, atol=1e-7)
 
 
-def test_facts_choose_the_instances_and_rare_conditions_are_met(caplog):
+def test_facts_choose_the_instances_and_rare_conditions_are_met():
     facts = "facts: {outside: [[ab]]}"
     rare = ["P(rain) = 1e-5", "P(wet(x) | rain & outside(x)) = 0.999"]
     found = fit(stating(*rare, rest=facts))
     values = [chance(found, "rain"), *(chance(found, f"wet({x})", "rain") for x in ("ab", "cd"))]
     np.testing.assert_allclose(values, [1e-5, 0.999, 0.5], rtol=1e-2, atol=1e-7)
-    assert not caplog.text
-    assert chance(fit(stating("P(wind | rain) = 1")), "wind", "rain") == pytest.approx(1, abs=1e-6)
-    assert "leave 8 of the 32 situations no chance" in caplog.text
+
+
+def possible(world):
+    return set(map(tuple, enumerate_pool(world, 10**6)))
+
+
+@pytest.mark.parametrize(
+    ("statements", "constraint"),
+    [
+        (["P(wind | rain) = 1"], "rain -> wind"),
+        (["P(wet(x)) <= 0%"], "-wet(x)"),
+        (["P(wind | rain) + P(cold | rain) >= 2"], "rain -> wind & cold"),
+        (["P(rain & wind) = P(rain)"], "rain -> wind"),
+        (["P(rain) = 0.3", "P(rain & wind) = 0.3"], "rain -> wind"),
+        (["P(wind & cold | rain) = 0.8", "P(-wind | rain) = 0.2"], "rain & wind -> cold"),
+        (["P(rain) = 0.4", "P(wind | rain) = 0.5", "P(wind) = 0.2"], "wind -> rain"),
+        (["P(rain) >= 0", "P(wind) <= 1", "P(cold) = 1e-9"], "rain | -rain"),
+    ],
+)
+def test_what_has_no_chance_is_ruled_out(statements, constraint):
+    both = stating(*statements, rest=f"hard:\n  rule: {constraint}")
+    assert possible(stating(*statements)) == possible(
+        world_of(f"{HEAD}hard:\n  rule: {constraint}")
+    )
+    assert not both.implied  # so a world that had the constraint keeps its identity
+
+
+@given(st.lists(STATEMENT, min_size=1, max_size=4), st.lists(st.integers(0, 31), min_size=1))
+def test_a_situation_is_possible_if_some_distribution_gives_it_a_chance(parts, seen):
+    """The statements are those of a few situations, and the oracle maximises each one's chance."""
+    situations = list(product([False, True], repeat=5))
+    holds = {text: np.array([*map(f, situations)], int) for text, f in FORMULAS.items()}
+    holds[None], texts, rows = np.ones(32, int), [], [np.zeros(32)]
+    for first, _, condition, sign in parts:
+        condition = condition if holds[condition][seen].any() else None
+        true, total = (holds[first] * holds[condition])[seen].sum(), holds[condition][seen].sum()
+        texts.append(f"P({first}{f' | {condition}' * bool(condition)}) {sign} {true}/{total}")
+        row = holds[condition] * (total * holds[first] - true)
+        rows += {"=": [row, -row], "<=": [row], ">=": [-row]}[sign]
+    # Each situation has a weight, and a mark that is at most 1 and at most that weight.
+    limits = np.block([[np.array(rows), np.zeros((len(rows), 32))], [-np.eye(32), np.eye(32)]])
+    bounds = [(0, None)] * 32 + [(0, 1)] * 32
+    marks = optimize.linprog([0] * 32 + [-1] * 32, limits, [0] * len(limits), bounds=bounds).x[32:]
+    assert possible(stating(*texts)) == {
+        s for s, m in zip(situations, marks, strict=True) if m > 0.5
+    }
+
+
+def test_options_that_sum_to_1_leave_no_other_in_a_large_world():
+    guests = ", ".join(f"guest{n}" for n in range(33))
+    world = world_of(
+        f"sorts: {{guest: [{guests}]}}\npredicates: {{tea: guest, beer: guest, pay: guest}}\n"
+        "hard: {one drink: -(tea(g) & beer(g)), one pays: 'at_most(1, \\g.(pay(g) & tea(g)))'}\n"
+        "probabilities: [P(tea(g)) = 0.8, P(beer(g)) = 0.2]"
+    )
+    assert Solver(world).entails(negation("tea(guest7)"), "beer(guest7)")
 
 
 def test_a_word_that_a_statement_rules_out_has_an_infinite_exact_surprisal():
@@ -190,14 +245,38 @@ def test_a_world_that_is_not_enumerated_is_fitted_by_sampling():
         assert chance(drawn.samples, atom, condition) == pytest.approx(expected, abs=0.03)
 
 
-def test_a_soft_constraint_that_looks_like_a_probability_draws_a_warning():
-    def warned(line):
-        return any("`probabilities`" in note for note in world_of(f"{HEAD}soft:\n  {line}").notes)
+def test_a_sampled_fit_goes_on_until_it_reaches_a_distant_distribution():
+    world = stating("P(rain) = 0.998", "P(wind | rain) = 0.003")
+    pool, rng = enumerate_pool(world, 32), np.random.default_rng(0)
 
-    assert warned("wind | rain: 0.8") and warned("rain -> wind: 0.8")
-    assert not any(map(warned, ["(wind | rain): 0.8", "wind | rain: 3", "wind & rain: 0.8"]))
+    def sample(present, number, last):
+        return rng.choice(pool, 10**5 if last else 10**4, p=exact_distribution(present, pool))
+
+    weights = exact_distribution(fitted_world(world, None, sample), pool)
+    found = pd.DataFrame(pool, columns=world.atoms).assign(probability=weights)
+    assert chance(found, "rain") == pytest.approx(0.998, abs=0.0006)
+    assert chance(found, "wind", "rain") == pytest.approx(0.003, abs=0.0006)
+
+
+@pytest.mark.parametrize(
+    ("formula", "meant"),
+    [
+        ("wind|rain", "P(wind | rain)"),
+        ("(wind) ∨ (rain)", "P(wind | rain)"),
+        ("rain & cold → wet(x)", "P(wet(x) | (rain & cold))"),
+        ("wind | cold | rain", "P((wind | cold) | rain)"),
+        ("wind <-> cold | rain", "P(wind <-> cold | rain)"),
+    ],
+)
+def test_a_soft_constraint_that_looks_like_a_probability_is_refused(formula, meant):
+    with pytest.raises(SituspaceError, match=r"^world.yaml:4: soft") as error:
+        world_of(f"{HEAD}soft:\n  {formula}: 1")
+    assert f"`- {meant} = 1`" in str(error.value) and f"`({formula}): 1`" in str(error.value)
+    assert stating(f"{meant} = 0.5").statements
+    for line in (f"({formula}): 0.8", f"{formula}: 3", "wet(x) & rain: 0.5"):
+        assert world_of(f"{HEAD}soft:\n  {line}").soft
     with pytest.raises(SituspaceError, match="belongs under `probabilities`"):
-        warned("P(wind | rain): 0.8")
+        world_of(f"{HEAD}soft:\n  {meant}: 0.8")
 
 
 def restaurant_errors(table):

@@ -1,6 +1,8 @@
 """Small worlds as people write them, each with its right result."""
 
+import re
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +10,7 @@ import pytest
 import z3
 
 from helpers import ROOT
-from situspace import SituspaceError, open_world
+from situspace import SituspaceError, open_study, open_world
 from situspace.cli import main
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.language.load import load_language
@@ -58,7 +60,6 @@ def test_meanings(case, sentence, form):
     ("case", "place", "cause"),
     [
         ("free-feature", "grammar.fcfg:2", "no rule gives Name the feature 'NUM'"),
-        ("arrow-chain", "world.yaml:4", "as `(sleep(ann) -> sleep(bob)) -> sing(bob)`"),
         ("central-european", "grammar.fcfg:4", "Windows-1252, which gives 'jiøí' here: save it as"),
     ],
 )
@@ -76,11 +77,77 @@ def test_a_shipped_world_has_no_notes(world):
     assert language_of(world).notes == []
 
 
-@pytest.mark.parametrize(
-    ("case", "situations"), [("arrow-chain", 256 * 5 // 8), ("long-disjunction", 4000)]
-)
-def test_situations(case, situations):
-    assert open_world(CASES / case).check().situations == situations
+def test_a_long_disjunction():
+    assert open_world(CASES / "long-disjunction").check().situations == 4000
+
+
+def test_a_chain_of_arrows_is_refused_with_both_bracketings(folder):
+    with pytest.raises(SituspaceError, match=r"arrows/world.yaml:3: hard.c: ") as error:
+        open_world(CASES / "arrows")
+    written, *offered = re.findall("`(.*?)`", str(error.value))
+    counts = []
+    for number, formula in enumerate(offered):
+        shutil.copytree(CASES / "arrows", folder / f"own{number}")
+        folder.edit(f"own{number}/world.yaml", written, formula)
+        counts.append(open_world(f"own{number}").check().situations)
+    assert counts == [7, 5]
+
+
+def test_a_soft_bar_is_refused_with_both_lines(folder):
+    with pytest.raises(SituspaceError, match=r"soft-bar/world.yaml:3: soft") as error:
+        open_world(CASES / "soft-bar")
+    section, line, factor = re.findall("`(.*?)`", str(error.value))
+    shutil.copytree(CASES / "soft-bar", folder / "own")
+    folder.edit("own/world.yaml", "wet | rain: 0.8", factor)
+    assert open_world("own").world_probability("wet") == pytest.approx(1.6 / 3.4)
+    folder.edit("own/world.yaml", f"soft: {{{factor}}}", f"{section}:\n  {line}")
+    assert open_world("own").world_probability("wet", "rain") == pytest.approx(0.8)
+
+
+def test_a_sentence_of_probability_0_is_impossible():
+    sentence, world = "ida entered the cafe and ordered beer", open_world(CASES / "zero")
+    corpus = checked_corpus(read_world_files(CASES / "zero"), {}).set_index("sentence")
+    assert not corpus["consistent"][sentence] and (~corpus["consistent"]).sum() == 4
+    assert world.probability(sentence) == world.world_probability(sentence) == 0
+    assert world.entails("enter(ida,cafe) & pay(ida)", "ida ordered tea").entails
+
+
+def test_rounded_thirds_are_refused_with_their_sum_and_the_fraction(folder):
+    with pytest.raises(SituspaceError, match=r"sum to 0.999, and not to 1.*write 1/3 for 0.333"):
+        open_world(CASES / "rounded-thirds").check()
+    for number, third in enumerate(["1/3", "0.333333333"]):
+        shutil.copytree(CASES / "rounded-thirds", folder / f"own{number}")
+        folder.edit(f"own{number}/world.yaml", "0.333", third)
+        assert open_world(f"own{number}").world_probability("order(tea)") == pytest.approx(1 / 3)
+
+
+def test_a_sentence_has_its_first_consistent_reading():
+    corpus = checked_corpus(read_world_files(CASES / "impossible-reading"), {})
+    assert corpus["consistent"].all()
+    assert corpus["formula"].tolist() == ["|rain|", "(and |rain| |wet|)", "|wet|"]
+
+
+def test_a_sentence_and_its_negation_share_no_unit():
+    world = open_world(CASES / "negation")
+    reads, never = world.vector("ann reads"), world.vector("ann never reads")
+    assert reads.any() and never.any() and (reads + never == 1).all() and not reads @ never
+
+
+def test_a_list_of_frequencies_says_what_the_other_sentences_get(folder):
+    shutil.copytree(CASES / "zero", folder / "own")
+
+    def frequencies(*rows):
+        folder.write("f.csv", "\n".join(["sentence,frequency", "ida paid,0.009", *rows]))
+        corpus = open_study(world="own", frequencies="f.csv").sentences()
+        return corpus.loc[corpus["consistent"], "frequency"].value_counts().to_dict()
+
+    with pytest.raises(SituspaceError, match=r"f.csv: gives no frequency for 12 .* sentence \*"):
+        frequencies("max paid,0.001")
+    assert frequencies("max paid,0.001", "*,0.002") == {0.002: 12, 0.009: 1, 0.001: 1}
+    folder.write("own/tests.yaml", "repeat: {rest: {without: ida, times: 0.003}}")
+    assert frequencies("*,1") == {0.003: 7, 1: 6, 0.009: 1}
+    folder.edit("own/tests.yaml", "without: ida, ", "")
+    assert frequencies() == {0.003: 13, 0.009: 1}
 
 
 def test_a_quantifier_never_loses_the_pets_in_silence(folder):
@@ -91,6 +158,8 @@ def test_a_quantifier_never_loses_the_pets_in_silence(folder):
     folder.edit("own/grammar.fcfg", "creature(x)", "eat(x)")
     (note,) = language_of("own").notes
     assert "leaves out rex, tom" in note
+    with pytest.raises(SituspaceError, match="leaves out rex, tom"):
+        open_world("own").world_probability("all x.(creature(x) -> sleep(x))")
 
 
 def test_a_bang_is_refused_unless_it_is_quoted(folder):
@@ -108,7 +177,7 @@ def test_z3_reads_a_predicate_named_distinct():
 
 
 def test_a_chain_of_equivalences_does_not_double_with_each_atom():
-    world = build_world(read_world_files(CASES / "iff-chain"))
+    world = build_world(replace(read_world_files(CASES / "iff-chain"), edition=1))
     assert len(list(atoms_in(world.clauses[0]))) < 32 * 24
     rows = np.random.default_rng(0).random((50, len(world.atoms))) < 0.5
     holds = evaluate(world.clauses[0], world.columns(rows))

@@ -39,13 +39,6 @@ def generate(grammar: Grammar, max_words: int | None) -> dict[str, list[tuple[La
     return {sentence: sentences[sentence] for sentence in sorted(sentences)}
 
 
-def rule_of_empty_sentence(grammar: Grammar) -> str | None:
-    """Return the place of a rule that derives the empty sentence, or None if there is none."""
-    chart = _Chart(length_bounds_of(grammar, 0))
-    chart.fill(0)
-    return next((phrase.wordings[()].place for phrase in chart.sentences(grammar, 0)), None)
-
-
 @dataclass(slots=True)
 class _Phrase:
     label: Label

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from nltk.sem.logic import Variable
 
 from situspace.errors import suggestion
-from situspace.language.generation import rule_of_empty_sentence
 from situspace.language.grammar import Category, Grammar, Rule
 from situspace.language.unification import variables_in
 
@@ -33,8 +32,6 @@ def grammar_notes(grammar: Grammar) -> list[str]:
                 for v, uses in _unbound_variables(rule).items()
                 if uses == 1
             ]
-    if place := rule_of_empty_sentence(grammar):
-        notes.append(f"{place}: this rule also gives a sentence of no words, which is left out")
     return notes
 
 

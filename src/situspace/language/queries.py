@@ -42,9 +42,10 @@ class Queries:
             expression = parse_formula(text, self.notes)
             for name in sorted(map(str, expression.free())):
                 raise FormulaError(f"the variable '{name}' is not bound: add `exists {name}.`")
-            self.notes += [
-                f"in `{text}`, {narrowing}" for narrowing in grounder.narrowings(expression)
-            ]
+            for narrowing in grounder.narrowings(expression):
+                if narrowing.named:
+                    raise FormulaError(str(narrowing))
+                self.notes.append(f"in `{text}`, {narrowing}")
             return grounder.instances(expression)[0]
         except FormulaError as error:
             raise SituspaceError(f"the formula `{text}`: {error}") from None

@@ -28,6 +28,7 @@ from situspace.world.formulas import atom_name, split_atom
 log = logging.getLogger(__name__)
 
 _MAX_TITLE_LINES = 50
+_ONLY_NUMBERS = re.compile(r"[\d\s.,;eE+-]+")
 _BLANK = re.compile(r'[\s,;|"]*|sep=.')  # Excel may write a `sep=` line
 # A row that starts with a spreadsheet error, such as #DIV/0!, is not a comment.
 _COMMENT = re.compile(r"#(?![^\s,;|]+[\s,;|]+[\d.#])")
@@ -49,7 +50,7 @@ def write_matrix(path: Path, table: pd.DataFrame) -> None:
     if not crisp:
         log.warning(
             "%s: dfs-tools takes every value above 0 for true, so the degrees in this matrix are "
-            "lost there, and its probabilities will differ.",
+            "lost there, and its probabilities will differ. Export a space of chosen situations.",
             path,
         )
     arguments = {name for column in table.columns for name in split_atom(column)[1]}
@@ -93,11 +94,11 @@ def read_matrix(
     top = {n: split_header(lines[n].lstrip("# ")) for n in islice(lines, _MAX_TITLE_LINES)}
     first = max(top, key=lambda n: vocabulary.recognised(top[n][0]), default=1)
     rows = {n: line for n, line in lines.items() if n != first and not _COMMENT.match(line)}
-    titles = [rows.pop(n) for n in top if n < first and n in rows]
+    for number in [n for n in top if n < first and n in rows]:
+        if _ONLY_NUMBERS.fullmatch(rows.pop(number)) and len(top[number][0]) >= len(top[first][0]):
+            raise SituspaceError(f"{path}:{number}: numbers stand above the header, line {first}")
     if len(rows) < 2:
         raise SituspaceError(f"{path}: needs a header of atoms and two or more rows of numbers")
-    if titles:
-        log.warning("%s:%d: this is the header, and the lines above it are left out.", path, first)
     cells, separator = top[first]
     header = vocabulary.translate(cells, f"{path}:{first}")
     if missing := [atom for atom in atoms if atom not in header and atom not in impossible]:

@@ -136,8 +136,10 @@ def _is_possible(world: World) -> bool:
 
 
 def _examples(world: World) -> Iterator[np.ndarray]:
-    """Yield situations with few true atoms, in which each stated event is true, or is false."""
+    """Yield situations in which many events are true, and some in which few but a given one are."""
     solver = Solver(world, prefer_false=True)
+    events = events_of(world.statements)
+    yield from (solver.granting(wishes) for wishes in (events, events[::-1]))
     for statement in world.statements:
         formulas = _formulas(statement)
         for formula in (*formulas, *map(negation, formulas)):
