@@ -72,7 +72,10 @@ def test_a_pattern_that_matches_nothing_or_everything_stops_the_corpus(folder, p
 
 @pytest.mark.long
 def test_the_benchmark_times_every_stage(monkeypatch, capsys):
-    short = {"sampling": {"chains": 2, "steps": 400, "burn_in": 0}, "space": {"samples": 50}}
+    short = {
+        "sampling": {"exact": True, "chains": 2, "steps": 400, "burn_in": 0},
+        "space": {"samples": 50},
+    }
     load = bench_stages.load_study
     monkeypatch.setattr(bench_stages, "load_study", lambda overrides: load((), overrides | short))
     monkeypatch.setattr(bench_stages, "WORLDS", {1: "template", 10: "market"})

@@ -126,7 +126,9 @@ def test_seeds_give_different_spaces(small):
 
 
 def test_truth_values_by_hand():
-    sentences = pd.DataFrame({"sentence": ["a", "b"], "formula": ["|aa|", "(not |bb|)"], "group": "g"})
+    sentences = pd.DataFrame(
+        {"sentence": ["a", "b"], "formula": ["|aa|", "(not |bb|)"], "group": "g"}
+    )
     rivals = pd.DataFrame({"sentence": ["a"], "competitor": ["bb"]})
     space = Space(pd.DataFrame({"aa": [1, 0, 0, 0, 0], "bb": [0, 1, 0, 0, 0]}))
     outputs = np.array([[0.9, 0.55, 0.1, 0.2, 0.45], [0.55, 0.5, 1, 1, 1]])
@@ -145,7 +147,9 @@ def test_a_misleading_space_is_named_with_its_cure():
     assert all("kind: situations" in warning for warning in (negated, lost))
     assert table_warnings(pd.DataFrame({"lost_sentences": [0]}), [binary], sentences) == []
     question = "does(ann,singing)", "-does(ann,singing)"
-    assert "kind: situations" in open_world("template", "competitive").entails(*question).warnings[0]
+    assert (
+        "kind: situations" in open_world("template", "competitive").entails(*question).warnings[0]
+    )
     exact = open_world("template").entails(*question)
     assert (exact.score, exact.warnings) == (-1, [])
 

@@ -48,7 +48,7 @@ def test_a_run_restores_its_models_and_ends_with_its_result(scored):
     lines = scored.launch("table_summary").splitlines()
     assert len(lines) < 50 and not any("jobid" in line for line in lines)
     assert any(line.startswith("Perfect interpreter") for line in lines)
-    assert any(line.startswith("Warning: The chains have not mixed") for line in lines)
+    assert any(line.startswith("Warning: The vectors match the samples poorly") for line in lines)
     assert lines[-1].startswith("Wrote reports/tiny/tables/table_summary.csv")
     log = next(scored.path.glob(".snakemake/log/*")).read_text()
     assert "jobid" in log and job_counts(log) == expected and "train" not in expected

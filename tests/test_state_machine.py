@@ -88,7 +88,8 @@ class Workflow(RuleBasedStateMachine):
         self.edit(names)
         config = yaml.safe_load((self.folder / "tiny.yaml").read_text())
         broken = {"module": "bag.py:Bag", "family": "custom", "options": {"fault": "raise"}}
-        self.folder.write("broken.yaml", yaml.safe_dump(config | {"networks": {"gru": broken}}))
+        changed = {"study": "tiny", "networks": {"gru": broken}}
+        self.folder.write("broken.yaml", yaml.safe_dump(config | changed))
         self.make(Folder(self.folder.path, "broken.yaml"), "scores", "--keep-going", fails=True)
         with pytest.raises(SituspaceError):
             open_run(self.folder.run).scores()

@@ -14,10 +14,11 @@ from situspace.analysis.baselines import score_baselines
 from situspace.analysis.leakage import audit_leakage
 from situspace.errors import SituspaceError
 from situspace.language.load import load_language
-from situspace.language.tables import checked_corpus, checked_evaluation
+from situspace.language.tables import checked_corpus
 from situspace.space.build import competitive_space
 from situspace.space.vectors import Space
 from situspace.study.config import load_study
+from situspace.study.stages import evaluation_of
 from situspace.world.files import WorldFiles
 from situspace.world.model import World
 from situspace.world.sampling import draw_samples
@@ -39,7 +40,7 @@ def measure(world: str, scale: int) -> tuple[dict[str, int], dict[str, float]]:
 
     The competitive layer is trained on `scale` times the usual number of samples.
     """
-    study = load_study(overrides={"world": world, "splits": "all"})
+    study = load_study(overrides={"extends": "paper", "world": world})
     settings = study.settings
     files = study.files
     seconds = {}
@@ -55,7 +56,7 @@ def measure(world: str, scale: int) -> tuple[dict[str, int], dict[str, float]]:
     drawn = timed("samples", lambda: draw_samples(built, settings.sampling, settings.seed))
     vectors, _ = timed("space", lambda: competitive_space(built, drawn.samples, layer, 0))
     corpus = timed("corpus", lambda: checked_corpus(files, {}))
-    sentences, competitors = timed("competitors", lambda: checked_evaluation(files, corpus))
+    sentences, competitors = timed("competitors", lambda: evaluation_of(study, corpus))
     timed("leakage", lambda: audit_leakage(corpus, built, settings.splits))
     timed(
         "floors",
