@@ -45,14 +45,8 @@ def follow(page, folder, *scale_down):
                 assert main(words[1:]) == 0, words
 
 
-def held_out_advantage(study):
-    return (
-        open_run(study)
-        .scores()
-        .query("phase == 'test'")
-        .groupby("architecture")["advantage"]
-        .mean()
-    )
+def held_out_mcc(study):
+    return open_run(study).scores().query("phase == 'test'").groupby("architecture")["mcc"].mean()
 
 
 def test_the_tutorial(folder, capsys):
@@ -60,13 +54,13 @@ def test_the_tutorial(folder, capsys):
     printed = capsys.readouterr().out
     assert all(count in printed for count in ("63 atoms", "48,171 situations", "2,280 sentences"))
     assert open_world("bazaar").sentences == open_world("market").sentences
-    assert held_out_advantage("bazaar")["gru"] > 0.5
+    assert held_out_mcc("bazaar")["gru"] > 0.3
 
 
 @pytest.mark.long
 def test_a_module_of_ones_own(folder):
     follow("docs/networks.md", folder, *ONE_TABLE, "architectures=cnn", "training={epochs: 20}")
-    assert held_out_advantage("convolution")["cnn"] > 0.5
+    assert held_out_mcc("convolution")["cnn"] > 0.3
     folder.config = "convolution.yaml"
     scaled = ("scores", "--config", *SMALL, "architectures=cnn", "training={epochs: 20}")
     folder.edit("convolution.py", "import torch", "# A note\nimport torch")
