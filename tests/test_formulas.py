@@ -184,7 +184,7 @@ def test_two_readings_are_refused_wherever_a_formula_stands(folder):
             ("world", "soft:", f"soft:\n  {chain}: 2"),
             ("world", "soft:", f"probabilities: P({chain}) = 0.5\nsoft:"),
             ("grammar", "% start S", f"% start S\nS[SEM=<{chain}>] -> 'so'"),
-            ("tests", "  act:", f"  act:\n    atoms: {chain}\n  other:"),
+            ("tests", "change_atom:", f"atoms: {chain}\n    change_atom:"),
         ]
     ):
         with pytest.raises(SituspaceError, match=rf"{file}.\w+:\d+: .*read in two ways"):

@@ -31,11 +31,12 @@ def test_a_study(settings, message):
         open_study(**{"world": "template"} | settings)
 
 
-def test_merges_that_double_at_each_step(capsys):
+def test_merges_that_double_at_each_step(capsys, monkeypatch):
     study = CASES / "worlds/repeated-merge/study.yaml"
     with pytest.raises(SituspaceError, match=r"study.yaml:\d+: more than the limit of 200,000"):
         open_study(study)
     # Snakemake would read the file first, with a reader that has no such limit.
+    monkeypatch.setattr("os.execv", lambda *command: None)
     assert main(["run", "--configfile", str(study)]) == 1
     assert "limit of 200,000" in capsys.readouterr().err
 

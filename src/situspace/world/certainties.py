@@ -52,7 +52,8 @@ def with_certainties(world: World) -> World:
 def _with_clauses(world: World, named: _Named) -> World:
     implied = dict(world.implied)
     for name, clause in named:
-        implied[name] = [*implied.get(name, []), clause]
+        key = f"implied by {name}"
+        implied[key] = [*implied.get(key, []), clause]
     return replace(world, implied=implied)
 
 
