@@ -5,7 +5,7 @@ tables, so that outputs are scored by the same code as any network, with nothing
 """
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,15 +14,17 @@ import pandas as pd
 
 from situspace.api.data_card import data_card
 from situspace.errors import SituspaceError
-from situspace.experiment.evaluation import Evaluation
 from situspace.experiment.examples import frequencies
 from situspace.experiment.objectives import OBJECTIVES
-from situspace.experiment.outputs import part_name, read_outputs, score_outputs
+from situspace.experiment.outputs import EXPORTED, Outputs, Scorer
 from situspace.experiment.splits import held_out, scored_groups
+from situspace.experiment.tasks import Task, part_name
+from situspace.io.exports import exporting
 from situspace.io.files import read_json, read_table, write_json, write_table, write_text
 from situspace.language.competitors import Competitors
 from situspace.language.load import load_language
 from situspace.space.vectors import Space
+from situspace.study.choices import chosen_pairs
 from situspace.study.definition import StudyDefinition
 from situspace.study.paths import space_name
 from situspace.study.stages import corpus_of, evaluation_of
@@ -57,13 +59,24 @@ class Benchmark:
     def _tables(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         return read_table(self.table("sentences")), read_table(self.table("competitors"))
 
-    def score(self, part: str, file: Path) -> pd.DataFrame:
-        """Score a file of outputs on one part of the benchmark."""
+    def task(self, part: str) -> Task:
         split, space = (self.contents["parts"][part][key] for key in ("split", "space"))
-        vectors = Space(read_table(self.table(space_name(space))))
-        evaluation = Evaluation(*self._tables, vectors, split)
-        scores = score_outputs(read_outputs(file), evaluation, self._tables[0]["sentence"])
-        return scores.assign(split=split, space=space)
+        return Task(*self._tables, Space(read_table(self.table(space_name(space)))), split, space)
+
+    @cached_property
+    def _scorer(self) -> Scorer:
+        return Scorer()
+
+    def score(self, part: str, outputs: Outputs) -> pd.DataFrame:
+        """Score one more run on a part of the benchmark."""
+        task = self.task(part)
+        if not outputs.tasks and self.contents["format_version"] < 4:
+            raise SituspaceError(
+                f"{outputs.name}: has no column `task`, which exports did not have when this one "
+                f"was written. If the model was trained on {self.sentence_set(part, 'train')} as "
+                f"it is now, add that column, with `{task.id}` in every row."
+            )
+        return self._scorer.score(outputs, task).assign(split=task.split, space=task.space)
 
 
 def export_benchmark(
@@ -72,43 +85,46 @@ def export_benchmark(
     pairs: list[tuple[int, int]],
     folder: Path,
 ) -> Benchmark:
-    """Write the benchmark for these pairs of a space and a split, in place of any earlier one."""
-    benchmark, draws = Benchmark(folder), study.settings.draws
-    if not benchmark.manifest.exists() and any(folder.glob("*")):
-        raise SituspaceError(f"{folder}: holds other files; export to a new or empty folder")
+    """Write the benchmark for these pairs of a split and a space.
+
+    The parts of an earlier export in the folder are written again, if the study has them too.
+    """
+    benchmark = Benchmark(folder)
+    earlier = read_json(benchmark.manifest).get("parts", ()) if benchmark.manifest.exists() else ()
+    known = {part_name(*pair): pair for pair in chosen_pairs(study.settings)}
+    parts = {part: pair for part, pair in known.items() if pair in pairs or part in earlier}
     sentences, competitors = evaluation_of(study, corpus_of(study))
-    vectors = {index: vectors_of(index) for index in dict(pairs)}
-    described = _described(study, sentences[sentences["consistent"]], competitors)
-    parts = {part_name(split, space): {"split": split, "space": space} for space, split in pairs}
-    for earlier in read_json(benchmark.manifest)["parts"] if benchmark.manifest.exists() else ():
-        for name in _SETS:
-            benchmark.sentence_set(Path(earlier).name, name).unlink(missing_ok=True)
-    # Until the last line, the manifest lists no part, so a broken export scores nothing.
-    write_json(benchmark.manifest, {"parts": {}})
-    write_table(benchmark.table("sentences"), sentences)
-    write_table(benchmark.table("competitors"), competitors)
-    for index, table in vectors.items():
-        write_table(benchmark.table(space_name(index)), table)
-    sizes = []
-    for space, split in pairs:
-        sets = _sets(described, split)
-        for name, rows in sets.items():
-            lines = _json_lines(rows, Space(vectors[space]))
-            write_text(benchmark.sentence_set(part_name(split, space), name), "".join(lines))
-        sizes.append(
-            {name: len(rows) for name, rows in sets.items()} | {"units": len(vectors[space])}
-        )
-    labels = {name: group.get("label") or name for name, group in study.groups.items()}
-    card = data_card(study, dict(zip(parts, sizes, strict=True)), Space(vectors[pairs[0][0]]))
-    write_text(folder / "README.md", card)
-    write_json(benchmark.manifest, {"parts": parts, "groups": labels, "drawn": bool(draws)})
+    vectors = {space: vectors_of(space) for space in {space for _, space in parts.values()}}
+    tables = {"sentences": sentences, "competitors": competitors}
+    tables |= {space_name(space): table for space, table in vectors.items()}
+    paths = [benchmark.sentence_set(part, name) for part in parts for name in _SETS]
+    paths += [*map(benchmark.table, tables), benchmark.manifest, folder / "README.md"]
+    details, sizes = described(study, sentences, competitors), {}
+    with exporting(folder, "benchmark", paths):
+        # Until the last line, the manifest is marked, so a broken export scores nothing.
+        numbers = {part: {"split": split, "space": space} for part, (split, space) in parts.items()}
+        write_json(benchmark.manifest, {"parts": numbers, "unfinished": True})
+        for name, table in tables.items():
+            write_table(benchmark.table(name), table)
+        for part, (split, space) in parts.items():
+            task = Task(sentences, competitors, Space(vectors[space]), split, space)
+            sets = sentence_sets(details, task)
+            for name, rows in sets.items():
+                lines = (json.dumps(row, separators=(",", ":")) for row in rows.to_dict("records"))
+                write_text(benchmark.sentence_set(part, name), "".join(f"{t}\n" for t in lines))
+            sizes[part] = {n: len(rows) for n, rows in sets.items()} | {"units": task.vectors.units}
+        write_text(folder / "README.md", data_card(study, sizes, task.vectors))
+        labels = {name: group.get("label") or name for name, group in study.groups.items()}
+        drawn = bool(study.settings.draws)
+        write_json(benchmark.manifest, {"parts": numbers, "groups": labels, "drawn": drawn})
     return benchmark
 
 
-def _described(
+def described(
     study: StudyDefinition, sentences: pd.DataFrame, scored: pd.DataFrame
 ) -> pd.DataFrame:
-    """Add each sentence's readable form and its competitors, whether or not it is scored."""
+    """Add each consistent sentence's readable form and its competitors, even if it is not scored."""
+    sentences = sentences[sentences["consistent"]]
     language, design = load_language(study.files, study.each_reading)
     competitors = Competitors(language, design, Solver(language.world), strict=True)
     listed = scored.groupby("sentence")["competitor"].agg(list)
@@ -123,18 +139,15 @@ def _described(
     )
 
 
-def _sets(sentences: pd.DataFrame, split: int) -> dict[str, pd.DataFrame]:
+def sentence_sets(sentences: pd.DataFrame, task: Task) -> dict[str, pd.DataFrame]:
     """Return all the training sentences, and the held-out ones that are scored."""
-    # A loader that infers types from the first lines would stumble over a column of nulls.
-    rows = sentences.assign(group=scored_groups(sentences, split).fillna(""))
-    is_held_out = held_out(sentences, split).notna()
-    return {"train": rows[~is_held_out], "test": rows[is_held_out & (rows["group"] != "")]}
-
-
-def _json_lines(rows: pd.DataFrame, space: Space) -> Iterator[str]:
-    if rows.empty:
-        return
-    targets, places = OBJECTIVES["truth"].targets(rows, space)
-    fields = rows[["sentence", "group", "form", "competitors", "frequency"]].to_dict("records")
-    for record, target in zip(fields, targets[places].tolist(), strict=True):
-        yield json.dumps(record | {"target": target}, separators=(",", ":")) + "\n"
+    targets, places = OBJECTIVES["truth"].targets(sentences, task.vectors)
+    rows = sentences.assign(
+        task=task.id,
+        # A loader that infers types from the first lines would stumble over a column of nulls.
+        group=scored_groups(sentences, task.split).fillna(""),
+        target=targets[places].tolist(),
+    )[list(EXPORTED)]
+    is_held_out = held_out(sentences, task.split).notna()
+    sets = {"train": rows[~is_held_out], "test": rows[is_held_out & (rows["group"] != "")]}
+    return {name: rows.reset_index(drop=True) for name, rows in sets.items()}

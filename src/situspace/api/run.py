@@ -14,12 +14,16 @@ from situspace.errors import SituspaceError, suggestion
 from situspace.experiment import splits
 from situspace.experiment.examples import vocabulary_of
 from situspace.experiment.objectives import OBJECTIVES
+from situspace.io.exports import exporting
 from situspace.io.files import write_text
 from situspace.language.load import load_language
 from situspace.space.matrices import write_matrix
 from situspace.space.vectors import Space
+from situspace.store.artifacts import ArtifactStore
+from situspace.study.choices import chosen_pairs
 from situspace.study.identities import Identities
 from situspace.study.stored_run import StoredRun, last_run
+from situspace.training.data_checksum import DataChecksum
 from situspace.training.trial import ModelKey
 
 if TYPE_CHECKING:
@@ -63,7 +67,32 @@ class Run:
             ['gru_truth_split1_seed0', 'gru_truth_split1_seed1']
         """
         models = map(str, self._study.settings.models)
-        return [name for name in models if self._stored.is_current(self._paths.trained(name)[0])]
+        return [name for name in models if self._checkpoint_file(name)]
+
+    def _checkpoint_file(self, model: str) -> Path | None:
+        """Find a model's weights. If its scores come from an archive, the store may have them."""
+        files = history, checkpoint = self._paths.trained(model)
+        if self._stored.is_current(history):
+            return checkpoint
+        identity, to_train = self._stored.identities.get(history), self._stored.record["to_train"]
+        if not (identity and self._study.settings.archive and model not in to_train):
+            return None
+        stamp = ArtifactStore(self._paths.store).find(identity, files)
+        kept = self._paths.store / identity / checkpoint.name
+        return kept if stamp and self._has_its_data(model, stamp.get("material")) else None
+
+    def _has_its_data(self, model: str, checksum: str | None) -> bool:
+        """Tell whether the run's sentences and vectors are those that the model was trained on."""
+        trial = self._identities.trial(ModelKey.parse(model))
+        paths = self._paths.table("corpus"), self._paths.space(trial.space_index)
+        if not all(map(self._stored.is_current, paths)):
+            return False
+        corpus, vectors = map(self._stored.read, paths)
+        return checksum == DataChecksum(corpus).checksum(trial, vectors)
+
+    @cached_property
+    def _identities(self) -> Identities:
+        return Identities(self._study)
 
     @cached_property
     def world(self) -> Microworld:
@@ -157,14 +186,15 @@ class Run:
     def _checkpoint(self, model: str) -> "Checkpoint":
         from situspace.training.checkpoint import load_checkpoint  # needs torch
 
-        if model not in (models := self.models):
+        known = model in map(str, self._study.settings.models)
+        if not (checkpoint := self._checkpoint_file(model) if known else None):
+            models = self.models
             hint = suggestion(model, models) or "; it has no checkpoints of the settings in force"
             raise SituspaceError(f"{self._paths.run}: no trained model '{model}'{hint}")
         key = ModelKey.parse(model)
-        history, checkpoint = self._paths.trained(model)
         network = self._study.settings.networks[key.architecture]
         module = network.module
-        identity = self._stored.identities.get(history)
+        identity = self._stored.identities.get(self._paths.trained(model)[0])
         if module and identity and identity != Identities(self._study).trial(key).identity:
             raise SituspaceError(
                 f"{module}: changed since {model} was trained; run the study again"
@@ -364,24 +394,30 @@ class Run:
         return Path(file)
 
     def export(
-        self, folder: str | Path, split: int | None = None, entities: bool = False, space: int = 0
+        self,
+        folder: str | Path,
+        split: int | None = None,
+        entities: bool = False,
+        space: int | None = None,
     ) -> list[Path]:
         """Write the study's samples, vectors and sentences as text files for dfs-tools and Mesh.
 
         Args:
-            folder: The folder to write to. It is created if it does not exist.
+            folder: The folder to write to. It is created if it does not exist. Only the files of an
+                earlier export are replaced, and only if nobody has changed them.
             split: The split whose training and held-out sentences become two Mesh sets. Split 0
-                holds nothing out, and gives only a training set. The default is 1, or 0 if the
-                world has no split 1.
+                holds nothing out, and gives only a training set. The default is the study's first
+                split that holds sentences out.
             entities: Whether to include the entity vectors in the matrix and in the targets.
-            space: The number of the space to write, if the study has several.
+            space: The number of the space to write. The default is the first that the split has.
 
         Returns:
             The paths of the files. A study that imports its vectors has no samples.txt.
 
         Raises:
-            SituspaceError: The split or the space does not exist, or repeating each sentence by its
-                frequency would make the training set too large.
+            SituspaceError: No model of the study has that split and space, another file is in the
+                way, or repeating each sentence by its frequency would make the training set too
+                large.
 
         Example:
             >>> import tempfile
@@ -391,12 +427,9 @@ class Run:
         """
         folder = Path(folder)
         corpus = self._stored.read(self._paths.table("corpus"))
-        if split is None:
-            split = int("held_out_1" in corpus)
-        if split and f"held_out_{split}" not in corpus:
-            raise SituspaceError(f"the world has no split {split}")
-        if space not in (spaces := self._study.settings.used_spaces):
-            raise SituspaceError(f"the study has no space {space}; its last is {spaces[-1]}")
+        pairs = chosen_pairs(self._study.settings, None if split == 0 else split, space)
+        first, space = next((pair for pair in pairs if pair[0]), pairs[0])
+        split = 0 if split == 0 else first
         vocabulary = vocabulary_of(corpus["sentence"])
         usable = corpus[corpus["consistent"]]
         held_out = splits.held_out(usable, split).notna()
@@ -409,13 +442,14 @@ class Run:
         samples = self._paths.table("samples")
         if self._stored.is_current(samples):  # a study that imports its vectors has none
             matrices[folder / "samples.txt"] = self._stored.read(samples)[atoms]
-        for path, table in matrices.items():
-            write_matrix(path, table)
-        write_text(folder / "words.txt", "\n".join(vocabulary) + "\n")
         objective = OBJECTIVES[self._study.settings.entity_targets if entities else "truth"]
-        for path, sentences in sets.items():
-            write_mesh_set(path, sentences, vocabulary, Space(vectors), objective)
-        return [*matrices, folder / "words.txt", *sets]
+        with exporting(folder, "mesh", paths := [*matrices, folder / "words.txt", *sets]):
+            for path, table in matrices.items():
+                write_matrix(path, table)
+            write_text(folder / "words.txt", "\n".join(vocabulary) + "\n")
+            for path, sentences in sets.items():
+                write_mesh_set(path, sentences, vocabulary, Space(vectors), objective)
+        return paths
 
 
 def open_run(study: str | Path) -> Run:

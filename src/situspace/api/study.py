@@ -8,11 +8,12 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
+from situspace.api.benchmark import described, sentence_sets
 from situspace.api.model import ModelContext, TrainedModel
 from situspace.errors import SituspaceError, suggestion
-from situspace.experiment.evaluation import Evaluation
 from situspace.experiment.objectives import OBJECTIVES
-from situspace.experiment.outputs import outputs_of, score_outputs
+from situspace.experiment.outputs import Scorer, outputs_of
+from situspace.experiment.tasks import Task, part_name
 from situspace.io.digests import derive_seed
 from situspace.io.files import read_table
 from situspace.space.build import build_space
@@ -20,6 +21,7 @@ from situspace.space.design import Distribution
 from situspace.space.imported import imported_samples, imported_vectors
 from situspace.space.vectors import Space
 from situspace.study.archives import open_archive, require_fit
+from situspace.study.choices import chosen_pairs
 from situspace.study.config import load_study
 from situspace.study.definition import StudyDefinition
 from situspace.study.identities import Identities
@@ -125,12 +127,14 @@ class Study:
         """Return the vectors of the atoms and the entities in one of the study's spaces.
 
         Args:
-            space: The number of the space, counted from 0. A study has one space unless it sets
-                `spaces`.
+            space: The number of the space, counted from 0.
 
         Returns:
             The table that the workflow writes to space.parquet. It has a row for each unit of the
             space, and a column for each atom and each entity.
+
+        Raises:
+            SituspaceError: No model of the study has such a space.
 
         Example:
             This space has 20 units, and the world has 24 atoms and 11 entities.
@@ -138,6 +142,7 @@ class Study:
             >>> study.vectors().shape
             (20, 35)
         """
+        space = chosen_pairs(self._settings, space=space)[0][1]
         if space not in self._vectors:
             self._vectors[space] = self._make_vectors(space_name(space))
         return self._vectors[space].copy()
@@ -157,10 +162,9 @@ class Study:
             design = design_of(self._study, world, self._distribution, self._corpus)
         return build_space(world, self._samples.samples, sentences, settings.space, seed, design)[0]
 
-    def _space(self, index: int) -> Space:
-        if index not in range(count := self._settings.spaces):
-            raise SituspaceError(f"the study has no space {index}; its last is {count - 1}")
-        return Space(self.vectors(index))
+    def _task(self, split: int | None, space: int | None) -> Task:
+        split, space = chosen_pairs(self._settings, split, space)[0]
+        return Task(*self._evaluated, Space(self.vectors(space)), split, space)
 
     def targets(self, space: int = 0) -> pd.DataFrame:
         """Return the vector that a model should output for each consistent sentence.
@@ -170,50 +174,78 @@ class Study:
 
         Returns:
             A table that is indexed by sentence, with a column for each unit of the space. It has
-            the held-out sentences too: `sentences` says which ones a model may be trained on.
+            the held-out sentences too, so train a model on what `benchmark` returns.
 
         Raises:
-            SituspaceError: The study has no such space.
+            SituspaceError: No model of the study has such a space.
 
         Example:
             >>> study.targets().shape
             (470, 20)
         """
         sentences = self._corpus[self._corpus["consistent"]]
-        targets, rows = OBJECTIVES["truth"].targets(sentences, self._space(space))
+        targets, rows = OBJECTIVES["truth"].targets(sentences, Space(self.vectors(space)))
         return pd.DataFrame(targets[rows], pd.Index(sentences["sentence"]))
 
-    def score(self, outputs: pd.DataFrame, split: int = 1, space: int = 0) -> pd.DataFrame:
+    def benchmark(
+        self, split: int | None = None, space: int | None = None
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Return the sentences on which to train and to test a model of your own.
+
+        Args:
+            split: The number of one of the study's splits. The default is the first.
+            space: The number of a space, from 0. The default is the first that the split has.
+
+        Returns:
+            The training sentences and the test sentences, as an export's train.jsonl and test.jsonl
+            hold them. Each `sentence` has its `target`, and the `task` that `score` asks for.
+
+        Raises:
+            SituspaceError: No model of the study has that split and space.
+
+        Example:
+            >>> train, test = study.benchmark(split=1)
+            >>> len(train), len(test), len(test["target"][0])
+            (431, 39, 20)
+        """
+        task = self._task(split, space)
+        sets = sentence_sets(described(self._study, *self._evaluated), task)
+        return sets["train"], sets["test"]
+
+    def score(
+        self, outputs: pd.DataFrame, split: int | None = None, space: int | None = None
+    ) -> pd.DataFrame:
         """Score the outputs of a model that was trained elsewhere.
 
         Args:
-            outputs: A table like that of `targets`, with values from 0 to 1. It needs a row for
-                each held-out sentence that is scored, and for all or none of the training sentences
-                that are.
-            split: The split on whose training sentences the model was trained.
-            space: The number of the space whose targets it was taught.
+            outputs: The test sentences of `benchmark`, and all or none of its training sentences,
+                with the columns `sentence`, `task` and `output`. An output is a list of numbers
+                from 0 to 1, one for each unit.
+            split: If it is given, outputs that were made for another split are refused.
+            space: If it is given, outputs that were made for another space are refused.
 
         Returns:
             The table that `TrainedModel.scores` returns, with "outputs" as the architecture.
 
         Raises:
-            SituspaceError: The split or the space does not exist, or a sentence is missing,
-                repeated or unknown, or a row has the wrong width or a value outside [0, 1].
+            SituspaceError: The outputs were not made for a split and a space of this study, or a
+                sentence is missing, repeated or unknown, or a row has the wrong width or a value
+                outside [0, 1].
 
         Example:
-            >>> scores = study.score(study.targets())
+            >>> train, test = study.benchmark()
+            >>> scores = study.score(test.assign(output=test["target"]))
             >>> bool((scores["advantage"] == scores["ceiling"]).all())
             True
         """
-        sentences, competitors = self._evaluated
-        if split != 0 and f"held_out_{split}" not in sentences:
-            raise SituspaceError(f"the study has no split {split}")
+        pairs = {part_name(*pair): pair for pair in chosen_pairs(self._settings, split, space)}
         if not isinstance(outputs, pd.DataFrame):
-            raise SituspaceError("outputs: should be a data frame that is indexed by sentence")
-        evaluation = Evaluation(sentences, competitors, self._space(space), split)
-        scores = score_outputs(outputs_of(outputs, "outputs"), evaluation, sentences["sentence"])
-        key = ModelKey("outputs", "truth", split, split - 1 if self._settings.draws else space)
-        return key.labelled(scores, entities=False).assign(space=space)
+            raise SituspaceError("outputs: should be a data frame, with a row for each sentence")
+        given = outputs_of(outputs, "outputs")
+        task = self._task(*pairs.get(given.part, (split, space)))
+        seed = task.split - 1 if self._settings.draws else task.space
+        key = ModelKey("outputs", "truth", task.split, seed)
+        return key.labelled(Scorer().score(given, task), entities=False).assign(space=task.space)
 
     def _embedded(self, trial: Trial) -> pd.DataFrame | None:
         """Return a pretrained network's embeddings of the corpus, which are made only once."""

@@ -131,9 +131,11 @@ def _parser() -> argparse.ArgumentParser:
     )
     export.add_argument("--to", dest="folder", help="default: reports/STUDY/export, or /benchmark")
     export.add_argument(
-        "--split", type=int, help="default: 1, or 0 in a world without it; with --benchmark, all"
+        "--split", type=int, help="default: the study's first; with --benchmark, all"
     )
-    export.add_argument("--space", type=int, help="default: 0; with --benchmark, all")
+    export.add_argument(
+        "--space", type=int, help="default: the split's first; with --benchmark, all"
+    )
     export.add_argument("--entities", action="store_true", help="include the entity vectors")
     score = command(
         "score",

@@ -12,12 +12,13 @@ import pandas as pd
 from situspace.analysis.summaries import over_seeds
 from situspace.api.benchmark import Benchmark, export_benchmark
 from situspace.errors import SituspaceError, suggestion
-from situspace.experiment.outputs import SUFFIXES
-from situspace.io.digests import file_checksum
+from situspace.experiment.outputs import SUFFIXES, Outputs, read_outputs, require_tie
+from situspace.experiment.tasks import part_name
 from situspace.io.files import read_table, write_text
 from situspace.report.formats import to_csv
 from situspace.report.table import Table, aligned
 from situspace.study.archives import archived_study, open_archive
+from situspace.study.choices import chosen_pairs
 from situspace.study.config import load_study
 from situspace.study.definition import StudyDefinition
 from situspace.study.paths import RUNS, Paths, space_name
@@ -63,26 +64,22 @@ def export(name: str, folder: str | None, split: int | None, space: int | None) 
     """Write a study's splits as a benchmark, or only those with the given split and space."""
     study, vectors = _source(name)
     settings = study.settings
-    if not settings.tested_pairs:
-        raise SituspaceError(f"the study '{settings.study}' holds no sentences out to test on")
-    pairs = [(i, n) for i, n in settings.tested_pairs if space in (None, i) and split in (None, n)]
-    if not pairs:
-        known = "; ".join(f"--split {n} --space {i}" for i, n in settings.tested_pairs[:4])
-        more = "; …" if settings.tested_pairs[4:] else ""
-        raise SituspaceError(
-            f"no model of the study has that split and space; it has {known}{more}"
-        )
+    if not (pairs := [pair for pair in chosen_pairs(settings, split, space) if pair[0]]):
+        asked = "split 0" if split == 0 else f"the study '{settings.study}'"
+        raise SituspaceError(f"{asked} holds no sentences out to test on")
     target = Path(folder or Paths.of(settings.study).report / "benchmark")
     parts = list(export_benchmark(study, vectors, pairs, target).contents["parts"])
     span = f"the folders {parts[0]} to {parts[-1]}" if parts[1:] else f"the folder {parts[0]}"
     print(f"Wrote {target}, with {span}. README.md describes them. To score a model:")
-    print(f"  situspace score {shlex.quote(str(target / parts[0]))} OUTPUTS.parquet")
+    print(f"  situspace score {shlex.quote(str(target / part_name(*pairs[0])))} OUTPUTS.parquet")
 
 
 def _open(folder: Path) -> tuple[Benchmark, list[str]]:
     """Return the benchmark that the folder is or belongs to, and the parts that it stands for."""
     for benchmark in (Benchmark(folder), Benchmark(folder.absolute().parent)):
         if benchmark.manifest.is_file():
+            if benchmark.contents.get("unfinished"):
+                raise SituspaceError(f"{folder}: its export broke off; repeat that command")
             parts, whole = benchmark.contents["parts"], benchmark.folder == folder
             if chosen := [part for part in parts if whole or part == folder.absolute().name]:
                 return benchmark, chosen
@@ -97,17 +94,18 @@ def _files(names: list[str]) -> Iterator[Path]:
         yield from found or [path]
 
 
-def _part_of(file: Path, parts: list[str]) -> str:
-    """Return the part that a file is named after, or else the only one."""
-    named = re.match(r"split\d+_space\d+", file.name)
-    if named and named[0] not in parts:
-        raise SituspaceError(f"{file}: is named after {named[0]}, which that folder does not hold")
-    if not named and parts[1:]:
-        raise SituspaceError(
-            f"{file}: its name should begin with that of its folder in the export, such as "
-            f"{parts[0]}; or give that folder in place of the whole export"
-        )
-    return named[0] if named else parts[0]
+def _part_of(outputs: Outputs, parts: list[str]) -> str:
+    """Return the part that a file is named after, or else the one that its rows name."""
+    for text in (Path(outputs.name).name, outputs.part):
+        if named := re.match(r"split\d+_space\d+", text):
+            if named[0] not in parts:
+                raise SituspaceError(
+                    f"{outputs.name}: is for {named[0]}, which that folder does not hold"
+                )
+            return named[0]
+    if parts[1:]:
+        require_tie(outputs)
+    return parts[0]
 
 
 def score(folder: str, outputs: list[str], target: str | None) -> None:
@@ -115,21 +113,35 @@ def score(folder: str, outputs: list[str], target: str | None) -> None:
     benchmark, parts = _open(Path(folder))
     if target and not target.lower().endswith(".csv"):
         raise SituspaceError(f"--to {target}: the name should end in .csv")
-    files = {file: _part_of(file, parts) for file in _files(outputs)}
+    files = list(_files(outputs))
     if target and Path(target).exists() and any(map(Path(target).samefile, files)):
         raise SituspaceError(f"--to {target}: that would overwrite the outputs")
-    first: dict[tuple[str, str], Path] = {}
-    for file, part in files.items():
-        if (earlier := first.setdefault((part, file_checksum(file)), file)) != file:
-            raise SituspaceError(f"{file}: is a copy of {earlier}, and would count twice")
-    scores = pd.concat(
-        benchmark.score(part, file).assign(file=str(file)) for file, part in files.items()
-    )
+    runs, scored = [], []
+    for given in map(read_outputs, files):
+        scored.append(part := _part_of(given, parts))
+        runs.append(benchmark.score(part, given).assign(file=given.name))
+    scores = pd.concat(runs, ignore_index=True)
     table = _summary(scores, benchmark.contents)
+    if absent := [part for part in parts if part not in scored]:
+        table.notes.append(
+            f"There is no file for {', '.join(absent)}, so the means leave that out."
+        )
     print(*aligned(table.columns, table.cells(), table.numeric()), *table.notes, sep="\n")
     if target:
         write_text(Path(target), to_csv(Table(scores.to_dict("records"), 0)))
         print(f"Each sentence's scores are in {target}.")
+
+
+def _require_balance(runs: pd.DataFrame) -> None:
+    """Refuse runs that cover the splits unequally, since the splits differ in difficulty."""
+    for space, counts in pd.crosstab(runs["space"], runs["split"]).iterrows():
+        if counts.nunique() > 1:
+            fewest, most = (part_name(n, space) for n in (counts.idxmin(), counts.idxmax()))
+            raise SituspaceError(
+                f"{fewest} has {counts.min()} of the files and {most} has {counts.max()}, so the "
+                "runs would be tested on different splits. Give as many for each, or score one "
+                "split at a time."
+            )
 
 
 def _summary(scores: pd.DataFrame, contents: dict) -> Table:
@@ -138,6 +150,8 @@ def _summary(scores: pd.DataFrame, contents: dict) -> Table:
     runs = scores.drop_duplicates("file").set_index("file")
     seeds = runs.groupby(["split", "space"]).cumcount()
     seeds = runs["split"] if contents["drawn"] else seeds
+    if not contents["drawn"]:
+        _require_balance(runs)
     scores = scores.assign(architecture="", objective="", seed=scores["file"].map(seeds))
     keys = ["phase", "group"]
     means = {

@@ -3,8 +3,8 @@
 import os
 import re
 import shlex
-import shutil
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 from situspace.errors import SituspaceError
@@ -22,24 +22,48 @@ usage: situspace run [TARGET ...] [SNAKEMAKE OPTION ...]
   --profile slurm          run on a cluster
 
 `snakemake --help` lists the other options."""
+_TEMPLATE = "data/studies/template.yaml"
 _WORD_BY_WORD = "data/studies/word_by_word.yaml"
 _STUDY_FOLDER = ("workflow_config.yaml", "slurm", "data/studies", "data/worlds")
 
 
-def _copy(pairs: dict[Path, Path]) -> None:
-    """Copy each source to its target, unless any of the targets exists already."""
-    if taken := [path for path in pairs.values() if path.exists()]:
+def _files(pairs: dict[Path, Path]) -> dict[Path, bytes]:
+    """Return what a copy of each source to its target would write, unless a target exists."""
+    if taken := [path for path in pairs.values() if os.path.lexists(path)]:
         raise SituspaceError(f"{taken[0]} exists already; nothing was written")
-    for source, target in pairs.items():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        (shutil.copytree if source.is_dir() else shutil.copyfile)(source, target)
+    return {
+        target / path.relative_to(source): path.read_bytes()
+        for source, target in pairs.items()
+        for path in sorted([source, *source.rglob("*")])
+        if path.is_file()
+    }
+
+
+def _write(files: dict[Path, bytes]) -> None:
+    """Write all of these new files, or else leave nothing behind."""
+    with ExitStack() as undo:
+        for path, contents in files.items():
+            try:
+                for folder in (folder for folder in path.parents[::-1] if not folder.is_dir()):
+                    folder.mkdir()
+                    undo.callback(folder.rmdir)
+                with path.open("xb") as file:
+                    undo.callback(path.unlink)
+                    file.write(contents)
+            except OSError as error:
+                raise SituspaceError(
+                    f"{path}: cannot be written ({error.strerror}). Nothing was left behind: mend "
+                    "the cause and repeat the command."
+                ) from None
+        undo.pop_all()
 
 
 def init(folder: str) -> None:
     """Copy the default settings, the SLURM profile, the studies and the worlds into a folder."""
-    _copy({ROOT / name: Path(folder) / name for name in _STUDY_FOLDER})
+    files = _files({ROOT / name: Path(folder) / name for name in _STUDY_FOLDER})
     # This study needs an archive that is in the repository, but not in the installed package.
-    (Path(folder) / "data" / "studies" / "replication.yaml").unlink(missing_ok=True)
+    files.pop(Path(folder) / "data" / "studies" / "replication.yaml", None)
+    _write(files)
     print(f"Wrote {folder}. Next:\n  cd {shlex.quote(folder)}")
     print("  situspace run --configfile data/studies/quick.yaml")
 
@@ -50,9 +74,8 @@ def new_world(name: str) -> None:
         raise SituspaceError(f"'{name}' cannot name a world: use letters, digits, _ or -")
     world = Path("data/worlds") / name
     study = Path("data/studies") / f"{name}.yaml"
-    _copy({ROOT / "data/worlds/template": world, ROOT / "data/studies/template.yaml": study})
-    text = study.read_text(encoding="utf-8")
-    study.write_text(text.replace(": template", f': "{name}"'), encoding="utf-8")
+    files = _files({ROOT / "data/worlds/template": world, ROOT / _TEMPLATE: study})
+    _write(files | {study: files[study].replace(b": template", f': "{name}"'.encode())})
     print(f"Wrote {world}/ and {study}. Next:")
     print(f"  situspace check {name}\n  situspace run --configfile {study}")
     print("For a word-by-word experiment, start from its base study; see docs/word_by_word.md:")

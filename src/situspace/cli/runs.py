@@ -4,6 +4,7 @@ from pathlib import Path
 
 from situspace.errors import SituspaceError
 from situspace.io import files
+from situspace.study.choices import chosen_pairs
 from situspace.study.cleanup import leftovers
 from situspace.study.paths import RUNS
 from situspace.study.progress import describe_progress
@@ -67,9 +68,11 @@ def export(
         return
     opened = last_run(study).study
     target = folder or opened.paths.report / "export"
-    print(*open_run(study).export(target, split, entities, space or 0), sep="\n")
-    if space is None and (count := len(opened.settings.used_spaces)) > 1:
-        print(f"This is space 0 of the study's {count}; --space chooses another.")
+    print(*open_run(study).export(target, split, entities, space), sep="\n")
+    settings = opened.settings
+    if space is None and (count := len(settings.used_spaces)) > 1:
+        first = chosen_pairs(settings, split or None)[0][1]
+        print(f"This is space {first} of the study's {count}; --space chooses another.")
 
 
 def compare(first: str, second: str, response: str, folder: str | None) -> None:

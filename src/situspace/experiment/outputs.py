@@ -1,12 +1,14 @@
 """This module reads and scores the outputs of a model that was trained and run elsewhere.
 
-A table has a row for each `sentence`. Its numbers are either a list in the column `output`, or one
-column for each unit of the space.
+A table has a row for each `sentence`, which names the `task` that the model was trained for. Its
+numbers are either a list in the column `output`, or one column for each unit of the space.
 """
 
+import csv
 import json
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,21 +17,16 @@ import numpy as np
 import pandas as pd
 
 from situspace.errors import SituspaceError, raise_all
-from situspace.experiment.evaluation import Evaluation
+from situspace.experiment.tasks import Task
 from situspace.io.documents import read_text
 from situspace.io.files import reading
 from situspace.io.spreadsheets import read_sheet
 
 log = logging.getLogger(__name__)
 SUFFIXES = (".parquet", ".csv", ".tsv", ".jsonl", ".json")
-EXPORTED = ("sentence", "group", "form", "competitors", "frequency", "target")
+EXPORTED = ("sentence", "task", "group", "form", "competitors", "frequency", "target")
 _DECIMAL_COMMA = re.compile(r"\A(-?\d*),(\d+(?:[eE][+-]?\d+)?)\Z")
-_LIKELY_MISMATCH = 0.5  # of the targets' own score on the training sentences
-
-
-def part_name(split: int, space: int) -> str:
-    """Return the name of an export's folder, and of a file of outputs for it."""
-    return f"split{split}_space{space}"
+_LEARNT = 0.5  # of the targets' own score on the training sentences
 
 
 @dataclass(frozen=True)
@@ -39,7 +36,13 @@ class Outputs:
     name: str
     places: list[str]
     sentences: list[str]
+    tasks: list[str]  # empty if the table has no such column
     rows: list[Sequence[object]]
+
+    @property
+    def part(self) -> str:
+        """Return the folder of the export that the first row says that it is for."""
+        return self.tasks[0].partition("-")[0] if self.tasks else ""
 
 
 def read_outputs(path: Path) -> Outputs:
@@ -51,6 +54,7 @@ def read_outputs(path: Path) -> Outputs:
         with reading(path, advice="Write it again."):
             return outputs_of(pd.read_parquet(path), str(path))
     if suffix in (".csv", ".tsv"):
+        csv.field_size_limit(2**31 - 1)  # one cell may hold a whole vector
         sheet = read_sheet(path, ["sentence"], (), notes)
         table = pd.DataFrame.from_dict(sheet.rows, orient="index", dtype=object)
         if sheet.separator != ",":  # then a comma in a single number is its decimal mark
@@ -74,7 +78,7 @@ def _json_lines(path: Path, text: str) -> Iterator[tuple[int, dict]]:
             if not isinstance(record, dict) or isinstance(record.get("sentence"), dict | list):
                 raise SituspaceError(
                     f'{path}:{number}: each line should be one object, such as {{"sentence": "…", '
-                    '"output": [0.9, 0.1, …]}'
+                    '"task": "…", "output": [0.9, 0.1, …]}'
                 )
             yield number, record
 
@@ -83,67 +87,71 @@ def outputs_of(table: pd.DataFrame, name: str, places: list[str] | None = None) 
     """Find a table's sentences, which may be its index, and its numbers."""
     if not len(table):
         raise SituspaceError(f"{name}: has no rows")
+    table = table.set_axis([str(column).strip().lower() for column in table], axis=1)
     if table.columns.has_duplicates:
         repeated = table.columns[table.columns.duplicated()][0]
         raise SituspaceError(f"{name}: two columns are called '{repeated}'")
+    table = table.reset_index([n for n in table.index.names if n in EXPORTED and n not in table])
     if "sentence" not in table and not pd.api.types.is_string_dtype(table.index.astype(object)):
         raise SituspaceError(f"{name}: has no column `sentence`, and no sentences as its index")
-    sentences = table.get("sentence", table.index)
-    columns = [column for column in table if column not in EXPORTED]
-    if "output" in columns:
-        columns = ["output"]
-    elif not columns and "target" in table:
-        log.warning("%s: has no column `output`, so its column `target` is scored.", name)
-        columns = ["target"]
-    elif not columns:
-        raise SituspaceError(f"{name}: has neither a column `output` nor a column for each unit")
-    if columns[1:] and table[columns].iloc[0].map(pd.api.types.is_list_like).any():
-        raise SituspaceError(f"{name}: call the column with the model's vectors `output`")
-    rows = (
-        table[_unit_columns(columns)].to_numpy() if columns[1:] else map(_listed, table[columns[0]])
-    )
+    columns = _output_columns(name, [column for column in table if column not in EXPORTED])
     return Outputs(
         name,
         places or [f"{name}: row {number}" for number in range(1, len(table) + 1)],
-        [" ".join(str(sentence).split()) for sentence in sentences],
-        list(rows),
+        [" ".join(str(sentence).split()) for sentence in table.get("sentence", table.index)],
+        [str(task).strip() for task in table.get("task", ())],
+        list(map(_listed, table["output"]) if columns == ["output"] else table[columns].to_numpy()),
     )
 
 
-def _unit_columns(columns: list) -> list:
-    """Return the columns of the units. If most are numbered alike, those count, in that order.
+def _output_columns(name: str, columns: list[str]) -> list[str]:
+    """Return the column `output`, or the units' columns in the order of their numbers.
 
-    A program may have sorted them as text, which puts 10 before 2.
+    The bare numbers that pandas and R give to columns count only if there are no other columns.
     """
-    numbered: dict[str, list[tuple[int, object]]] = {}
-    for column in columns:
-        if parts := re.fullmatch(r"(\D*)(\d+)", str(column)):
-            numbered.setdefault(parts[1], []).append((int(parts[2]), column))
-    alike = max(numbered.values(), key=len, default=[])
-    if 2 * len(alike) <= len(columns):
-        return columns
-    return [column for _, column in sorted(alike, key=lambda pair: pair[0])]
+    named = [column for column in columns if re.fullmatch(r"output([ _.]?[0-9]{1,9})?", column)]
+    if named == ["output"]:
+        return named
+    if "output" in named:
+        raise SituspaceError(f"{name}: has both `output` and numbered outputs; keep one kind")
+    others = [column for column in columns if not re.fullmatch(r"[vx]?[0-9]{1,9}", column)]
+    if not named and (others or not columns):
+        shown = ", ".join(f"`{column}`" for column in others[:3]) + ", …" * bool(others[3:])
+        raise SituspaceError(
+            f"{name}: has no column `output`{f' among {shown}' if others else ''}. Give that name "
+            "to the model's lists of numbers, or call its units `output_0`, `output_1` and so on."
+        )
+    numbered = sorted((int(re.sub(r"\D", "", column)), column) for column in named or columns)
+    for expected, (number, column) in enumerate(numbered, min(numbered[0][0], 1)):
+        if number != expected:
+            raise SituspaceError(f"{name}: has the column `{column}` where unit {expected} is due")
+    return [column for _, column in numbered]
 
 
 def _listed(cell: object) -> Sequence[object]:
     if isinstance(cell, str):  # a list, as a CSV file has it
         return re.findall(r"[^\s,;\[\]]+", cell)
-    return (
-        cell.tolist() if isinstance(cell, np.ndarray) else np.array(cell, object, ndmin=1).tolist()
-    )
+    plain = cell.tolist() if hasattr(cell, "tolist") else cell
+    return np.atleast_1d(np.array(plain, object).squeeze()).tolist()
 
 
 def _numbers(row: Sequence[object], units: int) -> np.ndarray | tuple[str, str]:
     """Return the row as numbers, or else the kind of its fault and a description of it."""
+    try:
+        values = np.array(row, float).reshape(len(row))
+    except (TypeError, ValueError, OverflowError, RuntimeError):
+        values = pd.to_numeric(pd.Series(map(str, row)), errors="coerce").to_numpy(float)
+    for unit in np.flatnonzero(np.isnan(values)).tolist():
+        text = str(row[unit])[:30]
+        if re.search(r"\(|\.\.\.|…", text):
+            return "printed", (
+                f"has `{text}` among its numbers, so it is an array as it is printed, which may "
+                "leave out digits or units; write a plain list, as `.tolist()` gives"
+            )
+        return "number", f"unit {unit} is not a number, but {text or 'empty'}"
     if len(row) != units:
         twice = "; leave out the entity vector" if len(row) == 2 * units else ""
         return "width", f"has {len(row):,} values, but the space has {units:,} units{twice}"
-    try:
-        values = np.array(row, float).reshape(units)
-    except (TypeError, ValueError):
-        values = pd.to_numeric(pd.Series(map(str, row)), errors="coerce").to_numpy(float)
-    for unit in np.flatnonzero(np.isnan(values)).tolist():
-        return "number", f"unit {unit} is not a number, but {str(row[unit])[:30] or 'empty'}"
     for unit in np.flatnonzero((values < 0) | (values > 1)).tolist():
         return "range", f"unit {unit} is {values[unit]}, outside [0, 1]; logits need a sigmoid"
     return values
@@ -169,35 +177,87 @@ def _checked(outputs: Outputs, language: Collection[str], units: int) -> dict[st
     return vectors
 
 
-def score_outputs(
-    outputs: Outputs, evaluation: Evaluation, language: Collection[str], whole: bool = False
-) -> pd.DataFrame:
-    """Return the scores of the outputs. `language` has all the sentences that they may cover.
-
-    Unless the scores must be `whole`, the outputs may leave out all the training sentences.
-    """
-    vectors = _checked(outputs, set(language), evaluation.targets.shape[1])
-    given = np.array([sentence in vectors for sentence in evaluation.sentences])
-    held_out = evaluation.held_out
-    whole = whole or bool(given[~held_out].any()) or not held_out.any()
-    for needed, kind, advice in (
-        (held_out, "held-out", "; are these the outputs for another split?"),
-        (~held_out & whole, "training", "; give outputs for all of train.jsonl too"),
-    ):
-        if len(missing := np.flatnonzero(needed & ~given)):
-            raise SituspaceError(
-                f"{outputs.name}: has no row for {len(missing):,} of the {needed.sum():,} {kind} "
-                f'sentences that are scored, such as "{evaluation.sentences[missing[0]]}"{advice}'
-            )
-    blank = np.zeros(evaluation.targets.shape[1])
-    states = np.array([vectors.get(sentence, blank) for sentence in evaluation.sentences])
-    scores = evaluation.complete(evaluation.measure(states))[given].reset_index(drop=True)
-    trained = scores[scores["phase"] == "train"]
-    score, perfect = trained["described"].mean(), trained["ceiling_described"].mean()
-    if score < _LIKELY_MISMATCH * perfect:
-        log.warning(
-            "%s: scores %.2f on training sentences, where %.2f is perfect. Either the model has "
-            "not learnt them, or it was trained on the targets of another space.",
-            *(outputs.name, score, perfect),
+def require_tie(outputs: Outputs) -> None:
+    """Refuse outputs that do not say which split and space they were made for."""
+    if not outputs.tasks:
+        raise SituspaceError(
+            f"{outputs.name}: has no column `task`, so nothing shows which split and space it was "
+            "made for. Copy that column from the sentences that the model was trained on, which "
+            "`situspace export --benchmark` and `Study.benchmark` give. If an older export lacks "
+            "it, `situspace score` on that export tells you its value."
         )
-    return scores
+
+
+def _require_task(outputs: Outputs, task: Task) -> None:
+    require_tie(outputs)
+    part = task.id.partition("-")[0]
+    for place, given in zip(outputs.places, outputs.tasks, strict=True):
+        if given == task.id:
+            continue
+        if not (named := re.fullmatch(r"(split\d+_space\d+)-[0-9a-f]{16}", given)):
+            cause = (
+                f"its `task` is '{given[:40]}', which no export gives; copy that column as it is"
+            )
+        elif named[1] != part:
+            cause = f"was made for {named[1]}, so it cannot be scored on {part}"
+        else:
+            cause = (
+                f"was made for another {part}, which held out other sentences or had other "
+                "targets. Export the study as it is now, and train the model again."
+            )
+        raise SituspaceError(f"{place}: {cause}")
+
+
+def _rounding(values: np.ndarray) -> float:
+    """Return how far the values may have been moved by the precision that they were saved with."""
+    for decimals in range(5):
+        if np.abs(values - values.round(decimals)).max() < 1e-7:
+            return 0.5 * 10.0**-decimals + 1e-6
+    return 2e-3 if np.abs(values - values.astype("float16")).max() < 1e-7 else 1e-5
+
+
+class Scorer:
+    """A scorer takes the runs of one kind of model in turn, and refuses a run that it has had."""
+
+    def __init__(self) -> None:
+        self._runs: dict[str, list[tuple[str, np.ndarray, float]]] = defaultdict(list)
+
+    def score(self, outputs: Outputs, task: Task, whole: bool = False) -> pd.DataFrame:
+        """Return the scores. Unless they must be `whole`, all training sentences may be absent."""
+        _require_task(outputs, task)
+        evaluation = task.evaluation
+        vectors = _checked(outputs, set(task.sentences["sentence"]), task.vectors.units)
+        given = np.array([sentence in vectors for sentence in evaluation.sentences])
+        tested = evaluation.held_out | ~evaluation.held_out.any()
+        whole = whole or bool(given[~tested].any())
+        for needed, kind in ((evaluation.held_out, "held-out"), (tested | whole, "training")):
+            if len(missing := np.flatnonzero(needed & ~given)):
+                count = (evaluation.held_out == (kind == "held-out")).sum()
+                raise SituspaceError(
+                    f"{outputs.name}: has no row for {len(missing):,} of the {count:,} {kind} "
+                    f'sentences that are scored, such as "{evaluation.sentences[missing[0]]}"; '
+                    f"give outputs for all of {'test' if kind == 'held-out' else 'train'}.jsonl"
+                )
+        blank = np.zeros(task.vectors.units)
+        states = np.array([vectors.get(sentence, blank) for sentence in evaluation.sentences])
+        self._require_new(outputs.name, task, states[tested])
+        scores = evaluation.complete(evaluation.measure(states))[given].reset_index(drop=True)
+        _warn_unless_learnt(outputs.name, scores[scores["phase"] == "train"])
+        return scores
+
+    def _require_new(self, name: str, task: Task, states: np.ndarray) -> None:
+        rounding = _rounding(states)
+        for earlier, its_states, its_rounding in self._runs[task.id]:
+            if np.abs(states - its_states).max() <= max(rounding, its_rounding):
+                raise SituspaceError(
+                    f"{name}: has the outputs of {earlier}, apart from rounding, so one model would "
+                    "count as two runs. Keep one of them; or, if they are two models, save their "
+                    "outputs unrounded."
+                )
+        self._runs[task.id].append((name, states, rounding))
+
+
+def _warn_unless_learnt(name: str, trained: pd.DataFrame) -> None:
+    score, perfect = trained["described"].mean(), trained["ceiling_described"].mean()
+    if score < _LEARNT * perfect:
+        log.warning("%s: has not learnt", name)

@@ -1,13 +1,17 @@
 """This finds the files of a network that was trained elsewhere, and the faults among them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from situspace.errors import SituspaceError
-from situspace.experiment.outputs import SUFFIXES, part_name
-from situspace.io.digests import file_checksum
+from situspace.experiment.outputs import SUFFIXES
+from situspace.experiment.tasks import part_name
 from situspace.study.settings import Settings
 from situspace.training.trial import ModelKey
+
+
+class _NoOutputsError(SituspaceError):
+    """A model has no file of outputs, which matters only if the study's archive lacks it too."""
 
 
 def outputs_file(settings: Settings, model: ModelKey) -> Path:
@@ -20,13 +24,13 @@ def outputs_file(settings: Settings, model: ModelKey) -> Path:
     if not folder.is_dir():
         if folder.is_file() and settings.seeds == len(settings.splits) == 1:
             return folder
-        raise SituspaceError(f"no such folder: {folder}; it should hold a file for each model")
+        raise _NoOutputsError(f"no such folder: {folder}; it should hold a file for each model")
     part = part_name(model.split, space := settings.space_of(model))
     is_first = bool(settings.draws) or model.seed == space
     stems = [*([part] if is_first else []), f"{part}_seed{model.seed}"]
     paths = (folder / f"{stem}{suffix}" for stem in stems for suffix in SUFFIXES)
     if not (found := [path for path in paths if path.is_file()]):
-        raise SituspaceError(
+        raise _NoOutputsError(
             f"{folder} has no {stems[0]}.parquet, .csv or .jsonl, for seed {model.seed} of the "
             f"study's {settings.seeds}"
         )
@@ -35,18 +39,30 @@ def outputs_file(settings: Settings, model: ModelKey) -> Path:
     return found[0]
 
 
-def outside_faults(settings: Settings, network: str, notes: list[str]) -> Iterator[str]:
+def outputs_digests(
+    settings: Settings, model: ModelKey, contents: Callable[[Path], str]
+) -> list[str]:
+    """Return the digest of a model's file. Without the file, the study's archive may know it."""
+    try:
+        return [contents(outputs_file(settings, model))]
+    except _NoOutputsError:
+        from situspace.study.archives import open_archive  # that module needs this one
+
+        known = open_archive(settings.archive).models if settings.archive else {}
+        trial = known.get(str(model), {}).get("trial", {})
+        if "outputs" not in trial or settings.retrain:
+            raise
+        return trial["outputs"]
+
+
+def outside_faults(settings: Settings, network: str) -> Iterator[str]:
     """Yield the reasons why the study cannot have this network's outputs."""
     if settings.conditions != ["truth"]:
         yield "outputs give truth conditions alone: set `entities: [false]` and no `objectives`"
     if settings.items:
         yield "outputs cannot be measured word by word: leave out this network, or `items`"
-    first: dict[str, Path] = {}
     for model in (model for model in settings.models if model.architecture == network):
         try:
-            path = outputs_file(settings, model)
+            outputs_digests(settings, model, str)
         except SituspaceError as error:
             yield str(error)
-            continue
-        if (earlier := first.setdefault(file_checksum(path), path)) != path:
-            notes.append(f"{path}: is a copy of {earlier}, so they are not independent replicates")

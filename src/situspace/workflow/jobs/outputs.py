@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from situspace.experiment.evaluation import Evaluation
-from situspace.experiment.outputs import read_outputs, score_outputs
+from situspace.experiment.outputs import Scorer, read_outputs
+from situspace.experiment.tasks import Task
 from situspace.io.files import read_table
 from situspace.space.vectors import Space
 from situspace.store.stamps import Stamp
@@ -20,11 +20,11 @@ def score(
     stamp: Stamp,
 ) -> None:
     table, competitor_table = read_table(sentences), read_table(competitors)
-    scored = []
+    scorer, scored = Scorer(), []
     for trial, file in zip(trials, files, strict=True):
         space = Space(read_table(spaces[trial.space_index]))
-        evaluation = Evaluation(table, competitor_table, space, trial.key.split)
-        rows = score_outputs(read_outputs(file), evaluation, table["sentence"], whole=True)
+        task = Task(table, competitor_table, space, trial.key.split, trial.space_index)
+        rows = scorer.score(read_outputs(file), task, whole=True)
         scored.append(trial.labelled(rows))
     # Only now are all the warnings known, which the first file's stamp must hold.
     for path, rows in zip(scores, scored, strict=True):
