@@ -16,7 +16,7 @@ from situspace.api.data_card import data_card
 from situspace.errors import SituspaceError
 from situspace.experiment.examples import frequencies
 from situspace.experiment.objectives import OBJECTIVES
-from situspace.experiment.outputs import EXPORTED, Outputs, Scorer
+from situspace.experiment.outputs import EXPORTED, Outputs
 from situspace.experiment.splits import held_out, scored_groups
 from situspace.experiment.tasks import Task, part_name
 from situspace.io.exports import exporting
@@ -32,11 +32,12 @@ from situspace.world.formulas import to_text
 from situspace.world.solver import Solver
 
 _SETS = ("train", "test")
+_IDS_SINCE = 4  # a format version
 
 
 @dataclass(frozen=True)
 class Benchmark:
-    """This class names the files of an exported benchmark, and scores outputs against them."""
+    """This class names the files of an exported benchmark, and opens its tasks."""
 
     folder: Path
 
@@ -63,20 +64,15 @@ class Benchmark:
         split, space = (self.contents["parts"][part][key] for key in ("split", "space"))
         return Task(*self._tables, Space(read_table(self.table(space_name(space)))), split, space)
 
-    @cached_property
-    def _scorer(self) -> Scorer:
-        return Scorer()
-
-    def score(self, part: str, outputs: Outputs) -> pd.DataFrame:
-        """Score one more run on a part of the benchmark."""
-        task = self.task(part)
-        if not outputs.tasks and self.contents["format_version"] < 4:
+    def require_tie(self, outputs: Outputs, task: Task) -> None:
+        """Give the user of an export from before there were ids the one that it would have."""
+        if not outputs.tasks and self.contents["format_version"] < _IDS_SINCE:
+            trained_on = self.sentence_set(part_name(task.split, task.space), "train")
             raise SituspaceError(
                 f"{outputs.name}: has no column `task`, which exports did not have when this one "
-                f"was written. If the model was trained on {self.sentence_set(part, 'train')} as "
-                f"it is now, add that column, with `{task.id}` in every row."
+                f"was written. If the model was trained on {trained_on} as it is now, add that "
+                f"column, with `{task.id}` in every row."
             )
-        return self._scorer.score(outputs, task).assign(split=task.split, space=task.space)
 
 
 def export_benchmark(
@@ -99,7 +95,7 @@ def export_benchmark(
     tables |= {space_name(space): table for space, table in vectors.items()}
     paths = [benchmark.sentence_set(part, name) for part in parts for name in _SETS]
     paths += [*map(benchmark.table, tables), benchmark.manifest, folder / "README.md"]
-    details, sizes = described(study, sentences, competitors), {}
+    details, tasks, sizes = described(study, sentences, competitors), [], {}
     with exporting(folder, "benchmark", paths):
         # Until the last line, the manifest is marked, so a broken export scores nothing.
         numbers = {part: {"split": split, "space": space} for part, (split, space) in parts.items()}
@@ -107,13 +103,13 @@ def export_benchmark(
         for name, table in tables.items():
             write_table(benchmark.table(name), table)
         for part, (split, space) in parts.items():
-            task = Task(sentences, competitors, Space(vectors[space]), split, space)
+            tasks.append(task := Task(sentences, competitors, Space(vectors[space]), split, space))
             sets = sentence_sets(details, task)
             for name, rows in sets.items():
                 lines = (json.dumps(row, separators=(",", ":")) for row in rows.to_dict("records"))
                 write_text(benchmark.sentence_set(part, name), "".join(f"{t}\n" for t in lines))
             sizes[part] = {n: len(rows) for n, rows in sets.items()} | {"units": task.vectors.units}
-        write_text(folder / "README.md", data_card(study, sizes, task.vectors))
+        write_text(folder / "README.md", data_card(study, sizes, tasks))
         labels = {name: group.get("label") or name for name, group in study.groups.items()}
         drawn = bool(study.settings.draws)
         write_json(benchmark.manifest, {"parts": numbers, "groups": labels, "drawn": drawn})
@@ -123,10 +119,10 @@ def export_benchmark(
 def described(
     study: StudyDefinition, sentences: pd.DataFrame, scored: pd.DataFrame
 ) -> pd.DataFrame:
-    """Add each consistent sentence's readable form and its competitors, even if it is not scored."""
+    """Add each consistent sentence's readable form and its competitors, scored or not."""
     sentences = sentences[sentences["consistent"]]
     language, design = load_language(study.files, study.each_reading)
-    competitors = Competitors(language, design, Solver(language.world), strict=True)
+    competitors = Competitors(language, design, Solver(language.world))
     listed = scored.groupby("sentence")["competitor"].agg(list)
     readings = [language.readings[sentence][0] for sentence in sentences["sentence"]]
     return sentences.assign(
@@ -142,12 +138,13 @@ def described(
 def sentence_sets(sentences: pd.DataFrame, task: Task) -> dict[str, pd.DataFrame]:
     """Return all the training sentences, and the held-out ones that are scored."""
     targets, places = OBJECTIVES["truth"].targets(sentences, task.vectors)
+    is_scored = sentences["sentence"].isin(task.evaluation.sentences)
     rows = sentences.assign(
         task=task.id,
         # A loader that infers types from the first lines would stumble over a column of nulls.
-        group=scored_groups(sentences, task.split).fillna(""),
+        group=scored_groups(sentences, task.split).where(is_scored, ""),
         target=targets[places].tolist(),
     )[list(EXPORTED)]
     is_held_out = held_out(sentences, task.split).notna()
-    sets = {"train": rows[~is_held_out], "test": rows[is_held_out & (rows["group"] != "")]}
+    sets = {"train": rows[~is_held_out], "test": rows[is_held_out & is_scored]}
     return {name: rows.reset_index(drop=True) for name, rows in sets.items()}

@@ -10,17 +10,19 @@ from matplotlib.lines import Line2D
 
 from situspace.analysis.claims import difference_interval
 from situspace.analysis.summaries import over_seeds
-from situspace.api.run import Run
+from situspace.api.left_out import left_out_note
 from situspace.errors import SituspaceError, suggestion
+from situspace.experiment.measures import headline_of
 from situspace.report.general.summary_figures import CEILING, group_panels, whiskers
 from situspace.report.results import Results
 from situspace.report.style import PALETTE, legend, styled
 from situspace.report.table import Table
 from situspace.report.wording import size_of
 from situspace.study.definition import StudyDefinition
-from situspace.study.stored_run import last_run
+from situspace.study.stored_run import StoredRun, last_run
 
 _CELL = ["group", "architecture", "objective"]
+_ALL_RIGHT = {"All right A": "first_all_right", "All right B": "second_all_right"}
 
 
 @dataclass(frozen=True)
@@ -31,22 +33,37 @@ class _Side:
     study: StudyDefinition
     means: pd.DataFrame
     ceilings: pd.Series
+    notes: list[str]
 
 
-def _side(name: str | Path, response: str) -> _Side:
-    stored = last_run(name)
-    study = stored.study
-    scores = Run(stored).scores().query("phase == 'test'")
+def _held_out(name: str | Path, stored: StoredRun) -> pd.DataFrame:
+    scores = stored.read(stored.paths.table("scores")).query("phase == 'test'")
     if scores.empty:
         raise SituspaceError(f"{name}: holds no sentences out, so it has no cells to compare")
-    if response not in (known := scores.select_dtypes(float).columns):
+    # Name entity targets after the rule that makes them, so that two rules never share a cell.
+    return scores.assign(objective=scores["objective"].map(stored.study.settings.objective_of))
+
+
+def _side(
+    name: str | Path, stored: StoredRun, scores: pd.DataFrame, response: str, needed: str
+) -> _Side:
+    """Summarise the response over the sentences that have the score `needed` too."""
+    if response not in (known := scores.dropna(axis=1, how="all").select_dtypes(float).columns):
         raise SituspaceError(
             f"{name}: its scores have no '{response}'{suggestion(response, known)}"
         )
-    # Name entity targets after the rule that makes them, so that two rules never share a cell.
-    scores = scores.assign(objective=scores["objective"].map(study.settings.objective_of))
-    ceilings = over_seeds(scores, ["group"], "ceiling").set_index("group")["mean"]
-    return _Side(str(name), study, over_seeds(scores, _CELL, response).set_index(_CELL), ceilings)
+    settings, defined = stored.study.settings, scores.dropna(subset=[response, needed])
+    means = over_seeds(defined, _CELL, response).set_index(_CELL)
+    if response == "mcc":
+        means["all_right"] = over_seeds(defined, _CELL, "all_right").set_index(_CELL)["mean"]
+    ceilings = over_seeds(defined, ["group"], "ceiling").set_index("group")["mean"]
+    notes = [size_of(settings)]
+    if stored.is_current(left_out := stored.paths.table("left_out")):
+        scored = len(scores.drop_duplicates(["space", "split", "sentence"]))
+        notes.append(left_out_note(stored.read(left_out), scored, len(settings.tested_pairs)))
+    if undefined := 1 - len(defined) / len(scores):
+        notes.append(f"The means leave out the {undefined:.0%} of scores that have no `{needed}`.")
+    return _Side(str(name), stored.study, means, ceilings, notes)
 
 
 class Comparison:
@@ -60,6 +77,7 @@ class Comparison:
         cells: A table with a row for each `group`, `architecture` and `objective`. `first_mean` and
             `second_mean` are the two studies' held-out means, and `difference` is the second minus
             the first. `lower` and `upper` are the limits of Welch's 95% interval for it.
+        response: The column of the scores that is compared.
 
     Example:
         This example compares the study `tiny` (see `Run`) with itself, so nothing differs.
@@ -70,9 +88,17 @@ class Comparison:
         0  synonym          gru         0.0
     """
 
-    def __init__(self, first: str | Path, second: str | Path, response: str) -> None:
-        self._sides = (_side(first, response), _side(second, response))
-        self._response = response
+    def __init__(self, first: str | Path, second: str | Path, response: str | None) -> None:
+        names = first, second
+        runs = [last_run(name) for name in names]
+        scores = list(map(_held_out, names, runs))
+        self.response = response or headline_of(scores[0].filter(scores[1].columns))
+        # A study without `mcc` scores only the sentences that have a competitor, so both sides do.
+        alike = ("mcc" in scores[0]) == ("mcc" in scores[1])
+        self._sides = [
+            _side(name, run, table, self.response, self.response if alike else "advantage")
+            for name, run, table in zip(names, runs, scores, strict=True)
+        ]
         a, b = self._sides
         self._results = Results(a.study, [])
         cells = a.means.add_prefix("first_").join(b.means.add_prefix("second_"), how="inner")
@@ -104,24 +130,28 @@ class Comparison:
         Returns:
             A table with a row for each cell. Its `columns` are the headings, its `rows` are
             dictionaries, and its `notes` give the size of each study. A "±" column holds half of
-            the 95% interval of the mean before it.
+            the 95% interval of the mean before it. Beside `mcc` are the shares that are all right.
 
         Example:
             >>> situspace.compare("tiny", "tiny").table().columns
             ['Group', 'Network', 'A: tiny', '± A', 'B: tiny', '± B', 'B − A', 'Lower', 'Upper']
         """
         a, b = self._sides
+        beside = _ALL_RIGHT if self.response == "mcc" else {}
         rows = [
             {"Group": self._results.groups[row.group], "Network": name}
             | {f"A: {a.name}": row.first_mean, "± A": row.first_upper - row.first_mean}
             | {f"B: {b.name}": row.second_mean, "± B": row.second_upper - row.second_mean}
             | {"B − A": row.difference, "Lower": row.lower, "Upper": row.upper}
+            | {title: getattr(row, column) for title, column in beside.items()}
             for name, row in zip(self._names(), self.cells.itertuples(), strict=True)
         ]
-        notes = [f"{side.name}: {size_of(side.study.settings)}" for side in self._sides]
+        notes = [f"These are the means of `{self.response}` on the held-out sentences."]
+        notes += [f"{side.name}: {' '.join(side.notes)}" for side in self._sides]
         if alone := len(a.means) + len(b.means) - 2 * len(rows):
             notes.append(f"Cells that only one study has are left out: {alone}.")
-        return Table(rows, 2, dict.fromkeys(("B − A", "Lower", "Upper"), "+.3f"), ".3f", notes)
+        formats = dict.fromkeys(("B − A", "Lower", "Upper"), "+.3f") | dict.fromkeys(beside, ".0%")
+        return Table(rows, 2, formats, ".3f", notes)
 
     @styled
     def plot(self) -> Figure:
@@ -157,31 +187,32 @@ class Comparison:
                     fmt="os"[rank],
                     ms=5,
                 )
-                if self._response == "advantage":
+                if self.response == "advantage":
                     line = axes.axvline(side.ceilings.get(group, np.nan), **CEILING)
                     line.set_color(shades[rank])
             axes.set_yticks(range(len(names)), names)
             axes.set(
-                ylim=(len(names) - 0.4, -0.6), xlabel=f"held-out {self._response.replace('_', ' ')}"
+                ylim=(len(names) - 0.4, -0.6), xlabel=f"held-out {self.response.replace('_', ' ')}"
             )
             axes.grid(axis="both")
         handles = [
             Line2D([], [], color=shades[rank], marker="os"[rank], lw=0, label=side.name)
             for rank, side in enumerate(self._sides)
         ]
-        if self._response == "advantage":
+        if self.response == "advantage":
             handles.append(Line2D([], [], **CEILING))
         legend(figure, handles)
         return figure
 
 
-def compare(first: str | Path, second: str | Path, response: str = "advantage") -> Comparison:
+def compare(first: str | Path, second: str | Path, response: str | None = None) -> Comparison:
     """Compare the held-out scores of two studies that the workflow has run.
 
     Args:
         first: The name of a study, or the path of its folder under data/runs/.
         second: The name or the folder of the other study.
-        response: The column of `Run.scores` to compare, such as "advantage" or "shortfall".
+        response: The column of `Run.scores` to compare, such as "advantage". The default is the
+            first of `mcc`, `all_right` and `advantage` that both studies have.
 
     Returns:
         A `Comparison` of every test group, network and objective that both studies have.

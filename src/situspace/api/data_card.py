@@ -4,9 +4,10 @@ from pathlib import Path
 
 import yaml
 
+from situspace.api.left_out import left_out_of
+from situspace.experiment.tasks import Task
 from situspace.io.revision import revision
 from situspace.report.formats import markdown
-from situspace.space.vectors import Space
 from situspace.study.definition import StudyDefinition
 
 _CARD = """\
@@ -27,9 +28,12 @@ its `target`, which is a list of numbers from 0 to 1.
 |---|--:|--:|--:|
 {sizes}
 
+{left_out}
+
 | field | holds |
 |---|---|
 | `sentence` | The model's input. No other field may be shown to it. |
+| `task` | The name of this folder's split and targets. Keep it beside each output. |
 | `group` | The test that the sentence is scored in, or "" if it is not scored. |
 | `form` | The sentence's logical form. |
 | `competitors` | Facts that are possible, but that the theorem prover Z3 rules out. |
@@ -42,16 +46,18 @@ The test groups are these:
 
 ## Scoring
 
-Write a parquet, CSV or JSON lines file with the columns `sentence` and `output`, and a row for each
-test sentence. If it has the training sentences too, they are also scored.
+Write a parquet, CSV or JSON lines file with a row for each test sentence. It needs the columns
+`sentence` and `task` as they are here, and the model's list of numbers in `output`. If it has the
+training sentences too, they are also scored.
 
 ```sh
 situspace score THIS_FOLDER/{first} outputs.parquet
 ```
 
-The advantage is how much more the output believes a sentence than its competitors, from −2 to 2. A
-model that ignores the sentence scores about 0. Choose epochs and settings on a share of the
-training sentences, and never on the test sentences. The folder `scoring` is for that command.
+{score}
+
+Choose epochs and settings on a share of the training sentences, and never on the test sentences.
+The folder `scoring` is for that command.
 
 The method is that of Brasoveanu & Dotlačil (ACL 2026), after Frank, Haselager & van Rooij (2009).
 """
@@ -59,13 +65,23 @@ _MEANINGS = {
     True: "Each stands for one situation, and is 1 if the sentence is true there.",
     False: "Each stands for a blend of situations, and says how far the sentence is true there.",
 }
+_SCORES = {
+    True: """\
+The score is `mcc`, the Matthews correlation between the output above ½ and the target. It is 1 only
+for the right truth values, and 0 for an output that is the same in every situation. Beside it,
+`all_right` is the share of the sentences whose truth values are all right.""",
+    False: """\
+The score is `advantage`, which is how much more the output believes a sentence than its
+competitors, from −2 to 2. A model that ignores the sentence scores about 0.""",
+}
 _EACH_READING = (
     "\nAn ambiguous sentence has the mean of its readings' targets, and the first's form."
 )
 
 
-def data_card(study: StudyDefinition, sizes: dict[str, dict[str, int]], space: Space) -> str:
+def data_card(study: StudyDefinition, sizes: dict[str, dict[str, int]], tasks: list[Task]) -> str:
     """Return the card. `sizes` has each part's numbers of sentences and of units."""
+    binary = tasks[0].vectors.binary
     configs = [
         {
             "config_name": part,
@@ -85,7 +101,9 @@ def data_card(study: StudyDefinition, sizes: dict[str, dict[str, int]], space: S
         study=markdown(study.settings.study),
         world=markdown(Path(study.settings.world).name),
         version=revision(),
-        meaning=_MEANINGS[space.binary] + _EACH_READING * study.each_reading,
+        meaning=_MEANINGS[binary] + _EACH_READING * study.each_reading,
+        score=_SCORES[binary],
+        left_out=left_out_of(tasks),
         sizes="\n".join(
             f"| `{p}` | {n['train']:,} | {n['test']:,} | {n['units']:,} |" for p, n in sizes.items()
         ),

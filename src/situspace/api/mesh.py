@@ -1,7 +1,7 @@
 """This module writes sentences as a set for Mesh, Harm Brouwer's neural network simulator."""
 
-import logging
 from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -14,26 +14,22 @@ from situspace.io.files import atomic
 from situspace.space.vectors import Space
 from situspace.world.formulas import from_smtlib, to_text
 
-log = logging.getLogger(__name__)
 MOST_ITEMS = 1_000_000
+_TOLERANCE = 0.01  # of a frequency
 
 
 def repeated_by_frequency(sentences: pd.DataFrame) -> pd.DataFrame:
-    """Repeat each sentence as often as its frequency says, because a Mesh set has no weights."""
+    """Repeat each sentence as often as its frequency says, because a Mesh set has no weights.
+
+    Frequencies that are not whole are multiplied by a common factor, which keeps their ratios.
+    """
     frequency = frequencies(sentences)
-    times = frequency.round().clip(lower=1)
+    scaled = (frequency / min(frequency.min(), 1) * factor for factor in count(1))
+    times = next(s.round() for s in scaled if not ((s.round() - s).abs() > _TOLERANCE * s).any())
     if times.sum() > max(MOST_ITEMS, sentences["repeats"].sum()):
         raise SituspaceError(
             f"by their frequencies, the training sentences would be {times.sum():,.0f} items of a "
-            f"Mesh set, and the limit is {MOST_ITEMS:,}: divide the frequencies by a common factor"
-        )
-    if len(rounded := sentences["sentence"][times != frequency]):
-        log.warning(
-            'Warning: Mesh takes whole frequencies, so %d were rounded, and none below 1. "%s" has '
-            "%g. To keep their ratios, multiply the frequencies by a common factor.",
-            len(rounded),
-            rounded.iloc[0],
-            frequency[rounded.index[0]],
+            f"Mesh set, and the limit is {MOST_ITEMS:,}: use small whole frequencies"
         )
     return sentences.loc[sentences.index.repeat(times.astype(int))]
 

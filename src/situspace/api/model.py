@@ -66,10 +66,10 @@ class TrainedModel:
             A dictionary from the name of each parameter to its array.
 
         Example:
-            This network maps 90 hidden units to the 20 units of the space.
+            This network maps 90 hidden units to the 40 units of the space.
 
             >>> model.weights["output.weight"].shape
-            (20, 90)
+            (40, 90)
         """
         return {name: tensor.numpy().copy() for name, tensor in self._checkpoint.weights.items()}
 
@@ -89,7 +89,7 @@ class TrainedModel:
 
         Example:
             >>> model.interpret(["ann cooks", "cooks ann"]).shape
-            (2, 20)
+            (2, 40)
         """
         return self._checkpoint.interpret([self._spelt(text) for text in as_texts(sentences)])
 
@@ -109,13 +109,13 @@ class TrainedModel:
             scores.parquet for this model, and `Run.scores` describes their columns.
 
         Example:
-            >>> model.scores().groupby(["group", "phase"])["advantage"].count()
+            >>> model.scores().groupby(["group", "phase"])["mcc"].count()
             group    phase
             pairing  test     26
                      train    26
             synonym  test     13
                      train    13
-            Name: advantage, dtype: int64
+            Name: mcc, dtype: int64
         """
         context = self._context
         split = self.trial.key.split

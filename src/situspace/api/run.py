@@ -119,10 +119,15 @@ class Run:
 
             - `architecture`, `objective`, `split` and `seed` identify the model.
             - `group` is the sentence's test group. `phase` is "test" if it was held out, "train"
-              if it was not, and "unused" if the setting `fraction` left it out of training.
+              if it was trained on, "validation" if it was set aside to choose an epoch or a rate,
+              and "unused" if the setting `fraction` left it out of training.
+            - `mcc` is the headline in a binary space: the Matthews correlation between the output
+              above ½ and the truth. `all_right` is 1 if every truth value is right. Scores that an
+              earlier release stored have no `mcc`.
             - `described` is the comprehension score of the sentence's meaning, given the network's
               output. `competing` is the mean of that score over the sentence's competitors.
-            - `advantage` is `described` minus `competing`, and runs from −2 to 2.
+            - `advantage` is `described` minus `competing`, and runs from −2 to 2. It is the
+              headline in a fuzzy space, and is NaN for a sentence that has no competitor.
             - `ceiling` is the advantage of a perfect interpreter, which outputs the sentence's
               vector exactly. `shortfall` is `ceiling` minus `advantage`.
 

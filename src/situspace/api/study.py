@@ -8,11 +8,13 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
+from situspace.analysis.outside_scores import Scorer
 from situspace.api.benchmark import described, sentence_sets
+from situspace.api.left_out import left_out_of
 from situspace.api.model import ModelContext, TrainedModel
 from situspace.errors import SituspaceError, suggestion
 from situspace.experiment.objectives import OBJECTIVES
-from situspace.experiment.outputs import Scorer, outputs_of
+from situspace.experiment.outputs import outputs_of
 from situspace.experiment.tasks import Task, part_name
 from situspace.io.digests import derive_seed
 from situspace.io.files import read_table
@@ -34,6 +36,8 @@ from situspace.training.trial import ModelKey, Trial
 from situspace.world.sampling import Samples, draw_samples
 from situspace.world.solver import Solver
 
+log = logging.getLogger(__name__)
+
 
 class Study:
     """A `Study` trains and scores networks in memory, without writing a run folder.
@@ -42,8 +46,8 @@ class Study:
     first needed.
 
     Example:
-        The other examples use this study. It is so small that it trains in a moment, but it logs
-        warnings about its poor vectors, and its networks learn next to nothing.
+        The other examples use this study. It is so small that it trains in a moment, but its
+        networks learn next to nothing.
 
         >>> settings = {
         ...     "world": "template",
@@ -52,7 +56,7 @@ class Study:
         ...     "splits": [1],
         ...     "seeds": 2,
         ...     "sampling": {"chains": 2, "steps": 4000, "burn_in": 500},
-        ...     "space": {"units": 20, "samples": 1000, "epochs": 3},
+        ...     "space": {"units": 40},
         ...     "training": {"epochs": 3, "batch_size": 16},
         ... }
         >>> study = situspace.open_study(**settings)
@@ -137,10 +141,10 @@ class Study:
             SituspaceError: No model of the study has such a space.
 
         Example:
-            This space has 20 units, and the world has 24 atoms and 11 entities.
+            This space has 40 units, and the world has 24 atoms and 11 entities.
 
             >>> study.vectors().shape
-            (20, 35)
+            (40, 35)
         """
         space = chosen_pairs(self._settings, space=space)[0][1]
         if space not in self._vectors:
@@ -181,7 +185,7 @@ class Study:
 
         Example:
             >>> study.targets().shape
-            (470, 20)
+            (470, 40)
         """
         sentences = self._corpus[self._corpus["consistent"]]
         targets, rows = OBJECTIVES["truth"].targets(sentences, Space(self.vectors(space)))
@@ -206,7 +210,7 @@ class Study:
         Example:
             >>> train, test = study.benchmark(split=1)
             >>> len(train), len(test), len(test["target"][0])
-            (431, 39, 20)
+            (431, 39, 40)
         """
         task = self._task(split, space)
         sets = sentence_sets(described(self._study, *self._evaluated), task)
@@ -225,7 +229,8 @@ class Study:
             space: If it is given, outputs that were made for another space are refused.
 
         Returns:
-            The table that `TrainedModel.scores` returns, with "outputs" as the architecture.
+            The table that `TrainedModel.scores` returns, with "outputs" as the architecture. If
+            some held-out sentences get no score, a note says how many, and why.
 
         Raises:
             SituspaceError: The outputs were not made for a split and a space of this study, or a
@@ -235,17 +240,20 @@ class Study:
         Example:
             >>> train, test = study.benchmark()
             >>> scores = study.score(test.assign(output=test["target"]))
-            >>> bool((scores["advantage"] == scores["ceiling"]).all())
-            True
+            >>> scores[["mcc", "all_right"]].mean().tolist()
+            [1.0, 1.0]
         """
         pairs = {part_name(*pair): pair for pair in chosen_pairs(self._settings, split, space)}
         if not isinstance(outputs, pd.DataFrame):
             raise SituspaceError("outputs: should be a data frame, with a row for each sentence")
         given = outputs_of(outputs, "outputs")
         task = self._task(*pairs.get(given.part, (split, space)))
+        scores = Scorer().score(given, task)
+        if len(task.evaluation.left_out()):
+            log.warning("%s", left_out_of([task]))
         seed = task.split - 1 if self._settings.draws else task.space
         key = ModelKey("outputs", "truth", task.split, seed)
-        return key.labelled(Scorer().score(given, task), entities=False).assign(space=task.space)
+        return key.labelled(scores, entities=False).assign(space=task.space)
 
     def _embedded(self, trial: Trial) -> pd.DataFrame | None:
         """Return a pretrained network's embeddings of the corpus, which are made only once."""
@@ -326,5 +334,5 @@ def open_study(*files: str | Path, **settings: Any) -> Study:
     """
     study = load_study([Path(file) for file in files], settings)
     for note in study.notes:
-        logging.getLogger(__name__).warning("Warning: %s", note)
+        log.warning("Warning: %s", note)
     return Study(study)

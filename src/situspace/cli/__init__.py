@@ -120,7 +120,7 @@ def _parser() -> argparse.ArgumentParser:
         first="a study",
         second="another",
     )
-    compare.add_argument("--response", default="advantage", help="a column of the scores")
+    compare.add_argument("--response", help="a column of the scores (default: their headline)")
     compare.add_argument("--to", dest="folder", help="default: reports/FIRST/comparisons")
     export = command("export", "runs.export", "Write a benchmark, or files for dfs-tools and Mesh.")
     export.add_argument(

@@ -4,20 +4,24 @@ import re
 import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import pandas as pd
 
+from situspace.analysis.outside_scores import Scorer
 from situspace.analysis.summaries import over_seeds
 from situspace.api.benchmark import Benchmark, export_benchmark
+from situspace.api.left_out import left_out_of
 from situspace.errors import SituspaceError, suggestion
+from situspace.experiment.measures import headline_of
 from situspace.experiment.outputs import SUFFIXES, Outputs, read_outputs, require_tie
 from situspace.experiment.tasks import part_name
 from situspace.io.files import read_table, write_text
 from situspace.report.formats import to_csv
 from situspace.report.table import Table, aligned
-from situspace.study.archives import archived_study, open_archive
+from situspace.space.vectors import Space
+from situspace.study.archives import archived_headline, archived_study, open_archive
 from situspace.study.choices import chosen_pairs
 from situspace.study.config import load_study
 from situspace.study.definition import StudyDefinition
@@ -25,6 +29,7 @@ from situspace.study.paths import RUNS, Paths, space_name
 from situspace.study.stored_run import StoredRun, last_run, started_studies
 
 _Vectors = Callable[[int], pd.DataFrame]
+_TITLES = {"mcc": "MCC", "all_right": "All right", "advantage": "Advantage", "ceiling": "Perfect"}
 
 
 def _archived_vectors(folder: Path, index: int) -> pd.DataFrame:
@@ -34,6 +39,15 @@ def _archived_vectors(folder: Path, index: int) -> pd.DataFrame:
             "file, with `release` set"
         )
     return read_table(path)
+
+
+def _study_of_archive(folder: Path) -> StudyDefinition:
+    """Return the study with the headline that decided which of its sentences were scored."""
+    study = archived_study(folder)
+    if not Space(_archived_vectors(folder, 0)).binary:
+        return study
+    settings = study.settings.model_copy(update={"archive": str(folder), "retrain": False})
+    return replace(study, headline=archived_headline(settings))
 
 
 def _stored_vectors(run: StoredRun, index: int) -> pd.DataFrame:
@@ -53,7 +67,7 @@ def _source(name: str) -> tuple[StudyDefinition, _Vectors]:
         return (run := last_run(name)).study, partial(_stored_vectors, run)
     for folder in (Paths.of(name).archive, path):
         if folder.is_dir():
-            return archived_study(folder), partial(_archived_vectors, folder)
+            return _study_of_archive(folder), partial(_archived_vectors, folder)
     raise SituspaceError(
         f"'{name}' is not a study's file, an archive or a study that has been run"
         + suggestion(name, started_studies())
@@ -116,16 +130,18 @@ def score(folder: str, outputs: list[str], target: str | None) -> None:
     files = list(_files(outputs))
     if target and Path(target).exists() and any(map(Path(target).samefile, files)):
         raise SituspaceError(f"--to {target}: that would overwrite the outputs")
-    runs, scored = [], []
+    scorer, task_of, tasks, runs = Scorer(), cache(benchmark.task), {}, []
     for given in map(read_outputs, files):
-        scored.append(part := _part_of(given, parts))
-        runs.append(benchmark.score(part, given).assign(file=given.name))
+        part = _part_of(given, parts)
+        tasks[part] = task = task_of(part)
+        benchmark.require_tie(given, task)
+        rows = scorer.score(given, task)
+        runs.append(rows.assign(split=task.split, space=task.space, file=given.name))
     scores = pd.concat(runs, ignore_index=True)
     table = _summary(scores, benchmark.contents)
-    if absent := [part for part in parts if part not in scored]:
-        table.notes.append(
-            f"There is no file for {', '.join(absent)}, so the means leave that out."
-        )
+    table.notes.append(left_out_of(tasks.values()))
+    if absent := ", ".join(part for part in parts if part not in tasks):
+        table.notes.append(f"No file was given for {absent}, which these scores do not cover.")
     print(*aligned(table.columns, table.cells(), table.numeric()), *table.notes, sep="\n")
     if target:
         write_text(Path(target), to_csv(Table(scores.to_dict("records"), 0)))
@@ -154,23 +170,26 @@ def _summary(scores: pd.DataFrame, contents: dict) -> Table:
         _require_balance(runs)
     scores = scores.assign(architecture="", objective="", seed=scores["file"].map(seeds))
     keys = ["phase", "group"]
+    headline = headline_of(scores)
     means = {
-        column: over_seeds(scores, keys, column).set_index(keys)
-        for column in ("advantage", "ceiling", "all_right")
-        if column in scores
+        column: over_seeds(scores.dropna(subset=column), keys, column).set_index(keys)
+        for column in _TITLES
+        if column in scores and scores[column].notna().any()
+        if column != "ceiling" or headline == "advantage"
     }
-    rows, replicates = [], means["advantage"]["replicates"].max()
+    rows, replicates = [], means[headline]["replicates"].max()
     for phase, title in (("test", "held out"), ("train", "training")):
         for group, label in contents["groups"].items():
-            if (key := (phase, group)) in means["advantage"].index:
-                mean, lower, upper = means["advantage"].loc[key, ["mean", "lower", "upper"]]
-                row = {"Sentences": title, "Group": label, "Advantage": mean}
+            if (key := (phase, group)) in means[headline].index:
+                mean, lower, upper = means[headline].loc[key, ["mean", "lower", "upper"]]
+                row = {"Sentences": title, "Group": label, _TITLES[headline]: mean}
                 row |= {"Lower": lower, "Upper": upper} if replicates > 1 else {}
-                row |= {"Perfect": means["ceiling"].loc[key, "mean"]}
-                if "all_right" in means:
-                    row["All right"] = means["all_right"].loc[key, "mean"]
-                rows.append(row)
+                rows.append(row | {_TITLES[c]: m["mean"].get(key) for c, m in means.items()})
     table = Table(rows, 2, {"All right": ".0%"})
+    if "advantage" in means and (undefined := scores["advantage"].isna().mean()):
+        table.notes.append(
+            f"The advantage leaves out the {undefined:.0%} of sentences that have no competitor."
+        )
     if replicates == 1:
         return table
     unit = "spaces" if scores["space"].nunique() > 1 else "draws" if contents["drawn"] else "runs"
@@ -178,4 +197,4 @@ def _summary(scores: pd.DataFrame, contents: dict) -> Table:
         f"These are means over {len(runs)} files, which are taken to be runs of one kind of model. "
         f"The limits are those of the 95% interval over {replicates} {unit}."
     )
-    return replace(table, notes=[note])
+    return replace(table, notes=[note, *table.notes])

@@ -13,10 +13,15 @@ from situspace.cli.runs import started
 from situspace.cli.spaces import check_picture
 from situspace.errors import SituspaceError
 from situspace.io.documents import read_text
-from situspace.io.files import atomic
+from situspace.io.files import atomic, read_json
 from situspace.report.style import save_figure
 from situspace.study.paths import Paths
 from situspace.study.stored_run import last_run
+
+
+def _has_weights(paths: Paths, model: str) -> bool:
+    identity = read_json(paths.record).get("trials", {}).get(model, {}).get("identity")
+    return paths.model(model).is_dir() or bool(identity and (paths.store / identity).is_dir())
 
 
 def _find(model: str, study: str | None) -> tuple[str, str]:
@@ -26,7 +31,7 @@ def _find(model: str, study: str | None) -> tuple[str, str]:
         return folder.resolve().name, str(folder.resolve().parents[1])
     if study:
         return model, study
-    studies = [name for name in started() if Paths.of(name).model(model).is_dir()]
+    studies = [name for name in started() if _has_weights(Paths.of(name), model)]
     if len(studies) > 1:
         print(f"From the latest study with this model, {studies[-1]}; --study names another.")
     return model, (studies or started())[-1]

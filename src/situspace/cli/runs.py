@@ -75,7 +75,7 @@ def export(
         print(f"This is space {first} of the study's {count}; --space chooses another.")
 
 
-def compare(first: str, second: str, response: str, folder: str | None) -> None:
+def compare(first: str, second: str, response: str | None, folder: str | None) -> None:
     """Print the comparison of two studies, and write it as a CSV file and as a plot."""
     from situspace.api.comparison import Comparison
     from situspace.io.files import write_text
@@ -88,7 +88,7 @@ def compare(first: str, second: str, response: str, folder: str | None) -> None:
     names = [last_run(name).study.settings.study for name in (first, second)]
     print(*aligned(table.columns, table.cells(), table.numeric()), "", *table.notes, sep="\n")
     target = Path(folder or last_run(first).paths.report / "comparisons")
-    stem = "_".join([*names, response])
+    stem = "_".join([*names, comparison.response])
     csv, png, pdf = (target / f"{stem}.{suffix}" for suffix in ("csv", "png", "pdf"))
     write_text(csv, to_csv(table))
     save_figure(comparison.plot(), png, pdf)

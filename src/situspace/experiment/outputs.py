@@ -1,4 +1,4 @@
-"""This module reads and scores the outputs of a model that was trained and run elsewhere.
+"""This module reads and checks the outputs of a model that was trained and run elsewhere.
 
 A table has a row for each `sentence`, which names the `task` that the model was trained for. Its
 numbers are either a list in the column `output`, or one column for each unit of the space.
@@ -8,7 +8,6 @@ import csv
 import json
 import logging
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from situspace.errors import SituspaceError, raise_all
-from situspace.experiment.tasks import Task
+from situspace.experiment.tasks import Task, part_name
 from situspace.io.documents import read_text
 from situspace.io.files import reading
 from situspace.io.spreadsheets import read_sheet
@@ -26,7 +25,6 @@ log = logging.getLogger(__name__)
 SUFFIXES = (".parquet", ".csv", ".tsv", ".jsonl", ".json")
 EXPORTED = ("sentence", "task", "group", "form", "competitors", "frequency", "target")
 _DECIMAL_COMMA = re.compile(r"\A(-?\d*),(\d+(?:[eE][+-]?\d+)?)\Z")
-_LEARNT = 0.5  # of the targets' own score on the training sentences
 
 
 @dataclass(frozen=True)
@@ -157,7 +155,9 @@ def _numbers(row: Sequence[object], units: int) -> np.ndarray | tuple[str, str]:
     return values
 
 
-def _checked(outputs: Outputs, language: Collection[str], units: int) -> dict[str, np.ndarray]:
+def checked_vectors(
+    outputs: Outputs, language: Collection[str], units: int
+) -> dict[str, np.ndarray]:
     """Return each sentence's vector. Each kind of fault is reported once, at its first row."""
     vectors, first, faults = {}, dict[str, str](), dict[str, list[str]]()
     for place, sentence, row in zip(outputs.places, outputs.sentences, outputs.rows, strict=True):
@@ -188,9 +188,10 @@ def require_tie(outputs: Outputs) -> None:
         )
 
 
-def _require_task(outputs: Outputs, task: Task) -> None:
+def require_task(outputs: Outputs, task: Task) -> None:
+    """Refuse outputs that were not made for this task."""
     require_tie(outputs)
-    part = task.id.partition("-")[0]
+    part = part_name(task.split, task.space)
     for place, given in zip(outputs.places, outputs.tasks, strict=True):
         if given == task.id:
             continue
@@ -206,58 +207,3 @@ def _require_task(outputs: Outputs, task: Task) -> None:
                 "targets. Export the study as it is now, and train the model again."
             )
         raise SituspaceError(f"{place}: {cause}")
-
-
-def _rounding(values: np.ndarray) -> float:
-    """Return how far the values may have been moved by the precision that they were saved with."""
-    for decimals in range(5):
-        if np.abs(values - values.round(decimals)).max() < 1e-7:
-            return 0.5 * 10.0**-decimals + 1e-6
-    return 2e-3 if np.abs(values - values.astype("float16")).max() < 1e-7 else 1e-5
-
-
-class Scorer:
-    """A scorer takes the runs of one kind of model in turn, and refuses a run that it has had."""
-
-    def __init__(self) -> None:
-        self._runs: dict[str, list[tuple[str, np.ndarray, float]]] = defaultdict(list)
-
-    def score(self, outputs: Outputs, task: Task, whole: bool = False) -> pd.DataFrame:
-        """Return the scores. Unless they must be `whole`, all training sentences may be absent."""
-        _require_task(outputs, task)
-        evaluation = task.evaluation
-        vectors = _checked(outputs, set(task.sentences["sentence"]), task.vectors.units)
-        given = np.array([sentence in vectors for sentence in evaluation.sentences])
-        tested = evaluation.held_out | ~evaluation.held_out.any()
-        whole = whole or bool(given[~tested].any())
-        for needed, kind in ((evaluation.held_out, "held-out"), (tested | whole, "training")):
-            if len(missing := np.flatnonzero(needed & ~given)):
-                count = (evaluation.held_out == (kind == "held-out")).sum()
-                raise SituspaceError(
-                    f"{outputs.name}: has no row for {len(missing):,} of the {count:,} {kind} "
-                    f'sentences that are scored, such as "{evaluation.sentences[missing[0]]}"; '
-                    f"give outputs for all of {'test' if kind == 'held-out' else 'train'}.jsonl"
-                )
-        blank = np.zeros(task.vectors.units)
-        states = np.array([vectors.get(sentence, blank) for sentence in evaluation.sentences])
-        self._require_new(outputs.name, task, states[tested])
-        scores = evaluation.complete(evaluation.measure(states))[given].reset_index(drop=True)
-        _warn_unless_learnt(outputs.name, scores[scores["phase"] == "train"])
-        return scores
-
-    def _require_new(self, name: str, task: Task, states: np.ndarray) -> None:
-        rounding = _rounding(states)
-        for earlier, its_states, its_rounding in self._runs[task.id]:
-            if np.abs(states - its_states).max() <= max(rounding, its_rounding):
-                raise SituspaceError(
-                    f"{name}: has the outputs of {earlier}, apart from rounding, so one model would "
-                    "count as two runs. Keep one of them; or, if they are two models, save their "
-                    "outputs unrounded."
-                )
-        self._runs[task.id].append((name, states, rounding))
-
-
-def _warn_unless_learnt(name: str, trained: pd.DataFrame) -> None:
-    score, perfect = trained["described"].mean(), trained["ceiling_described"].mean()
-    if score < _LEARNT * perfect:
-        log.warning("%s: has not learnt", name)

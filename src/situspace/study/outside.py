@@ -6,6 +6,7 @@ from pathlib import Path
 from situspace.errors import SituspaceError
 from situspace.experiment.outputs import SUFFIXES
 from situspace.experiment.tasks import part_name
+from situspace.io.fingerprints import contents
 from situspace.study.settings import Settings
 from situspace.training.trial import ModelKey
 
@@ -40,19 +41,22 @@ def outputs_file(settings: Settings, model: ModelKey) -> Path:
 
 
 def outputs_digests(
-    settings: Settings, model: ModelKey, contents: Callable[[Path], str]
+    settings: Settings, model: ModelKey, digest_of: Callable[[Path], str]
 ) -> list[str]:
     """Return the digest of a model's file. Without the file, the study's archive may know it."""
     try:
-        return [contents(outputs_file(settings, model))]
+        return [digest_of(outputs_file(settings, model))]
     except _NoOutputsError:
-        from situspace.study.archives import open_archive  # that module needs this one
+        if archived := _archived_digests(settings, model):
+            return archived
+        raise
 
-        known = open_archive(settings.archive).models if settings.archive else {}
-        trial = known.get(str(model), {}).get("trial", {})
-        if "outputs" not in trial or settings.retrain:
-            raise
-        return trial["outputs"]
+
+def _archived_digests(settings: Settings, model: ModelKey) -> list[str]:
+    from situspace.study.archives import open_archive  # that module needs this one
+
+    known = open_archive(settings.archive).models if settings.archive else {}
+    return [] if settings.retrain else known.get(str(model), {}).get("trial", {}).get("outputs", [])
 
 
 def outside_faults(settings: Settings, network: str) -> Iterator[str]:
@@ -61,8 +65,16 @@ def outside_faults(settings: Settings, network: str) -> Iterator[str]:
         yield "outputs give truth conditions alone: set `entities: [false]` and no `objectives`"
     if settings.items:
         yield "outputs cannot be measured word by word: leave out this network, or `items`"
+    first: dict[tuple[str, int, int], int] = {}
     for model in (model for model in settings.models if model.architecture == network):
         try:
-            outputs_digests(settings, model, str)
+            (digest,) = outputs_digests(settings, model, contents)
         except SituspaceError as error:
             yield str(error)
+            continue
+        seed = first.setdefault((digest, model.split, settings.space_of(model)), model.seed)
+        if seed != model.seed and not _archived_digests(settings, model):
+            yield (
+                f"{outputs_file(settings, model)} is a copy of the file of seed {seed}, so one "
+                "model would count as two runs; give another model's outputs, or lower `seeds`"
+            )

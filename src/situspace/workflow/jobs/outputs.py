@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from situspace.experiment.outputs import Scorer, read_outputs
+from situspace.analysis.outside_scores import Scorer
+from situspace.experiment.outputs import read_outputs
 from situspace.experiment.tasks import Task
 from situspace.io.files import read_table
 from situspace.space.vectors import Space
