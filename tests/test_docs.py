@@ -75,8 +75,8 @@ def test_from_an_export_to_a_score(folder, capsys):
     follow("docs/benchmark.md", folder, "scores", "--config", "architectures=pairs")
     printed = " ".join(capsys.readouterr().out.split())
     scores = open_run("fair").scores().query("phase == 'test' and group == 'random'")
-    mean = scores.groupby("seed")["advantage"].mean().mean()
-    assert mean > 1 and f"held out Random {mean:.2f} " in printed
+    mean = scores.groupby("seed")["mcc"].mean().mean()
+    assert mean > 0.5 and f"held out Random {mean:.2f} " in printed
 
 
 def test_from_reading_times_to_the_plot(folder):

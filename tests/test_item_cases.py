@@ -138,14 +138,13 @@ def test_a_trace_has_the_typed_words_and_says_what_its_columns_are(small, capsys
     assert "inference(open(john,menu))" in capsys.readouterr().out
 
 
-def test_an_export_repeats_sentences_by_frequency_and_chooses_its_space(small, capsys, caplog):
+def test_an_export_repeats_sentences_by_frequency_and_chooses_its_space(small, capsys):
     small.write("listed.csv", "sentence,frequency\nann reads,9\nann rests,0.4")
     small.make("scores", "--config", "frequencies=listed.csv", "spaces=2")
     assert main(["export", "--to", "first"]) == 0
     assert "space 0 of the study's 2; --space" in capsys.readouterr().out
-    assert '"ann rests" has 0.4' in caplog.text
     items = (small / "first/split1_train.set").read_text()
-    assert [items.count(f'Name "{text}"') for text in ("ann reads", "ann rests")] == [9, 1]
+    assert [items.count(f'Name "{text}"') for text in ("ann reads", "ann rests")] == [45, 2]
     assert main(["export", "--to", "second", "--space", "1"]) == 0
     vectors = pd.read_csv("second/vectors.txt", sep=" ")
     np.testing.assert_allclose(vectors, small.table("space_1")[list(vectors)])

@@ -71,7 +71,7 @@ def load_study(
             log.warning("Note: the vectors come from elsewhere, so all seeds share one space.")
         settings.spaces = 1
     notes = list(document.notes)
-    raise_all(_network_faults(document, settings, notes))
+    raise_all(_network_faults(document, settings))
     raise_all(_word_vector_faults(document, settings, language, notes))
     listed = (
         read_frequencies(Path(settings.frequencies), language, notes)
@@ -222,7 +222,7 @@ def _conflicts(document: Document, settings: Settings) -> Iterator[str]:
             yield f"{document.place(section, 'source')}: no such file: {path}"
 
 
-def _network_faults(document: Document, settings: Settings, notes: list[str]) -> Iterator[str]:
+def _network_faults(document: Document, settings: Settings) -> Iterator[str]:
     """Check the files of outputs, and set each pretrained network's `revision` to the exact one."""
     for name in settings.architectures:
         network = settings.networks[name]
@@ -230,7 +230,7 @@ def _network_faults(document: Document, settings: Settings, notes: list[str]) ->
             yield f"{document.place('networks', name)}: set `from_release: vectors` to use this"
         elif network.outputs:
             place = document.place("networks", name, "outputs")
-            yield from (f"{place}: {fault}" for fault in outside_faults(settings, name, notes))
+            yield from (f"{place}: {fault}" for fault in outside_faults(settings, name))
         elif network.model:
             try:
                 network.revision = find_revision(network.model, network.revision)

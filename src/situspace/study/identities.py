@@ -17,7 +17,7 @@ from situspace.networks.module_files import module_files
 from situspace.networks.spec import EMBEDDING_KEYS
 from situspace.study.definition import StudyDefinition
 from situspace.study.legacy.release import Release
-from situspace.study.outside import outputs_file
+from situspace.study.outside import outputs_digests
 from situspace.study.paths import space_name
 from situspace.study.stages import has_design, matched_prefixes
 from situspace.training.trial import ModelKey, Trial
@@ -153,7 +153,7 @@ class Identities:
 
     def _module_digests(self, model: ModelKey) -> list[str] | None:
         if self._settings.networks[model.architecture].outputs:
-            return [self.contents(outputs_file(self._settings, model))]
+            return outputs_digests(self._settings, model, self.contents)
         return [self.contents(path) for path in self.module_files(model.architecture)]
 
     def embeddings(self, trial: Trial) -> str:
