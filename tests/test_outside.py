@@ -106,7 +106,6 @@ def test_a_study_scores_only_the_outputs_that_were_made_for_it(study, rows):
     other = open_study(STUDY, space=BINARY, spaces=2, seed=1)
     mixed = right.assign(task=[*right["task"][1:], study.benchmark(1, 0)[0]["task"][0]])
     for scorer, table, arguments, cause in (
-        (study, study.targets(1), {"space": 1}, "has no column `task`.*`Study.benchmark`"),
         (study, right, {"space": 0}, "made for split1_space1, so it cannot be scored on split1_sp"),
         (study, mixed, {}, "row 470: was made for split1_space0"),
         (study, right.assign(task="mine"), {}, "its `task` is 'mine', which no export gives"),
@@ -116,6 +115,7 @@ def test_a_study_scores_only_the_outputs_that_were_made_for_it(study, rows):
             scorer.score(table, **arguments)
     longer = open_study(STUDY, space=BINARY, spaces=3, seeds=3, training={"epochs": 9})
     assert set(longer.score(right)["mcc"]) == {1}
+    assert set(study.score(study.targets(1), space=1)["mcc"]) == {1}  # The call names the task.
 
 
 @pytest.mark.parametrize("number", [7, 2, -1, 0.5, "0", True])

@@ -1,6 +1,7 @@
 """This module runs a study in memory, with the workflow's steps but without Snakemake."""
 
 import logging
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -224,9 +225,11 @@ class Study:
         Args:
             outputs: The test sentences of `benchmark`, and all or none of its training sentences,
                 with the columns `sentence`, `task` and `output`. An output is a list of numbers
-                from 0 to 1, one for each unit.
-            split: If it is given, outputs that were made for another split are refused.
-            space: If it is given, outputs that were made for another space are refused.
+                from 0 to 1, one for each unit. A table like that of `targets` will also do, and
+                then nothing can check that it was made for `split` and `space`.
+            split: The split that the model was trained on. By default it is the one that the
+                outputs' `task` names, or else the first.
+            space: The space whose targets it was taught, with the same default.
 
         Returns:
             The table that `TrainedModel.scores` returns, with "outputs" as the architecture. If
@@ -248,6 +251,7 @@ class Study:
             raise SituspaceError("outputs: should be a data frame, with a row for each sentence")
         given = outputs_of(outputs, "outputs")
         task = self._task(*pairs.get(given.part, (split, space)))
+        given = replace(given, tasks=given.tasks or [task.id] * len(given.rows))
         scores = Scorer().score(given, task)
         if len(task.evaluation.left_out()):
             log.warning("%s", left_out_of([task]))

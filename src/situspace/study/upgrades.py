@@ -1,13 +1,11 @@
 """This stops a run that would replace stored results only because the defaults have changed."""
 
-import json
 from collections.abc import Iterator
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
 from situspace.errors import SituspaceError
-from situspace.io.documents import Document, merge
+from situspace.io.documents import Document
 from situspace.io.locations import ROOT
 from situspace.store.archive import Archive
 from situspace.study.archives import earlier_settings
@@ -102,26 +100,20 @@ def _changed_defaults(settings: Settings, config: Document, stored: Settings) ->
 def _message(
     study: StudyDefinition, config: Document, place: str, stored: Settings, changed: dict[str, Any]
 ) -> str:
-    as_paper = {
+    as_paper = [
         name for name in changed if name != "splits" and is_default(config, *name.split("."))
-    }
-    lines = ["extends: paper"] if as_paper else []
-    nested = (
-        reduce(lambda inner, part: {part: inner}, name.split(".")[::-1], value)
-        for name, value in changed.items()
-        if name not in as_paper
-    )
-    lines += [f"{key}: {json.dumps(value)}" for key, value in reduce(merge, nested, {}).items()]
+    ]
+    steps = ["add `extends: paper` to the study"] if as_paper else []
+    steps += [f"set `{name}` to {value}" for name, value in changed.items() if name not in as_paper]
     causes = [f"other defaults for {', '.join(f'`{name}`' for name in changed)}"] if changed else []
     fresh = f"move {place} away"
     if place == study.settings.archive:
         fresh = "unset `archive`"
     elif stored.study != study.settings.study:
-        lines.append(f"study: {stored.study}")
+        steps.append(f"add `study: {stored.study}` to the study")
         causes.append("another default name")
         fresh = f"add `study: {study.settings.study}`"
-    steps = " and ".join(f"`{line}`" for line in lines).replace('"', "")
     return (
         f"{place}: its results were made under {', and '.join(causes)}. Nothing has been changed. "
-        f"To keep them, add {steps} to the study. To train anew with today's defaults, {fresh}."
+        f"To keep them, {', and '.join(steps)}. To train anew with today's defaults, {fresh}."
     )
