@@ -8,7 +8,7 @@ import pytest
 
 from helpers import CASES, ROOT, world_of
 from situspace import SituspaceError
-from situspace.study.config import load_study
+from situspace.study.config_merge import read_config
 from situspace.world.files import read_world_files
 from situspace.world.model import build_world
 from situspace.world.sampling import draw_samples
@@ -82,7 +82,7 @@ def test_unmixed_chains_stop_a_run_before_its_space(folder):
 @pytest.mark.long
 @pytest.mark.parametrize("file", sorted(ROOT.glob("data/studies/*.yaml")), ids=lambda f: f.stem)
 def test_the_chains_of_a_shipped_study_mix(file):
-    plain = {"release": None, "from_release": "all", "archive": None, "claims": None}
-    study = load_study([file], plain | {"architectures": ["gru"]})
-    drawn = draw_samples(build_world(study.files), study.settings.sampling, study.settings.seed)
+    study = read_config([file], {})[0].data
+    world = build_world(read_world_files(study["world"]))
+    drawn = draw_samples(world, Sampling(**study["sampling"]), int(study["seed"]))
     assert drawn.diagnostics["r_hat"].max() < 1.02
