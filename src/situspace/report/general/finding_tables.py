@@ -113,10 +113,11 @@ def _notes(results: Results, rows: list[dict[str, Any]], left_out: list[str]) ->
     notes = []
     if left_out and "claims.yaml" in results.study.references:
         named = settings.claims or len(left_out) <= _MOST_NAMED
-        which = (
-            listed(f"“{text}”" for text in left_out) if named else counted(len(left_out), "claim")
+        notes.append(
+            f"This table leaves out {counted(len(left_out), 'claim')} about networks or sentences "
+            "that the study does not have"
+            + (f": {listed(f'“{text}”' for text in left_out)}." if named else ".")
         )
-        notes.append(f"The study lacks the models or the sentences for {which}.")
     for response in dict.fromkeys(row["Response"] for row in rows):
         if response in scores and (share := scores[response].notna().mean()) < 1:
             notes.append(

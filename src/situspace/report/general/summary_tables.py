@@ -12,7 +12,7 @@ from situspace.experiment.examples import frequencies
 from situspace.report.results import MODEL, Results, select
 from situspace.report.scores import ADVANTAGE, Score
 from situspace.report.table import Table
-from situspace.report.wording import listed, size_of, span_of
+from situspace.report.wording import size_of, span_of
 
 _NETWORK = ["architecture", "objective"]
 _TRUTH_VALUES = {"balanced_accuracy": "Situations right", "all_right": "Sentences all right"}
@@ -90,14 +90,14 @@ def left_out(results: Results) -> Table:
             }
         )
         held_out, scored = span_of(counts.sum(axis=1)), span_of(counts.pop("Scored"))
-        reasons = [f"{span_of(counts[reason])} ({reason})" for reason in counts]
+        reasons = [f"{reason} ({span_of(counts[reason])})" for reason in counts]
         row: dict[str, Any] = {"Group": label, "Held out": held_out, "Scored": scored}
         row["Left out"] = span_of(counts.sum(axis=1).astype(int))
         rows.append(row | {"Why": "; ".join(reasons) or None})
         if reasons:
             notes.append(
-                f"Of the {held_out} sentences that a split holds out for the {label} test, it "
-                f"scores {scored} and leaves out {listed(reasons)}."
+                f"The {label} test scores {scored} of the {held_out} sentences that a split holds "
+                f"out for it. A sentence is left out if {', or if '.join(reasons)}."
             )
     return Table(rows, 1, notes=notes or ["Every held-out sentence is scored."])
 
