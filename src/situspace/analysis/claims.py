@@ -168,7 +168,8 @@ def contrast_by_replicate(
             by_model_and_group = rows.groupby([replicates, *MODEL_KEYS, "group"])
             total += sign * by_model_and_group[claim.response].mean().groupby("replicate").mean()
     # A draw may leave a group without sentences on one side, and so a replicate without a contrast.
-    return pd.Series(total).dropna()
+    values = pd.Series(total).dropna()
+    return values.mask(values.abs() < 1e-12, 0)  # or rounding would decide between equal scores
 
 
 def dissenting_networks(

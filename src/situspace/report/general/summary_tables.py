@@ -71,7 +71,7 @@ def advantage(results: Results) -> Table:
     scores = results.scores()
     shares = scores["ceiling"].notna().groupby(scores["group"]).mean()
     row = {label: shares.get(group) for group, label in results.groups.items()}
-    table.rows.append({"Network": "Share of sentences with a competitor"} | row)
+    table.rows.append({"Network": "Share of scored sentences with a competitor"} | row)
     return table
 
 
