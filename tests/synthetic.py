@@ -34,6 +34,7 @@ BASELINES = {
     "bag_of_words": "described",
     "bag_of_words_hidden": "ceiling_described",
 }
+TRUTH_VALUES = ("mcc", "all_right", "balanced_accuracy")
 SENTENCES = [(group, index) for group in GROUPS for index in range(8)]
 MODELS = [
     dict(zip(MODEL, key, strict=True)) for key in product(NETWORKS, OBJECTIVES, HELD_OUT, range(3))
@@ -44,6 +45,7 @@ MODELS = [
 def _study():
     return load_study(
         overrides={
+            "extends": "paper",
             "world": "template",
             "architectures": list(NETWORKS),
             "objectives": ["atoms"],
@@ -55,11 +57,11 @@ def _study():
     )
 
 
-def study(references=None, **settings):
+def study(references=None, headline="advantage", **settings):
     own = _study()
     given = {name: (name, text) for name, text in (references or {}).items()}
     changed = type(own.settings).model_validate(own.settings.model_dump() | settings)
-    return replace(own, settings=changed, references=given)
+    return replace(own, settings=changed, references=given, headline=headline)
 
 
 @cache
@@ -87,6 +89,18 @@ def scores():
                 "unstable": index == 3,
             }
         )
+    return rows
+
+
+@cache
+def binary_scores():
+    """These have truth values too, and Pairing's odd sentences have no competitor."""
+    rng, rows = np.random.default_rng(2), []
+    needing_one = ("competing", "advantage", "ceiling_competing", "ceiling", "shortfall")
+    for row in scores():
+        row = row | dict(zip(TRUTH_VALUES, rng.random(3).tolist(), strict=True))
+        alone = row["group"] == "pairing" and row["modifiers"] == "place"
+        rows.append(row | dict.fromkeys(needing_one if alone else (), np.nan))
     return rows
 
 
@@ -123,7 +137,9 @@ def competitors():
 
 def floors():
     return [
-        row | {"interpreter": name, "advantage": row[column]}
+        row
+        | {"interpreter": name, "advantage": row[column]}
+        | {"mcc": row[column] / 2, "all_right": abs(row[column]) / 3}
         for row in where(scores(), architecture="gru", objective="truth", seed=0)
         for name, column in BASELINES.items()
     ]
@@ -142,13 +158,23 @@ def novelty():
     return [row | {"space": space} for space in (0, 1) for row in rows]
 
 
+def left_out():
+    """Split 1 leaves a Pairing sentence out, and its second space loses two more."""
+    lost = [(1, f"lost {n}", "it is true in no unit of the space") for n in range(2)]
+    rows = [*((space, "not evaluated", "it is always true") for space in (0, 1)), *lost]
+    return [
+        {"space": space, "split": 1, "group": "pairing", "sentence": sentence, "reason": reason}
+        for space, sentence, reason in rows
+    ]
+
+
 def fidelity():
     counts = {"lost_sentences": 1, "false_entailments": 2, "missed_entailments": 3}
     return [{"space": 0, **counts, "atom_r": 0.9, "pair_r": 0.8}]
 
 
 def tables():
-    makers = (scores, histories, sentences, competitors, floors, novelty, fidelity)
+    makers = (scores, histories, sentences, competitors, floors, novelty, left_out, fidelity)
     return {maker.__name__: maker() for maker in makers}
 
 
@@ -213,6 +239,14 @@ class Report:
     def __getitem__(self, name):
         assert not self.items[name].lacking
         return self.items[name].maker(Results(self.study, self.items[name].inputs))
+
+
+def binary_report(folder, headline="mcc", references=None, **settings):
+    """A report of a study in a binary space. With `all_right`, it comes from an older archive."""
+    space = _study().settings.space.model_dump() | {"kind": "situations"}
+    rows = pd.DataFrame(binary_scores()).drop(columns=[] if headline == "mcc" else ["mcc"])
+    own = study(references, headline, space=space, **settings)
+    return Report(folder, own, **tables() | {"scores": rows})
 
 
 def fit(report, group, phase, response="advantage", **changes):

@@ -121,6 +121,7 @@ def test_the_table_of_verdicts(tmp_path):
     level = by_space(architecture="gru") - by_space(architecture="rope")
     for row in table.rows:  # test_power.py has these two
         del row["Seeds that show it"], row["Seeds needed"]
+        assert row.pop("Response") == "advantage"
     synthetic.assert_rows(
         table,
         ["Claim", "Claimed", "Paper's", "Ours", "Lower", "Upper", "Verdict", "Not shown for"],

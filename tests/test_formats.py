@@ -29,7 +29,7 @@ def test_numbers_are_printed_by_their_columns_format():
 def test_cells_beside_a_papers():
     ours = {"a": (1.234, 0.0005), "b": (1.236, 0.002), "c": (None, 0.5), "new": (1.0, 1.0)}
     table = Table([{"Row": key, "x": x, "p": p} for key, (x, p) in ours.items()], 1)
-    found = beside_paper(table, "Row,x,p\nb,1.23,<.001\na,1.23,<.001\nc,1.23,–\nold,1,1\n")
+    found = beside_paper(table, "Row,x,p\nb,1.23,<.001\na,1.23,<.001\nc,1.23,–\nold,1,1\n", ())
     assert [[cell and cell[1] for cell in row[1:]] for row in found["paper"]] == [
         [True, True],
         [False, False],

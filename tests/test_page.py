@@ -34,7 +34,7 @@ def page_of(tables):
 def test_a_table_without_a_verdict_becomes_one_sentence(name):
     page = page_of({name: claims(NO_VERDICT, NO_VERDICT)})
     assert page.split(f'<section id="{name}">')[1].split("</h3>")[1].split("</section>")[0] == (
-        "\n<p>The claims get no verdict, because this study is too small to judge them (it would "
+        "\n<p>The claims get no verdict, because this study cannot judge them (it would "
         "need 5 seeds and 750 epochs); they are listed with their estimates in "
         f"<code>tables/{name}.csv</code>.</p>\n"
     )
@@ -60,7 +60,7 @@ def test_each_table_is_replaced_or_kept_by_itself():
 def test_an_undefined_effect_is_not_blamed_on_the_size_of_the_study(verdicts):
     page = page_of({"table_effects": claims(*verdicts)})
     assert "<table>" not in page and page.count(UNDEFINED) == 1
-    assert ("too small" in page) == (NO_VERDICT in verdicts)
+    assert ("cannot judge" in page) == (NO_VERDICT in verdicts)
 
 
 def test_a_table_without_claims_stays():

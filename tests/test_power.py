@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import synthetic
-from situspace.analysis.claims import Bounds
+from situspace.analysis.claims import Claim
 from situspace.analysis.power import replicates_needed
 from situspace.analysis.r_bridge import start_r
 
@@ -16,6 +16,7 @@ from situspace.analysis.r_bridge import start_r
     ("claim", "effect"),
     [
         ({"above": 0}, 0.05),
+        ({"above": 0, "response": "mcc"}, 0.025),
         ({"above": 0, "paper": 0.04}, 0.04),
         ({"below": 0.05, "paper": -0.04}, 0.09),
         ({"above": 0, "paper": 0.04, "effect": 0.02}, 0.02),
@@ -25,18 +26,18 @@ def test_one_bound_needs_what_rs_power_analysis_says(claim, effect, sd):
     theirs = start_r().r["power.t.test"](
         delta=effect, sd=sd, power=0.8, type="one.sample", tol=1e-9
     )
-    assert replicates_needed(Bounds(**claim), sd) == max(np.ceil(theirs.rx2("n")[0]), 2)
+    assert replicates_needed(Claim(plus={}, **claim), sd) == max(np.ceil(theirs.rx2("n")[0]), 2)
 
 
 def test_two_bounds_are_decided_four_times_in_five():
-    count = replicates_needed(Bounds(above=-0.05, below=0.05), 0.08)
+    count = replicates_needed(Claim(plus={}, above=-0.05, below=0.05), 0.08)
     samples = np.random.default_rng(0).normal(0, 0.08, (20_000, count))
     lower, upper = stats.ttest_1samp(samples, 0, axis=1).confidence_interval()
     assert 0.79 < np.mean((lower > -0.05) & (upper < 0.05)) < 0.83
 
 
 def test_one_seed_gives_no_number():
-    assert replicates_needed(Bounds(above=0), pd.Series([1.0]).std()) is None
+    assert replicates_needed(Claim(plus={}, above=0), pd.Series([1.0]).std()) is None
 
 
 def test_the_findings_give_the_share_of_seeds_and_the_number_needed(tmp_path):

@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 import synthetic
-from situspace.analysis.mixed_models import PHASES_OF
+from situspace.analysis.mixed_models import modelled_phases
 from synthetic import GROUPS, Report, study, where
 
 
@@ -20,7 +20,7 @@ def test_one_model_an_empty_group_and_no_training_phase(tmp_path):
     }
     less = {"architectures": ["rope"], "entities": [True], "objectives": [], "splits": [1]}
     report = Report(tmp_path, study(**less, seeds=1), **tables)
-    for response, phases in PHASES_OF.items():
+    for response, phases in modelled_phases("advantage").items():
         for group, phase in product(GROUPS, phases):
             synthetic.fit(report, group, phase, response)
     files = {

@@ -2,7 +2,6 @@
 
 import shutil
 
-import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
@@ -10,12 +9,11 @@ from scipy import stats
 import synthetic
 from helpers import ROOT
 from situspace import compare, open_study
-from situspace.analysis.learning import learning_warnings, perfect_training_score
+from situspace.analysis.learning import perfect_training_score
 from situspace.cli import main
 from situspace.experiment.splits import partition
 from situspace.report.catalogue import catalogue
 from situspace.space.vectors import Space
-from situspace.training.trial import ModelKey
 from synthetic import Report, by_space, held_out
 
 CLAIMS = """
@@ -88,7 +86,9 @@ def test_truth_values_and_learning_curves(tmp_path):
     networks = settings["networks"] | {
         "lstm": settings["networks"]["gru"] | {"fraction": 0.25, "label": "Less"}
     }
-    study = synthetic.study(networks=networks, space=settings["space"] | {"kind": "situations"})
+    study = synthetic.study(
+        None, "all_right", networks=networks, space=settings["space"] | {"kind": "situations"}
+    )
     report = Report(tmp_path, study, scores=scores)
     first, rows = (
         report["table_truth_values"].rows[0],
@@ -97,9 +97,11 @@ def test_truth_values_and_learning_curves(tmp_path):
     expected = [by_space(rows, column) for column in ("described", "ceiling_described")]
     assert [first["Situations right"], first["Sentences all right"]] == pytest.approx(expected)
     line = report["figure_learning_curve"].axes[0].containers[0][0]
-    less = by_space(held_out(architecture="lstm", objective="truth", group="synonym"))
+    less = by_space(
+        held_out(architecture="lstm", objective="truth", group="synonym"), "ceiling_described"
+    )
     assert list(line.get_xdata()) == [0.25, 1]
-    assert list(line.get_ydata()) == pytest.approx([less, by_space(rows)])
+    assert list(line.get_ydata()) == pytest.approx([less, expected[1]])
 
 
 def test_fractions_are_nested_and_their_other_sentences_are_not_called_trained(small):
@@ -110,29 +112,6 @@ def test_fractions_are_nested_and_their_other_sentences_are_not_called_trained(s
     phases = study.train(study.trials[0]).scores().set_index("sentence")["phase"]
     seen = phases.index.isin(study.trials[0].trained_on(sentences)["sentence"])
     assert set(phases[seen]) == {"train"} and set(phases[~seen]) == {"test", "unused"}
-
-
-def test_only_networks_that_have_not_learnt_are_warned_of():
-    epochs = np.arange(1, 101)
-    curves = {  # the loss of each of them is still falling
-        "done": 0.6 * (1 - np.exp(-epochs / 3)),
-        "slow": epochs / 400,
-        "stuck": np.zeros(100),
-        "early": 0.6 * (1 - np.exp(-epochs / 3)),
-    }
-    histories = pd.concat(
-        pd.DataFrame(
-            {"architecture": name, "objective": "truth", "split": 1, "seed": 0}
-            | {"train_score": scores, "train_loss": 1 / epochs}
-            | {"best": epochs == (1 if name == "early" else 100)}
-        )
-        for name, scores in curves.items()
-    )
-    perfect = {ModelKey(name, "truth", 1, 0): 0.62 for name in curves}
-    slow, stuck, early = learning_warnings(histories, perfect)
-    assert "`training.validation: last_epoch`" in early
-    assert slow.startswith("1 of the 1 slow models") and "0.25, where 0.62 is perfect" in slow
-    assert slow.endswith("raise `training.epochs`.") and "cross_entropy" in stuck
 
 
 def test_a_perfect_training_score_is_that_of_the_targets():
