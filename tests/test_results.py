@@ -1,20 +1,32 @@
 """The figures that the docs give for a study are those of its committed archive."""
 
+from itertools import pairwise
+
+import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
-from helpers import ROOT, papers_cell_means
+from helpers import ROOT, Folder, papers_cell_means
+from situspace.language.draws import Draws, with_draws
 
 README, RESULTS = ((ROOT / page).read_text("utf-8") for page in ("README.md", "docs/results.md"))
 GROUPS = ["word", "sentence", "complex_event", "basic_event"]
 
 
+def archived(study):
+    return pd.concat(map(pd.read_parquet, ROOT.glob(f"reports/{study}/archive/scores*.parquet")))
+
+
+def held_out_in_fixed_splits(paper, study):
+    scores = archived(study).merge(paper.sentences.drop(columns="group"), on="sentence")
+    scores["group"] = scores["held_out_1"].where(scores["split"] == 1, scores["held_out_2"])
+    return scores.dropna(subset="group")
+
+
 def means_by_seed(paper, study, response="advantage"):
     """Held-out means, each model counting once, with plain pandas."""
-    parts = ROOT.glob(f"reports/{study}/archive/scores*.parquet")
-    scores = pd.concat(map(pd.read_parquet, parts)).merge(paper.sentences, on="sentence")
-    scores["group"] = scores["held_out_1"].where(scores["split"] == 1, scores["held_out_2"])
+    scores = held_out_in_fixed_splits(paper, study)
     scores["advantage"] = scores["described"] - scores["competing"]
     keys = ["group", "architecture", "objective", "seed"]
     return scores.groupby([*keys, "split"])[response].mean().groupby(keys).mean()
@@ -135,3 +147,100 @@ def test_selection_tuning_and_other_networks(paper):
         "Dual attention closes the gap to the GRU on Complex": (complex_event, "dual", "gru"),
     }.items():
         assert documented(claim, 4) == contrast(means.loc[groups], "architecture", [plus], [minus])
+
+
+RECURRENT, GATED, ATTENTION = ["srn", "gru", "lstm"], ["gru", "lstm"], ["abspe", "rope"]
+FIVE, FOUR = [*RECURRENT, *ATTENTION], ["srn", "gru", *ATTENTION]
+
+
+def all_right(scores, level, plus, minus, **wanted):
+    """A contrast of held-out shares, in which each model counts once on each side."""
+    for column, values in wanted.items():
+        scores = scores[scores[column].isin(np.ravel(values))]
+    sides = [scores[scores[level].isin(np.ravel(side))] for side in (plus, minus)]
+    rows = pd.concat(sides, keys=["plus", "minus"], names=["side", None]).reset_index("side")
+    means = rows.groupby(["side", "seed", "architecture", "split"])["all_right"].mean()
+    return contrast(means, "side", ["plus"], ["minus"])
+
+
+def contrasts_of_networks(exact, wide):
+    for label, group in {"Basic": "basic_event", "Complex": "complex_event"}.items():
+        for name, (scores, plus, minus) in {
+            "recurrent − attention": (exact, RECURRENT, ATTENTION),
+            "gated − attention": (exact, GATED, ATTENTION),
+            "gated − SRN": (exact, GATED, "srn"),
+            "GRU − RoPE": (exact, "gru", "rope"),
+            "GRU − RoPE with cross-entropy": (exact, "gru_ce", "rope_ce"),
+            "GRU − RoPE in 512 situations": (wide, "gru", "rope"),
+        }.items():
+            if (label, name) != ("Complex", "gated − attention"):
+                yield (
+                    f"On {label}, {name} |",
+                    all_right(scores, "architecture", plus, minus, group=group),
+                )
+
+
+def contrasts_of_sentences(scores, fewer_modifiers, tests, **wanted):
+    five = scores[scores["architecture"].isin(FIVE)]
+    cost = all_right(five, "modifiers", fewer_modifiers, "location+manner", group="sentence")
+    yield "On Sentence, the cost of modifiers", cost
+    for first, second in pairwise(tests):
+        name = " − ".join(group.split("_")[0].title() for group in (first, second))
+        yield f"{name} |", all_right(five, "group", first, second, **wanted)
+
+
+def test_exact_by_all_right(paper):
+    exact, wide = (held_out_in_fixed_splits(paper, study) for study in ("exact", "exact_wide"))
+    found = dict(contrasts_of_networks(exact, wide))
+    found |= contrasts_of_sentences(exact, "canonical", GROUPS, modifiers="canonical")
+    assert {row: documented(row, 2) for row in found} == found
+    lead = all_right(exact, "architecture", "rope", RECURRENT, group="basic_event")
+    assert lead in " ".join(RESULTS.split())
+
+
+@pytest.mark.long
+def test_exact_by_all_right_on_novel_meanings(paper, folder):
+    def novel(study):
+        run = Folder(folder.path, str(ROOT / f"data/studies/{study}.yaml"))
+        table = f"data/runs/{study}/novelty.parquet"
+        run.make(table, "--config", f"archive={ROOT / 'reports' / study}")
+        new = pd.read_parquet(table).query("status == 'novel'").rename(columns={"space": "seed"})
+        return held_out_in_fixed_splits(paper, study).merge(new[["seed", "split", "sentence"]])
+
+    exact = novel("exact")
+    found = dict(contrasts_of_networks(exact, novel("exact_wide")))
+    found |= contrasts_of_sentences(exact, ["location", "manner"], GROUPS[1:])
+    assert {row: documented(row, 3) for row in found} == found
+
+
+def test_drawn_by_all_right(paper):
+    corpus = with_draws(paper.sentences, paper.language, paper.design.drawn, Draws(2027, 20))
+    groups = corpus.set_index("sentence").filter(like="held_out_")
+    groups = groups.rename(columns=lambda name: int(name.removeprefix("held_out_")))
+    groups = groups.melt(var_name="split", value_name="group", ignore_index=False).dropna()
+    scores = archived("drawn").merge(groups.reset_index().astype({"split": int}))
+    found, both = {}, ["atoms", "roles"]
+    for row, (plus, minus, tests) in {
+        "RoPE against the SRN and the GRU": ("rope", ["srn", "gru"], both),
+        "AbsPE against the SRN and the GRU": ("abspe", ["srn", "gru"], ["atoms"]),
+        "RoPE against AbsPE": ("rope", "abspe", both),
+        "The GRU against the SRN": ("gru", "srn", ["atoms"]),
+        "The four networks against the bag of words": (FOUR, "bag", both),
+        "distilgpt2 against its control": ("gpt", "gpt_random", both),
+        "MiniLM against its control": ("minilm", "minilm_random", both),
+        "The pretrained models against the four networks": (["gpt", "minilm"], FOUR, both),
+    }.items():
+        for test in tests:
+            found[row, test] = all_right(scores, "architecture", plus, minus, group=test)
+    for test in both:
+        harder = all_right(scores, "group", "random", test, architecture=FOUR)
+        found["Random against this test", test] = harder
+    columns = {"atoms": 2, "roles": 4}
+    assert {(row, test): documented(row, columns[test]) for row, test in found} == found
+    on_roles = (
+        scores.query("group == 'roles'").groupby(["architecture", "seed"])["all_right"].mean()
+    )
+    shares = on_roles.groupby("architecture").mean().map("{:.0%}".format)
+    said = "MiniLM and its control both get {minilm}, distilgpt2 {gpt} and its control {gpt_random}"
+    said = said.format_map(shares)
+    assert said in " ".join(RESULTS.split()) and shares["minilm"] == shares["minilm_random"]
