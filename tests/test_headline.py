@@ -62,6 +62,12 @@ def test_advantage_covers_the_sentences_that_have_a_competitor(report):
     assert report.items["table_19_shortfall"].lacking
 
 
+def test_a_language_without_competitors_has_no_advantage(tmp_path, report):
+    scores = pd.DataFrame(synthetic.binary_scores()).assign(advantage=np.nan, ceiling=np.nan)
+    *others, share = Report(tmp_path, report.study, scores=scores)["table_advantage"].cells()
+    assert {cell for row in others for cell in row[1:]} == {"–"} and share[1:] == ["0.00"] * 2
+
+
 @pytest.mark.parametrize("headline", SCORES)
 def test_numbered_tables_and_baselines_take_the_headline(tmp_path, headline):
     report = binary_report(tmp_path, headline)

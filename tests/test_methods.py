@@ -21,9 +21,10 @@ def test_a_study_of_held_out_sentences(finished):
         *("with 1 layer and width 32", "rotary positions, 2 layers, 2 heads and width 16"),
         *("for 40 epochs, in batches of 16", "best score on the held-out test sentences"),
         *("0.007 for “GRU”", "8 models", "lme4 2.", markdown("R<b>&_$%#")),
+        *("were scored by their advantage", "each test's advantage was analysed"),
     ]
     assert [part for part in said if part not in text] == []
-    assert not re.search("surprisal|N400|People|archive|stated prob", text)
+    assert not re.search("surprisal|N400|People|archive|stated prob|mcc", text)
     assert "24 atomic propositions" in (finished / "reports/tiny/index.html").read_text()
 
 
@@ -35,5 +36,11 @@ def test_a_study_that_holds_nothing_out_and_tests_nothing(small):
     text = paragraph(small)
     assert "12.5% of the training" in text.replace("\\", "") and "ambiguous" not in text
     assert "full batches, on the cross-entropy at every word, keeping the last epoch" in text
-    assert "30 units" in text and "No sentence was held out" in text
+    assert "30 units" in text and "learning was measured by the Matthews correlation" in text
     assert not re.search("competitive|advantage|lme4|interval|test sentences", text)
+
+
+def test_a_study_in_a_binary_space_is_scored_by_mcc(small):
+    small.make("methods", "--config", "seeds=1", "space={kind: situations, units: 30}")
+    text = paragraph(small)
+    assert "scored by the Matthews correlation (mcc)" in text and "their advantage" not in text

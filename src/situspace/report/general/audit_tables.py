@@ -14,6 +14,7 @@ from situspace.report.table import Table
 from situspace.report.wording import listed, span_of
 
 SOLVED = 0.9  # of the perfect interpreter's score
+_FEW_TARGETS = 30
 _LOSSES = {"mse": "MSE", "cross_entropy": "cross-entropy"}
 _BASELINES = {
     "constant_prior": "Constant prior",
@@ -96,7 +97,8 @@ def tests(results: Results) -> Table:
                 "Perfect interpreter": ceiling,
             }
         )
-        counts.append(f"{label} {span_of(targets)}")
+        if targets.min() < _FEW_TARGETS:
+            counts.append(f"{label} {span_of(targets)}")
         mean = f"a mean {headline.name} of {bag_of_words:z.2f}"
         scored = f"a bag of words, which cannot see it, has {mean}"
         if ceiling > 0 and bag_of_words >= SOLVED * ceiling:
@@ -111,7 +113,7 @@ def tests(results: Results) -> Table:
             )
     if counts and not results.settings.draws:
         notes.append(
-            "Many sentences share a meaning, so in a split each test rests on only this many "
+            "Many sentences share a meaning, so in a split some tests rest on only a few "
             f"distinct target vectors: {listed(counts)}. A result on few of them may not carry "
             "over to other meanings, however many seeds are trained."
         )
