@@ -234,11 +234,17 @@ COSTS = {
     "never whether it covers them": {"space": {"kind": "competitive"}},
     "All seeds share one vector space": {"spaces": 1},
     "Tukey's test": {"statistics": {"method": "paper"}},
-    "selected as in the 2026 paper": {"statistics": {"selection": True}},
+    "selected as in the 2026 paper": None,  # It needs both the paper's method and its selection.
 }
+CHOICES = [
+    {},
+    {"extends": "paper"},
+    {"statistics": {"selection": True}},
+    *filter(None, COSTS.values()),
+]
 
 
-@pytest.mark.parametrize("choice", [{}, {"extends": "paper"}, *COSTS.values()], ids=str)
+@pytest.mark.parametrize("choice", CHOICES, ids=str)
 def test_a_report_gives_the_cost_of_just_those_choices_that_the_study_makes(choice):
     text = " ".join(trust(load_study(overrides={"world": "template"} | choice), {}))
     expected = [cost for cost, own in COSTS.items() if own == choice or "extends" in choice]

@@ -21,7 +21,7 @@ def test_a_study_of_held_out_sentences(finished):
         *("with 1 layer and width 32", "rotary positions, 2 layers, 2 heads and width 16"),
         *("for 40 epochs, in batches of 16", "best score on the held-out test sentences"),
         *("0.007 for “GRU”", "8 models", "lme4 2.", markdown("R<b>&_$%#")),
-        *("were scored by their advantage", "each test's advantage was analysed"),
+        *("were scored by their advantage", "each test's advantage was analysed", "Tukey"),
     ]
     assert [part for part in said if part not in text] == []
     assert not re.search("surprisal|N400|People|archive|stated prob|mcc", text)

@@ -231,13 +231,15 @@ def _costs(study: StudyDefinition) -> Iterator[str]:
             "true, and never whether it covers them, so a wrong meaning can get a perfect score. "
             "It also leaves out every sentence that has no competitor."
         )
-    if settings.seeds > 1 and statistics.method == "paper" and settings.architectures[1:]:
+    papers_tests = settings.seeds > 1 and statistics.method == "paper"
+    if papers_tests and settings.architectures[1:]:
         yield (
             "The contrasts between networks in the mixed models use Tukey's test, which assumes "
-            "that all networks vary alike between seeds. Where they did not, it found a difference "
-            "that was not there in 10% of simulations, instead of 5%. The claims do not use it."
+            "that all networks vary alike between seeds. At the variances of the 2026 paper's "
+            "networks, it finds a difference that is not there 10% of the time, instead of 5%. The "
+            "claims do not use it."
         )
-    if settings.seeds > 1 and statistics.selection:
+    if papers_tests and statistics.selection:
         yield (
             "The effects of the mixed models are selected as in the 2026 paper, which can drop the "
             "term for how models differ in their generalisation gap. The gap model then found a "

@@ -41,6 +41,12 @@ _SCORED = {
     "Matthews correlation, which the archived results lacked, and covered only the sentences that "
     "had a competitor, an atom that they ruled out.",
 }
+_TESTED = {
+    "paper": "Contrasts between networks were adjusted by Tukey's method.",
+    "replicates": "An effect also had to be significant in a repeated-measures ANOVA over the "
+    "replicates, with the Greenhouse–Geisser correction. Networks were compared by paired t tests "
+    "over the replicates, adjusted by Holm's method.",
+}
 _SOFTWARE = {"situspace": "situspace", "python": "Python", "torch": "PyTorch"}
 _SOFTWARE |= {
     "z3-solver": "Z3",
@@ -267,6 +273,9 @@ def _statistics(study: StudyDefinition, facts: RunFacts) -> Iterator[str]:
             "with linear mixed-effects models in lme4 (Bates et al., 2015), with Satterthwaite's "
             "degrees of freedom."
         )
+        yield _TESTED[settings.statistics.method]
+        if settings.statistics.selection:
+            yield "Unless a formula was given, a model's effects were selected backwards."
     if "contrasts" in facts.analyses:
         yield (
             "Pairs of conditions were compared at the critical word in mixed-effects models with "
