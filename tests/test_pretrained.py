@@ -1,6 +1,7 @@
 """A frozen language model with a readout is trained and scored like any network."""
 
 import json
+import re
 import shutil
 
 import numpy as np
@@ -8,13 +9,19 @@ import pandas as pd
 import pytest
 import torch
 
+from helpers import write_world
 from situspace import SituspaceError, open_run, open_study, open_world
 from situspace.networks.language_model import LanguageModel
 from situspace.networks.model_files import find_revision
 from situspace.networks.spec import Structure
+from situspace.training.embedding import require_distinct
 
 pytestmark = pytest.mark.xdist_group("pretrained")  # so that one worker imports transformers
 NETWORK = {"family": "pretrained", "model": "./bert", "width": 16}
+TEXTS = ["ann cooks in the garden"]
+SIZES = {"vocab_size": 32, "hidden_size": 8, "num_hidden_layers": 3}
+HEADS = {"num_attention_heads": 2, "intermediate_size": 8}
+T5 = {"vocab_size": 64, "d_model": 8, "d_kv": 4, "d_ff": 8, "num_layers": 2, "num_heads": 2}
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -22,7 +29,7 @@ MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 def saved_model(tmp_path_factory):
     transformers = pytest.importorskip("transformers", reason="transformers is not installed")
     folder = tmp_path_factory.mktemp("bert")
-    words = sorted(set(" ".join(open_world("template").sentences).split()) - {"library"})
+    words = sorted(set(" ".join(open_world("template").sentences).split()))
     tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
     transformers.BertTokenizer({token: n for n, token in enumerate(tokens)}).save_pretrained(folder)
     sizes = {"hidden_size": 8, "intermediate_size": 8, "max_position_embeddings": 32}
@@ -53,6 +60,67 @@ def config(*more, **networks):
     return ["--config", f"networks={json.dumps(entries)}", f"architectures=[{names}]", *more]
 
 
+def embedded(texts=TEXTS, seed=0, **keys):
+    """The embeddings that a study's network gets."""
+    study = open_study("tiny.yaml", networks={"a": NETWORK | keys}, architectures="a")
+    return LanguageModel(study.trials[seed].structure).embed(texts)
+
+
+def states(model, tokens, text):
+    ids = torch.tensor([[tokens.index(word) for word in f"[CLS] {text} [SEP]".split()]])
+    return ids, model(ids, output_hidden_states=True).hidden_states
+
+
+def save_other(bert, kind, settings):
+    """Put another tiny model in the place of BERT, with the same tokenizer."""
+    import transformers
+
+    torch.manual_seed(2)
+    built = getattr(transformers, kind)
+    model = built(built.config_class(**settings)).eval()
+    for weights in model.parameters():
+        weights.data += 0.3 * torch.randn_like(weights)
+    model.save_pretrained(bert)
+    return model
+
+
+def declare(folder, pooling):
+    kinds = {"": "Transformer", "pool": "Pooling", "norm": "Normalize"}
+    modules = [{"path": p, "type": f"sentence_transformers.models.{k}"} for p, k in kinds.items()]
+    (folder / "modules.json").write_text(json.dumps(modules))
+    (folder / "pool").mkdir(exist_ok=True)
+    (folder / "pool/config.json").write_text(json.dumps(pooling))
+
+
+def as_of_format_3(*records):
+    """Take from the records of a run or an archive what that format did not have."""
+
+    def older(entry):
+        return {
+            key: value for key, value in entry.items() if key not in ("settled", "weights_seed")
+        }
+
+    for path in records:
+        path.write_text(json.dumps(json.loads(path.read_text(), object_hook=older)))
+
+
+@pytest.fixture
+def hub(bert, monkeypatch):
+    """A hub that serves the tiny BERT, and maps each of its branches to a commit."""
+    branches = {"main": "a" * 40, "early": "e" * 40}
+
+    def download(model, *_, revision, **__):
+        if not branches:
+            raise OSError("offline")
+        return str(bert.parent / branches.get(revision or "main", revision) / "config.json")
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    monkeypatch.setattr(
+        "huggingface_hub.snapshot_download", lambda *a, **k: download(*a, **k) and bert
+    )
+    return branches
+
+
 @pytest.mark.parametrize(("layer", "pooling"), [(-1, "mean"), (1, "first"), (0, "last")])
 def test_embeddings_are_the_models_own_states(saved_model, bert, layer, pooling):
     _, model, tokens = saved_model
@@ -60,9 +128,8 @@ def test_embeddings_are_the_models_own_states(saved_model, bert, layer, pooling)
     for text, found in zip(
         texts, language_model(layer=layer, pooling=pooling).embed(texts), strict=True
     ):
-        ids = torch.tensor([[tokens.index(word) for word in f"[CLS] {text} [SEP]".split()]])
-        states = model(ids, output_hidden_states=True).hidden_states[layer][0].detach()
-        expected = {"mean": states.mean(0), "first": states[0], "last": states[-1]}[pooling]
+        own = states(model, tokens, text)[1][layer][0].detach()
+        expected = {"mean": own.mean(0), "first": own[0], "last": own[-1]}[pooling]
         np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
@@ -80,10 +147,10 @@ def test_the_corpus_is_embedded_once_and_the_readout_alone_is_stored(bert, small
     networks = {
         "a": {},
         "b": {"layers": 0, "preprocessing": "whiten"},
-        "c": {"random_weights": True},
+        "c": {"random_weights": True, "weights_seed": 5},
     }
     assert small.planned("scores", *config("spaces=2", **networks))["embed"] == 2
-    assert "does not know 1 of the words, such as 'library'" in small.make("scores", *config(a={}))
+    small.make("scores", *config(a={}))
     more = small.planned("scores", *config("seeds=3", "splits=drawn", a={}, b=networks["b"]))
     assert (more["embed"], more["train"]) == (0, 6)
 
@@ -137,6 +204,8 @@ def test_a_readout_refuses_other_embeddings(bert, small, monkeypatch):
         ("", {"model": "./absent"}, "no such folder: ./absent"),
         ("", {"model": "not a name"}, "cannot be fetched from the Hugging Face hub"),
         ("", {"layer": 3}, "has the layers 0 (its input) to 2, not 3"),
+        ("", {"weights_seed": 1}, "`weights_seed` is for `random_weights: true`"),
+        ("", {"random_weights": True, "weights_seed": -1}, "`each`, or a whole number from 0"),
         ("", {"layers": 2}, "`layer` chooses the model's"),
         ("", {"family": "gru"}, "`model` is for `family: pretrained`"),
         ("*.safetensors", {}, "pickled weights are not read"),
@@ -183,6 +252,206 @@ def test_missing_weights_and_remote_code_are_refused(bert, small):
     with pytest.raises(SituspaceError, match="without code of its own"):
         language_model()
     assert not (small / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("declared", "pool"),
+    [
+        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, lambda x: x[0]),
+        ({"pooling_mode": "lasttoken"}, lambda x: x[-1]),
+        ({"pooling_mode": ["max"]}, lambda x: x.max(0)),
+        ({"pooling_mode_weightedmean_tokens": True}, lambda x: np.average(x, 0, range(1, 8))),
+        ({"pooling_mode": "mean_sqrt_len_tokens"}, lambda x: x.sum(0) / 7**0.5),
+    ],
+)
+def test_a_models_own_pooling_is_the_default(saved_model, bert, declared, pool):
+    declare(bert, declared)
+    own = states(*saved_model[1:], *TEXTS)[1][-1][0].detach().numpy()
+    np.testing.assert_allclose(embedded()[0], pool(own), atol=1e-5)
+    np.testing.assert_allclose(embedded(pooling="mean")[0], own.mean(0), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("declared", "cause"),
+    [({"pooling_mode": ["cls", "mean"]}, "the pooling cls with mean"), ([], "cannot be read")],
+)
+def test_a_declared_pooling_is_never_replaced_by_the_mean(bert, declared, cause):
+    declare(bert, declared)
+    with pytest.raises(SituspaceError, match=cause):
+        embedded()
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("'schon' | 'schön'", "cannot tell 'schon' from 'schön'"),
+        ("'schon' | 'warbles'", "does not know the word 'warbles'"),
+    ],
+)
+def test_words_that_the_tokenizer_confuses_stop_the_run_before_any_job(bert, small, words, cause):
+    small.edit("bert/tokenizer.json", '"sings"', '"schon"')
+    grammar = write_world(small) / "grammar.fcfg"
+    (rule,) = (line for line in grammar.read_text().splitlines() if "'sings'" in line)
+    rules = [rule.replace("'sings'", word) for word in words.split(" | ")]
+    small.edit("own/grammar.fcfg", rule, "\n".join(rules))
+    (small / "own/tests.yaml").unlink()
+    assert cause in small.make("scores", *config("world=./own", "splits=0", a={}), fails=True)
+    assert not small.run.exists()
+
+
+def test_sentences_with_one_embedding_are_refused(bert, small):
+    save_other(bert, "LlamaModel", SIZES | HEADS)
+    said = small.make("scores", *config(a={"pooling": "first"}), fails=True)
+    assert re.search(r'gives "ann .*" and "ann .*" the same embedding', said)
+    assert not small.run.exists()
+    study = open_study(
+        "tiny.yaml", networks={"a": NETWORK | {"layer": 0, "pooling": "last"}}, architectures="a"
+    )
+    with pytest.raises(SituspaceError, match="the same embedding"):
+        study.train(study.trials[0])
+
+
+def test_one_pair_among_thousands_is_found_if_it_differs_by_rounding_alone():
+    vectors = 100 + np.random.default_rng(0).normal(size=(5000, 16)).astype(np.float32)
+    given = Structure(family="pretrained", model="m"), [*map(str, range(5000))], vectors
+    vectors[4321] = vectors[12] + 0.01
+    require_distinct(*given)
+    vectors[4321] = np.nextafter(vectors[12], np.float32(0))
+    with pytest.raises(SituspaceError, match='"12" and "4321"'):
+        require_distinct(*given)
+
+
+def test_each_seed_has_its_own_random_weights_unless_the_study_names_a_draw(
+    saved_model, bert, small
+):
+    draws = [embedded(seed=seed, random_weights=True) for seed in (0, 1)]
+    small.write("tiny.yaml", (small / "tiny.yaml").read_text() + "seed: 1\n")
+    draws.append(embedded(random_weights=True))
+    assert len({draw.tobytes() for draw in draws}) == 3
+    _, trained, tokens = saved_model
+    for number in (0, 7):
+        torch.manual_seed(number)
+        expected = states(type(trained)(trained.config).eval(), tokens, *TEXTS)[1][-1].mean(1)
+        found = embedded(seed=1, random_weights=True, weights_seed=number)
+        np.testing.assert_allclose(found, expected.detach(), atol=1e-5)
+
+
+@pytest.mark.parametrize("asked", [{}, {"revision": "main"}])
+def test_a_run_keeps_the_revision_that_it_began_with(hub, bert, small, asked):
+    declare(bert, {"pooling_mode": "cls"})
+    own = {"model": "someone/bert", "layer": 1} | asked
+    small.make("archive", *config("seeds=1", a=own))
+    hub["main"] = "b" * 40
+    assert "train" not in small.planned("scores", *config("seeds=1", a=own))
+    early = config("seeds=1", a=own | {"revision": "early"})
+    assert small.planned("scores", *early)["train"] == 1
+    # Another network has the run for a while, and then the hub goes out of reach.
+    small.make("scores", *config("seeds=1", a=own)[:2], "seeds=1")
+    assert "train" not in small.jobs("scores", *config("seeds=1", a=own))
+    hub.clear()
+    shutil.rmtree(small.run)
+    archived = config("seeds=1", "archive=reports/tiny/archive", a=own)
+    assert "train" not in small.planned("scores", *archived)
+
+
+def test_a_network_without_a_revision_does_not_take_that_of_an_earlier_checkpoint(hub, small):
+    early = {"model": "someone/bert", "revision": "early"}
+    small.make("scores", *config("seeds=1", a=early))
+    networks = {"a": NETWORK | early, "b": NETWORK | {"model": "someone/bert"}}
+    study = open_study("tiny.yaml", networks=networks, architectures=["a", "b"], seeds=1)
+    assert [trial.structure.revision for trial in study.trials] == [hub["early"], hub["main"]]
+
+
+def test_a_gated_model_gives_the_whole_cause(bert, small, monkeypatch):
+    cause = f"401 Client Error. {'Cannot access the gated repo. ' * 12}\n\nPlease log in."
+
+    def refuse(*_, **__):
+        raise OSError("The file cannot be located.") from PermissionError(cause)
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
+    assert "Please log in.)" in small.make("scores", *config(a={"model": "a/b"}), fails=True)
+
+
+GEMMA = SIZES | HEADS | {"num_key_value_heads": 1, "head_dim": 4}
+VISION = {"hidden_size": 8, "num_hidden_layers": 1, "image_size": 8, "patch_size": 4} | HEADS
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "part"),
+    [
+        ("T5EncoderModel", T5, "encoder"),
+        ("T5ForConditionalGeneration", T5, "encoder"),
+        ("LongT5EncoderModel", T5, "encoder"),
+        (
+            "Gemma3ForConditionalGeneration",
+            {"text_config": GEMMA, "vision_config": VISION, "mm_tokens_per_image": 4},
+            "model.language_model",
+        ),
+    ],
+)
+def test_the_part_of_a_model_that_reads_text_is_used(saved_model, bert, kind, settings, part):
+    reader = save_other(bert, kind, settings).get_submodule(part)
+    for layer in (1, -1):
+        expected = states(reader, saved_model[2], *TEXTS)[1][layer].mean(1).detach()
+        np.testing.assert_allclose(embedded(layer=layer), expected, atol=1e-4)
+    assert embedded(random_weights=True).shape == (1, 8)
+
+
+def test_a_tokenizer_that_is_only_a_sentencepiece_model(bert):
+    pieces = pytest.importorskip("sentencepiece", reason="sentencepiece is not installed")
+    model = save_other(bert, "T5EncoderModel", T5)
+    for path in bert.glob("tokenizer*"):
+        path.unlink()
+    ids = {"pad_id": 0, "eos_id": 1, "unk_id": 2, "bos_id": -1}
+    sentences = iter(open_world("template").sentences)
+    pieces.SentencePieceTrainer.train(
+        sentence_iterator=sentences, model_prefix=bert / "spiece", vocab_size=32, **ids
+    )
+    tokens = pieces.SentencePieceProcessor(str(bert / "spiece.model")).encode(TEXTS, add_eos=True)
+    expected = model(torch.tensor(tokens)).last_hidden_state.mean(1).detach()
+    np.testing.assert_allclose(embedded(), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [
+        ("MambaModel", SIZES),
+        ("FalconMambaModel", SIZES),
+        ("RwkvModel", SIZES | {"attention_hidden_size": 8, "intermediate_size": 8}),
+        ("Mamba2Model", SIZES | {"num_heads": 2, "head_dim": 8, "n_groups": 1, "chunk_size": 8}),
+    ],
+)
+def test_layer_0_is_the_input_in_models_that_count_otherwise(saved_model, bert, kind, settings):
+    model, layers = save_other(bert, kind, settings), []
+    for block in model.blocks if kind == "RwkvModel" else model.layers:
+        block.register_forward_pre_hook(lambda _, inputs: layers.append(inputs[0]))
+    last = states(model, saved_model[2], *TEXTS)[1][-1]
+    for layer, expected in enumerate([*layers, last]):
+        for number in (layer, layer - 4):
+            np.testing.assert_allclose(embedded(layer=number), expected.mean(1).detach(), atol=1e-4)
+    with pytest.raises(SituspaceError, match="to 3, not -5"):
+        embedded(layer=-5)
+
+
+def test_stored_models_stop_a_study_whose_entries_now_mean_others(bert, small):
+    save_other(bert, "MambaModel", SIZES)
+    declare(bert, {"pooling_mode": "lasttoken"})
+    before = {"random_weights": True, "layer": 0}
+    kept = {"random_weights": True, "layer": 1, "pooling": "mean", "weights_seed": 0}
+    small.make("archive", *config("seeds=1", a=kept))
+    records = [small.run / "run.json", *small.path.glob("reports/tiny/archive/manifest.*.json")]
+    as_of_format_3(*records)
+    for path in records:
+        path.write_text(path.read_text().replace('"layer": 1,', '"layer": 0,'))
+    for source in ("archive=null", "archive=reports/tiny/archive"):
+        said = small.make("scores", *config("seeds=1", source, a=before), fails=True)
+        steps = re.findall(r"To keep them, give the network `(.*?)`", said)
+        assert steps == ["pooling: mean", "weights_seed: 0", "layer: 1"]
+        assert "train" not in small.planned("scores", *config("seeds=1", source, a=kept))
+        if source == "archive=null":
+            anew = kept | {"pooling": "last", "weights_seed": "each"}
+            assert small.planned("scores", *config("seeds=1", a=anew))["train"] == 1
+            shutil.rmtree(small.run)
 
 
 @pytest.mark.long

@@ -1,5 +1,6 @@
 """A frozen language model embeds a text as one vector, by pooling the states of one layer."""
 
+import inspect
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -10,16 +11,27 @@ import pandas as pd
 import torch
 
 from situspace.errors import SituspaceError
-from situspace.networks.model_files import model_folder, using
+from situspace.networks.model_files import SHIFTED_TYPES, model_folder, using
 from situspace.networks.spec import Structure
 
 PROBE = "The embedding of this text identifies a model."
 _BATCH_SIZE = 64
 _NOT_LOADED = "cannot be loaded by transformers, without code of its own"
+
+
+def _weighted_mean(states: torch.Tensor) -> torch.Tensor:
+    """Weigh each token by its position, counted from 1 (Muennighoff 2022)."""
+    positions = torch.arange(1.0, states.shape[1] + 1)
+    return positions @ states / positions.sum()
+
+
 _POOLINGS = {
     "mean": lambda states: states.mean(1),
     "last": lambda states: states[:, -1],
     "first": lambda states: states[:, 0],
+    "max": lambda states: states.amax(1),
+    "weighted_mean": _weighted_mean,
+    "mean_sqrt": lambda states: states.sum(1) / states.shape[1] ** 0.5,
 }
 
 
@@ -36,38 +48,75 @@ class LanguageModel:
             logging.disable_progress_bar()
             self._config = AutoConfig.from_pretrained(self._folder, trust_remote_code=False)
             self._tokenizer = AutoTokenizer.from_pretrained(self._folder, trust_remote_code=False)
-            layers = self._config.num_hidden_layers
+            # In a model that also sees or hears, or has a decoder, the part that reads counts.
+            text = getattr(self._config, "encoder", self._config).get_text_config()
+            self._layers = layers = text.num_hidden_layers
+        self._is_shifted = self._config.model_type in SHIFTED_TYPES
         # Without its files, a tokenizer is made all the same, with nothing but special tokens.
         if len(self._tokenizer) <= len(self._tokenizer.all_special_ids):
             raise SituspaceError(f"{self._name} lacks the files of its tokenizer")
-        if not -layers - 1 <= structure.layer <= layers:
+        if not -layers - 1 - self._is_shifted <= structure.layer <= layers:
             raise SituspaceError(
                 f"{self._name} has the layers 0 (its input) to {layers}, not {structure.layer}"
             )
 
-    def unknown_words(self, words: Sequence[str]) -> list[str]:
-        """Return the words that the tokenizer reads, wholly or in part, as its unknown token."""
-        tokens = self._tokenizer(list(words), add_special_tokens=False)["input_ids"]
-        unknown = self._tokenizer.unk_token_id
-        return [word for word, ids in zip(words, tokens, strict=True) if unknown in ids or not ids]
+    def require_words(self, words: Sequence[str]) -> None:
+        """Refuse a tokenizer that cannot read one of the words, or cannot tell two apart."""
+        with using(self._name, "cannot tokenize the words"):
+            tokens = self._tokenizer(list(words), add_special_tokens=False)["input_ids"]
+        first: dict[tuple[int, ...], str] = {}
+        for word, ids in zip(words, tokens, strict=True):
+            if not ids or self._tokenizer.unk_token_id in ids:
+                fault = f"does not know the word '{word}'"
+            elif (other := first.setdefault(tuple(ids), word)) != word:
+                fault = f"cannot tell '{other}' from '{word}'"
+            else:
+                continue
+            raise SituspaceError(
+                f"the tokenizer of {self._name} {fault}: choose another model, or another word"
+            )
 
     @cached_property
     def _encoder(self) -> Any:
-        from transformers import AutoModel
+        """Return the part of the model that reads a text."""
+        from transformers import MODEL_FOR_TEXT_ENCODING_MAPPING as ENCODERS
+        from transformers import AutoModel, AutoModelForTextEncoding
 
+        config, is_random = self._config, self._structure.random_weights
+        # A seed's random weights are drawn for the whole model, and so depend on its decoder.
+        alone = type(config) in ENCODERS and not (is_random and config.is_encoder_decoder)
+        kind: Any = AutoModelForTextEncoding if alone else AutoModel
+        loading: dict[str, Any]
         options = {"trust_remote_code": False, "dtype": torch.float32}
         with using(self._name, _NOT_LOADED), torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(0)
-            if self._structure.random_weights:
-                model = AutoModel.from_config(self._config, **options)
+            torch.default_generator.manual_seed(int(self._structure.weights_seed or 0))
+            if is_random:
+                model, loading = kind.from_config(config, **options), {}
             else:
-                model, loading = AutoModel.from_pretrained(
+                model, loading = kind.from_pretrained(
                     self._folder, use_safetensors=True, output_loading_info=True, **options
                 )
-                # transformers would fill these with random numbers. The pooler is not used.
-                if missing := sorted(k for k in loading["missing_keys"] if "pooler" not in k):
-                    raise SituspaceError(f"{self._name} lacks weights, such as {missing[0]}")
-        return (model.get_encoder() if self._config.is_encoder_decoder else model).eval()
+            decodes = "decoder_input_ids" in inspect.signature(model.forward).parameters
+            encoder = model.get_encoder() if decodes else model
+        # transformers has filled these with random numbers.
+        absent = loading.get("missing_keys", [])
+        unused = ("pooler", "decoder.") if decodes else ("pooler",)
+        if missing := sorted(k for k in absent if not any(u in k for u in unused)):
+            raise SituspaceError(f"{self._name} lacks weights, such as {missing[0]}")
+        return encoder.eval()
+
+    def _states(self, ids: torch.Tensor) -> torch.Tensor:
+        """Return the states of the trial's layer, as texts × tokens × width."""
+        layer = self._structure.layer
+        if layer < -self._layers - 1:
+            return self._encoder.get_input_embeddings()(ids)
+        given = self._encoder(ids, attention_mask=torch.ones_like(ids), output_hidden_states=True)
+        if layer != -1 and len(given.hidden_states) != self._layers + 1:
+            raise SituspaceError(
+                f"{self._name} gives {len(given.hidden_states)} states for {self._layers} layers, "
+                "so only its last can be read: leave out `layer`"
+            )
+        return given.hidden_states[layer]
 
     @torch.no_grad()
     def embed(
@@ -84,10 +133,7 @@ class LanguageModel:
                 batch = rows[start : start + _BATCH_SIZE]
                 ids = torch.tensor([tokens[row] for row in batch])
                 with using(self._name, f'cannot embed "{texts[batch[0]]}"'):
-                    layers = self._encoder(
-                        ids, attention_mask=torch.ones_like(ids), output_hidden_states=True
-                    ).hidden_states
-                pooled = _POOLINGS[self._structure.pooling](layers[self._structure.layer])
+                    pooled = _POOLINGS[self._structure.pooling](self._states(ids))
                 vectors.update(zip(batch, pooled.numpy().copy(), strict=True))
                 report(len(vectors))
         return np.array([vectors[row] for row in range(len(texts))])

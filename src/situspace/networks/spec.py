@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
 from situspace.experiment.interpreter import TOP_STATE
+from situspace.io.digests import derive_seed
 from situspace.io.documents import MapOf, Schema
 from situspace.io.field_types import Lower
 
@@ -23,23 +24,35 @@ Family = Literal[
     "custom",
     "outputs",
 ]
+Pooling = Literal["mean", "last", "first", "max", "weighted_mean", "mean_sqrt"]
 RECURRENT = ("srn", "elman", "gru", "mgu", "lstm", "retrieval_integration")
 DEFAULT_WIDTH = 256  # of a bag of words, and of a pretrained model's readout
-EMBEDDING_KEYS = {"revision", "layer", "pooling", "random_weights"}  # which decide the embeddings
+MAX_WIDTH = 4096
+MAX_PARAMETERS = 2 * 10**8  # Training keeps about ten copies of each, which then take 8 GB.
+EMBEDDING_KEYS = {"revision", "layer", "pooling", "random_weights", "weights_seed"}
 INTEGRATION_WIDTH = 120  # Brouwer et al. (2021)
 COALS = "coals"
 ERP_MEASURES = {"retrieval": "n400", "integration": "p600"}  # by the state whose change each is
 RETRIEVAL_KEYS = {"word_vectors", "initial_range", "context_gradient", "logistic_output"}
 
 
+def _weights_seed(value: object) -> object:
+    if str(value).strip().lower() == "each":
+        return "each"
+    try:
+        return TypeAdapter(Annotated[int, Field(ge=0, lt=2**63)]).validate_python(value)
+    except ValueError:
+        raise ValueError(f"should be `each`, or a whole number from 0, not {value!r}") from None
+
+
 class Structure(Schema):
     """A structure describes a network's architecture, apart from how it is trained."""
 
     family: Annotated[Family, Lower] = "custom"
-    width: int | None = Field(None, ge=1, le=4096)
+    width: int | None = Field(None, ge=1, le=MAX_WIDTH)
     parameters: int | None = Field(None, ge=1, le=10**8)
     layers: int = Field(1, ge=0, le=64)
-    heads: int = Field(4, ge=1)
+    heads: int = Field(4, ge=1, le=256)
     feed_forward: int | None = Field(None, ge=1, le=16384)
     positions: Annotated[Literal["absolute", "rotary"], Lower] = "absolute"
     causal: bool = False  # whether a word is kept from attending to later words
@@ -49,11 +62,13 @@ class Structure(Schema):
     model: str | None = None  # a pretrained model's name on the hub, or its folder
     revision: str | None = None
     layer: int = -1
-    pooling: Annotated[Literal["mean", "last", "first"], Lower] = "mean"
+    pooling: Annotated[Pooling, Lower] = "mean"
     random_weights: bool = False
+    # In a trial and in stored settings, None stands for the seed 0.
+    weights_seed: Annotated[int | Literal["each"], BeforeValidator(_weights_seed)] | None = None
     preprocessing: Annotated[Literal["standardise", "whiten", "none"], Lower] = "standardise"
     outputs: str | None = None  # the folder with the outputs of a network that ran elsewhere
-    retrieval_width: int = Field(50, ge=1, le=4096)
+    retrieval_width: int = Field(50, ge=1, le=MAX_WIDTH)
     word_vectors: str = Field(COALS, min_length=1)  # or the path of a CSV file
     initial_range: float = Field(0.15, gt=0, le=10)
     context_gradient: bool = True  # whether the error goes back to earlier words
@@ -140,6 +155,8 @@ class Structure(Schema):
             raise ValueError("a readout has a `width`, and no budget of `parameters`")
         elif self.layers > 1:
             raise ValueError("a readout has 0 or 1 hidden `layers`; `layer` chooses the model's")
+        elif self.weights_seed is not None and not self.random_weights:
+            raise ValueError("`weights_seed` is for `random_weights: true`")
 
     def _check_retrieval(self) -> None:
         if not self.retrieves:
@@ -156,6 +173,33 @@ class Structure(Schema):
     def structure(self) -> "Structure":
         """Return a plain Structure, without the fields that a subclass adds."""
         return Structure(**self.model_dump(include=set(Structure.model_fields)))
+
+
+class Settled(Schema):
+    """A run records here how it completed a pretrained network's entry. It is no setting."""
+
+    asked: str | None = None  # the `revision` as the study gave it
+    own_pooling: Pooling | None = None  # the model's, if the study gave none
+    default_draws: bool = False  # whether the study left `weights_seed` out
+    shifted_layers: int | None = None  # as `model_files.shifted_layers` gives it
+
+
+class NetworkEntry(Structure):
+    """This is a structure as a study gives it, for all its seeds."""
+
+    settled: Settled | None = None
+
+    def embedding_keys(self, study_seed: int, seed: int) -> dict[str, int | None]:
+        """Return the `layer` and the `weights_seed` of one seed's trial.
+
+        A trial's `layer` is an index into the states that transformers gives. Where these leave
+        out the input, it has the index before the first, counted from the end.
+        """
+        draw, layer = self.weights_seed, self.layer
+        draw = derive_seed(study_seed, "random_weights", seed) if draw == "each" else draw
+        if (layers := self.settled and self.settled.shifted_layers) and layer not in (-1, layers):
+            layer = layer - 1 if layer else -layers - 2
+        return {"layer": layer, "weights_seed": draw or None}
 
 
 def change_measure(structure: Structure, state: str) -> str | None:

@@ -3,12 +3,16 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
+import numpy as np
+
 from situspace.errors import SituspaceError
+from situspace.io.files import read_table
+from situspace.language.sentences import Language
 from situspace.networks.model_files import require_revision
 from situspace.store.archive import Archive
 from situspace.store.artifacts import ArtifactStore
 from situspace.study.definition import StudyDefinition
-from situspace.study.stored_run import open_stored_run
+from situspace.study.pretrained import SETTLED_SINCE, earlier_entries
 from situspace.training.trial import Trial
 
 
@@ -20,27 +24,32 @@ def _naming(network: str) -> Iterator[None]:
         raise SituspaceError(f"networks.{network}: {error}") from None
 
 
-def _used_before(study: StudyDefinition, archive: Archive | None) -> Iterator[tuple]:
-    """Yield each model and revision that the last run or the archive has had together."""
-    records = [archive.study_of(model) for model in archive.models] if archive else []
-    records += [last.record] if (last := open_stored_run(study.paths)) else []
-    for settings in (record["settings"] for record in records):
-        for network in (settings["networks"][name] for name in settings["architectures"]):
-            yield network.get("model"), network.get("revision")
-
-
 def require_language_models(
-    study: StudyDefinition, archive: Archive | None, embedded: Mapping[str, Trial]
+    study: StudyDefinition,
+    archive: Archive | None,
+    embedded: Mapping[str, Trial],
+    language: Language,
 ) -> None:
-    """Refuse a model that cannot be had. `embedded` has a trial for each table of embeddings."""
+    """Refuse a model that cannot be had or used. `embedded` has a trial for each table of it."""
     for name in study.settings.architectures:
-        model, revision = (network := study.settings.networks[name]).model, network.revision
-        if model and (model, revision) not in _used_before(study, archive):
-            with _naming(name):
-                require_revision(model, revision)
+        if model := (network := study.settings.networks[name]).model:
+            earlier = (e.network for e in earlier_entries(study.paths, archive) if e.was_used)
+            if (model, network.revision) not in [(n.model, n.revision) for n in earlier]:
+                with _naming(name):
+                    require_revision(model, network.revision)
+    store, checked = ArtifactStore(study.paths.store), set()
     for identity, trial in embedded.items():
-        if not ArtifactStore(study.paths.store).find(identity, [study.paths.embeddings(identity)]):
-            from situspace.networks.language_model import LanguageModel  # torch is slow to import
+        name, path = trial.key.architecture, study.paths.embeddings(identity)
+        stamp = store.find(identity, [path])
+        if name in checked or stamp.get("format_version", 0) >= SETTLED_SINCE:
+            continue
+        from situspace.training.embedding import checked_model, require_distinct  # imports torch
 
-            with _naming(trial.key.architecture):
-                LanguageModel(trial.structure)
+        checked.add(name)
+        with _naming(name):
+            if stamp:  # it was stored unchecked
+                table = read_table(store.folder / identity / path.name)
+                vectors = np.stack(table["embedding"].tolist())
+                require_distinct(trial.structure, table["text"].tolist(), vectors)
+            else:
+                checked_model(trial.structure, list(language.readings))
