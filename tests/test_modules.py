@@ -8,6 +8,8 @@ from helpers import CASES
 from situspace import SituspaceError, open_study
 
 MODEL = "mine_truth_split1_seed0"
+LIMITS = {"width": 4096, "layers": 64, "heads": 256, "feed_forward": 16384, "parameters": 10**8}
+LIMITS |= {"retrieval_width": 4096}
 BAG = """\
 import torch
 from torch import nn
@@ -98,3 +100,32 @@ def test_the_identity_covers_imported_and_named_files_but_no_comments(small, lin
     second = identity()
     small.write("vectors.txt", "1 3")
     assert len({first, second, identity()}) == 3
+
+
+@pytest.mark.parametrize(
+    ("network", "cause"),
+    [
+        *(
+            ({"family": "attention", "width": 8, key: "1e9"}, f"{key}: .* or equal to {limit},")
+            for key, limit in LIMITS.items()
+        ),
+        # 64 layers of 8,192 × 16,384 weights and 16,384 biases; 23 embeddings; 20 outputs
+        ({"family": "lstm", "width": 4096, "layers": 64}, "8,591,159,316 .* limit is 200,000,000"),
+        (
+            {"family": "dual", "width": 512, "layers": 64, "feed_forward": 16384},
+            "limit is 200,000,000",
+        ),
+        ({"family": "srn", "parameters": "1e8"}, "the nearest is 4,096"),
+        ({"family": "gru", "parameters": 5}, "the nearest is 1, with"),
+        ({"module": "bag.py:Bag", "parameters": 5}, "the nearest is 1, with"),
+    ],
+)
+def test_every_size_has_a_limit(small, network, cause):
+    with pytest.raises(SituspaceError, match=rf"networks\.big.*{cause}"):
+        open_study("tiny.yaml", networks={"big": network}, architectures="big")
+
+
+def test_a_batch_size_beyond_a_c_integer_is_one_batch(small):
+    studies = (open_study("tiny.yaml", training={"batch_size": n}) for n in (2**32 + 1, "all"))
+    huge, whole = (study.train(study.trials[0]).history["train_loss"] for study in studies)
+    assert huge.tolist() == whole.tolist()

@@ -28,13 +28,13 @@ from situspace.networks.mgu import MguCell
 from situspace.networks.readout import Readout
 from situspace.networks.recurrent import Recurrent
 from situspace.networks.retrieval_integration import RetrievalIntegration
-from situspace.networks.spec import Structure
+from situspace.networks.spec import MAX_PARAMETERS, MAX_WIDTH, Structure
 from situspace.networks.srn import SrnCell
 
 CELLS = {"srn": SrnCell, "gru": GruCell, "mgu": MguCell, "lstm": LstmCell}
 ATTENTIONS = {"attention": SelfAttention, "dual": DualAttention}
-MAX_WIDTH = 4096
 _LONGEST_GAP = 96  # the largest gap that is searched between two widths that a module accepts
+_FARTHEST = 1.5  # the factor by which a network may miss its budget of parameters
 
 
 def build_network(
@@ -129,3 +129,20 @@ def with_width(structure: Structure, vocabulary: Sequence[str], units: int) -> S
     # If no width is accepted, any will do: building the network then raises the module's error.
     nearest = min(counts, key=lambda width: abs(counts[width] - budget), default=_LONGEST_GAP)
     return at_width(nearest)
+
+
+def require_size(structure: Structure, vocabulary: Sequence[str], units: int) -> Structure:
+    """Do as `with_width`, but refuse a network that is too large, or far from its budget."""
+    sized, budget = with_width(structure, vocabulary, units), structure.parameters
+    count = count_parameters(sized, vocabulary, units)
+    if budget and not budget / _FARTHEST <= count <= budget * _FARTHEST:
+        raise SituspaceError(
+            f"no width up to {MAX_WIDTH:,} gives about {budget:,} `parameters`: the nearest is "
+            f"{sized.width:,}, with {count:,}"
+        )
+    if count > MAX_PARAMETERS:
+        raise SituspaceError(
+            f"it would have {count:,} parameters, and the limit is {MAX_PARAMETERS:,}: give it a "
+            "smaller `width`, or fewer `layers`"
+        )
+    return sized

@@ -10,7 +10,7 @@ from situspace.experiment.examples import encode, vocabulary_of
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.language.corpus import build_corpus
 from situspace.language.draws import with_draws
-from situspace.networks.build import with_width
+from situspace.networks.build import require_size
 from situspace.networks.custom import load_class
 from situspace.networks.module_check import check_module, state_names
 from situspace.networks.spec import change_measure
@@ -45,7 +45,7 @@ def module_faults(
             )
             units = settings.space.least_units
             with plain_torch():
-                structure = with_width(trials[0].structure, vocabulary, units)
+                structure = require_size(trials[0].structure, vocabulary, units)
                 for entities in {OBJECTIVES[trial.objective].entities for trial in trials}:
                     check_module(structure, vocabulary, units * (1 + entities), *batch, lone)
                 states = state_names(structure, vocabulary, units, *batch) if settings.items else []

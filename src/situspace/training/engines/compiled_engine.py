@@ -62,7 +62,7 @@ class CompiledEngine:
         seed: int,
     ) -> None:
         self._kernels = load_kernels()
-        self._batch_size = optimisation.batch_size
+        self._batch_size = min(optimisation.batch_size, 2**30)  # it must fit a C int
         self._seed = seed
         lanes = self._kernels.lanes()
         width = structure.width or 0
