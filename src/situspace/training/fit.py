@@ -136,8 +136,6 @@ class _TrainingRun:
         after: State | None = None,
     ) -> State:
         regime = self.trial.regime
-        # A user's module gets a note that it is not compiled, and a built-in family needs none.
-        wanted = "torch" if isinstance(network, Readout | RetrievalIntegration) else regime.engine
         batch = regime.batch(len(self.partition.training))
         optimisation = Optimisation(
             batch,
@@ -148,7 +146,7 @@ class _TrainingRun:
             radius=regime.zero_error_radius,
         )
         engine = make_engine(
-            wanted, regime.device, network, self.structure, self.examples, optimisation, seed
+            regime.engine, regime.device, network, self.structure, self.examples, optimisation, seed
         )
         steps = -(-len(self.partition.training) // batch)
         warmup = regime.warmup_epochs * steps

@@ -10,7 +10,6 @@ from situspace.networks.spec import Structure
 from situspace.training.engines.compiled_engine import CompiledEngine
 from situspace.training.engines.compiler import CompilerError
 from situspace.training.engines.engine import Engine, Optimisation
-from situspace.training.engines.layouts import FAMILIES
 from situspace.training.engines.torch_engine import TorchEngine
 
 log = logging.getLogger(__name__)
@@ -26,17 +25,13 @@ def make_engine(
     seed: int,
 ) -> Engine:
     """Return the wanted engine. `auto` falls back on torch if the compiled one is unavailable."""
-    if wanted != "torch":
-        if device != "cpu":
-            reason = "it runs on the CPU only"
-        elif structure.family not in FAMILIES:
-            reason = f"{structure.module or structure.family} has no compiled step"
-        else:
-            try:
-                return CompiledEngine(network, structure, examples, optimisation, seed)
-            except CompilerError as error:
-                reason = str(error)
-        if wanted == "compiled":
-            raise SituspaceError(f"training.engine is 'compiled', but {reason}; use 'auto'")
-        log.warning("Training with torch, not the compiled engine: %s.", reason)
+    if wanted != "torch" and device == "cpu" and structure.has_compiled_step:
+        try:
+            return CompiledEngine(network, structure, examples, optimisation, seed)
+        except CompilerError as error:
+            if wanted == "compiled":
+                raise SituspaceError(
+                    f"training.engine is 'compiled', but {error}; use 'auto'"
+                ) from None
+            log.warning("Training with torch, not the compiled engine: %s.", error)
     return TorchEngine(network, examples, optimisation, seed, device)
