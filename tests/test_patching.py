@@ -143,6 +143,15 @@ def test_states_that_depend_on_several_words_are_put_at_their_own(folder, line, 
     assert places == [("site", turn) for turn in turns]
 
 
+def test_a_transformer_that_attends_more_to_other_words_keeps_its_states_in_place():
+    checkpoint = untrained("attention", positions="rotary")
+    for name, weights in checkpoint.weights.items():
+        weights *= 3 if "attention" in name else 1
+    with torch.no_grad():
+        places = word_places(checkpoint.network(), checkpoint.encode(["p q r", "q q p"])[0], 3)
+    assert [turn for _, turn in places] == [0, 1, 2] * 2
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [

@@ -31,7 +31,7 @@ def patch(checkpoint: Checkpoint, units: int, base: list[str], source: list[str]
     with plain_torch(), torch.no_grad(), users_code(checkpoint.structure.module):
         network = checkpoint.network()
         if checkpoint.structure.module:
-            places = word_places(network, tokens, len(checkpoint.vocabulary))
+            places = word_places(checkpoint.network(), tokens, len(checkpoint.vocabulary))
         else:
             assert isinstance(network, Network)
             places = [(site, at) for site in network.hooks for at in range(len(base))]

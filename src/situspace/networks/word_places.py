@@ -15,6 +15,7 @@ from situspace.errors import SituspaceError
 from situspace.networks.hooks import Place, run_patched
 
 _SUBSTITUTES = 8  # for each word
+_GAIN = 0.3  # of each matrix, during the experiment
 _NONE = 1e-30  # stands for no influence, whose logarithm would be infinite
 # Where states depend on words on both sides, these factors compare the influence of their own words
 # with that of the words in reverse, and with that of the words in the best order.
@@ -29,8 +30,12 @@ def word_places(network: nn.Module, sentences: Tensor, words: int) -> list[Place
     """Return the place of each word's state, site by site, or refuse a module that has none.
 
     `sentences` holds the tokens of sentences of one length, and `words` is the vocabulary's size.
+    The experiment changes the network's weights.
     """
     _require(isinstance(getattr(network, "hooks", None), nn.ModuleDict), "it has no hooks")
+    for tokens in sentences.split(1):
+        _require_working_hooks(network, tokens)
+    _weaken(network)
     first, *others = (_places(network, tokens, words) for tokens in sentences.split(1))
     _require(all(other == first for other in others), "its hooks' calls depend on the words")
     return first
@@ -39,6 +44,17 @@ def word_places(network: nn.Module, sentences: Tensor, words: int) -> list[Place
 def _require(holds: object, cause: str) -> None:
     if not holds:
         raise SituspaceError(f"this model's module cannot be patched, because {cause}: {_HOW}")
+
+
+def _weaken(network: nn.Module) -> None:
+    """Scale the matrices down, so that a state depends most on the word nearest in the wiring.
+
+    In a trained transformer, it may well depend more on a word that it attends to.
+    """
+    tables = {id(part.weight) for part in network.modules() if isinstance(part, nn.Embedding)}
+    for weights in network.parameters():
+        if weights.ndim > 1 and (size := weights.square().mean().sqrt()):
+            weights *= (1 if id(weights) in tables else _GAIN / weights[0].numel() ** 0.5) / size
 
 
 def _run(network: nn.Module, tokens: Tensor) -> tuple[Tensor, dict[Place, Tensor]]:
@@ -51,7 +67,7 @@ def _run(network: nn.Module, tokens: Tensor) -> tuple[Tensor, dict[Place, Tensor
     return output, states
 
 
-def _places(network: nn.Module, tokens: Tensor, words: int) -> list[Place]:
+def _require_working_hooks(network: nn.Module, tokens: Tensor) -> None:
     length = tokens.shape[1]
     output, states = _run(network, tokens)
     _require(states, "it calls none of its hooks")
@@ -62,9 +78,7 @@ def _places(network: nn.Module, tokens: Tensor, words: int) -> list[Place]:
         torch.allclose(output, plain, rtol=0, atol=1e-6),
         "it answers differently when its hooks return copies",
     )
-    influence = _influence(network, tokens, words, states)
-    places = []
-    for site in influence:
+    for site in dict.fromkeys(site for site, _ in states):
         own = {place: state for place, state in states.items() if place[0] == site}
         ramps = {p: torch.arange(1, s.numel() + 1).view(s.shape) for p, s in own.items()}
         spoilt = {place: ramps[place].remainder(3).to(s) - s for place, s in own.items()}
@@ -72,17 +86,20 @@ def _places(network: nn.Module, tokens: Tensor, words: int) -> list[Place]:
             not torch.equal(run_patched(network, tokens, spoilt)[0], output),
             f"its output does not depend on what the hook '{site}' returns",
         )
-        turns = _turns(influence[site])
+
+
+def _places(network: nn.Module, tokens: Tensor, words: int) -> list[Place]:
+    places = []
+    for site, influence in _influence(network, tokens, words).items():
+        turns = _turns(influence)
         _require(turns, f"it is unclear which word each state at the hook '{site}' belongs to")
         places += [(site, turn) for turn in turns]
     return places
 
 
-def _influence(
-    network: nn.Module, tokens: Tensor, words: int, states: dict[Place, Tensor]
-) -> dict[str, np.ndarray]:
+def _influence(network: nn.Module, tokens: Tensor, words: int) -> dict[str, np.ndarray]:
     """Return, for each site, how far each state moves when a word changes, as turns × words."""
-    length = tokens.shape[1]
+    length, states = tokens.shape[1], _run(network, tokens)[1]
     influence = {site: np.zeros((length, length)) for site, _ in states}
     for at in range(length):
         for step in range(1, words, max(words // _SUBSTITUTES, 1)):
