@@ -88,7 +88,9 @@ class _WithoutMetaDraws(TorchFunctionMode):
 def count_parameters(structure: Structure, vocabulary: Sequence[str], outputs: int) -> int:
     # A user's module may compute with its tensors as it is built, so it needs real ones.
     with torch.device("cpu" if structure.module else "meta"), _WithoutMetaDraws():
-        return sum(p.numel() for p in build_network(structure, vocabulary, outputs).parameters())
+        network = build_network(structure, vocabulary, outputs)
+    # Anything but a module is refused by `check_module`.
+    return sum(p.numel() for p in network.parameters()) if isinstance(network, nn.Module) else 0
 
 
 def with_width(structure: Structure, vocabulary: Sequence[str], units: int) -> Structure:

@@ -54,7 +54,7 @@ def _weaken(network: nn.Module) -> None:
     tables = {id(part.weight) for part in network.modules() if isinstance(part, nn.Embedding)}
     for weights in network.parameters():
         if weights.ndim > 1 and (size := weights.square().mean().sqrt()):
-            weights *= (1 if id(weights) in tables else _GAIN / weights[0].numel() ** 0.5) / size
+            weights.mul_((1 if id(weights) in tables else _GAIN / weights[0].numel() ** 0.5) / size)
 
 
 def _run(network: nn.Module, tokens: Tensor) -> tuple[Tensor, dict[Place, Tensor]]:
