@@ -462,7 +462,7 @@ def test_snakemake_trains_a_readout_of_a_model_from_the_hub(small):
         pytest.skip(f"the hub cannot be reached: {error}")
     network = {"model": MINILM, "width": 64, "epochs": 30, "loss": "cross_entropy"}
     binary = "space={kind: situations, units: 60}"
-    assert "[embedding]" in small.launch(*config("splits=drawn", binary, a=network))
+    assert "[embedding]" in small.launch("scores", *config("splits=drawn", binary, a=network))
     assert revision in (small.run / "config.yaml").read_text()
     scores = small.table("scores").query("phase == 'test' and group == 'random'")
     assert scores["advantage"].mean() > 0.8 * scores["ceiling"].mean() > 1
