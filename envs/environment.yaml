@@ -38,6 +38,8 @@ dependencies:
       - z3-solver==5.5.0.0; platform_machine != "aarch64"
       - z3-solver==4.13.0.0; platform_machine == "aarch64"
       - transformers==5.27.1 # for `family: pretrained`
+      - sentencepiece==0.2.3 # with protobuf, reads tokenizers that have no tokenizer.json
+      - protobuf
       - playwright # drives Chromium in the tests of the explorer
       - filelock>=3.13
       - types-PyYAML

@@ -15,17 +15,20 @@ networks:
     family: pretrained
     model: distilbert/distilgpt2
     revision: 2290a62682d06624634c1f46a6ad5be0f47f38aa
+    pooling: mean
     loss: cross_entropy
     epochs: 40
     preprocessing: standardise # this and the rates were chosen as docs/questions.md says
     peak_rate: 3e-3
-  gpt_random: {<<: *gpt, label: Untrained distilgpt2, random_weights: true}
+  # All seeds of a control share one draw of random weights.
+  gpt_random: {<<: *gpt, label: Untrained distilgpt2, random_weights: true, weights_seed: 0}
   minilm: &minilm
     <<: *gpt
     label: MiniLM
     model: sentence-transformers/all-MiniLM-L6-v2
     revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
-  minilm_random: {<<: *minilm, label: Untrained MiniLM, random_weights: true, peak_rate: 1e-2}
+  minilm_random:
+    {<<: *minilm, label: Untrained MiniLM, random_weights: true, weights_seed: 0, peak_rate: 1e-2}
 architectures: [srn, gru, abspe, rope, bag, gpt, gpt_random, minilm, minilm_random]
 entities: [false] # learn truth conditions only
 training: {loss: mse} # the mean squared error, as in `exact`

@@ -284,11 +284,10 @@ class TrainedModel:
             b, s and p for the truth-conditional outputs of the base, the source and the patched
             run, `recovered` is (p − b)·(s − b) / |s − b|². It is 0 if the patch changes nothing,
             and 1 if it gives the source's output. `shift` is |p − b|, and `difference` is |s − b|.
-            If the two outputs are the same, `recovered` is 0, with a note.
 
         Raises:
-            SituspaceError: A word is unknown, the lengths differ, or the network has no states to
-                patch.
+            SituspaceError: A word is unknown, the lengths differ, the two outputs are the same, or
+                the network has no state for each word to patch.
 
         Example:
             >>> table = model.patch("ann cooks", "ann sings")

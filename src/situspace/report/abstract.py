@@ -169,7 +169,8 @@ def trust(study: StudyDefinition, tables: Tables) -> list[str]:
     lines += tables["table_left_out"]["notes"] if "table_left_out" in tables else []
     lines += _costs(study)
     lines += _departures(study)
-    if any(settings.networks[name].random_weights for name in settings.architectures):
+    chosen = [settings.networks[name] for name in settings.architectures]
+    if any(network.random_weights and network.weights_seed != "each" for network in chosen):
         lines.append(
             "All seeds of a control with random weights share those weights, so its interval does "
             "not cover their choice."

@@ -135,7 +135,9 @@ def _architecture(network: Structure) -> str:
     if network.module:
         return f"the PyTorch module {network.module}, with {size}"
     if network.model:
-        weights = "with random weights" if network.random_weights else "with its pretrained weights"
+        draws = "for each seed" if network.weights_seed == "each" else "once for all seeds"
+        weights = "with its pretrained weights"
+        weights = f"with random weights, drawn {draws}" if network.random_weights else weights
         readout = f"a readout with {width} hidden units" if network.layers else "a linear readout"
         return (
             f"{readout} on the frozen model {network.model} (revision {network.revision}) {weights}"

@@ -17,7 +17,6 @@ from situspace.language.frequencies import read_frequencies
 from situspace.language.load import load_language
 from situspace.language.sentences import Language
 from situspace.language.word_vectors import read_word_vectors
-from situspace.networks.model_files import find_revision
 from situspace.networks.spec import ERP_MEASURES
 from situspace.space.imported import imported_vectors
 from situspace.space.vectors import Space
@@ -26,8 +25,10 @@ from situspace.study.claims import ITEM_CLAIMS, claim_faults, effect_faults
 from situspace.study.config_merge import is_default, read_config
 from situspace.study.definition import StudyDefinition
 from situspace.study.legacy.release import HOW_TO_GET
+from situspace.study.network_sizes import size_faults
 from situspace.study.outside import outside_faults
 from situspace.study.paths import Paths
+from situspace.study.pretrained import settle_pretrained
 from situspace.study.settings import DRAWN, Settings, asks_for_draws
 from situspace.world.files import find_world, read_world_files
 from situspace.world.model import World
@@ -72,6 +73,8 @@ def load_study(
         settings.spaces = 1
     notes = list(document.notes)
     raise_all(_network_faults(document, settings))
+    raise_all(size_faults(document, settings, language))
+    settle_pretrained(document, settings)
     raise_all(_word_vector_faults(document, settings, language, notes))
     listed = (
         read_frequencies(Path(settings.frequencies), language, notes)
@@ -223,7 +226,6 @@ def _conflicts(document: Document, settings: Settings) -> Iterator[str]:
 
 
 def _network_faults(document: Document, settings: Settings) -> Iterator[str]:
-    """Check the files of outputs, and set each pretrained network's `revision` to the exact one."""
     for name in settings.architectures:
         network = settings.networks[name]
         if settings.uses_released_models and (network.outputs or network.model):
@@ -231,11 +233,6 @@ def _network_faults(document: Document, settings: Settings) -> Iterator[str]:
         elif network.outputs:
             place = document.place("networks", name, "outputs")
             yield from (f"{place}: {fault}" for fault in outside_faults(settings, name))
-        elif network.model:
-            try:
-                network.revision = find_revision(network.model, network.revision)
-            except SituspaceError as error:
-                yield f"{document.place('networks', name, 'model')}: {error}"
 
 
 def _word_vector_faults(

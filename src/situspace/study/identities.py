@@ -158,12 +158,13 @@ class Identities:
 
     def embeddings(self, trial: Trial) -> str:
         """Return the identity of a pretrained network's embeddings, whatever is read from them."""
-        model, texts = trial.structure.model_dump(include=EMBEDDING_KEYS), trial.regime.targets_at
-        return digest(self._meanings, model, texts, self._version("pretrained"))
+        model = trial.structure.model_dump(include=EMBEDDING_KEYS, exclude_none=True)
+        return digest(self._meanings, model, trial.regime.targets_at, self._version("pretrained"))
 
     def trial(self, model: ModelKey) -> Trial:
         settings = self._settings
-        structure = settings.structure_of(model.architecture)
+        keys = settings.networks[model.architecture].embedding_keys(settings.seed, model.seed)
+        structure = settings.structure_of(model.architecture).model_copy(update=keys)
         objective, index = settings.objective_of(model.objective), settings.space_of(model)
         versions = {"objective": self._version(objective)}
         if not structure.outputs:

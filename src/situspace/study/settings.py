@@ -23,7 +23,7 @@ from situspace.io.documents import ListOf, MapOf, Schema, as_list
 from situspace.io.field_types import Count, Lower, NotNegative, OptionalPath
 from situspace.io.files import FORMAT_VERSION
 from situspace.language.draws import Draws
-from situspace.networks.spec import RECURRENT, Structure
+from situspace.networks.spec import RECURRENT, NetworkEntry, Structure
 from situspace.space.settings import SpaceSettings
 from situspace.training.config import ScheduleKeys, TrainingConfig, TrainingKeys
 from situspace.training.trial import PAPER_CONDITIONS, ModelKey
@@ -92,7 +92,7 @@ _OPTIONAL_KEYS: dict[str, Any] = {
 _Overrides: Any = create_model("_Overrides", __base__=Schema, **_OPTIONAL_KEYS)
 
 
-class NetworkSpec(_Overrides, ScheduleKeys, Structure):
+class NetworkSpec(_Overrides, ScheduleKeys, NetworkEntry):
     """An entry under `networks` has a structure, a schedule, and any key of `training`."""
 
     label: str | None = None

@@ -12,6 +12,7 @@ from situspace.study.definition import StudyDefinition
 from situspace.study.identities import Identities
 from situspace.study.legacy.release import Release
 from situspace.study.outside import outputs_file
+from situspace.study.pretrained import require_same_embeddings
 from situspace.study.stages import has_design
 from situspace.study.stored_run import require_own_folder
 from situspace.study.upgrades import require_same_defaults
@@ -40,13 +41,14 @@ class Pipeline:
         """Refuse a folder, an archive, a release or a pretrained model that does not fit."""
         require_own_folder(self.study)
         require_same_defaults(self.study, self.archive)
+        require_same_embeddings(self.study, self.archive)
         if self.archive:
             require_fit(self.archive, self.identities)
             if self.study.items:
                 self.archive.require_items(self.archived, self.identities.items)
         if self.release and self.settings.uses_released_models:
             self.release.require_models()
-        require_language_models(self.study, self.archive, self._embedded)
+        require_language_models(self.study, self.archive, self._embedded, self.identities.language)
 
     @cached_property
     def archived(self) -> list[str]:
