@@ -10,7 +10,7 @@ MAX_MODELS = 100_000
 MAX_EPOCHS_IN_ALL = 200_000_000  # a run gathers a row for each epoch of each model
 
 
-def size_faults(document: Document, settings: Settings, world: World) -> Iterator[str]:
+def product_faults(document: Document, settings: Settings, world: World) -> Iterator[str]:
     for fault in settings.sampling.size_faults(len(world.atoms)):
         yield f"{document.place('sampling')}: {fault}"
     each = len(settings.conditions) * sum(len(settings.seeds_of(n)) for n in settings.splits)
