@@ -73,7 +73,9 @@ def test_a_point_among_decimal_commas_groups_thousands():
 
 
 def test_the_validation_loss_is_a_weighted_mean_over_held_out_sentences(small):
-    small.write("listed.csv", (ITEMS / "counts/frequencies.csv").read_text() + "robert reads,30\n")
+    small.write(
+        "listed.csv", (ITEMS / "counts/frequencies.csv").read_text() + "robert reads,30\n*,1"
+    )
     study = open_study("tiny.yaml", frequencies="listed.csv", training={"validation": "last_epoch"})
     model, sentences = study.train(study.trials[0]), study.sentences()
     held_out = sentences.query("consistent and held_out_1.notna()")
@@ -108,7 +110,7 @@ def test_columns_under_other_names_draw_warnings():
 
 def test_signs_may_be_attached_to_words(folder):
     case = ITEMS / "attached-comma"
-    folder.write("listed.csv", 'sentence,frequency\n"In the library, Ann reads.",7')
+    folder.write("listed.csv", 'sentence,frequency\n"In the library, Ann reads.",7\n*,1')
     study = load(world=case / "world", items=case / "items.csv", frequencies="listed.csv")
     assert [(item.sentence, item.critical) for item in study.items] == [
         ("in the library , ann reads .", [6]),
@@ -139,7 +141,7 @@ def test_a_trace_has_the_typed_words_and_says_what_its_columns_are(small, capsys
 
 
 def test_an_export_repeats_sentences_by_frequency_and_chooses_its_space(small, capsys):
-    small.write("listed.csv", "sentence,frequency\nann reads,9\nann rests,0.4")
+    small.write("listed.csv", "sentence,frequency\nann reads,9\nann rests,0.4\n*,1")
     small.make("scores", "--config", "frequencies=listed.csv", "spaces=2")
     assert main(["export", "--to", "first"]) == 0
     assert "space 0 of the study's 2; --space" in capsys.readouterr().out

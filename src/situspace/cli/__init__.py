@@ -73,7 +73,7 @@ def _parser() -> argparse.ArgumentParser:
         subparser.add_argument(
             "--space",
             choices=("competitive", "situations"),
-            help="default: situations if there are negations or stated probabilities",
+            help="default: situations",
         )
     model = {"model": "a name such as gru_truth_split1_seed0, or its folder"}
     trace = command("trace", "models.trace", "Show what a network believes, word by word.", **model)

@@ -8,7 +8,6 @@ import pandas as pd
 from situspace.experiment.items import LANGUAGE_MEASURES, Item
 from situspace.language.prefixes import MeaningProbabilities, prefix_meanings, prefixes, shorter
 from situspace.space.design import Distribution, Target, design_targets
-from situspace.world.fitting import without_rounding
 from situspace.world.formulas import disjunction, from_smtlib
 from situspace.world.model import World
 
@@ -46,8 +45,8 @@ class ExactMeasures:
         self._ungrammatical = [sentence for sentence, meaning in whole.items() if not meaning]
         self._probabilities = None
         if distribution.exact:
-            weights = without_rounding(world, distribution.situations, distribution.weights)
-            self._probabilities = MeaningProbabilities(world, distribution.situations, weights)
+            situations, weights = distribution.situations, distribution.weights
+            self._probabilities = MeaningProbabilities(world, situations, weights)
         self._known: dict[bytes, np.ndarray] = {}
 
     def _surprisals(self, trained_on: pd.DataFrame) -> np.ndarray:

@@ -124,7 +124,7 @@ def _space(settings: Settings, facts: RunFacts) -> Iterator[str]:
     elif space.source:
         yield f"{start}, which were read from a file."
     else:
-        source = "read from a file" if settings.sampling.source else "sampled by MCMC"
+        source = "read from a file" if settings.sampling.source else "sampled from the world"
         yield (
             f"{start}, each of which was one situation, chosen from situations {source} so as to "
             "approximate the world's probabilities (Venhuizen et al., 2019)."

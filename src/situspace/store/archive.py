@@ -41,6 +41,7 @@ class Addition:
     checksums: dict[str, str] = field(default_factory=dict)
     models: dict[str, Record] = field(default_factory=dict)
     number: int = 0  # one more than that of any addition that was there before it
+    world_edition: int = 1  # of the rules by which `world_files` were read
 
     def files(self, kind: str) -> list[str]:
         """Return the names of its `scores`, `histories`, `measures` or `fits`."""

@@ -81,7 +81,8 @@ def archived_study(folder: str | Path) -> StudyDefinition:
     if not asks_for_draws(settings["splits"]):
         settings["splits"] = sorted({model.split for model in models})
     latest = list(archive.additions.values())[-1]
-    return StudyDefinition.from_snapshot({"settings": settings, "world_files": latest.world_files})
+    world = {"world_files": latest.world_files, "world_edition": latest.world_edition}
+    return StudyDefinition.from_snapshot({"settings": settings, **world})
 
 
 def entity_rule(folder: str | Path) -> str | None:
@@ -143,6 +144,7 @@ def add_to_archive(
     number = 1 + max((earlier.number for earlier in archive.additions.values()), default=0)
     addition = Addition(identities.evaluation, layers, spaces=identities.spaces, number=number)
     addition.release_vectors = identities.release_vectors
+    addition.world_edition = study.files.edition
     for model in _new_models(study, identities, archive, provenance, versions):
         addition.add_model(*model)
     # The authors' vectors are theirs to distribute.

@@ -30,6 +30,7 @@ from situspace.study.outside import outside_faults
 from situspace.study.paths import Paths
 from situspace.study.pretrained import settle_pretrained
 from situspace.study.settings import DRAWN, Settings, asks_for_draws
+from situspace.study.sizes import product_faults
 from situspace.world.files import find_world, read_world_files
 from situspace.world.model import World
 
@@ -65,6 +66,7 @@ def load_study(
     ]
     raise_all(faults)
     settings = Settings.model_validate(data)
+    raise_all(product_faults(document, settings, language.world))
     raise_all(_conflicts(document, settings))
     _follow_stored_rule(document, settings)
     if settings.spaces > 1 and (settings.release or settings.space.source):

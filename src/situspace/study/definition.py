@@ -45,6 +45,7 @@ class StudyDefinition:
         return {
             "settings": self.settings.model_dump(),
             "world_files": self.files.layers,
+            "world_edition": self.files.edition,
             "file_notes": self.files.notes,
             "references": self.references,
             "items": [vars(item) for item in self.items],
@@ -62,7 +63,7 @@ class StudyDefinition:
         layers = {k: [(p, text) for p, text in v] for k, v in record["world_files"].items()}
         return cls(
             settings,
-            WorldFiles(layers, record.get("file_notes", [])),
+            WorldFiles(layers, record.get("file_notes", []), record.get("world_edition", 1)),
             Paths.of(settings.study),
             {k: (p, text) for k, (p, text) in record.get("references", {}).items()},
             [Item(**fields) for fields in record.get("items", [])],

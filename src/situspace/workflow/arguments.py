@@ -13,14 +13,19 @@ from typing import Any
 from situspace.io.documents import merge, parse_yaml
 
 
+def typed_options(words: Sequence[str]) -> argparse.Namespace:
+    """Return every `configfile` and `config` among Snakemake's arguments."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", default=[])
+    parser.add_argument("--config", "-C", nargs="*", action="extend", default=[])
+    return parser.parse_known_args(words)[0]
+
+
 def command_line_config(
     files: Sequence[Path], config: Mapping[str, Any], words: Sequence[str] | None = None
 ) -> tuple[list[Path], dict[str, Any]]:
     """Correct Snakemake's own reading, `files` and `config`, which also covers profiles."""
-    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
-    parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", default=[])
-    parser.add_argument("--config", "-C", nargs="*", action="extend", default=[])
-    typed = parser.parse_known_args(sys.argv[1:] if words is None else words)[0]
+    typed = typed_options(sys.argv[1:] if words is None else words)
     named = [Path(name).absolute() for name in typed.configfile]
     # Under Snakemake's Python API, the command line is another program's.
     if not (files and named and named[-1].resolve() == Path(files[-1]).resolve()):

@@ -21,7 +21,7 @@ from situspace.study.config import load_study
 from situspace.study.stages import evaluation_of
 from situspace.world.files import WorldFiles
 from situspace.world.model import World
-from situspace.world.sampling import draw_samples
+from situspace.world.sampling import Samples, UnmixedError, draw_samples
 from situspace.world.solver import Solver
 
 Result = TypeVar("Result")
@@ -52,8 +52,14 @@ def measure(world: str, scale: int) -> tuple[dict[str, int], dict[str, float]]:
         seconds[stage] = time.process_time() - start
         return result
 
+    def sample() -> Samples:
+        try:
+            return draw_samples(built, settings.sampling, settings.seed)
+        except UnmixedError as error:  # only the time matters here
+            return error.samples
+
     built = timed("world", lambda: _consistent_world(files))
-    drawn = timed("samples", lambda: draw_samples(built, settings.sampling, settings.seed))
+    drawn = timed("samples", sample)
     vectors, _ = timed("space", lambda: competitive_space(built, drawn.samples, layer, 0))
     corpus = timed("corpus", lambda: checked_corpus(files, {}))
     sentences, competitors = timed("competitors", lambda: evaluation_of(study, corpus))
