@@ -98,7 +98,9 @@ training: # a network can override any of these keys, except jobs_per_gpu
   epochs: 750 # passes through the training sentences
   batch_size: 64 # sentences in each update of the weights, or `all`
   loss: cross_entropy # or mse, the mean squared error, which stalls on targets that are mostly 0
-  targets_at: last_word # or every_word, which teaches the meaning after each word
+  # every_word teaches the meaning after each word. A study that has `items` and holds nothing out
+  # takes that by default.
+  targets_at: last_word
   zero_error_radius: 0 # an output this close to its target counts as right
   fraction: 1 # the share of the training sentences to use, for learning curves
   engine: auto # compiled (C++), torch, or auto, which uses compiled where it can

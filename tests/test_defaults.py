@@ -103,3 +103,17 @@ def test_the_defaults_of_an_earlier_release_are_not_followed_in_silence(folder):
     folder.write("workflow_config.yaml", "study: paper\ntraining: {validation: held_out}")
     with pytest.raises(SituspaceError, match=r"workflow_config.yaml:1: .* add `extends: paper`"):
         load(folder, "world: template")
+
+
+def test_a_study_of_items_alone_teaches_every_word(folder):
+    folder.write("items.csv", "sentence\nann *reads*")
+    taught = [
+        load(folder, f"world: template\nitems: items.csv\n{text}").training.targets_at
+        for text in ("splits: 0", "splits: 1", "splits: 0\ntraining: {targets_at: last_word}")
+    ]
+    assert taught == ["every_word", "last_word", "last_word"]
+
+
+def test_a_network_of_another_family_does_not_inherit_a_label(folder):
+    settings = load(folder, "networks: {gru: {family: bag_of_words}, srn: {family: SRN, width: 9}}")
+    assert (settings.label("gru"), settings.label("srn")) == ("gru", "SRN")

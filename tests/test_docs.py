@@ -15,7 +15,7 @@ from situspace.cli.bench.word_by_word import word_by_word_line
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 BLOCK = re.compile(r"(?:<!-- (?:file|add to): (\S+) -->\n)?```(\w*)\n(.*?)```", re.DOTALL)
-SMALL = ("seeds=1", "splits=1", "entities=false", "sampling={chains: 2}")
+SMALL = ("seeds=1", "splits=1", "entities=false", "sampling={exact: true, chains: 2}")
 ONE_TABLE = ("table_01", "--config", *SMALL)
 
 

@@ -72,6 +72,8 @@ def test_the_offered_brackets_keep_every_result(stored):
 @pytest.mark.parametrize("name", ["zero", "odd"])
 def test_results_of_a_world_that_now_means_something_else_are_not_reused(stored, name):
     project = stored(name)
+    assert "its world now means something else" in project.make("scores", fails=True)
+    project.run.rename(project / "aside")
     assert project.planned("scores")["train"] == 1
     archive = "--config", f"archive=reports/{name}/archive"
     assert "cannot be mixed" in project.make("scores", *archive, fails=True)

@@ -6,5 +6,6 @@ space: {kind: competitive, units: 150} # each unit blends situations, so truth i
 spaces: 1 # all seeds share one space
 training:
   loss: mse # the mean squared error
+  targets_at: last_word # teach the meaning only at the end of a sentence
   validation: held_out # keep the epoch that scores best on the test sentences
 statistics: {method: paper, selection: true} # search for the effects, and use Tukey's test

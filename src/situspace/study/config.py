@@ -35,6 +35,7 @@ from situspace.world.files import find_world, read_world_files
 from situspace.world.model import World
 
 log = logging.getLogger(__name__)
+_TARGETS_AT = "training", "targets_at"
 
 
 def load_study(
@@ -69,6 +70,8 @@ def load_study(
     raise_all(product_faults(document, settings, language.world))
     raise_all(_conflicts(document, settings))
     _follow_stored_rule(document, settings)
+    if settings.items and not settings.tested_splits and is_default(document, *_TARGETS_AT):
+        settings.training.targets_at = "every_word"  # Only then do the measures show expectations.
     if settings.spaces > 1 and (settings.release or settings.space.source):
         if not is_default(document, "spaces"):
             log.warning("Note: the vectors come from elsewhere, so all seeds share one space.")

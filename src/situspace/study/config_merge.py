@@ -16,6 +16,7 @@ PAPER, PAPERS_WORLD = "paper", "frank2009"
 NEW_DEFAULTS_SINCE = 4  # Before this format version, the defaults were the paper's method.
 STUDIES = Path("data/studies")
 _NAME_KEYS = "study|world|architectures|extends"
+_KIND = ("family", "positions", "module", "model", "outputs")  # of a network
 _NOT_INHERITED = ("study", "question")
 
 
@@ -56,7 +57,7 @@ def read_config(files: Sequence[Path], overrides: Mapping[str, Any]) -> tuple[Do
     bases: dict[Path, Document] = {}
     for layer in (*own, given):
         bases |= _bases(layer, [Path(layer.name).resolve()])
-    document = reduce(Document.under, [defaults, *bases.values(), *own, given])
+    document = reduce(_lay_over, [defaults, *bases.values(), *own, given])
     document.name = (own or [defaults])[-1].name
     extended = document.data.pop("extends", None)
     if document.data.get("study") is not None:
@@ -68,6 +69,23 @@ def read_config(files: Sequence[Path], overrides: Mapping[str, Any]) -> tuple[Do
         document.data["study"] = (world.parent if world.is_file() else world).resolve().name
     document.places["study",] = own[-1].name if own else given.name
     return document, [layer.name for layer in own] or [given.name]
+
+
+def _lay_over(base: Document, layer: Document) -> Document:
+    """Merge two layers, but let a network that becomes another kind lose its label."""
+    merged, before = base.under(layer), _networks(base)
+    for name, new in _networks(layer).items():
+        old = before.get(name, new)
+        changed = any(str(new[k]).lower() != str(old.get(k)).lower() for k in new.keys() & _KIND)
+        if changed and "label" not in new:
+            merged.data["networks"][name].pop("label", None)
+    return merged
+
+
+def _networks(layer: Document) -> dict[str, dict[str, Any]]:
+    networks = layer.data.get("networks")
+    entries = networks.items() if isinstance(networks, dict) else ()
+    return {name: entry for name, entry in entries if isinstance(entry, dict)}
 
 
 def is_default(document: Document, *key: str) -> bool:

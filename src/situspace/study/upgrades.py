@@ -1,6 +1,7 @@
 """This stops a run that would replace stored results only because the defaults have changed."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from situspace.store.archive import Archive
 from situspace.study.archives import earlier_settings
 from situspace.study.config_merge import NEW_DEFAULTS_SINCE, PAPER, STUDIES, is_default, source_of
 from situspace.study.definition import StudyDefinition
+from situspace.study.identities import Identities
 from situspace.study.paths import Paths
 from situspace.study.settings import Settings
 from situspace.study.stored_run import StoredRun, open_stored_run
@@ -23,6 +25,7 @@ _EARLIER: dict[str, Any] = {
     "spaces": 1,
     "splits": [1, 2],
     "training.loss": "mse",
+    "training.targets_at": "last_word",
     "training.validation": "held_out",
     "statistics.method": "paper",
     "statistics.selection": True,
@@ -38,6 +41,26 @@ def require_same_defaults(study: StudyDefinition, archive: Archive | None) -> No
             raise SituspaceError(_message(study, config, place, stored, changed))
         if stored.study != study.settings.study and place != study.settings.archive:
             raise SituspaceError(_message(study, config, place, stored, {}))
+
+
+def require_same_meaning(study: StudyDefinition) -> None:
+    """Refuse to retrain a run because its unchanged world is now read by other rules."""
+    if not ((run := open_stored_run(study.paths)) and run.study.files.first_edition):
+        return
+    before = replace(study, files=run.study.files)
+    if _texts(before) != _texts(study) or not _has_results(run):
+        return
+    if Identities(before).corpus != Identities(study).corpus:
+        raise SituspaceError(
+            f"{run.paths.run}: its world now means something else, because a probability of 0 or 1 "
+            "is a hard constraint, and a sentence has its first consistent reading. Nothing has "
+            "been changed, and the results still open. To train anew, give the study another name "
+            f"with `study`, or move {run.paths.run} away."
+        )
+
+
+def _texts(study: StudyDefinition) -> list[str]:
+    return [text for layers in study.files.layers.values() for _, text in layers]
 
 
 def _earlier_results(

@@ -15,7 +15,7 @@ from situspace.study.outside import outputs_file
 from situspace.study.pretrained import require_same_embeddings
 from situspace.study.stages import has_design
 from situspace.study.stored_run import require_own_folder
-from situspace.study.upgrades import require_same_defaults
+from situspace.study.upgrades import require_same_defaults, require_same_meaning
 from situspace.training.trial import Trial
 from situspace.workflow.language_models import require_language_models
 from situspace.workflow.steps import Activity, Files, Step, Steps
@@ -41,6 +41,7 @@ class Pipeline:
         """Refuse a folder, an archive, a release or a pretrained model that does not fit."""
         require_own_folder(self.study)
         require_same_defaults(self.study, self.archive)
+        require_same_meaning(self.study)
         require_same_embeddings(self.study, self.archive)
         if self.archive:
             require_fit(self.archive, self.identities)
