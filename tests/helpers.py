@@ -128,7 +128,8 @@ class Folder:
 
     def _words(self, arguments):
         targets = [*takewhile(lambda word: not word.startswith("-"), arguments)]
-        return [*targets, "--configfile", self.config, *arguments[len(targets) :]]
+        own = ["--configfile", self.config] if self.config else []
+        return [*targets, *own, *arguments[len(targets) :]]
 
     def table(self, name):
         return pd.read_parquet(self.run / f"{name}.parquet")

@@ -147,8 +147,7 @@ def test_looking_inside(folder, capsys):
 
 @pytest.fixture(scope="module")
 def clone(tmp_path_factory):
-    folder = Folder(tmp_path_factory.mktemp("clone"))
-    folder.write("tiny.yaml", "{}")
+    folder = Folder(tmp_path_factory.mktemp("clone"), config=None)
     for name in ("data/studies", "data/worlds"):
         shutil.copytree(ROOT / name, folder / name)
     for archive in ROOT.glob("reports/*/archive"):
@@ -176,6 +175,16 @@ def test_a_snakemake_command_plans_its_jobs(clone, arguments):
     assert jobs
     if any(word in arguments for word in ("/archive", "replication", "published")):
         assert "train" not in jobs
+
+
+ARCHIVED = {path.parent.name for path in ROOT.glob("reports/*/archive")}
+REBUILT = set(re.findall(r"archive=reports/(\w+)", " ".join(WORKFLOW_COMMANDS)))
+
+
+@pytest.mark.parametrize("study", sorted(ARCHIVED - REBUILT))
+def test_an_archived_study_that_no_page_rebuilds_trains_nothing_either(clone, study):
+    settings = "--configfile", f"data/studies/{study}.yaml", "--config", f"archive=reports/{study}"
+    assert "train" not in clone.planned(*settings)
 
 
 def test_bench(folder, capsys):
