@@ -1,7 +1,5 @@
 """The explorer is driven in Chromium, and what it shows is held to `trace`."""
 
-import shutil
-
 import numpy as np
 import pytest
 
@@ -10,6 +8,7 @@ from situspace import open_run
 from situspace.cli import main
 from situspace.report.explorer import content
 
+pytest_plugins = ["browser"]
 pytestmark = pytest.mark.xdist_group("browser")
 GRU, ROPE = "gru_truth_split1_seed0", "rope_truth_split1_seed0"
 ROUNDING = 0.0051
@@ -17,24 +16,6 @@ FACTS = """rows => Object.fromEntries(rows.map(row => [
     row.cells[0].textContent,
     [...row.querySelectorAll(".before, .now, .value")].map(number => +number.textContent)
 ]))"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("there is no browser: install Chromium, and put it on the PATH")
-    api = pytest.importorskip("playwright.sync_api")
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def page(browser):
-    errors = []
-    with browser.new_context(offline=True) as context:
-        context.on("weberror", lambda error: errors.append(error.error))
-        yield context.new_page()
-    assert not errors
 
 
 def visit(page, address):
