@@ -30,6 +30,8 @@ pairwise_table <- function(grid, by) {
   within <- function(factor) {
     table <- contrast_table(pairs(emmeans::emmeans(grid, "arch", by = factor)), "tukey")
     table$condition <- if (is.null(factor)) "all" else table[[factor]]
+    table$first <- sub(" - .*", "", table$contrast)
+    table$second <- sub(".* - ", "", table$contrast)
     table[setdiff(names(table), factor)]
   }
   do.call(rbind, c(list(within(NULL)), lapply(by, within)))
@@ -47,17 +49,16 @@ entity_table <- function(grid, by_architecture) {
   rbind(overall, contrast_table(effect("arch"), "mvt", by = NULL))
 }
 
-# Stop if the data cannot support the formula. The error has the class "unsupported", so that it
-# is reported as a fact about the data and not as a failure.
+# Stop with an error that is reported as a fact about the data, and not as a failure.
+unsupported <- function(...) stop(errorCondition(paste0(...), class = "unsupported"))
+
 require_support <- function(data, formula) {
-  unsupported <- function(...) stop(errorCondition(paste0(...), class = "unsupported"))
   constant <- setdiff(all.vars(formula)[-1], varies(data, names(data)))
   if (length(constant)) {
     unsupported("its formula has `", constant[1], "`, which takes one value in this study")
   }
   for (bar in reformulas::findbars(formula)) {
-    levels <- do.call(paste, lapply(data[all.vars(bar[[3]])], as.integer))
-    if (!anyDuplicated(levels)) {
+    if (!anyDuplicated(level_numbers(data, bar))) {
       unsupported("a random effect has a level for every score, so it needs more networks or seeds")
     }
   }
@@ -79,15 +80,16 @@ variance_table <- function(model) {
   do.call(rbind, c(rows, list(data.frame(term = "Residual", column = "", sd = sigma(model)))))
 }
 
-analyse <- function(data, pinned, select, correlate, alpha) {
-  require_support(data, model_formula(if (nzchar(pinned)) pinned else base_random_effects(data)))
+analyse <- function(data, pinned, paper, select, correlate, alpha) {
+  base <- if (paper && select) base_random_effects(data) else design_random_effects(data)
+  require_support(data, model_formula(if (nzchar(pinned)) pinned else base))
   blocks <- design_blocks(data)
   chosen <- if (nzchar(pinned)) {
     list(terms = pinned, start = "")
   } else if (select) {
-    select_terms(data, blocks, alpha, correlate)
+    select_terms(data, blocks, base, alpha, correlate)
   } else {
-    list(terms = c(full_fixed_effects(data), base_random_effects(data)), start = "")
+    list(terms = c(full_fixed_effects(data), base), start = "")
   }
   optimum <- estimate(model_formula(chosen$terms), blocks, reml = TRUE)
   model <- fit_model(model_formula(chosen$terms), data, optimum)
@@ -101,6 +103,9 @@ analyse <- function(data, pinned, select, correlate, alpha) {
     return(results)
   }
   results$anova <- anova_table(model)
+  if (!paper) {
+    return(results)
+  }
   # Above its limit emmeans would switch to asymptotic degrees of freedom without a word.
   grid <- emmeans::ref_grid(model, data = data, lmer.df = "satterthwaite", lmerTest.limit = Inf)
   if ("arch" %in% effects) results$pairwise <- pairwise_table(grid, intersect("entity", effects))
@@ -111,9 +116,10 @@ analyse <- function(data, pinned, select, correlate, alpha) {
 }
 
 # Python calls this function, which returns a list of data frames. `pinned` is a formula's
-# right-hand side, or "" to choose one. The data frame `notes` holds R's warnings, any reason why
-# the data cannot support the model, and any other error.
-analyse_scores <- function(data, pinned, select, correlate, alpha, seed) {
+# right-hand side, or "" to choose one. Only the paper's method takes its contrasts from the model.
+# The data frame `notes` holds R's warnings, any reason why the data cannot support the model, and
+# any other error.
+analyse_scores <- function(data, pinned, paper, select, correlate, alpha, seed) {
   old <- options(contrasts = c("contr.sum", "contr.poly"))
   on.exit(options(old))
   emmeans::emm_options(msg.interaction = FALSE, msg.nesting = FALSE)
@@ -128,7 +134,7 @@ analyse_scores <- function(data, pinned, select, correlate, alpha, seed) {
   error <- reason <- ""
   results <- tryCatch(
     withCallingHandlers(
-      analyse(as_factors(data), pinned, select, correlate, alpha),
+      analyse(as_factors(data), pinned, paper, select, correlate, alpha),
       warning = record("muffleWarning"), message = record("muffleMessage")
     ),
     unsupported = function(condition) {

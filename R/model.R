@@ -8,13 +8,6 @@
 parameter_covariance <- function(hessian, tolerance = 1e-8) {
   spectrum <- eigen(hessian, symmetric = TRUE)
   curved <- spectrum$values > tolerance
-  if (!all(curved)) {
-    warning(
-      "The deviance is flat or falls in some direction (eigenvalues: ",
-      paste(sprintf("%.1e", spectrum$values[!curved]), collapse = ", "), ")",
-      call. = FALSE
-    )
-  }
   directions <- spectrum$vectors[, curved, drop = FALSE]
   2 * directions %*% (t(directions) / spectrum$values[curved])
 }

@@ -10,11 +10,14 @@ model_formula <- function(terms) {
 full_fixed_effects <- function(data) {
   third <- if (nlevels(data$phase) > 1) "phase" else "split"
   crossed <- varies(data, c("arch", "entity", third))
-  terms <- c("1", if (length(crossed)) paste(crossed, collapse = " * "), varies(data, "split"))
+  # If no split has both phases, the difference between the splits is the gap itself.
+  is_gap <- third == "phase" && all(rowSums(table(data$split, data$phase) > 0) == 1)
+  terms <- c("1", if (length(crossed)) paste(crossed, collapse = " * "), if (!is_gap) varies(data, "split"))
   labels <- attr(terms(model_formula(terms)), "term.labels")
   if (length(labels)) labels else "1"
 }
 
+# Return the random effects from which the paper's selection starts.
 base_random_effects <- function(data) {
   drawn <- nlevels(data$draw) > 1 # then a sentence belongs to one draw, and so to one space
   c(
@@ -23,6 +26,23 @@ base_random_effects <- function(data) {
     if (drawn) "(1|draw)",
     if (drawn && nlevels(data$phase) > 1) c("(1|draw:phase)", "(1|model_id:phase)")
   )
+}
+
+# Number the levels of a random term's grouping factor, in the order of their first rows.
+level_numbers <- function(data, bar) {
+  number <- function(values) match(values, unique(values))
+  Reduce(function(a, b) number(a + max(a) * as.numeric(b)), data[all.vars(bar[[3]])], 1)
+}
+
+# Return the random effects that the design calls for. Models and spaces differ in their gaps, and
+# without their terms that would count as evidence. A term is left out if the residual or an
+# earlier term already stands for it, as a space does for its only model.
+design_random_effects <- function(data) {
+  gaps <- c("(1|model_id:phase)", if (nlevels(data$space) > 1) "(1|space:phase)")
+  terms <- union(base_random_effects(data), if (nlevels(data$phase) > 1) gaps)
+  levels <- lapply(reformulas::findbars(model_formula(terms)), level_numbers, data = data)
+  kept <- terms[!duplicated(c(list(seq_len(nrow(data))), levels))[-1]]
+  if (length(kept)) kept else terms # which require_support then refuses
 }
 
 CANDIDATES <- c(
@@ -105,12 +125,11 @@ highest_interactions <- function(terms) {
   terms[lengths(factors) > 1 & !contained]
 }
 
-select_terms <- function(data, blocks, alpha, correlate) {
+select_terms <- function(data, blocks, base, alpha, correlate) {
   level <- compiler::enableJIT(3) # a search evaluates the deviance often enough to repay compiling
   on.exit(compiler::enableJIT(level))
   fit <- cached_fitter(blocks)
   fixed <- full_fixed_effects(data)
-  base <- base_random_effects(data)
   candidates <- unname(CANDIDATES[varies(data, names(CANDIDATES))])
   start <- richest_regular(fit, c(fixed, base), candidates)
   regular <- function(terms) !fit(c(fixed, base, terms), TRUE)$singular

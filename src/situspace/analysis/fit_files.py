@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from situspace.analysis.mixed_models import COLUMNS
+from situspace.analysis.mixed_models import COLUMNS, rows_to_fit
 from situspace.io.digests import digest
 from situspace.io.files import read_json, reading
 from situspace.training.trial import MODEL_KEYS
@@ -24,7 +24,7 @@ def fit_identity(
     scores: pd.DataFrame, group: str, phase: str, response: str, options: object
 ) -> str:
     """Return a digest of the data that R would be given, and of the options for fitting them."""
-    rows = scores[(scores["group"] == group) & ((scores["phase"] == phase) | (phase == "gap"))]
+    rows = rows_to_fit(scores, group, phase)
     labels = rows[[*MODEL_KEYS, "space", "phase", "sentence"]].to_dict("list")
     # Single precision hides the last digits of a sum, which differ between machines.
     values = hashlib.sha256(rows[response].to_numpy("<f4").tobytes()).hexdigest()

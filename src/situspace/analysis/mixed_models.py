@@ -4,14 +4,17 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from situspace.analysis import replicate_tests
+from situspace.analysis.formula_check import FIXED
 from situspace.analysis.r_bridge import call_r
+from situspace.analysis.summaries import replicate_of
 from situspace.errors import SituspaceError
 
 PHASES = ("test", "train", "gap")
 PHASES_OF = {"advantage": PHASES, "shortfall": ("test", "train")}
 _INFERENCE = ["estimate", "se", "df", "lower", "upper", "t", "p"]
 COLUMNS = {
-    "anova": ["effect", "F", "num_df", "den_df", "p"],
+    "anova": ["effect", "F", "num_df", "den_df", "p", "test"],
     "pairwise": ["condition", "first", "second", *_INFERENCE],
     "entity_effects": ["architecture", "contrast", *_INFERENCE],
     "variances": ["term", "column", "sd"],
@@ -22,6 +25,12 @@ COLUMNS = {
 }
 
 
+def rows_to_fit(scores: pd.DataFrame, group: str, phase: str) -> pd.DataFrame:
+    """Return a group's scores in one phase, or in both if `phase` is "gap"."""
+    phases = ["test", "train"] if phase == "gap" else [phase]
+    return scores[(scores["group"] == group) & scores["phase"].isin(phases) & (scores["split"] > 0)]
+
+
 def fit_mixed_model(
     scores: pd.DataFrame,
     group: str,
@@ -29,6 +38,7 @@ def fit_mixed_model(
     recurrent: Mapping[str, bool],
     *,
     response: str = "advantage",
+    method: str = "paper",
     formula: str = "",
     select: bool = True,
     correlate: bool = False,
@@ -41,18 +51,27 @@ def fit_mixed_model(
     `recurrent` says whether each architecture is recurrent, in the order in which to report them.
     If the data cannot support the model, `selection` gives the reason and the other tables are
     empty. Any other failure raises an error. `drawn` says that each seed has its own split.
+    The `method` "replicates" makes tests that allow for unequal variances, and "paper" does not.
     """
-    rows = scores[(scores["group"] == group) & ((scores["phase"] == phase) | (phase == "gap"))]
+    rows = rows_to_fit(scores.assign(replicate=replicate_of(scores)), group, phase)
+    # A sentence that no model has a value for lacks a competitor. Any other gap is a failure.
+    defined = rows[response].notna().groupby(rows["sentence"]).transform("any")
+    rows = rows[defined] if defined.any() else rows
     tables: dict[str, pd.DataFrame] = {}
     reason = _reason_for_no_fit(rows, phase, response)
     warnings = ""
     if not reason:
         data = _r_frame(rows, recurrent, response)
         data = _with_random_splits(data) if drawn else data
-        tables = call_r("analyse_scores", data, formula, select, correlate, alpha, seed % 2**31)
+        options = formula, method == "paper", select, correlate, alpha, seed % 2**31
+        tables = call_r("analyse_scores", data, *options)
         warnings, reason, error = tables.pop("notes").loc[0, ["warnings", "reason", "error"]]
         if error:
             raise SituspaceError(f"R failed on {group} ({phase}): {' '.join(error.split())}")
+        if "anova" in tables:
+            tables["anova"]["test"] = "mixed model"
+        if method != "paper" and not reason:
+            tables |= _over_replicates(data, tables.get("anova"))
         _restore_names(tables, list(recurrent))
     unfitted = pd.DataFrame(
         {"formula": [formula], "start": "", "singular": False, "singular_in_lme4": False}
@@ -79,6 +98,8 @@ def _reason_for_no_fit(rows: pd.DataFrame, phase: str, response: str) -> str:
         return "its sentences are all in one phase"
     if rows["seed"].nunique() < 2:
         return "one seed leaves nothing to estimate the variation between models from"
+    if rows["replicate"].nunique() < 2:
+        return "its sentences are scored in only one of the spaces"
     if rows[response].isna().any():
         return "some scores are not numbers"
     if rows.groupby("sentence")[response].std().max() < 1e-12:
@@ -106,6 +127,7 @@ def _r_frame(rows: pd.DataFrame, recurrent: Mapping[str, bool], response: str) -
             "split": rows["split"],
             "phase": rows["phase"],
             "space": rows.get("space", 0),
+            "replicate": rows["replicate"],
             "sentence": pd.factorize(rows["sentence"])[0],
             "model_id": rows.groupby(model).ngroup(),
         }
@@ -127,12 +149,36 @@ def _with_random_splits(data: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def _over_replicates(data: pd.DataFrame, anova: pd.DataFrame | None) -> dict[str, pd.DataFrame]:
+    """Return the contrasts over replicates, and the more cautious of each effect's two F tests.
+
+    The mixed model allows for the differences between sentences, but gives all networks one
+    variance. The test over replicates does the opposite, so an effect has to pass both.
+    """
+    means = data.groupby(["replicate", "model_id", *FIXED], sort=False)["response"].mean()
+    models = means.reset_index().astype({"arch": str, "entity": str, "phase": str})
+    tables = {}
+    if models["arch"].nunique() > 1:
+        tables["pairwise"] = replicate_tests.pairwise(models)
+    if models["entity"].nunique() > 1:
+        tables["entity_effects"] = replicate_tests.entity_effects(models)
+    if anova is not None:
+        effects = anova.to_dict("records")
+        for effect in effects:
+            factors = effect["effect"].split(":")
+            if set(factors) <= set(FIXED):
+                test = replicate_tests.f_test(models, factors)
+                if pd.isna(test["p"]) or test["p"] > effect["p"]:
+                    effect.update(test, test="replicates")
+        tables["anova"] = pd.DataFrame(effects)
+    return tables
+
+
 def _restore_names(tables: dict[str, pd.DataFrame], architectures: list[str]) -> None:
-    """Replace the architectures' codes in R's tables by their names, in place."""
+    """Replace the architectures' codes in the tables by their names, in place."""
     names = {"all": "all"} | {f"a{index}": name for index, name in enumerate(architectures)}
     if "pairwise" in tables:
-        sides = tables["pairwise"]["contrast"].str.split(" - ", expand=True)
-        tables["pairwise"]["first"] = sides[0].map(names)
-        tables["pairwise"]["second"] = sides[1].map(names)
+        for side in ("first", "second"):
+            tables["pairwise"][side] = tables["pairwise"][side].map(names)
     if "entity_effects" in tables:
         tables["entity_effects"]["architecture"] = tables["entity_effects"]["arch"].map(names)

@@ -50,13 +50,17 @@ def fit_one(
     like: Path | None = None,
     archive: Path | None = None,
     drawn: bool = False,
+    method: str = "paper",
 ) -> None:
     """Take the formula of the fit `like`, if there is one. `archive` may have the whole fit."""
-    rows = read_table(scores).query("split > 0 and phase != 'unused'")
+    rows = read_table(scores)
     formula = read_fits([like], "selection")["formula"][0] if like else formula
-    identity = fit_identity(
-        rows, group, phase, response, [recurrent, formula, select, correlate, alpha, seed]
-    )
+    options = [recurrent, formula, select, correlate, alpha, seed]
+    # Without the method, an identity is that of a fit by the paper's selection or a pinned formula.
+    # Older archives also give it to unselected models that lack terms, which must not be found.
+    if method != "paper" or not (select or formula):
+        options.append(method)
+    identity = fit_identity(rows, group, phase, response, options)
     content = open_archive(archive).fits().get(identity) if archive else None
     if content is None:
         content = fit_content(
@@ -66,6 +70,7 @@ def fit_one(
                 phase,
                 dict(recurrent),
                 response=response,
+                method=method,
                 formula=formula,
                 select=select,
                 correlate=correlate,
@@ -80,7 +85,7 @@ def fit_one(
     if outcome["warnings"]:
         log.info("R warned: %s", outcome["warnings"])
     if not outcome["fitted"]:
-        log.warning("No model of %s (%s, %s): %s.", response, group, phase, outcome["reason"])
+        log.info("No model of %s (%s, %s): %s.", response, group, phase, outcome["reason"])
     stamp.write_json(fit, content | {"fit": identity})
 
 
