@@ -2,13 +2,13 @@ from situspace.analysis.mixed_models import PHASES
 
 
 rule cell:
-    """Fit the mixed model of the advantage, for one test group and phase."""
+    """Fit the mixed model of the headline score, for one test group and phase."""
     input:
         inputs("cell {phase} {group}"),
     output:
-        paths.fit("advantage", "{group}", "{phase}"),
+        paths.fit(plan.study.headline, "{group}", "{phase}"),
     log:
-        LOGS / "statistics/advantage_{group}_{phase}.log",
+        LOGS / "statistics/{group}_{phase}.log",
     wildcard_constraints:
         group=wildcard_values("cell"),
         phase=one_of(PHASES),
@@ -21,47 +21,14 @@ rule cell:
         job("cell {phase} {group}")
 
 
-rule shortfall_cell:
-    """Fit the same formula to the shortfall."""
-    input:
-        inputs("shortfall_cell {phase} {group}"),
-    output:
-        paths.fit("shortfall", "{group}", "{phase}"),
-    log:
-        LOGS / "statistics/shortfall_{group}_{phase}.log",
-    wildcard_constraints:
-        group=wildcard_values("cell"),
-        phase=one_of(PHASES),
-    group:
-        "statistics"
-    resources:
-        mem_mb=growing(3000),
-        runtime=needs.mixed_model_minutes(plan),
-    shell:
-        job("shortfall_cell {phase} {group}")
-
-
 rule statistics:
-    """Join the mixed models of the advantage into the ANOVA and Tukey tables."""
+    """Join the mixed models of the headline score into the tables of tests and contrasts."""
     input:
         inputs("statistics"),
     output:
         outputs("statistics"),
     log:
-        LOGS / "statistics/advantage.log",
+        LOGS / "statistics/joined.log",
     localrule: True
     shell:
         job("statistics")
-
-
-rule shortfall_statistics:
-    """Join the mixed models of the shortfall."""
-    input:
-        inputs("shortfall_statistics"),
-    output:
-        outputs("shortfall_statistics"),
-    log:
-        LOGS / "statistics/shortfall.log",
-    localrule: True
-    shell:
-        job("shortfall_statistics")

@@ -11,7 +11,6 @@ from situspace.analysis.summaries import replicate_of
 from situspace.errors import SituspaceError
 
 PHASES = ("test", "train", "gap")
-PHASES_OF = {"advantage": PHASES, "shortfall": ("test", "train")}
 _INFERENCE = ["estimate", "se", "df", "lower", "upper", "t", "p"]
 COLUMNS = {
     "anova": ["effect", "F", "num_df", "den_df", "p", "test"],
@@ -29,6 +28,11 @@ def rows_to_fit(scores: pd.DataFrame, group: str, phase: str) -> pd.DataFrame:
     """Return a group's scores in one phase, or in both if `phase` is "gap"."""
     phases = ["test", "train"] if phase == "gap" else [phase]
     return scores[(scores["group"] == group) & scores["phase"].isin(phases) & (scores["split"] > 0)]
+
+
+def modelled_phases(headline: str) -> dict[str, tuple[str, ...]]:
+    """Return each response that gets mixed models, with their phases."""
+    return {headline: PHASES} | ({"shortfall": PHASES[:2]} if headline == "advantage" else {})
 
 
 def fit_mixed_model(

@@ -143,7 +143,8 @@ class Identities:
     @cached_property
     def sentences(self) -> str:
         modifiers = [group.modifiers for group in self.groups.values()]
-        return digest(self.corpus, self.evaluation, modifiers)
+        rules = self._study.headline, self._study.archived_competitors
+        return digest(self.corpus, self.evaluation, modifiers, rules)
 
     def module_files(self, architecture: str) -> list[Path]:
         if architecture not in self._modules:
