@@ -92,6 +92,7 @@ analyse <- function(data, pinned, paper, select, correlate, alpha) {
     list(terms = c(full_fixed_effects(data), base), start = "")
   }
   optimum <- estimate(model_formula(chosen$terms), blocks, reml = TRUE)
+  if (!optimum$converged) unsupported("the search for its variances did not converge")
   model <- fit_model(model_formula(chosen$terms), data, optimum)
   results <- list(selection = data.frame(
     formula = paste(chosen$terms, collapse = " + "), start = chosen$start,

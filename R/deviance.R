@@ -98,7 +98,8 @@ deviance_problem <- function(formula, blocks, reml) {
   counts <- vapply(blocks, `[[`, 0L, "count")[block_of]
   n <- sum(counts) - if (reml) ncol(parsed$X) else 0
 
-  xy <- cbind(parsed$X, unlist(lapply(blocks, `[[`, "mean")))
+  # Taking out the fixed effects changes no deviance, but keeps the digits of scores close to 1.
+  xy <- cbind(parsed$X, qr.resid(qr(parsed$X), unlist(lapply(blocks, `[[`, "mean"))))
   design <- unname(cbind(t(z[shared, , drop = FALSE]), xy))
   in_xy <- seq_len(ncol(design)) > sum(shared)
   gram <- crossprod(design, counts * xy)
@@ -174,10 +175,20 @@ past_the_bounds <- function(best, problem, precision) {
   if (free$fval < best$fval - 1e-6) free else best
 }
 
+# Say whether the effects account for every score, as they do if each model has all its sentences
+# right or all wrong. The residual squares then fall as 1/theta^2, and the deviance has no minimum.
+leaves_no_residual <- function(problem) {
+  squares <- function(scale) problem$factorise(scale * unname(problem$start))$squares
+  squares(1000) < squares(100) / 10
+}
+
 # Minimise the deviance with BOBYQA. It starts where lme4 does, or from `near`, the optimum of the
 # same random effects under another criterion or other fixed effects.
 estimate <- function(formula, blocks, reml, near = NULL, precision = 2e-7) {
   problem <- deviance_problem(formula, blocks, reml)
+  if (leaves_no_residual(problem)) {
+    unsupported("its effects account for every score, which leaves no error to test against")
+  }
   control <- list(rhobeg = 0.2, rhoend = precision, maxfun = 2e4)
   start <- problem$start
   if (!is.null(near)) {
@@ -186,9 +197,8 @@ estimate <- function(formula, blocks, reml, near = NULL, precision = 2e-7) {
   }
   best <- minqa::bobyqa(unname(start), problem$deviance, lower = problem$lower, control = control)
   best <- past_the_bounds(best, problem, precision)
-  if (best$ierr != 0) warning(best$msg, call. = FALSE)
   list(
-    theta = setNames(best$par, names(start)), deviance = best$fval,
+    theta = setNames(best$par, names(start)), deviance = best$fval, converged = best$ierr == 0,
     parameters = problem$parameters, aic = best$fval + 2 * problem$parameters,
     singular = reml && problem$singular(best$par), problem = problem
   )

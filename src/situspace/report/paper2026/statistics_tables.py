@@ -10,23 +10,60 @@ from situspace.report.table import Table
 
 _BOTH = ["test", "train"]
 _FORMATS = {"p": "p", "F": ".2f", "df": ".0f", "Error df": ".1f"}
+_HOLM = "is a paired t test over the replicates, and its p is adjusted by Holm's method"
+# For each method, this says how each kind of result is tested.
+_TESTS = {
+    "paper": {
+        "anova": "The effects are tested in mixed-effects models, by Type III F tests with "
+        "Satterthwaite's degrees of freedom.",
+        "pairwise": "The contrasts come from mixed-effects models, and are adjusted by Tukey's "
+        "method.",
+        "entity_effects": "The effects come from mixed-effects models, with a multivariate t (mvt) "
+        "adjustment for multiple comparisons. If a model has no interaction between architecture "
+        "and entities, all architectures share one pooled effect.",
+    },
+    "replicates": {
+        "anova": "Each effect has two F tests, and the one with the larger p is shown. One is the "
+        "Type III test of a mixed-effects model, with Satterthwaite's degrees of freedom. The "
+        "other is over the replicates, with Greenhouse and Geisser's.",
+        "pairwise": f"Each contrast {_HOLM} for all the pairs of networks in its group and phase.",
+        "entity_effects": f"Each effect {_HOLM} for all the networks in its group and phase.",
+    },
+}
 
 
 def _table(
-    results: Results, rows: list[dict], keys: int, phases: list[str], response: str = "advantage"
+    results: Results,
+    rows: list[dict],
+    keys: int,
+    kind: str,
+    phases: list[str],
+    response: str | None = None,
 ) -> Table:
-    """Make a table of the rows, with a note on each mixed model that could not be fitted."""
+    """Make a table of one kind of result, with notes on its test and on what could not be tested."""
     cells = results.fitted("selection", phases, response)
     notes = [
-        f"Not fitted, because {reason}: "
-        + ", ".join(f"{results.groups[row.group]} ({row.phase})" for row in unfitted.itertuples())
-        + "."
+        f"Not fitted, because {reason}: {_places(results, unfitted)}."
         for reason, unfitted in cells[~cells["fitted"]].groupby("reason")
     ]
+    tests = results.fitted(kind, phases, response)
+    if len(untested := tests[tests["p"].isna()]):
+        notes.append(
+            "Some differences have no test, because they do not vary between replicates: "
+            f"{_places(results, untested)}."
+        )
     if not rows and notes:
         return Table([{"Result": note} for note in notes], keys=1)
     formats = _FORMATS | {f"p {name}": "p" for name in results.conditions.values()}
-    return Table(rows, keys, formats, "+.3f", notes)
+    method = results.settings.statistics.method
+    if method != "paper":
+        formats["df"] = ".1f"  # Greenhouse and Geisser's are not whole numbers.
+    return Table(rows, keys, formats, "+.3f", [_TESTS[method][kind], *notes])
+
+
+def _places(results: Results, rows: pd.DataFrame) -> str:
+    places = (f"{results.groups[row.group]} ({row.phase})" for row in rows.itertuples())
+    return ", ".join(dict.fromkeys(places))
 
 
 def _over_objectives(results: Results, table: Table) -> Table:
@@ -54,22 +91,25 @@ def _cell(results: Results, row: Any) -> dict[str, str]:
     return {"Phase": row.phase.title(), "Group": results.groups[row.group]}
 
 
-def _test(row: Any) -> dict[str, float]:
-    return {"F": row.F, "df": row.num_df, "Error df": row.den_df, "p": row.p}
+def _test(results: Results, row: Any) -> dict[str, Any]:
+    test = {"F": row.F, "df": row.num_df, "Error df": row.den_df, "p": row.p}
+    return test if results.settings.statistics.method == "paper" else test | {"Test": row.test}
 
 
 def _contrast(results: Results, row: Any) -> str:
     return f"{results.settings.label(row.first)} − {results.settings.label(row.second)}"
 
 
-def anova(results: Results, response: str = "advantage", phases: Sequence[str] = _BOTH) -> Table:
+def anova(results: Results, response: str | None = None, phases: Sequence[str] = _BOTH) -> Table:
     """Tabulate the significant fixed effects of each group's mixed model."""
     effects = _significant(results, results.fitted("anova", list(phases), response))
     rows = [
-        _cell(results, row) | {"Effect": row.effect.replace(":", " × ").title()} | _test(row)
+        _cell(results, row)
+        | {"Effect": row.effect.replace(":", " × ").title()}
+        | _test(results, row)
         for row in effects.itertuples()
     ]
-    return _with_levels(results, _table(results, rows, 3, list(phases), response))
+    return _with_levels(results, _table(results, rows, 3, "anova", list(phases), response))
 
 
 def dominance(results: Results) -> Table:
@@ -99,7 +139,7 @@ def dominance(results: Results) -> Table:
                 )
                 row[label] = None if select(contrasts, phase=phase, group=groups).empty else record
             rows.append(row)
-    return _over_objectives(results, _table(results, rows, 2, _BOTH))
+    return _over_objectives(results, _table(results, rows, 2, "pairwise", _BOTH))
 
 
 def within_family(results: Results) -> Table:
@@ -112,7 +152,7 @@ def within_family(results: Results) -> Table:
         for row in contrasts.itertuples()
         if networks[row.first].is_recurrent == networks[row.second].is_recurrent
     ]
-    return _over_objectives(results, _table(results, rows, 3, _BOTH))
+    return _over_objectives(results, _table(results, rows, 3, "pairwise", _BOTH))
 
 
 def by_condition(results: Results) -> Table:
@@ -130,7 +170,7 @@ def by_condition(results: Results) -> Table:
             condition = names[row.condition]
             values = {f"Estimate {condition}": row.estimate, f"p {condition}": row.p}
             rows.setdefault(name, {"Contrast": name}).update(values)
-    table = _table(results, list(rows.values()), 1, ["test"])
+    table = _table(results, list(rows.values()), 1, "pairwise", ["test"])
     table.notes.insert(0, f"The group is {results.groups[group]}.")
     return table
 
@@ -138,8 +178,8 @@ def by_condition(results: Results) -> Table:
 def entity_tests(results: Results) -> Table:
     """Tabulate the main effect of entities on each group's held-out sentences."""
     effects = select(results.fitted("anova", ["test"]), effect="entity")
-    rows = [{"Group": results.groups[row.group], **_test(row)} for row in effects.itertuples()]
-    return _with_levels(results, _table(results, rows, 1, ["test"]))
+    rows = [{"Group": results.groups[row.group], **_test(results, row)} for row in effects.itertuples()]
+    return _with_levels(results, _table(results, rows, 1, "anova", ["test"]))
 
 
 def entity_effects(results: Results) -> Table:
@@ -159,7 +199,7 @@ def entity_effects(results: Results) -> Table:
                 effect = select(effects, group=group, architecture=["all", name]).tail(1)
                 row[label] = next(iter(_significant(results, effect)["estimate"]), None)
             rows.append(row)
-    return _table(results, rows, 2, _BOTH)
+    return _table(results, rows, 2, "entity_effects", _BOTH)
 
 
 def formulas(results: Results) -> Table:
