@@ -40,11 +40,11 @@ unchecked <- function(...) {
 
 # Return a block's cross-products with the by-sentence random effects. None depends on theta.
 sentence_products <- function(block, z, index, design) {
-  used <- which((index > 0) %*% rowSums(abs(z)) > 0)
-  z <- z[used, , drop = FALSE]
+  used <- which(as.vector(index %*% Matrix::rowSums(abs(z))) > 0)
+  z <- as.matrix(z[used, , drop = FALSE])
   list(
-    count = block$count, index = index[used, used, drop = FALSE] + 1, square = tcrossprod(z),
-    with_design = t(z %*% design), scatter = z %*% block$scatter %*% t(z)
+    count = block$count, index = as.matrix(index[used, used, drop = FALSE]) + 1, square = tcrossprod(z),
+    with_design = t(unname(as.matrix(z %*% design))), scatter = z %*% block$scatter %*% t(z)
   )
 }
 
@@ -79,10 +79,23 @@ shared_eliminator <- function(lambda, z) {
 # Return the least variance of one factor's random effects in any identifiable direction, relative
 # to the residual variance. Unlike lme4's singularity test of each parameter, this does not depend
 # on where an optimiser stopped among the equivalent values of redundant parameters.
-least_variance <- function(theta, index, square) {
-  seen <- eigen(square, symmetric = TRUE)
+least_variance <- function(theta, index, z) {
+  if (all(index@x == index@x[1])) { # intercepts alone
+    return(theta[[index@x[1]]]^2)
+  }
+  seen <- eigen(as.matrix(Matrix::tcrossprod(z)), symmetric = TRUE)
   directions <- seen$vectors[, seen$values > 1e-8 * seen$values[1], drop = FALSE]
-  min(svd(matrix(c(0, theta)[index], nrow(index)) %*% directions, 0, 0)$d)^2
+  min(svd(matrix(c(0, theta)[as.matrix(index) + 1], nrow(index)) %*% directions, 0, 0)$d)^2
+}
+
+# Return a matrix with the same product UU' and no more columns than rows. U is wide if each seed
+# lacks other sentences, because almost every sentence is then a block.
+narrowed <- function(u) {
+  if (ncol(u) <= nrow(u)) {
+    return(u)
+  }
+  root <- suppressWarnings(chol.default(tcrossprod(u), pivot = TRUE)) # It warns of a low rank.
+  t(root[seq_len(attr(root, "rank")), order(attr(root, "pivot")), drop = FALSE])
 }
 
 # Return the deviance as a function of theta, with the starting values and bounds to optimise it.
@@ -93,23 +106,23 @@ deviance_problem <- function(formula, blocks, reml) {
   shared <- !rep(grepl("sentence", names(terms$cnms)), diff(terms$Gp))
   index <- terms$Lambdat # each entry's position in theta
   index@x <- as.numeric(terms$Lind)
-  z <- as.matrix(terms$Zt)
+  z <- terms$Zt
   block_of <- rep(seq_along(blocks), vapply(blocks, function(block) nrow(block$data), 0L))
   counts <- vapply(blocks, `[[`, 0L, "count")[block_of]
   n <- sum(counts) - if (reml) ncol(parsed$X) else 0
 
   # Taking out the fixed effects changes no deviance, but keeps the digits of scores close to 1.
   xy <- cbind(parsed$X, qr.resid(qr(parsed$X), unlist(lapply(blocks, `[[`, "mean"))))
-  design <- unname(cbind(t(z[shared, , drop = FALSE]), xy))
+  design <- cbind(Matrix::t(z[shared, , drop = FALSE]), xy)
   in_xy <- seq_len(ncol(design)) > sum(shared)
-  gram <- crossprod(design, counts * xy)
+  gram <- unname(as.matrix(Matrix::crossprod(design, counts * xy)))
   trace <- sum(vapply(blocks, function(block) sum(diag(block$scatter)), 0))
-  own_index <- as.matrix(index[!shared, !shared, drop = FALSE])
+  own_index <- index[!shared, !shared, drop = FALSE]
   parts <- lapply(seq_len(if (all(shared)) 0 else length(blocks)), function(k) {
     j <- block_of == k
     sentence_products(blocks[[k]], z[!shared, j, drop = FALSE], own_index, design[j, , drop = FALSE])
   })
-  weighted <- terms$Zt[shared, , drop = FALSE] %*% Matrix::Diagonal(x = sqrt(counts))
+  weighted <- z[shared, , drop = FALSE] %*% Matrix::Diagonal(x = sqrt(counts))
   eliminate_shared <- shared_eliminator(index[shared, shared, drop = FALSE], weighted)
   fixed <- seq_len(ncol(parsed$X))
 
@@ -117,17 +130,18 @@ deviance_problem <- function(formula, blocks, reml) {
   # residual sum of squares.
   factorise <- function(theta) {
     log_det <- 0
-    means <- matrix(0, ncol(design), 0)
+    means <- list(matrix(0, ncol(design), 0))
     scatter <- trace
     for (part in parts) {
       # Whiten the by-sentence effects. Only their block mean has products with the other columns.
       lambda <- matrix(c(0, theta)[part$index], nrow(part$index))
       root <- chol.default(lambda %*% tcrossprod(part$square, lambda) + diag(nrow(lambda)))
       whitening <- backsolve(root, lambda, transpose = TRUE)
-      means <- cbind(means, tcrossprod(part$with_design, sqrt(part$count) * whitening))
+      means <- c(means, list(tcrossprod(part$with_design, sqrt(part$count) * whitening)))
       scatter <- scatter - sum((whitening %*% part$scatter) * whitening)
       log_det <- log_det + 2 * part$count * sum(log(diag(root)))
     }
+    means <- narrowed(do.call(cbind, means))
     products <- cbind(means, gram)
     rest <- eliminate_shared(theta, products[!in_xy, , drop = FALSE])
     normal <- rbind(cbind(diag(ncol(means)), t(means[in_xy, , drop = FALSE])), products[in_xy, ])
@@ -149,7 +163,7 @@ deviance_problem <- function(formula, blocks, reml) {
   singular <- function(theta) {
     least <- vapply(unique(factor_of), function(name) {
       rows <- factor_of == name
-      least_variance(theta, as.matrix(index[rows, rows]) + 1, tcrossprod(z[rows, , drop = FALSE]))
+      least_variance(theta, index[rows, rows, drop = FALSE], z[rows, , drop = FALSE])
     }, 0)
     any(least < 1e-5)
   }

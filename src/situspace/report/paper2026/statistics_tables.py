@@ -178,7 +178,9 @@ def by_condition(results: Results) -> Table:
 def entity_tests(results: Results) -> Table:
     """Tabulate the main effect of entities on each group's held-out sentences."""
     effects = select(results.fitted("anova", ["test"]), effect="entity")
-    rows = [{"Group": results.groups[row.group], **_test(results, row)} for row in effects.itertuples()]
+    rows = [
+        {"Group": results.groups[row.group], **_test(results, row)} for row in effects.itertuples()
+    ]
     return _with_levels(results, _table(results, rows, 1, "anova", ["test"]))
 
 
