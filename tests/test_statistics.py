@@ -22,6 +22,10 @@ RECURRENT = {"a - b": True, 'c") + q(': True, "é": False}
 simulate = partial(synthetic.simulate, RECURRENT)
 
 
+def r_frame(rows):
+    return _r_frame(rows.assign(replicate=rows["space"]), RECURRENT, "advantage")
+
+
 @pytest.mark.parametrize(
     "formula",
     [
@@ -32,7 +36,8 @@ simulate = partial(synthetic.simulate, RECURRENT)
         "arch + (1+entity+phase|space)",
     ],
 )
-def test_the_fast_deviance_is_lme4s(formula):
+@pytest.mark.parametrize("share", [1, 0.8])
+def test_the_fast_deviance_is_lme4s(formula, share):
     start_r().r("""
     compare <- function(data, text) {
       data <- as_factors(data)
@@ -46,7 +51,8 @@ def test_the_fast_deviance_is_lme4s(formula):
       })
       list(result = data.frame(ours = both[1, ], theirs = both[2, ]))
     }""")
-    result = call_r("compare", _r_frame(simulate(), RECURRENT, "advantage"), formula)["result"]
+    rows = simulate(seeds=2).sample(frac=share, random_state=0)
+    result = call_r("compare", r_frame(rows), formula)["result"]
     assert_allclose(result["ours"], result["theirs"], rtol=1e-9)
 
 
@@ -80,7 +86,18 @@ def test_correlated_slopes_are_found_when_asked_for():
         (simulate().assign(group="other"), "", "fewer than two sentences"),
         (simulate().query("split == 1"), "split + (1|sentence)", "`split`, which takes one value"),
         (simulate(), "arch + (1|sentence:model_id)", "a level for every score"),
+        (simulate().query("space == 0 or phase == 'train'"), "", "one seed"),
+        (
+            simulate(seeds=4).query("space == 0 or phase == 'train'"),
+            "",
+            "only one of the spaces",
+        ),
         (simulate().query("sentence < 2"), "", "a level for every score"),
+        (  # Each model has all its sentences right, or all wrong.
+            simulate().assign(advantage=lambda t: 1.0 * (t.index // 24 % 5 > 1)),
+            "",
+            "account for every score",
+        ),
         (
             simulate().assign(
                 advantage=lambda t: t["sentence"] + t["split"] + (t["objective"] == "truth")
@@ -103,7 +120,9 @@ def test_a_cell_that_cannot_be_fitted_says_why(rows, formula, reason):
 
 @pytest.fixture
 def report(tmp_path):
-    own = synthetic.study(architectures=["gru", "lstm", "rope"], objectives=[])
+    own = synthetic.study(
+        architectures=["gru", "lstm", "rope"], objectives=[], statistics={"method": "paper"}
+    )
     rows = synthetic.simulate(synthetic.MAIN, slope=0.2).assign(space=0, group="pairing")
     return synthetic.Report(tmp_path, own, scores=rows.assign(shortfall=2 - rows["advantage"]))
 
@@ -266,7 +285,7 @@ def test_the_degrees_of_freedom_are_lmertests(formula):
         list(ours = anova_table(ours), theirs = anova_table(theirs))
       }))
     }""")
-    tables = call_r("both_tables", _r_frame(simulate(slope=0.2), RECURRENT, "advantage"), formula)
+    tables = call_r("both_tables", r_frame(simulate(slope=0.2)), formula)
     assert_allclose(*(tables[side][["F", "den_df"]] for side in ("ours", "theirs")), rtol=0.01)
 
 

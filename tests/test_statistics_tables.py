@@ -6,7 +6,7 @@ from synthetic import Report, assert_rows, study, values
 
 
 def effect(name, f, p):
-    return {"effect": name, "F": f, "num_df": 2.0, "den_df": 30.5, "p": p}
+    return {"effect": name, "F": f, "num_df": 2.0, "den_df": 30.5, "p": p, "test": "replicates"}
 
 
 def pair(first, second, estimate, p, condition="all"):
@@ -70,6 +70,7 @@ POOLED = (
 
 
 def fitted(folder, **settings):
+    settings["statistics"] = {"method": "paper"} | settings.get("statistics", {})
     report = Report(folder, study(**settings))
     for (group, phase), contents in CELLS.items():
         report.write_cell(group, phase, **contents)
@@ -95,7 +96,7 @@ def test_the_anova_shows_the_significant_effects(report):
         ],
     )
     assert report["table_19"].cells()[0][3:] == ["9.00", "2", "30.5", "<.001"]
-    assert report["table_19"].notes == [UNFITTED, LEVELS]
+    assert report["table_19"].notes[1:] == [UNFITTED, LEVELS]
     assert values(report["table_19_shortfall"]) == [["Train", "Pairing", "Split", 6, 2, 30.5, 0.02]]
     assert values(report["table_gap"]) == [["Gap", "Synonym", "Phase", 80, 2, 30.5, 1e-9]]
 
@@ -120,7 +121,7 @@ def test_wins_and_losses(report):
             ["Train", "RoPE H80", "0–0", None, "0–0"],
         ],
     )
-    assert report["table_20"].notes == [UNFITTED, POOLED]
+    assert report["table_20"].notes[1:] == [UNFITTED, POOLED]
 
 
 def test_contrasts_within_a_family(report):
@@ -139,7 +140,7 @@ def test_contrasts_by_objective(report, tmp_path):
     assert table.cells() == [
         ["GRU − RoPE", "-0.600", "0.002", "+0.100", "0.700", "+0.200", "0.400"]
     ]
-    assert table.notes == ["The group is Pairing."]
+    assert table.notes[0] == "The group is Pairing."
     assert_rows(
         fitted(tmp_path, entities=[True], objectives=[])["table_22"],
         ["Contrast", "Estimate with", "p with"],
@@ -152,7 +153,7 @@ def test_the_main_effect_of_entities_is_shown_significant_or_not(report):
         ["Synonym", 3, 2, 30.5, 0.05],
         ["Pairing", 7, 2, 30.5, 0.01],
     ]
-    assert report["table_23"].notes == [LEVELS]
+    assert report["table_23"].notes[1:] == [LEVELS]
 
 
 def test_entity_effects_are_pooled_only_without_an_interaction(report):
@@ -165,6 +166,37 @@ def test_entity_effects_are_pooled_only_without_an_interaction(report):
         *(["Test", f"{a} (entities by atoms − with entities)", -0.5, None] for a in labels),
         *(["Train", a, None, None] for a in labels),
     ]
+
+
+@pytest.mark.parametrize(
+    ("method", "f_test", "contrast", "entity"),
+    [("paper", "Satterthwaite", "Tukey", "mvt"), ("replicates", "Geisser", "Holm", "Holm")],
+)
+def test_each_table_names_the_test_that_made_it(tmp_path, method, f_test, contrast, entity):
+    report = fitted(tmp_path, statistics={"method": method})
+    tests = {19: f_test, 20: contrast, 21: contrast, 22: contrast, 23: f_test, 24: entity}
+    for number, test in tests.items():
+        name = f"table_{number}"
+        text = " ".join([report.items[name].caption, *report[name].notes])
+        named = {word for word in ("Geisser", "Tukey", "Holm", "mvt", test) if word in text}
+        assert named == {test}
+    assert ("Test" in report["table_19"].columns) == (method == "replicates")
+
+
+def test_a_difference_without_a_test_is_not_passed_off_as_a_tie(tmp_path):
+    report = fitted(tmp_path, statistics={"method": "replicates"})
+    report.write_cell("synonym", "train", pairwise=[pair("gru", "lstm", 1.0, float("nan"))])
+    assert "do not vary between replicates: Synonym (train)." in " ".join(report["table_20"].notes)
+
+
+@pytest.mark.parametrize("headline", ["mcc", "all_right"])
+def test_the_tables_are_of_the_headline_score(report, tmp_path, headline):
+    binary = Report(tmp_path, study(headline=headline, statistics={"method": "paper"}))
+    for (group, phase), contents in CELLS.items():
+        binary.write_cell(group, phase, headline, **contents)
+    for name in (*(f"table_{number}" for number in range(19, 25)), "table_gap"):
+        assert binary[name] == report[name]
+        assert "advantage" not in binary.items[name].title + binary.items[name].caption
 
 
 def test_formulas(report):
