@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from situspace.analysis.mixed_models import fit_mixed_model
-from situspace.analysis.replicate_tests import pairwise
+from situspace.analysis.replicate_tests import f_test, pairwise
 
 pytestmark = pytest.mark.long
 
@@ -82,7 +82,8 @@ def test_contrasts_between_networks_hold_their_family_wise_rate():
     means = pd.MultiIndex.from_product([UNEQUAL, range(5)], names=["arch", "replicate"])
     means = means.to_frame(index=False).assign(entity="truth")
     spreads = means["arch"].map(UNEQUAL)
-    studies = (means.assign(response=rng.normal(0, spreads)) for _ in range(3000))
-    rate = np.mean([pairwise(study)["p"].min() < 0.05 for study in studies])
-    print(rate)
-    assert rate <= LIMIT
+    studies = [means.assign(response=rng.normal(0, spreads)) for _ in range(3000)]
+    contrasts = np.mean([pairwise(study)["p"].min() < 0.05 for study in studies])
+    effect = np.mean([f_test(study, ["arch"])["p"] < 0.05 for study in studies])
+    print(contrasts, effect)
+    assert contrasts <= LIMIT and effect <= LIMIT
