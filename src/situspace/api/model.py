@@ -66,10 +66,10 @@ class TrainedModel:
             A dictionary from the name of each parameter to its array.
 
         Example:
-            This network maps 90 hidden units to the 20 units of the space.
+            This network maps 90 hidden units to the 40 units of the space.
 
             >>> model.weights["output.weight"].shape
-            (20, 90)
+            (40, 90)
         """
         return {name: tensor.numpy().copy() for name, tensor in self._checkpoint.weights.items()}
 
@@ -89,7 +89,7 @@ class TrainedModel:
 
         Example:
             >>> model.interpret(["ann cooks", "cooks ann"]).shape
-            (2, 20)
+            (2, 40)
         """
         return self._checkpoint.interpret([self._spelt(text) for text in as_texts(sentences)])
 
@@ -109,13 +109,13 @@ class TrainedModel:
             scores.parquet for this model, and `Run.scores` describes their columns.
 
         Example:
-            >>> model.scores().groupby(["group", "phase"])["advantage"].count()
+            >>> model.scores().groupby(["group", "phase"])["mcc"].count()
             group    phase
             pairing  test     26
                      train    26
             synonym  test     13
                      train    13
-            Name: advantage, dtype: int64
+            Name: mcc, dtype: int64
         """
         context = self._context
         split = self.trial.key.split
@@ -284,11 +284,10 @@ class TrainedModel:
             b, s and p for the truth-conditional outputs of the base, the source and the patched
             run, `recovered` is (p − b)·(s − b) / |s − b|². It is 0 if the patch changes nothing,
             and 1 if it gives the source's output. `shift` is |p − b|, and `difference` is |s − b|.
-            If the two outputs are the same, `recovered` is 0, with a note.
 
         Raises:
-            SituspaceError: A word is unknown, the lengths differ, or the network has no states to
-                patch.
+            SituspaceError: A word is unknown, the lengths differ, the two outputs are the same, or
+                the network has no state for each word to patch.
 
         Example:
             >>> table = model.patch("ann cooks", "ann sings")

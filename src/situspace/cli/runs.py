@@ -4,6 +4,7 @@ from pathlib import Path
 
 from situspace.errors import SituspaceError
 from situspace.io import files
+from situspace.study.choices import chosen_pairs
 from situspace.study.cleanup import leftovers
 from situspace.study.paths import RUNS
 from situspace.study.progress import describe_progress
@@ -67,12 +68,14 @@ def export(
         return
     opened = last_run(study).study
     target = folder or opened.paths.report / "export"
-    print(*open_run(study).export(target, split, entities, space or 0), sep="\n")
-    if space is None and (count := len(opened.settings.used_spaces)) > 1:
-        print(f"This is space 0 of the study's {count}; --space chooses another.")
+    print(*open_run(study).export(target, split, entities, space), sep="\n")
+    settings = opened.settings
+    if space is None and (count := len(settings.used_spaces)) > 1:
+        first = chosen_pairs(settings, split or None)[0][1]
+        print(f"This is space {first} of the study's {count}; --space chooses another.")
 
 
-def compare(first: str, second: str, response: str, folder: str | None) -> None:
+def compare(first: str, second: str, response: str | None, folder: str | None) -> None:
     """Print the comparison of two studies, and write it as a CSV file and as a plot."""
     from situspace.api.comparison import Comparison
     from situspace.io.files import write_text
@@ -85,7 +88,7 @@ def compare(first: str, second: str, response: str, folder: str | None) -> None:
     names = [last_run(name).study.settings.study for name in (first, second)]
     print(*aligned(table.columns, table.cells(), table.numeric()), "", *table.notes, sep="\n")
     target = Path(folder or last_run(first).paths.report / "comparisons")
-    stem = "_".join([*names, response])
+    stem = "_".join([*names, comparison.response])
     csv, png, pdf = (target / f"{stem}.{suffix}" for suffix in ("csv", "png", "pdf"))
     write_text(csv, to_csv(table))
     save_figure(comparison.plot(), png, pdf)

@@ -169,7 +169,8 @@ def trust(study: StudyDefinition, tables: Tables) -> list[str]:
     lines += tables["table_left_out"]["notes"] if "table_left_out" in tables else []
     lines += _costs(study)
     lines += _departures(study)
-    if any(settings.networks[name].random_weights for name in settings.architectures):
+    chosen = [settings.networks[name] for name in settings.architectures]
+    if any(network.random_weights and network.weights_seed != "each" for network in chosen):
         lines.append(
             "All seeds of a control with random weights share those weights, so its interval does "
             "not cover their choice."
@@ -231,13 +232,15 @@ def _costs(study: StudyDefinition) -> Iterator[str]:
             "true, and never whether it covers them, so a wrong meaning can get a perfect score. "
             "It also leaves out every sentence that has no competitor."
         )
-    if settings.seeds > 1 and statistics.method == "paper" and settings.architectures[1:]:
+    papers_tests = settings.seeds > 1 and statistics.method == "paper"
+    if papers_tests and settings.architectures[1:]:
         yield (
             "The contrasts between networks in the mixed models use Tukey's test, which assumes "
-            "that all networks vary alike between seeds. Where they did not, it found a difference "
-            "that was not there in 10% of simulations, instead of 5%. The claims do not use it."
+            "that all networks vary alike between seeds. At the variances of the 2026 paper's "
+            "networks, it finds a difference that is not there 10% of the time, instead of 5%. The "
+            "claims do not use it."
         )
-    if settings.seeds > 1 and statistics.selection:
+    if papers_tests and statistics.selection:
         yield (
             "The effects of the mixed models are selected as in the 2026 paper, which can drop the "
             "term for how models differ in their generalisation gap. The gap model then found a "
