@@ -169,6 +169,7 @@ deviance_problem <- function(formula, blocks, reml) {
   }
   list(
     deviance = deviance, factorise = factorise, singular = singular, n = n,
+    spread = sqrt((trace + gram[length(gram)]) / sum(counts)), # about the fixed effects
     start = setNames(terms$theta, theta_names(terms)), lower = terms$lower,
     fixed = colnames(parsed$X), parameters = length(terms$theta) + ncol(xy)
   )
@@ -193,7 +194,7 @@ past_the_bounds <- function(best, problem, precision) {
 # right or all wrong. The residual squares then fall as 1/theta^2, and the deviance has no minimum.
 leaves_no_residual <- function(problem) {
   squares <- function(scale) problem$factorise(scale * unname(problem$start))$squares
-  squares(1000) < squares(100) / 10
+  problem$spread < 1e-12 || squares(1000) < squares(100) / 10
 }
 
 # Minimise the deviance with BOBYQA. It starts where lme4 does, or from `near`, the optimum of the

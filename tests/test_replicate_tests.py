@@ -100,7 +100,9 @@ def r():
     greenhouse_geisser <- function(cells, larger, smaller) {
       design <- expand.grid(phase = factor(1:2), arch = factor(1:3))
       model <- lm(as.matrix(cells) ~ 1)
-      table <- anova(model, M = formula(larger), X = formula(smaller), idata = design, test = "Spherical")
+      table <- anova(
+        model, M = formula(larger), X = formula(smaller), idata = design, test = "Spherical"
+      )
       list(test = data.frame(F = table$F[1], p = table$`G-G Pr`[1]))
     }""")
 
@@ -173,6 +175,12 @@ def test_scores_at_ceiling_get_no_made_up_p():
     pooled = test["pairwise"].query("condition == 'all'")
     assert pooled["p"].isna().tolist() == [False, True, False]
     assert pooled["estimate"].iloc[1] == 0
+
+
+def test_drawn_splits_whose_seeds_all_score_alike_have_no_model():
+    rows = study().query("split == 1 and seed < 3")
+    rows = rows.assign(split=rows["seed"] + 1, mcc=1.0 * (rows["architecture"] == "gru"))
+    assert "no error to test" in fit(rows, "gap", drawn=True)["selection"]["reason"].item()
 
 
 def test_sentences_without_a_competitor_are_left_out_of_a_model_of_the_advantage():

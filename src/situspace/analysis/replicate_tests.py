@@ -53,7 +53,7 @@ def pairwise(means: pd.DataFrame) -> pd.DataFrame:
 
 
 def entity_effects(means: pd.DataFrame) -> pd.DataFrame:
-    """Contrast the objectives. The pooled effects are one family, and the architectures' another."""
+    """Contrast the objectives. The pooled effects are one family, and all the others another."""
     families = [_one_family(contrasts(means, "entity", later_first=True).assign(arch="all"))]
     if means["arch"].nunique() > 1:
         each = (

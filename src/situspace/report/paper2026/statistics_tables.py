@@ -40,7 +40,7 @@ def _table(
     phases: list[str],
     response: str | None = None,
 ) -> Table:
-    """Make a table of one kind of result, with notes on its test and on what could not be tested."""
+    """Make a table of one kind of result, with notes on its test and on what was not tested."""
     cells = results.fitted("selection", phases, response)
     notes = [
         f"Not fitted, because {reason}: {_places(results, unfitted)}."
