@@ -386,6 +386,7 @@ class Pipeline:
             "phase": phase,
             "recurrent": [(a, settings.networks[a].is_recurrent) for a in settings.architectures],
             "formula": statistics.formulas.get(phase, {}).get(group) or "",
+            "method": statistics.method,
             "select": statistics.selection,
             "correlate": statistics.correlate_slopes,
             "alpha": statistics.alpha,

@@ -35,7 +35,7 @@ _TARGETS = {
     "scores": "Train and score all models; needs no R",
     "measures": "Measure the study's items word by word; needs no R",
     "fidelity": "How faithful the spaces are to the world",
-    "statistics": "The ANOVA, Tukey and entity-effect tables as parquet",
+    "statistics": "The ANOVA, contrast and entity-effect tables as parquet",
     "methods": "A paragraph on the study's methods, in methods.md",
     "explore": "A page that shows what the networks believe, word by word; needs no R",
     "archive": "Add the finished models to reports/<study>/archive/",

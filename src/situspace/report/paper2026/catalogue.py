@@ -20,10 +20,7 @@ from situspace.report.wording import listed
 
 _BY_OBSERVATION = "Every scored sentence of every model counts once."
 _BY_MODEL = "Scores are averaged within each model first, and then over the models."
-_TYPE_III = (
-    "The effects are tested in mixed-effects models, by Type III F tests with Satterthwaite's "
-    "degrees of freedom."
-)
+_EFFECTS = "Each row is a main effect or an interaction that is significant in one test group."
 _SHORTFALL = "The shortfall is the perfect interpreter's advantage minus the network's."
 _MODIFIERS = "A modifier is an optional phrase, such as a place. A canonical sentence has none."
 _COMPETITOR = "A competitor is an atom that could be true, but not together with the sentence."
@@ -218,7 +215,7 @@ def _statistics_tables(needs: Requirements) -> Iterator[ReportItem]:
     yield ReportItem(
         "table_19",
         f"Significant effects on the {score}",
-        _TYPE_III,
+        _EFFECTS,
         statistics_tables.anova,
         both,
         general_name="table_anova",
@@ -226,7 +223,7 @@ def _statistics_tables(needs: Requirements) -> Iterator[ReportItem]:
     yield ReportItem(
         "table_19_shortfall",
         "Significant effects on the shortfall, with the same formulas",
-        _TYPE_III,
+        _EFFECTS,
         partial(statistics_tables.anova, response="shortfall"),
         needs.fits("test", "train", response="shortfall"),
         needs.no_fuzzy_space,
@@ -235,7 +232,7 @@ def _statistics_tables(needs: Requirements) -> Iterator[ReportItem]:
         "table_20",
         f"Wins and losses between architectures, by {score}",
         "Each cell counts the other architectures that this one beats significantly, and then "
-        "those that significantly beat it. The pairwise contrasts are adjusted by Tukey's method.",
+        "those that significantly beat it.",
         statistics_tables.dominance,
         both,
         needs.no_second_network,
@@ -245,7 +242,7 @@ def _statistics_tables(needs: Requirements) -> Iterator[ReportItem]:
         "table_21",
         f"Contrasts in {score} within a family",
         "These are the significant contrasts between two recurrent networks, and between two "
-        "networks that are not recurrent. They are adjusted by Tukey's method.",
+        "networks that are not recurrent.",
         statistics_tables.within_family,
         both,
         needs.no_second_network,
@@ -254,7 +251,7 @@ def _statistics_tables(needs: Requirements) -> Iterator[ReportItem]:
         "table_22",
         f"Contrasts in {score} on the last test group",
         "These are the contrasts on held-out sentences that involve a recurrent network, without "
-        "and with entities. They are adjusted by Tukey's method.",
+        "and with entities.",
         statistics_tables.by_condition,
         held_out,
         needs.no_second_network,
@@ -272,9 +269,7 @@ def _statistics_tables(needs: Requirements) -> Iterator[ReportItem]:
         "table_24",
         "Entity effects by architecture",
         f"Each value is the {score} with entities minus the {score} without them. Only "
-        "significant effects are shown, after a multivariate t (mvt) adjustment for multiple "
-        "comparisons. If a mixed model has no interaction between architecture and entities, all "
-        "architectures share one pooled effect.",
+        "significant effects are shown.",
         statistics_tables.entity_effects,
         both,
         needs.no_entity_contrast,
@@ -283,7 +278,7 @@ def _statistics_tables(needs: Requirements) -> Iterator[ReportItem]:
     yield ReportItem(
         "table_gap",
         f"Significant effects on the {score} in the generalisation-gap models",
-        _TYPE_III,
+        _EFFECTS,
         partial(statistics_tables.anova, phases=["gap"]),
         needs.fits("gap"),
         papers_only=True,
