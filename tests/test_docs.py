@@ -13,7 +13,7 @@ from situspace import open_run, open_world
 from situspace.cli import main
 from situspace.cli.bench.word_by_word import word_by_word_line
 
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("reports/*/README.md")])
 BLOCK = re.compile(r"(?:<!-- (?:file|add to): (\S+) -->\n)?```(\w*)\n(.*?)```", re.DOTALL)
 SMALL = ("seeds=1", "splits=1", "entities=false", "sampling={exact: true, chains: 2}")
 ONE_TABLE = ("table_01", "--config", *SMALL)
@@ -187,6 +187,16 @@ def test_an_archived_study_that_no_page_rebuilds_trains_nothing_either(clone, st
     assert "train" not in clone.planned(*settings)
 
 
+def test_the_readmes_sentence_is_true_where_it_says():
+    text, world = (ROOT / "README.md").read_text("utf-8"), open_world("frank2009")
+    sentence = re.search(r'\| "(.*)" \|', text)[1]
+    rows = re.findall(r"\| \d \| (\w+) \| (\w+) \| \**(true|false)", text)
+    assert len(rows) == 3
+    for game, place, truth in rows:
+        situation = f"play_game(heidi,{game}) & location(heidi,{place})"
+        assert world.world_probability(sentence, situation) == pytest.approx(truth == "true")
+
+
 def test_bench(folder, capsys):
     folder.write("workflow_config.yaml", "world: template")
     assert main(["bench", "gru", "--steps", "5"]) == 0
@@ -198,7 +208,7 @@ def test_bench_trains_a_2019_model_to_the_papers_score(folder):
     assert float(re.search(r"a score of (\S+)", word_by_word_line())[1]) >= 0.89
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []

@@ -10,7 +10,8 @@ from scipy import stats
 from helpers import ROOT, Folder, papers_cell_means
 from situspace.language.draws import Draws, with_draws
 
-README, RESULTS = ((ROOT / page).read_text("utf-8") for page in ("README.md", "docs/results.md"))
+README = " ".join((ROOT / "README.md").read_text("utf-8").split())
+RESULTS = "".join(path.read_text("utf-8") for path in ROOT.glob("reports/*/README.md"))
 GROUPS = ["word", "sentence", "complex_event", "basic_event"]
 
 
@@ -70,7 +71,7 @@ def test_the_scores_without_the_competitive_layer(paper):
 def test_attention_against_recurrence(paper):
     attention, recurrent = ["abspe", "rope"], ["srn", "gru", "lstm"]
     exact = means_by_seed(paper, "exact")
-    assert contrast(exact["basic_event"], "architecture", ["rope"], recurrent) in README
+    assert contrast(exact["basic_event"], "architecture", ["rope"], recurrent) in RESULTS
     for means in exact, means_by_seed(paper, "exact", "balanced_accuracy"):
         for group in "basic_event", "complex_event":
             assert contrast(means[group], "architecture", recurrent, attention) in RESULTS
@@ -126,9 +127,6 @@ def test_thirty_seeds_on_gates(paper):
         "On Complex, recurrent networks beat attention": ("complex_event", recurrent, attention),
     }.items():
         assert documented(claim, 3) == contrast(means[group], "architecture", plus, minus, 3)
-    for others in ["srn"], attention:
-        lead = contrast(means["basic_event"], "architecture", gated, others, 3)
-        assert lead in " ".join(README.split())
     assert sum(path.stat().st_size for path in ROOT.glob("reports/gating/archive/*")) < 6e6
 
 
@@ -196,6 +194,11 @@ def test_exact_by_all_right(paper):
     assert {row: documented(row, 2) for row in found} == found
     lead = all_right(exact, "architecture", "rope", RECURRENT, group="basic_event")
     assert lead in " ".join(RESULTS.split())
+    shares = (
+        means_by_seed(paper, "exact", "all_right")["basic_event"].groupby("architecture").mean()
+    )
+    low, high = 100 * shares[RECURRENT].agg(["min", "max"])
+    assert f"gets {shares['rope']:.0%} of" in README and f"get {low:.0f} to {high:.0f}%" in README
 
 
 @pytest.mark.long
