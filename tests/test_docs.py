@@ -194,7 +194,7 @@ def test_the_readmes_sentence_is_true_where_it_says():
     assert len(rows) == 3
     for game, place, truth in rows:
         situation = f"play_game(heidi,{game}) & location(heidi,{place})"
-        assert world.world_probability(sentence, situation) == pytest.approx(truth == "true")
+        assert world.world_probability(sentence, situation) == pytest.approx(float(truth == "true"))
 
 
 def test_bench(folder, capsys):
