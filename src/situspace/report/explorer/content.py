@@ -7,18 +7,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from situspace.experiment.evaluation import Evaluation
+from situspace.experiment.examples import frequencies
 from situspace.experiment.interpreter import Interpreter
+from situspace.experiment.measures import headline_of
+from situspace.experiment.objectives import OBJECTIVES
 from situspace.experiment.splits import held_out
 from situspace.experiment.word_measures import entropy, surprisal
+from situspace.language.generation import generate
+from situspace.language.grammar import read_feature_grammar
 from situspace.report.explorer.prefix_tree import PrefixTree
+from situspace.report.explorer.world_truth import FEWEST_SAMPLES, NO_NUMBER, world_truth
 from situspace.report.results import Results
+from situspace.space.design import Distribution
 from situspace.space.vectors import Space
 from situspace.study.definition import StudyDefinition
 from situspace.training.trial import Trial
-from situspace.world.formulas import split_atom
+from situspace.world.model import World
 
 MOST_PREFIXES = 40_000
-MOST_BELIEFS = 6_000_000  # Each takes about a byte of the page.
+MOST_BELIEFS = 8_000_000  # Each takes up to a byte of the page.
 _MOST_WRONG = 12
 
 
@@ -30,92 +38,136 @@ class ShownModel:
 
 
 def explorer_content(
-    study: StudyDefinition, corpus: pd.DataFrame, atoms: Sequence[str], models: list[ShownModel]
+    study: StudyDefinition,
+    world: World,
+    distribution: Distribution,
+    sentences: pd.DataFrame,
+    competitors: pd.DataFrame,
+    models: list[ShownModel],
 ) -> tuple[dict[str, Any], np.ndarray]:
-    """Return the page's data, and its beliefs in per cent, as layers × prefixes × atoms.
+    """Return the page's data, and its probabilities in per cent, as layers × prefixes × atoms.
 
-    There is a layer for each model, and then one with the correct values in each of their spaces.
+    The first layer is the world's. The others hold the models' beliefs and their training targets.
     """
-    spaces = {model.trial.space_index: model.space for model in models}
-    sentences = corpus[corpus["consistent"]]
-    most = min(MOST_PREFIXES, MOST_BELIEFS // (len(atoms) * (len(models) + len(spaces))))
+    atoms, possible = world.atoms, sentences[sentences["consistent"]]
+    worst = [_most_wrong(model, sentences, competitors) for model in models]
     items = [item.sentence for item in study.items]
-    tree = PrefixTree(sentences, items, most)
-    correct = {
-        i: _beliefs(tree.correct_vectors(space), space, atoms) for i, space in spaces.items()
-    }
-    layers, networks = [], []
-    for model in models:
+    most = min(MOST_PREFIXES, MOST_BELIEFS // (len(atoms) * (2 * len(models) + 1)))
+    tree = PrefixTree(possible, [text for scores in worst for text in scores.index], items, most)
+    layers, networks = [world_truth(tree, world, distribution).astype(np.uint8).tobytes()], []
+
+    def layer(percents: np.ndarray) -> int:
+        if (values := percents.astype(np.uint8).tobytes()) not in layers:
+            layers.append(values)
+        return layers.index(values)
+
+    for model, scores in zip(models, worst, strict=True):
         trial, units = model.trial, model.space.units
         outputs = model.interpreter.interpret(tree.texts[1:].tolist())[:, :units]
         states = np.vstack([np.ones(units), outputs])
-        layers.append(_beliefs(states, model.space, atoms))
-        errors = np.abs(layers[-1] - correct[trial.space_index]).sum(axis=1)
+        beliefs, targets = _percents(states, model.space, atoms), _targets(model, tree)
+        targets = np.where(
+            targets.any(axis=1)[:, None], _percents(targets, model.space, atoms), NO_NUMBER
+        )
         networks.append(
             {
                 "name": str(trial),
-                "label": _label(study, trial, models),
-                "correctLayer": len(models) + list(spaces).index(trial.space_index),
+                "label": _label(study, trial),
+                "beliefs": layer(beliefs),
+                "targets": layer(targets),
                 "lastWordOnly": trial.regime.targets_at == "last_word",
                 "surprisal": _rounded(surprisal(states[tree.parents], states)),
                 "entropy": _rounded(entropy(states)),
-                **_untrained(study, trial, corpus, tree, errors),
+                "untrained": _untrained(study, trial, tree),
+                "score": scores.name,
+                "mostWrong": list(scores.items()),
             }
         )
-    first = models[0].trial
+        if model is models[0]:
+            example = _example(tree, items, beliefs, targets)
+    grammar = read_feature_grammar(study.files.layers["grammar.fcfg"], study.files.first_edition)
     content = {
         "parents": tree.parents.tolist(),
         "words": [text.rpartition(" ")[2] for text in tree.texts],
         "sentences": tree.nodes(tree.sentences).tolist(),
-        "languageSize": len(sentences),
-        "atoms": [{"name": atom, "predicate": split_atom(atom)[0]} for atom in atoms],
+        "vocabulary": list(grammar.words),
+        "others": {
+            "absent": sorted({*possible["sentence"]} - {*tree.texts}),
+            "impossible": sorted(sentences.loc[~sentences["consistent"], "sentence"]),
+            "dropped": sorted(
+                {*generate(grammar, world.file.max_words)} - {*sentences["sentence"]}
+            ),
+        },
+        "samples": None if distribution.exact else [len(distribution.weights), FEWEST_SAMPLES],
+        "atoms": list(atoms),
         "networks": networks,
-        "example": _example(tree, items, layers[0], correct[first.space_index]),
+        "example": example,
     }
-    return content, np.rint(100 * np.array([*layers, *correct.values()])).astype(np.uint8)
+    return content, np.frombuffer(b"".join(layers), np.uint8)
 
 
-def _beliefs(states: np.ndarray, space: Space, atoms: Sequence[str]) -> np.ndarray:
-    """Return P(atom | state) as states × atoms."""
+def _percents(states: np.ndarray, space: Space, atoms: Sequence[str]) -> np.ndarray:
+    """Return P(atom | state) in per cent, as states × atoms."""
     vectors = np.transpose([space.vector(atom) for atom in atoms])
-    return states @ vectors / np.maximum(states.sum(axis=1, keepdims=True), 1e-300)
+    return np.rint(100 * (states @ vectors) / np.maximum(states.sum(axis=1)[:, None], 1e-300))
+
+
+def _targets(model: ShownModel, tree: PrefixTree) -> np.ndarray:
+    """Return each node's target up to a factor, which is 0 in every unit if it has none.
+
+    An unfinished sentence has one only if the model is taught at every word. It is then the mean
+    of the targets of the completions that the model is trained on.
+    """
+    trial, language = model.trial, tree.language
+    vectors, rows = OBJECTIVES[trial.objective].targets(language, model.space)
+    taught = language.index.isin(trial.trained_on(language).index)
+    weights = frequencies(language).to_numpy() * taught * (trial.regime.targets_at != "last_word")
+    return tree.meant(rows, weights) @ vectors[:, : model.space.units]
 
 
 def _rounded(values: np.ndarray) -> list[float | None]:
     return [value if np.isfinite(value) else None for value in values.round(2).tolist()]
 
 
-def _label(study: StudyDefinition, trial: Trial, models: list[ShownModel]) -> str:
-    """Return the network's label, with whatever else tells the shown models apart."""
-    key, keys = trial.key, [model.trial.key for model in models]
-    details = {"objective": Results(study, []).phrase(key.objective)}
-    details |= {"split": f"split {key.split}", "seed": f"seed {key.seed}"}
-    varying = (text for name, text in details.items() if len({getattr(k, name) for k in keys}) > 1)
-    return ", ".join([study.settings.label(key.architecture), *varying])
+def _label(study: StudyDefinition, trial: Trial) -> str:
+    key, several = trial.key, len({model.objective for model in study.settings.models}) > 1
+    objective = [Results(study, []).phrase(key.objective)] if several else []
+    name = study.settings.label(key.architecture)
+    return ", ".join([name, *objective, f"split {key.split}", f"seed {key.seed}"])
 
 
-def _untrained(
-    study: StudyDefinition, trial: Trial, corpus: pd.DataFrame, tree: PrefixTree, errors: np.ndarray
-) -> dict[str, Any]:
-    """Return the sentences that the model was not trained on, and the worst held-out ones."""
-    rows = tree.sentences.assign(node=tree.nodes(tree.sentences))
-    rows = rows.drop(trial.trained_on(corpus).index, errors="ignore")
-    groups = held_out(rows, trial.key.split)
+def _untrained(study: StudyDefinition, trial: Trial, tree: PrefixTree) -> dict[int, str]:
+    """Return the node of each sentence that the model was not trained on, with its test or ""."""
+    rows = tree.sentences.drop(trial.trained_on(tree.language).index, errors="ignore")
     labels = {name: group.get("label") or name for name, group in study.groups.items()}
-    tested = rows.assign(error=errors[rows["node"]])[groups.notna()]
-    worst = tested.sort_values("error", ascending=False, kind="stable").drop_duplicates("formula")
-    return {
-        "untrained": dict(zip(rows["node"].tolist(), groups.map(labels).fillna(""), strict=True)),
-        "mostWrong": worst["node"].head(_MOST_WRONG).tolist(),
-    }
+    tests = held_out(rows, trial.key.split).map(labels).fillna("")
+    return dict(zip(tree.nodes(rows).tolist(), tests, strict=True))
 
 
-def _example(tree: PrefixTree, items: list[str], beliefs: np.ndarray, correct: np.ndarray) -> int:
+def _most_wrong(model: ShownModel, sentences: pd.DataFrame, competitors: pd.DataFrame) -> pd.Series:
+    """Return the lowest headline scores of held-out sentences, with one sentence for a meaning."""
+    split = model.trial.key.split
+    tested = sentences[held_out(sentences, split).notna()]
+    if (
+        tested.empty
+        or not (evaluation := Evaluation(tested, competitors, model.space, split)).sentences
+    ):
+        return pd.Series(dtype=float)
+    scores = evaluation.score(model.interpreter).merge(tested[["sentence", "formula"]])
+    score = headline_of(scores)
+    wrong = scores[scores["all_right"] < 1] if "all_right" in scores else scores
+    wrong = wrong.dropna(subset=score)
+    worst = wrong.sort_values(score, kind="stable").drop_duplicates("formula")
+    return worst.set_index("sentence")[score].head(_MOST_WRONG)
+
+
+def _example(tree: PrefixTree, items: list[str], beliefs: np.ndarray, targets: np.ndarray) -> int:
     """Return the first item, or else a short sentence whose last word rightly changes much."""
     for item in (item for item in items if item in tree.texts):
         return int(tree.texts.get_loc(item))
     lengths = tree.sentences["sentence"].str.count(" ")
     nodes = tree.nodes(tree.sentences[lengths <= lengths.quantile(0.02)])
-    parents, errors = tree.parents[nodes], np.abs(beliefs - correct).sum(axis=1)
-    change = np.abs(correct[nodes] - correct[parents]).sum(axis=1)
-    return int(nodes[(change - 2 * errors[nodes] - errors[parents]).argmax()])
+    before, after = (
+        np.abs(beliefs[at] - targets[nodes]).sum(axis=1) for at in (tree.parents[nodes], nodes)
+    )
+    return int(nodes[(before - 3 * after).argmax()])

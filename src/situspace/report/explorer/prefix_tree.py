@@ -1,28 +1,29 @@
-"""The explorer holds the prefixes of as many sentences as fit, with their correct vectors."""
+"""The explorer holds the prefixes of as many sentences as fit."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from situspace.experiment.examples import frequencies
 from situspace.language.prefixes import prefixes, shorter
-from situspace.space.vectors import Space
-from situspace.world.formulas import from_smtlib
 
 
 class PrefixTree:
     """Each prefix is a node, and node 0 is the empty one.
 
-    If the `sentences` have more than `most` prefixes, the tree holds those that begin like one of
-    `wanted`, and then a fixed random sample.
+    If the `sentences` have more than `most` prefixes, the tree holds the `needed` sentences, then
+    those that begin like one of `wanted`, and then a fixed random sample.
     """
 
-    def __init__(self, sentences: pd.DataFrame, wanted: Sequence[str], most: int) -> None:
-        self._language = sentences
+    def __init__(
+        self, sentences: pd.DataFrame, needed: Sequence[str], wanted: Sequence[str], most: int
+    ) -> None:
+        self.language = sentences
         texts = sentences["sentence"].sample(frac=1, random_state=0).tolist()
-        held, lacking, first = {""}, set(wanted), []
+        held = {"", *(prefix for text in needed for prefix in prefixes(text.split()))}
+        lacking, first = set(wanted), []
         for text in sorted(texts, key=len) if lacking else ():
             if found := lacking.intersection(prefixes(text.split())):
                 first.append(text)
@@ -38,21 +39,24 @@ class PrefixTree:
     def nodes(self, sentences: pd.DataFrame) -> np.ndarray:
         return self.texts.get_indexer(sentences["sentence"])
 
-    def correct_vectors(self, space: Space) -> np.ndarray:
-        """Return each sentence's vector, and for any other prefix the mean of its completions'.
+    def meant(self, kinds: np.ndarray, weights: np.ndarray) -> sparse.csr_array:
+        """Return how much each node stands for each kind of sentence, as nodes × kinds.
 
-        The mean is over the whole language, and is weighted by frequency.
+        The arguments have a value for each sentence of the language. A whole sentence stands for
+        itself alone, and any other prefix for its completions, each with its weight.
         """
-        form_of, forms = pd.factorize(self._language["formula"])
-        vectors = np.array([space.vector(from_smtlib(form)) for form in forms])
-        begun = [prefixes(text.split()) for text in self._language["sentence"]]
+        nodes, rows, whole = self._completions
+        shape = len(self.texts), kinds.max() + 1
+        table = sparse.csr_array((np.where(whole, 1.0, weights[rows]), (nodes, kinds[rows])), shape)
+        table.eliminate_zeros()
+        return table
+
+    @cached_property
+    def _completions(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Pair each node but the first with the rows that it stands for, and mark its own."""
+        begun = [prefixes(text.split())[1:] for text in self.language["sentence"]]
         rows = np.repeat(np.arange(len(begun)), [len(texts) for texts in begun])
         nodes = self.texts.get_indexer([text for texts in begun for text in texts])
-        rows, nodes = rows[nodes >= 0], nodes[nodes >= 0]
-        weights = frequencies(self._language).to_numpy(float)[rows]
-        shape = len(self.texts), len(forms)
-        counts = sparse.csr_array((weights, (nodes, form_of[rows])), shape)
-        means = counts @ vectors / counts.sum(axis=1)[:, None]
-        means[self.nodes(self.sentences)] = vectors[forms.get_indexer(self.sentences["formula"])]
-        means[0] = 1  # as for a network, nothing is known before the first word
-        return means
+        whole = nodes == self.nodes(self.language)[rows]
+        kept = (nodes >= 0) & (whole | ~np.isin(nodes, self.nodes(self.sentences)))
+        return nodes[kept], rows[kept], whole[kept]
