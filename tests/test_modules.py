@@ -106,7 +106,7 @@ def test_the_identity_covers_imported_and_named_files_but_no_comments(small, lin
     ("network", "cause"),
     [
         *(
-            ({"family": "attention", "width": 8, key: "1e9"}, f"{key}: .* or equal to {limit},")
+            ({"family": "attention", "width": 8, key: "1e9"}, f"{key}: .* or equal to {limit:,},")
             for key, limit in LIMITS.items()
         ),
         # 64 layers of 8,192 × 16,384 weights and 16,384 biases; 23 embeddings; 20 outputs
@@ -125,7 +125,7 @@ def test_every_size_has_a_limit(small, network, cause):
         open_study("tiny.yaml", networks={"big": network}, architectures="big")
 
 
-def test_a_batch_size_beyond_a_c_integer_is_one_batch(small):
-    studies = (open_study("tiny.yaml", training={"batch_size": n}) for n in (2**32 + 1, "all"))
+def test_the_largest_batch_size_is_one_batch(small):
+    studies = (open_study("tiny.yaml", training={"batch_size": n}) for n in (10**9, "all"))
     huge, whole = (study.train(study.trials[0]).history["train_loss"] for study in studies)
     assert huge.tolist() == whole.tolist()

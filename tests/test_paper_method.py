@@ -69,10 +69,8 @@ def test_a_study_that_rebuilds_a_paper_has_its_method(monkeypatch, name):
 def test_any_departure_hides_the_values_and_is_named(changes, key):
     study = paper_with(architectures="gru", **changes)
     assert PaperMethod(study).networks == []
-    assert (
-        f"not shown beside GRU, because this study differs from it in `{key}`."
-        in trust(study, {})[-1]
-    )
+    cause = f"beside {study.settings.label('gru')}, because this study differs from it in `{key}`."
+    assert cause in trust(study, {})[-1]
 
 
 def test_a_changed_world_is_not_the_papers_but_a_comment_changes_nothing(folder):
@@ -84,7 +82,7 @@ def test_a_changed_world_is_not_the_papers_but_a_comment_changes_nothing(folder)
 
 def test_a_bag_of_words_named_gru_gets_none_of_the_grus_values(tmp_path):
     report = report_of(tmp_path, paper_with(networks={"gru": {"family": "bag_of_words"}}))
-    others = {report.study.settings.label(name) for name in PAPER_ARCHITECTURES} - {"GRU"}
+    others = {report.study.settings.label(name) for name in PAPER_ARCHITECTURES} - {"gru"}
     assert {row["Architecture"] for row in report["table_comparison"].rows} == others
     assert len(report["figure_comparison"].axes[0].containers) == 6 * 2 * 4
     table = page_part(report, "table_01")
