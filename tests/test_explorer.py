@@ -232,7 +232,7 @@ def test_a_faulty_sentence_gets_the_reason_that_the_commands_give(finished, page
 
 def test_the_mark_of_training_is_about_the_words_whose_facts_are_shown(finished, page, address):
     tests = finished.table("corpus").query("consistent").set_index("sentence")["held_out_1"]
-    held = tests.dropna().index[0]
+    held = next(text for text in tests.dropna().index if text.endswith("the garden"))
     first, _ = visit(page, address)
     texts = [held, f"{held} tennis", "cleo rests tennis", "cleo rests outdoors"]
     marks = [mark for _, mark in first.locator(".text").evaluate(TYPE, texts)]
@@ -244,7 +244,10 @@ def test_the_mark_of_training_is_about_the_words_whose_facts_are_shown(finished,
     assert marks[2] == "The network was trained on “cleo rests”."
     first.locator(".text").fill(held)
     first.locator(".back").click()
-    assert f"“{held.rpartition(' ')[0]}”" in first.locator(".training").inner_text()
+    begun = held.removesuffix(" garden")
+    assert (
+        first.locator(".training").inner_text() == f"The sentence is not finished after “{begun}”."
+    )
 
 
 def test_typed_text_survives_both_back_buttons_and_keys_stay_in_their_panel(page, address):
