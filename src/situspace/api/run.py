@@ -17,6 +17,7 @@ from situspace.experiment.objectives import OBJECTIVES
 from situspace.io.exports import exporting
 from situspace.io.files import write_text
 from situspace.language.load import load_language
+from situspace.space.design import read_distribution
 from situspace.space.matrices import write_matrix
 from situspace.space.vectors import Space
 from situspace.store.artifacts import ArtifactStore
@@ -393,8 +394,12 @@ class Run:
             ShownModel(identities.trial(ModelKey.parse(name)), checkpoint, self._space_of(name))
             for name, checkpoint in checkpoints.items()
         ]
-        corpus = self._stored.read(self._paths.table("corpus"))
-        content = explorer_content(self._study, corpus, identities.world.atoms, shown)
+        files = [*map(self._paths.table, ("situations", "samples", "sentences", "competitors"))]
+        _, _, sentences, competitors = map(self._stored.read, files)  # each must be current
+        known = read_distribution(identities.world, files[0], files[1])
+        content = explorer_content(
+            self._study, identities.world, known, sentences, competitors, shown
+        )
         write_text(Path(file), render_explorer(self._study.settings, *content))
         return Path(file)
 

@@ -70,10 +70,13 @@ def _explorer(pipeline: Pipeline, made: dict[Path, str]) -> Steps:
     items = [item.sentence for item in pipeline.study.items]
     models = [(str(trial), made[path]) for trial, path in zip(trials, checkpoints, strict=True)]
     modules = (path for trial in trials for path in known.module_files(trial.key.architecture))
+    labels += sorted({key.objective for key in pipeline.settings.models})
+    names = ("situations", "samples", "sentences", "competitors")
+    tables = {name: paths.table(name) for name in names}
     step = Step(
         "explore.run",
-        digest(pipeline.settings.study, models, labels, items, known.corpus),
-        pipeline.tables("corpus") | {"checkpoints": checkpoints, "spaces": spaces},
+        digest(pipeline.settings.study, models, labels, items, [made[t] for t in tables.values()]),
+        tables | {"checkpoints": checkpoints, "spaces": spaces},
         {"part": paths.page_part("explore"), "page": paths.explorer},
         {"trials": trials},
         Activity.REPORT,
