@@ -27,19 +27,19 @@ def load(**settings):
 def test_items_that_share_their_beginning(folder):
     shutil.copytree(ITEMS / "shared-beginning", folder.path, dirs_exist_ok=True)
     smaller = "training={epochs: 5}", "sampling={chains: 2, steps: 4000, burn_in: 500}"
-    output = Folder(folder.path, "study.yaml").make("table_contrasts", "--config", *smaller)
+    Folder(folder.path, "study.yaml").make("table_contrasts", "--config", *smaller)
     table = pd.read_csv("reports/shared/tables/table_contrasts.csv")
-    rows = table.query("Measure == 'online surprisal'").set_index("Experiment")
-    measures = pd.read_parquet("data/runs/shared/measures.parquet")
+    assert table["p"].isna().all() and table["Remarks"].str.contains("have learnt").all()
+    measures = pd.read_parquet("data/runs/shared/measures.parquet").assign(learnt=True)
+    rows = item_contrasts(measures).query("measure == 'online_surprisal'").set_index("experiment")
     one = measures.query("experiment == 'one item' and critical")
     sides = one.pivot_table("online_surprisal", "seed", "condition")
     test = stats.ttest_rel(sides["library"], sides["porch"])
     for name in ("three items", "one item"):
-        found = rows.loc[name, ["Lower", "Upper", "df", "p"]].tolist()
+        found = rows.loc[name, ["lower", "upper", "df", "p"]].tolist()
         assert found == pytest.approx([*test.confidence_interval(), 4, test.pvalue])
     alike = rows.loc["no difference yet"]
-    assert alike[["Lower", "Upper", "p"]].isna().all() and "still alike" in alike["Remarks"]
-    assert "No test for 3 of the 9 contrasts" in output
+    assert alike[["lower", "upper", "p"]].isna().all() and "still alike" in alike["reason"]
 
 
 def test_two_seeds_and_two_items_get_no_test():
@@ -100,10 +100,12 @@ def test_frequencies_from_r():
     assert found == {"ann reads": 5, "bob reads": 2}
 
 
-def test_columns_under_other_names_draw_warnings():
-    one_condition, no_star = load(items=ITEMS / "other-headers/items.csv").notes
-    assert "share an `item` and have no `condition`" in one_condition and "Cond" in one_condition
-    assert "no word is starred" in no_star
+def test_conditions_under_another_name_are_refused(folder):
+    with pytest.raises(SituspaceError, match=r"row 3: .* needs a column `condition`"):
+        load(items=ITEMS / "other-headers/items.csv")
+    text = (ITEMS / "other-headers/items.csv").read_text().replace("Cond", "condition")
+    (note,) = load(items=folder.write("items.csv", text)).notes
+    assert "at its last word" in note and "Critical" in note
 
 
 def test_signs_may_be_attached_to_words(folder):

@@ -13,7 +13,6 @@ from situspace.analysis.item_contrasts import (
     contrast_family,
     holm,
     item_contrasts,
-    untested_warnings,
 )
 from situspace.analysis.r_bridge import call_r, start_r
 from situspace.experiment.items import NETWORK_MEASURES
@@ -139,8 +138,16 @@ def test_seeds_that_share_a_space_are_averaged_first():
 def test_a_contrast_without_a_test_has_its_reason_and_no_limits(change, reason):
     table = item_contrasts(as_measures(change(simulate(np.random.default_rng(6))[:2])))
     assert table[["lower", "upper", "df", "p"]].isna().all(axis=None)
-    (warning,) = untested_warnings(table)
-    assert reason in table["reason"].iloc[0] and reason in warning and "3 of the 3" in warning
+    assert reason in table["reason"].iloc[0]
+
+
+def test_a_network_with_a_model_that_has_not_learnt_gets_no_test():
+    good = as_measures(simulate(np.random.default_rng(0), effects=(0, 3, 6)))
+    bad = good.assign(architecture="srn", learnt=good["seed"] != 2)
+    table = item_contrasts(pd.concat([good.assign(learnt=True), bad])).set_index("architecture")
+    np.testing.assert_array_equal(table.loc["gru", "p"], item_contrasts(good)["p"])
+    assert table.loc["srn", ["lower", "upper", "t", "p"]].isna().all(axis=None)
+    assert set(table.loc["srn", "reason"]) == {module.NOT_LEARNT}
 
 
 def test_a_fit_that_fails_shows_no_p_value():

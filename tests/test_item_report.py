@@ -29,6 +29,7 @@ Harder:
   above: 1
 Last: {plus: {word: indoors, probe: "does(ann,singing)"}, below: -5}
 Long: {needs: {epochs: 99}, plus: {measure: hidden_change}, above: -9}
+Language: {plus: {measure: exact_surprisal}, above: -9}
 Vectors: {plus: {probe: "does(ann,singing)", given: "does(bob,singing)"}, above: 0}
 """
 
@@ -93,15 +94,24 @@ def test_a_logarithmic_axis_has_plain_numbers(tmp_path):
     assert any(labels) and not any("$" in text for text in labels)
 
 
+def effects_with(report, folder, measures):
+    names = map(space_name, range(SEEDS))
+    spaces = {name: read_table(report.study.paths.table(name)) for name in names}
+    return synthetic.Report(folder, report.study, measures=measures, **spaces)["table_effects"].rows
+
+
 def test_an_infinite_measure_gets_no_share_and_no_verdict(report, measures, tmp_path):
     never = measures.assign(online_surprisal=np.where(measures["condition"] == "easy", 1, np.inf))
-    spaces = {
-        name: read_table(report.study.paths.table(name)) for name in map(space_name, range(SEEDS))
-    }
-    row = synthetic.Report(tmp_path, report.study, measures=never, **spaces)["table_effects"].rows[
-        0
-    ]
+    row = effects_with(report, tmp_path, never)[0]
     assert (row["Models that show it"], row["Verdict"]) == (None, "not defined for every model")
+
+
+def test_only_claims_that_need_no_network_are_judged_if_it_has_not_learnt(
+    report, measures, tmp_path
+):
+    rows = effects_with(report, tmp_path, measures.assign(learnt=measures["seed"] > 0))
+    assert all("have learnt" in row["Verdict"] and row["Lower"] is None for row in rows[:3])
+    assert rows[3:] == report["table_effects"].rows[3:] and rows[3]["Verdict"] == "holds"
 
 
 def test_condition_means(report, measures):
@@ -139,7 +149,7 @@ def test_with_one_item_a_contrast_is_the_paired_t_test(measures):
 
 
 def test_effects_and_the_share_of_models(report, measures):
-    harder, last, long, vectors = report["table_effects"].rows
+    harder, last, long, _, vectors = report["table_effects"].rows
     values = np.subtract(*(by_seed(measures, "online_surprisal", c) for c in ("hard <b>", "easy")))
     assert [harder[key] for key in ("Ours", "Lower", "Upper")] == pytest.approx(summary(values))
     assert 0 < harder["Models that show it"] == (values > 1).mean() < 1

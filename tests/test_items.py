@@ -208,17 +208,27 @@ def test_a_misspelt_claim_about_items_is_an_error(folder, world):
         open_study(world=world, items="own.csv", splits=0)
 
 
-def test_a_title_and_names_that_look_alike_are_pointed_out(folder, language):
-    text = "Study 1, final\n\nitem;condition;sentence\n1;easy;beth left\n1.0;Easy;dave left\n"
+def test_a_title_is_left_out_and_joined_files_are_read_by_their_own_headers(folder, language):
+    text = "Study 1, final\n\nitem;condition;sentence\n1;easy;beth left\n"
+    text += "\ufeffSentence;item;condition\ndave left;2;hard\n"
     notes = []
     items = read_items(folder.write("items.csv", text), language, notes)
-    assert [item.sentence for item in items] == ["beth left", "dave left"]
-    assert [note.split(": ")[1] for note in notes] == [
-        "this is the header, and the rows above are left out",
-        "'easy' and 'Easy' count as two values of `condition`",
-        "'1' and '1.0' count as two values of `item`",
-        "no word is starred, so each sentence is measured at its last word",
-    ]
+    found = [(item.item, item.condition, item.sentence) for item in items]
+    assert found == [("1", "easy", "beth left"), ("2", "hard", "dave left")] and not notes
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("condition,sentence\neasy,beth left\nEasy,dave left", "row 3: 'easy' and 'Easy' would"),
+        ("item,sentence\n1,beth left\n1.0,dave left", "row 3: '1' and '1.0' would"),
+        ("sentence\n*beth* left\ndave left", "row 3: no word is starred"),
+        ("item,text\n1,beth left\nitem,sentence\n2,dave left", ":3: .* a table above it"),
+    ],
+)
+def test_a_design_that_was_probably_not_meant_is_refused(folder, language, text, message):
+    with pytest.raises(SituspaceError, match=message):
+        read(folder, language, text)
 
 
 def test_a_name_pools_the_probes_of_different_items(folder, language):

@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from helpers import CASES
+from helpers import CASES, ROOT
 from situspace import SituspaceError
 from situspace.analysis.human_fits import Regression, regress_trials
+from situspace.analysis.item_contrasts import NOT_LEARNT
 from situspace.analysis.r_bridge import call_r, start_r
 from situspace.experiment.human_data import HumanData, read_human_data
 from situspace.experiment.human_settings import HumanSettings
 from situspace.experiment.items import WORD_MEASURES, Item
+from situspace.study.config import load_study
 
 ITEMS = [
     Item(0, "", str(item), condition, ["ann", "really", "cooks"], [3], {}, {})
@@ -185,10 +187,6 @@ def test_a_file_as_other_programs_save_it(folder):
             "2 of the 5 rows match no item, and are left out (row 5:",
         ),
         (TRIALS + "b,2,usual,NA", "`rt` is missing in 1 of the rows, such as row 5"),
-        (TRIALS + "B,2,odd,3", "'b' and 'B' count as two values of `subject`"),
-        (TRIALS + "b,1,odd,3", "such as row 5, repeat a person's response"),
-        (TRIALS.replace("item", "ItemNum"), "has no column `item`"),
-        ("Subject,item,condition,position,Word,rt\na,1,odd,1,really,3", "the item has 'ann'"),
     ],
 )
 def test_no_row_is_left_out_or_misplaced_in_silence(folder, text, note):
@@ -206,12 +204,51 @@ def test_no_row_is_left_out_or_misplaced_in_silence(folder, text, note):
         (TRIALS, {"responses": "n400"}, "no column `n400`"),
         (TRIALS + "c,1,odd,5", {"subject": None}, "t.csv:5: .* if the rows are trials"),
         ("Subject,item,position,rt\na,1,0,3", {}, "t.csv:2: positions count from 1"),
+        (TRIALS + "B,2,odd,3", {}, "t.csv:5: 'b' and 'B' would be two values"),
+        (TRIALS + "b,1,odd,3", {}, "t.csv:5: an earlier row has the same person"),
+        (TRIALS + "Subject,item,condition,time\nc,1,odd,3", {}, "t.csv:5: no column `rt`"),
+        (TRIALS + "Subject;item;condition;rt\nc;1;odd;3", {}, "t.csv:5: .* another separator"),
+        ("Subject,item,condition,position,Word,rt\na,1,odd,1,really,3", {}, "item has 'ann'"),
+        ("Subject,item,condition,Word,rt\na,1,odd,really,3", {}, "item has 'cooks'"),
         ("Subject,rt\na,3", {}, "needs a column `item` or `condition`"),
     ],
 )
 def test_a_fault_is_named_with_its_row(folder, text, settings, message):
     with pytest.raises(SituspaceError, match=message):
         read(folder, text, **settings)
+
+
+def test_joined_files_give_the_trials_of_the_clean_one():
+    kiosk = CASES / "items/kiosk"
+    items = [Item(0, "", i, c, ["a"], [1], {}, {}) for i in "1234" for c in ("usual", "unusual")]
+    clean, joined = (
+        read_human_data(HumanSettings(file=str(path), subject="person", responses="rt"), items, [])
+        for path in (kiosk / "times.csv", kiosk / "joined.csv")
+    )
+    assert joined.responses["rt"].tolist() == clean.responses["rt"].tolist()
+
+
+def test_own_trials_over_a_shipped_study_are_not_credited_to_its_source(folder, monkeypatch):
+    trials = folder.write("t.csv", "who,item,condition,rt\na,farm,baseline,300")
+    monkeypatch.chdir(ROOT)
+    files = [ROOT / "data/studies/erp2021.yaml"]
+    own = {"file": trials, "subject": "who", "responses": "rt"}
+    assert load_study(files, {"human": own}).settings.human.source is None
+    assert load_study(files, {"human": own | {"source": "Us"}}).settings.human.source == "Us"
+    assert "Delogu" in load_study(files, {"human": {"measures": "n400"}}).settings.human.source
+
+
+def test_p_values_are_adjusted_as_r_does_and_a_network_that_has_not_learnt_gets_none():
+    trials = simulate(0, 3, people=8, items=8)
+    good = measures_with(trials).assign(learnt=True)
+    good["hidden_change"] **= 2
+    bad = good.assign(architecture="srn", learnt=good["seed"] == 0)
+    wanted = ["hidden_change", "exact_surprisal"]
+    fits = regress_trials(human_data(trials), pd.concat([good, bad]), [], wanted)[0]
+    assert fits["reason"].tolist() == ["", NOT_LEARNT, ""] and np.isnan(fits["p_holm"][1])
+    robjects = start_r()
+    expected = robjects.r["p.adjust"](robjects.FloatVector(fits["p"].dropna()), "holm")
+    assert fits["p_holm"].dropna().tolist() == pytest.approx(list(expected))
 
 
 def test_from_trials_to_the_report_and_an_edit_retrains_nothing(folder):

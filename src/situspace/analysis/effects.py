@@ -9,6 +9,7 @@ from pydantic import Field, RootModel
 
 from situspace.analysis.claims import Bounds
 from situspace.analysis.summaries import replicate_of
+from situspace.experiment.items import LANGUAGE_MEASURES
 from situspace.io.documents import ListOf, Schema
 from situspace.training.trial import MODEL_KEYS
 
@@ -40,6 +41,13 @@ class Effect(Bounds):
         """Return the selections of one side, with `where` filling in what each leaves out."""
         overrides = (selection.model_dump(exclude_defaults=True) for selection in side)
         return [self.where.model_copy(update=override) for override in overrides]
+
+    @property
+    def is_about_networks(self) -> bool:
+        return any(
+            not cell.given and (cell.probe or {*cell.measure} - {*LANGUAGE_MEASURES})
+            for cell in self.cells([*self.plus, *self.minus])
+        )
 
 
 class Effects(RootModel[dict[str, Effect]]):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from situspace.analysis.item_contrasts import NETWORK, holm, measures_of
+from situspace.analysis.item_contrasts import NETWORK, NOT_LEARNT, holm, measures_of, unlearnt
 from situspace.analysis.r_bridge import call_r
 from situspace.experiment.human_data import HumanData
 from situspace.experiment.items import LANGUAGE_MEASURES
@@ -55,12 +55,12 @@ def regress_trials(
         for predictor in _predictors(measures, data.keys, state_measures)
         if not wanted or predictor[1] in wanted
     ]
-    fits, means = [], []
+    fits, means, failed = [], [], unlearnt(measures)
     for response in data.responses:
         regression = Regression(data, response)
         for network, measure, values in predictors:
             names = dict(zip(FIT, (response, *network, measure), strict=True))
-            fit, fitted = regression.on(values)
+            fit, fitted = regression.on(values, network not in failed)
             fits.append(names | fit)
             means += [] if fitted is None else [fitted.assign(**names)]
     table = pd.DataFrame(fits).reindex(columns=COLUMNS)
@@ -91,7 +91,9 @@ class Regression:
         )
         self._without: dict[bytes, pd.Series] = {}  # the fit without a measure, by its trials
 
-    def on(self, values: np.ndarray) -> tuple[dict[str, Any], pd.DataFrame | None]:
+    def on(
+        self, values: np.ndarray, learnt: bool = True
+    ) -> tuple[dict[str, Any], pd.DataFrame | None]:
         """Return the fit, and the means that its fixed effects predict, if it has any."""
         usable = np.isfinite(values) & self._trials.notna().all(axis=1).to_numpy()
         trials = self._trials.assign(measure=values)[usable]
@@ -99,7 +101,7 @@ class Regression:
         row: dict[str, Any] = {"trials": len(trials), "subjects": levels["subject"]}
         row |= {"items": levels["item"] if "item" in self._keys else np.nan}
         row |= {"formula": "", "singular": False, "warnings": ""}
-        if reason := _reason_for_no_fit(trials, levels):
+        if reason := _reason_for_no_fit(trials, levels) if learnt else NOT_LEARNT:
             return row | {"reason": reason}, None
         sd = trials["measure"].std()
         covariates = [name for name in self._covariates if trials[name].nunique() > 1]

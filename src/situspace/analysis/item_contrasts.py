@@ -22,6 +22,7 @@ COLUMNS = [
     *("reason", "remarks"),
 ]
 ALPHA = 0.05
+NOT_LEARNT = "not all of the network's models have learnt their training sentences"
 _ROUNDING = 1e-12
 _FIT_FAILED = "the mixed model did not converge; give every item a sentence in both conditions"
 
@@ -34,6 +35,15 @@ def measures_of(rows: pd.DataFrame, state_measures: Sequence[str]) -> list[str]:
     named = [name for name in state_measures if name in rows and rows[name].notna().any()]
     repeats = any(rows[name].equals(rows["hidden_change"]) for name in named)
     return [name for name in NETWORK_MEASURES if name != "hidden_change" or not repeats] + named
+
+
+def unlearnt(measures: pd.DataFrame) -> set[tuple[Any, ...]]:
+    """Return the networks that have a model which has not learnt its training sentences.
+
+    Such a network gets no test, because its other models would be a sample chosen after the fact.
+    """
+    failed = measures[~measures["learnt"]] if "learnt" in measures else measures[:0]
+    return set(failed[NETWORK].drop_duplicates().itertuples(index=False, name=None))
 
 
 def at_critical_word(measures: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
@@ -51,37 +61,25 @@ def item_contrasts(measures: pd.DataFrame, state_measures: Sequence[str] = ()) -
     critical = at_critical_word(measures, [*NETWORK_MEASURES, *measures.filter(state_measures)])
     critical["replicate"] = replicate_of(critical)
     keys = [*NETWORK, "experiment"]
-    families = []
+    families, failed = [], unlearnt(measures)
     for values, rows in critical.groupby(keys, sort=False):
         if rows["condition"].nunique() > 1:
             names = dict(zip(keys, values, strict=True))
+            learnt = values[:-1] not in failed
             families += [
-                contrast_family(rows, measure).assign(**names, measure=measure)
+                contrast_family(rows, measure, learnt).assign(**names, measure=measure)
                 for measure in measures_of(rows, state_measures)
             ]
     return pd.concat(families)[COLUMNS] if families else pd.DataFrame(columns=COLUMNS)
 
 
-def untested_warnings(contrasts: pd.DataFrame) -> list[str]:
-    """Say, for each reason, how many contrasts have no test, and name the first of them."""
-    warnings = []
-    for reason, rows in contrasts[contrasts["reason"] != ""].groupby("reason", sort=False):
-        example = rows.iloc[0]
-        experiment = f" in '{example['experiment']}'" if example["experiment"] else ""
-        warnings.append(
-            f"No test for {len(rows)} of the {len(contrasts)} contrasts, such as "
-            f"'{example['first']}' against '{example['second']}'{experiment}: {reason}."
-        )
-    return warnings
-
-
-def contrast_family(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
+def contrast_family(rows: pd.DataFrame, measure: str, learnt: bool = True) -> pd.DataFrame:
     """Test each pair of conditions, with Holm's p-values and Bonferroni's confidence limits."""
     means = rows.groupby(["condition", "item", "replicate"], sort=False)[measure].mean(skipna=False)
     responses = means.unstack("replicate")
     blank = {"formula": "", "warnings": "", "reason": "", "remarks": ""}
     table = pd.DataFrame(
-        blank | {"first": a, "second": b} | _contrast(responses.loc[a], responses.loc[b])
+        blank | {"first": a, "second": b} | _contrast(responses.loc[a], responses.loc[b], learnt)
         for a, b in combinations(rows["condition"].unique(), 2)
     ).reindex(columns=COLUMNS)
     t = table["estimate"] / table["se"]
@@ -102,16 +100,17 @@ def holm(p_values: pd.Series) -> pd.Series:
     return adjusted.reindex(p_values.index)
 
 
-def _contrast(first: pd.DataFrame, second: pd.DataFrame) -> dict[str, Any]:
+def _contrast(first: pd.DataFrame, second: pd.DataFrame, learnt: bool) -> dict[str, Any]:
     """Fit one pair of conditions, each given as a table of items by replicates."""
     if not all(np.isfinite(side).all(axis=None) for side in (first, second)):
-        return {"reason": "the measure is not defined at every critical word"}
+        undefined = "the measure is not defined at every critical word"
+        return {"reason": undefined if learnt else NOT_LEARNT}
     sides = _merge_repeated_items(first, second)
     items = min(map(len, sides))
     replicates = first.shape[1]
     estimate = sides[0].mean(axis=None) - sides[1].mean(axis=None)
     row: dict[str, Any] = {"items": items, "replicates": replicates, "estimate": estimate}
-    if reason := _reason_for_no_test(*sides):
+    if reason := _reason_for_no_test(*sides) if learnt else NOT_LEARNT:
         return row | {"reason": reason}
     # Users' names become codes, so that R cannot misread them.
     data = pd.concat(sides, keys=["first", "second"], names=["condition", "item"]).stack()

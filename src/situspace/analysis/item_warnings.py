@@ -27,8 +27,8 @@ def item_warnings(measures: pd.DataFrame, units: int | None) -> list[str]:
         (errors > DISTORTED) & ~critical["sentence"].isin(rare)
     ].unique()
     causes = {
-        "cannot be true, or are held out, so training has nothing that begins like them. Their "
-        "syntactic and semantic measures are infinite or undefined.": unseen,
+        "cannot be true, or are held out, so their syntactic and semantic measures are infinite or "
+        "undefined. If that is not meant, check the world, or set `splits: [0]`.": unseen,
         f"are true in fewer than {FEW_UNITS} units of the space, which is too coarse for their "
         "surprisal, and tends to lower it. Set `space.units: auto`.": rare,
         f"have a surprisal in the space that is over {DISTORTED} nats from the world's own. Set "

@@ -11,7 +11,7 @@ import pandas as pd
 
 from situspace.errors import SituspaceError
 from situspace.experiment.human_settings import KEYS, HumanSettings
-from situspace.experiment.items import Item
+from situspace.experiment.items import Item, look_alikes
 from situspace.io.numbers import MISSING, column_of_numbers, numbers_by_mark
 from situspace.io.spreadsheets import Sheet, read_sheet
 from situspace.language.spelling import folded
@@ -39,6 +39,7 @@ def read_human_data(settings: HumanSettings, items: Sequence[Item], notes: list[
     """Read the file, and add a note on every row that cannot be used."""
     path, columns = Path(settings.file), settings.key_columns
     named = [*settings.responses, *settings.covariates, settings.subject]
+    named += [settings.repetition]
     named += [getattr(settings, key) for key in KEYS]
     required = [name.lower() for name in named if name]
     sheet = read_sheet(path, required, [key for key in KEYS if columns[key] == key], notes)
@@ -52,7 +53,16 @@ def read_human_data(settings: HumanSettings, items: Sequence[Item], notes: list[
     tables = pd.DataFrame(responses, rows), pd.DataFrame(covariates, rows)
     data = HumanData(keys, *tables, subjects, _stimuli(keys, items))
     _check_rows(path, data)
-    notes += [f"{path}: {note}" for note in _notes(data, cells, items)]
+    _check_words(path, keys, cells, items)
+    if subjects is not None:
+        again = cells.loc[rows, settings.repetition.lower()] if settings.repetition else ""
+        for row in keys.index[keys.assign(subject=subjects, repetition=again).duplicated()]:
+            raise SituspaceError(
+                f"{path}:{row}: an earlier row has the same person and "
+                f"{' and '.join(keys.columns[1:])}. Under `human`, name the column that tells "
+                "them apart: as `item`, as `position`, or as `repetition` if it was read again"
+            )
+    notes += [f"{path}: {note}" for note in _notes(data)]
     return data
 
 
@@ -166,44 +176,34 @@ def _check_rows(path: Path, data: HumanData) -> None:
             )
     elif (unnamed := data.subjects == "").any():
         raise SituspaceError(f"{path}:{unnamed.idxmax()}: `{data.subjects.name}` is empty")
+    for name, labels in pd.concat([data.subjects, data.covariates], axis=1).items():
+        texts = labels.dropna().drop_duplicates() if labels.dtype != float else labels[:0]
+        for row, cause in look_alikes(texts.items(), name):
+            raise SituspaceError(f"{path}:{row}: {cause}")
 
 
-def _notes(data: HumanData, cells: pd.DataFrame, items: Sequence[Item]) -> Iterator[str]:
+def _notes(data: HumanData) -> Iterator[str]:
     for name, values in (*data.responses.items(), *data.covariates.items()):
         if (missing := values.isna()).any():
             yield (
                 f"`{name}` is missing in {missing.sum():,} of the rows, such as row "
                 f"{missing.idxmax()}, which are left out where it is needed"
             )
-    keys = data.keys
-    if {"item", "position"} <= {*keys} and (named := [c for c in cells if c.lower() == "word"]):
-        yield from _other_words(keys.assign(word=cells[named[0]]), items)
-    if data.subjects is None:
+
+
+def _check_words(
+    path: Path, keys: pd.DataFrame, cells: pd.DataFrame, items: Sequence[Item]
+) -> None:
+    """Refuse a `word` that is not the items' word at its position, or else their critical one."""
+    if "item" not in keys or not (named := [c for c in cells if c.lower() == "word"]):
         return
-    categories = data.covariates.select_dtypes(exclude="number")
-    for name, labels in ((data.subjects.name, data.subjects), *categories.items()):
-        first: dict[str, str] = {}
-        for label in labels.dropna().unique():
-            if (other := first.setdefault(_plain(label), label)) != label:
-                yield f"'{other}' and '{label}' count as two values of `{name}`"
-    if "item" not in keys:
-        yield (
-            "has no column `item`, so each trial gets its condition's mean measure, and the "
-            "intervals do not allow for other items; `human: {item: COLUMN}` names that column"
-        )
-    elif (repeated := keys.assign(subject=data.subjects).duplicated()).any():
-        place = "word" if "position" in keys else "sentence's critical word"
-        yield (
-            f"{repeated.sum():,} of the rows, such as row {repeated.idxmax()}, repeat a person's "
-            f"response to a {place}; if they are about other words, `position` must say which"
-        )
-
-
-def _other_words(rows: pd.DataFrame, items: Sequence[Item]) -> Iterator[str]:
-    """Note a `word` that is not the items' word at its position, which shows a miscount."""
-    words = {(item.experiment, item.item, item.condition): item.words for item in items}
-    for row in rows.drop_duplicates().itertuples():
-        expected = "".join(words[row.experiment, row.item, row.condition][row.position - 1 :][:1])
+    by_key = {(item.experiment, item.item, item.condition): item for item in items}
+    for row in keys.assign(word=cells[named[0]]).drop_duplicates().itertuples():
+        item = by_key[row.experiment, row.item, row.condition]
+        places = [row.position] if "position" in keys else item.critical
+        expected = " ".join(item.words[place - 1] for place in places)
         if re.findall(r"\w+", folded(row.word)) != re.findall(r"\w+", folded(expected)):
-            yield f"row {row.Index} has '{row.word}' at a position where the item has '{expected}'"
-            return
+            raise SituspaceError(
+                f"{path}:{row.Index}: has '{row.word}' where the item has '{expected}'; `position` "
+                "must count the item's words from 1"
+            )

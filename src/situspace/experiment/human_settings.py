@@ -1,12 +1,25 @@
 """These settings name a file of people's responses to the items, and its columns."""
 
+from pathlib import Path
 from typing import Self
 
 from pydantic import Field, model_validator
 
-from situspace.io.documents import ListOf, Schema
+from situspace.io.documents import Document, ListOf, Schema
 
 KEYS = ("experiment", "item", "condition", "position")  # which join a row to the items
+
+
+def lay_over(lower: Document, upper: Document) -> Document:
+    """Merge two layers of settings. A `source` credits its own file, and no other."""
+    merged = lower.under(upper)
+    old, new = (layer.data.get("human") for layer in (lower, upper))
+    if isinstance(old, dict) and isinstance(new, dict) and old.get("file"):
+        moved = (
+            Path(str(new.get("file", old["file"]))).resolve() != Path(str(old["file"])).resolve()
+        )
+        merged.data["human"] |= {"source": new.get("source")} if moved else {}
+    return merged
 
 
 class HumanSettings(Schema):
@@ -23,6 +36,7 @@ class HumanSettings(Schema):
     item: str | None = None
     condition: str | None = None
     position: str | None = None
+    repetition: str | None = None  # tells a person's readings of one sentence apart
 
     @property
     def key_columns(self) -> dict[str, str]:

@@ -1,12 +1,12 @@
 """This module reads the items of a word-by-word experiment from a spreadsheet."""
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from situspace.errors import SituspaceError, raise_all
 from situspace.io.digests import digest
@@ -30,7 +30,7 @@ _DESIGN = ("item", "condition", "experiment")
 _INPUT_COLUMNS = {"sentence", "probes", *_DESIGN}
 _RESULT_COLUMNS = {
     *("architecture", "entities", "objective", "split", "seed", "space", "row", "experiment"),
-    *("item", "condition", "sentence", "position", "word", "critical", *WORD_MEASURES),
+    *("item", "condition", "sentence", "position", "word", "critical", "learnt", *WORD_MEASURES),
 }
 
 
@@ -81,12 +81,15 @@ def read_items(
         notes += [f"{path}, row {number}: {note}" for note in queries.notes]
         queries.notes.clear()
     raise_all(errors)
-    warnings = [
-        *_near_duplicate_warnings(items),
-        *_default_warnings(items, rows, "condition" in used),
-        *_ungrammatical_warnings(dict(zip(rows, items, strict=True)), queries),
-    ]
-    notes += [f"{path}: {warning}" for warning in warnings]
+    numbered = dict(zip(rows, items, strict=True))
+    unstarred = [number for number, row in rows.items() if "*" not in row["sentence"]]
+    raise_all(f"{path}, {fault}" for fault in _design_faults(numbered, unstarred, used))
+    if len(unstarred) == len(rows) and items[0].others:
+        notes.append(
+            f"{path}: each sentence is measured at its last word; if one of the further columns "
+            f"({', '.join(items[0].others)}) gives another critical word, write that as *word*"
+        )
+    notes += [f"{path}: {warning}" for warning in _ungrammatical_warnings(numbered, queries)]
     taken = results.union(*(item.probes for item in items))
     return [replace(item, others=_rename_clashing_columns(item.others, taken)) for item in items]
 
@@ -101,30 +104,35 @@ def _rename_clashing_columns(others: dict[str, str], taken: set[str]) -> dict[st
     return {f"{name}_given" if name in taken else name: value for name, value in others.items()}
 
 
-def _default_warnings(
-    items: list[Item], rows: dict[int, dict[str, str]], has_conditions: bool
-) -> Iterator[str]:
-    """Warn of defaults that were probably not meant, as when a column has another name."""
-    further = ""
-    if items[0].others:
-        further = f"; the further columns ({', '.join(items[0].others)}) are only carried along"
-    versions = Counter((item.experiment, item.item) for item in items)
-    if not has_conditions and max(versions.values()) > 1:
-        yield (
-            "some rows share an `item` and have no `condition`, so all rows count as one "
-            f"condition{further}"
-        )
-    unstarred = [number for number, row in rows.items() if "*" not in row["sentence"]]
-    if len(unstarred) == len(rows):
-        yield (
-            "no word is starred, so each sentence is measured at its last word: write the critical "
-            f"word as *word*{further}"
-        )
-    elif unstarred:
-        yield (
-            f"no word is starred in {len(unstarred):,} of the rows, such as row {unstarred[0]}, so "
-            "those are measured at their last word"
-        )
+def _design_faults(items: dict[int, Item], unstarred: list[int], used: list[str]) -> Iterator[str]:
+    """Refuse what would split or pool conditions, or measure another word, against the intent."""
+    for column in used:
+        labels = {number: getattr(item, column) for number, item in items.items()}
+        for number, cause in look_alikes(labels.items(), column):
+            yield f"row {number}: {cause}"
+    first: dict[tuple[str, str], int] = {}
+    for number, item in () if "condition" in used else items.items():
+        if (other := first.setdefault((item.experiment, item.item), number)) != number:
+            yield f"row {number}: has the `item` of row {other}, so it needs a column `condition`"
+            break
+    early = {item.experiment for item in items.values() if item.critical[-1] < len(item.words)}
+    for number in (number for number in unstarred if items[number].experiment in early):
+        yield f"row {number}: no word is starred, unlike in other rows: mark one as *word*"
+
+
+def plain(label: str) -> str:
+    """Return a label without what programs change in it: capitals, and the zeros of 01 and 1.0."""
+    text = "".join(folded(label).replace("−", "-").split())
+    return re.sub(r"^(-?)0*(\d+)(?:[.,]0*)?$", r"\1\2", text)
+
+
+def look_alikes(labels: Iterable[tuple[Any, str]], column: str) -> Iterator[tuple[Any, str]]:
+    """Yield the place of each label that is a second spelling of another, with a message."""
+    first: dict[str, str] = {}
+    for place, label in labels:
+        if (other := first.setdefault(plain(label), label)) != label:
+            cause = f"'{other}' and '{label}' would be two values of `{column}`"
+            yield place, f"{cause}: spell them alike, or give one another name"
 
 
 def _ungrammatical_warnings(items: dict[int, Item], queries: Queries) -> Iterator[str]:
@@ -138,19 +146,10 @@ def _ungrammatical_warnings(items: dict[int, Item], queries: Queries) -> Iterato
         rows = ", ".join(map(str, numbers[:8])) + (", …" if numbers[8:] else "")
         yield (
             f"{len(numbers):,} of the {sizes[key]:,} sentences of the condition '{key[1]}' are "
-            f"ungrammatical (row {rows}), and get the network's measures only. The first is "
+            f"ungrammatical (row {rows}), and get the network's measures only. "
+            "Check them for typos. The first is "
             + queries.why_ungrammatical(items[numbers[0]].sentence)
         )
-
-
-def _near_duplicate_warnings(items: list[Item]) -> Iterator[str]:
-    """Warn of labels that differ only in case, spacing, Unicode form or a trailing `.0`."""
-    for column in ("experiment", "condition", "item"):
-        first: dict[str, str] = {}
-        for name in dict.fromkeys(getattr(item, column) for item in items):
-            plain = re.sub(r"\.0*$|\s", "", unicodedata.normalize("NFKC", name).casefold())
-            if first.setdefault(plain, name) != name:
-                yield f"'{first[plain]}' and '{name}' count as two values of `{column}`"
 
 
 def _parse_probes(value: str, formula: Callable[[str], str], taken: set[str]) -> dict[str, str]:

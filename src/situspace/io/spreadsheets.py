@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -10,6 +11,8 @@ from pathlib import Path
 
 from situspace.errors import SituspaceError
 from situspace.io.documents import read_text
+
+csv.field_size_limit(2**31 - 1)  # experiment software writes whole images into a cell
 
 
 @dataclass(frozen=True)
@@ -26,10 +29,19 @@ def read_sheet(
 
 
 def parse_sheet(
-    path: Path, text: str, required: Sequence[str], optional: Sequence[str], notes: list[str]
+    path: Path,
+    text: str,
+    required: Sequence[str],
+    optional: Sequence[str],
+    notes: list[str],
+    others: bool = True,
 ) -> Sheet:
+    """Without `others`, the columns that are neither required nor optional are ignored.
+
+    Files may have been joined end to end, so each row is read by the last header above it.
+    """
     # Excel may begin the file with a `sep=` line, which does not count as a row.
-    text = re.sub(r"\A\"?sep=.\"?\n", "", text)
+    text = re.sub(r"\A\"?sep=.\"?\n", "", text.replace("\ufeff", ""))
     first = re.escape(required[0])
     heading = re.compile(rf'(^|[\t;,]|" )[ "]*{first}[ "]*($|[\t;,]| ")', re.IGNORECASE)
     filled = [line for line in text.split("\n") if line.strip()]
@@ -43,38 +55,55 @@ def parse_sheet(
         text = re.sub(rf'("[^"]*")|{bare_na}', lambda match: match[1] or '""', text)
     lines = _filled_lines(path, text, separator)
     title_rows = next((n for n, (_, c) in enumerate(lines) if required[0] in map(str.lower, c)), 0)
-    if title_rows:
-        notes.append(
-            f"{path}:{lines[title_rows][0]}: this is the header, and the rows above are left out"
-        )
     if not lines[title_rows + 1 :]:
         raise SituspaceError(f"{path}: needs a header with `{required[0]}`, and a row under it")
-    (header_number, header), *lines = lines[title_rows:]
+    above, ((number, header), *lines) = lines[:title_rows], lines[title_rows:]
+    if sum(sum(map(bool, cells)) >= sum(map(bool, header)) for _, cells in above) > 1:
+        raise SituspaceError(
+            f"{path}:{number}: this is the first header with `{required[0]}`, but there is a table "
+            "above it: give that the same header, or delete it"
+        )
     if quoted and all(len(cells) == len(header) + 1 for _, cells in lines):
         header = ["", *header]  # R's write.table gives the row names no place in the header
-    names = _column_names(f"{path}:{header_number}", header, required, optional)
-    rows = {}
-    index_columns = next(place for place, name in enumerate(names) if name)
+    names = _column_names(f"{path}:{number}", header, required, optional, others)
+    blank, rows = dict.fromkeys(filter(None, names), ""), {}
+    labels = {cell.lower() for cell in header if any(map(str.isalpha, cell))}
+    if others and not all(cells[0].isdecimal() for _, cells in lines if cells[0] and not header[0]):
+        notes.append(f"{path}:{number}: the first column is left out; name it if it holds data")
     for number, cells in lines:
-        if any(c and not any(names[n : n + 1]) for n, c in enumerate(cells) if n >= index_columns):
+        shared = labels.intersection(map(str.lower, cells))
+        like_header = len(shared) > 1 and (2 * len(shared) > len(cells) or shared >= {*required})
+        if like_header or cells == header:
+            kept = [name for name in blank if name in (*required, *optional)]
+            header, names = cells, _column_names(f"{path}:{number}", cells, kept, optional, others)
+            for name in (name for name in names if name and name not in blank):
+                raise SituspaceError(f"{path}:{number}: the first header has no column '{name}'")
+        elif len(cells) == 1 < len(labels) and heading.search(cells[0]):
+            raise SituspaceError(f"{path}:{number}: this header has another separator")
+        elif _has_stray_cell(header, cells, others):
             raise SituspaceError(
                 f"{path}:{number}: a cell has no column in the header; put a value with "
                 f"{separator!r} in it in double quotes"
             )
-        named = zip(names, [*cells, *[""] * len(names)], strict=False)
-        if any(cells[index_columns:]):
-            rows[number] = {name: cell for name, cell in named if name}
-    row_names = [cell for _, cells in lines for cell in cells[:index_columns] if cell]
-    if len(set(filter(str.isdecimal, row_names))) < len(row_names):
-        notes.append(
-            f"{path}:{header_number}: the first column has no name, so it is taken for row names "
-            "and left out"
-        )
+        elif named := {n: cell for n, cell in zip(names, cells, strict=False) if n and cell}:
+            rows[number] = blank | named
     return Sheet(rows, separator)
+
+
+def _has_stray_cell(header: list[str], cells: list[str], inside: bool) -> bool:
+    """Tell whether a cell lies beyond the named columns, or, with `inside`, between them."""
+    if len(cells) <= len(header) and all(header):
+        return False
+    named = [place for place, name in enumerate(header) if name]
+    gaps = (c for name, c in [*zip(header, cells, strict=False)][named[0] :] if not name)
+    return any(cells[named[-1] + 1 :]) or (inside and any(gaps))
 
 
 def _filled_lines(path: Path, text: str, separator: str) -> list[tuple[int, list[str]]]:
     """Return the number and the cells of each row that is not blank."""
+    if separator == "\t" and len({line.count("\t") for line in text.split("\n") if line}) == 1:
+        # Each line is a row. EyeLink does not escape a quote, which would swallow the next rows.
+        text = re.sub(r'(?m)(?<![^\t\n]) *"(?!(?:[^"\t\n]|"")*"(?:\t|$))[^\t\n]*', _quote, text)
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         lines = [(n, [cell.strip() for cell in row]) for n, row in enumerate(reader, 1)]
@@ -85,18 +114,22 @@ def _filled_lines(path: Path, text: str, separator: str) -> list[tuple[int, list
     return [(number, cells) for number, cells in lines if any(cells)]
 
 
+def _quote(cell: re.Match[str]) -> str:
+    return '"' + cell[0].replace('"', '""') + '"'
+
+
 def _column_names(
-    place: str, cells: list[str], required: Sequence[str], optional: Sequence[str]
+    place: str, cells: list[str], required: Sequence[str], optional: Sequence[str], others: bool
 ) -> list[str]:
     """Return the header's column names, and refuse repeated, misspelt or missing ones."""
     known = [*required, *optional]
-    names = [cell.lower() if cell.lower() in known else cell for cell in cells]
-    absent = [name for name in known if name not in names]
+    names = [c.lower() if c.lower() in known else c if others else "" for c in cells]
+    absent, counts = [name for name in known if name not in names], Counter(names)
     for name in filter(None, names):
-        if names.count(name) > 1:
+        if counts[name] > 1:
             raise SituspaceError(f"{place}: two columns are called '{name}'")
         if name not in known and (close := get_close_matches(name.lower(), absent, 1, 0.8)):
             raise SituspaceError(f"{place}: unknown column '{name}'; did you mean '{close[0]}'?")
     for name in (name for name in required if name in absent):
-        raise SituspaceError(f"{place}: no column `{name}` among {', '.join(filter(None, names))}")
+        raise SituspaceError(f"{place}: no column `{name}` among {', '.join(filter(None, cells))}")
     return names

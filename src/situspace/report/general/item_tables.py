@@ -8,14 +8,20 @@ import pandas as pd
 
 from situspace.analysis.claims import NO_VERDICT, interval
 from situspace.analysis.effects import Effect, effect_by_model, peoples_effect
-from situspace.analysis.item_contrasts import NETWORK, at_critical_word, measures_of
+from situspace.analysis.item_contrasts import (
+    NETWORK,
+    NOT_LEARNT,
+    at_critical_word,
+    measures_of,
+    unlearnt,
+)
 from situspace.analysis.summaries import over_seeds
 from situspace.experiment.items import LANGUAGE_MEASURES
 from situspace.language.queries import Queries
 from situspace.report.general.finding_tables import claimed_range, needs_note
 from situspace.report.results import Results, select
 from situspace.report.table import Table
-from situspace.report.wording import replicate_note
+from situspace.report.wording import listed, replicate_note
 from situspace.space.vectors import Space, inference
 from situspace.study.claims import effects_of, lacks
 from situspace.study.paths import space_name
@@ -122,7 +128,7 @@ def _peoples_effects(results: Results, effect: Effect) -> str | None:
     means = results.table("human_means")
     values = {name: peoples_effect(select(means, response=name), effect) for name in effect.people}
     shown = (f"{name}: {value:+z.2f}" for name, value in values.items() if np.isfinite(value))
-    return "; ".join(shown) or None
+    return "; ".join(shown) or (f"no data on {listed(effect.people)}" if effect.people else None)
 
 
 def effects(results: Results) -> Table:
@@ -136,7 +142,7 @@ def effects(results: Results) -> Table:
 
     claims = effects_of(results.study)
     rows = []
-    all_missing = []
+    all_missing, failed = [], unlearnt(results.table("measures"))
     for text, effect in claims.items():
         by_model = effect_by_model(results.table("measures"), effect, in_vectors)
         for key, values in by_model.groupby(NETWORK, sort=False):
@@ -147,9 +153,11 @@ def effects(results: Results) -> Table:
                 row["Paper's"] = effect.paper
             if results.settings.human and any(other.people for other in claims.values()):
                 row["People's"] = _peoples_effects(results, effect)
-            if not np.isfinite(values).all():
+            untested = key in failed and effect.is_about_networks
+            if untested or not np.isfinite(values).all():
                 blank = dict.fromkeys(("Ours", "Lower", "Upper", "Models that show it"))
-                rows.append(row | blank | {"Verdict": "not defined for every model"})
+                why = f"{NO_VERDICT}: {NOT_LEARNT}" if untested else "not defined for every model"
+                rows.append(row | blank | {"Verdict": why})
                 continue
             replicates = values.groupby("replicate").mean()
             lower, upper = interval(replicates)
