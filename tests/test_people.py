@@ -1,141 +1,191 @@
-"""People's trials are joined to the items, and regressed on the measures."""
+"""People's trials are regressed on the measures as lme4 does it."""
 
 import shutil
+import subprocess
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from helpers import CASES, ROOT
+from helpers import CASES, ROOT, SHARED, Folder
 from situspace import SituspaceError
-from situspace.analysis.human_fits import Regression, regress_trials
+from situspace.analysis.human_fits import Regressions
+from situspace.analysis.human_models import Models
 from situspace.analysis.item_contrasts import NOT_LEARNT
 from situspace.analysis.r_bridge import call_r, start_r
-from situspace.experiment.human_data import HumanData, read_human_data
+from situspace.experiment.human_data import read_human_data
 from situspace.experiment.human_settings import HumanSettings
 from situspace.experiment.items import WORD_MEASURES, Item
 from situspace.study.config import load_study
 
-ITEMS = [
-    Item(0, "", str(item), condition, ["ann", "really", "cooks"], [3], {}, {})
-    for item in (1, 2)
-    for condition in ("usual", "odd")
-]
-TRIALS = "Subject,item,condition,rt\na,1,usual,300.5\na,2,odd,410\nb,1,odd,-2\n"
-DIRECT = """function(data) {
-  data$z <- as.vector(scale(data$x))
-  without <- rt ~ length + (1|person) + (1|item) + (1|item:condition)
-  with <- update(without, . ~ . + z + (0+z|person) + (0+z|item))
-  fit <- function(formula, ...) suppressMessages(lmerTest::lmer(formula, data, ...))
-  model <- do.call(lmerTest::lmer, list(with, data))
-  row <- lmerTest::contest1D(model, as.numeric(names(lme4::fixef(model)) == "z"), confint = TRUE)
-  scaled <- setNames(row[c(1, 2, 5, 6)] / sd(data$x), c("slope", "se", "lower", "upper"))
-  gain <- AIC(fit(without, REML = FALSE)) - AIC(fit(with, REML = FALSE))
-  list(fit = data.frame(scaled, df = row$df, p = row[[7]], aic_gain = gain))
+KIOSK = CASES / "items/kiosk"
+# The default model, written independently. `z` is the standardised measure.
+INTERCEPTS = "(1|person) + (1|item) + (1|item:condition)"
+SLOPES = "(0+z|person) + (0+z|item)"
+DIRECT = """function(data, with, without, reml) {
+  data[c("z", "b", "e")] <- lapply(data[c("x", "base", "before")], function(x) as.vector(scale(x)))
+  fit <- function(formula, reml) suppressMessages(
+    if (all(data$rt %in% 0:1)) lme4::glmer(as.formula(formula), data, binomial)
+    else do.call(lmerTest::lmer, list(as.formula(formula), data, REML = reml))
+  )
+  table <- coef(summary(fit(with, reml)))
+  list(fit = data.frame(
+    term = rownames(table), slope = table[, 1], se = table[, 2], p = table[, ncol(table)],
+    df = if (ncol(table) == 5) table[, 3] else Inf,
+    aic_gain = AIC(fit(without, FALSE)) - AIC(fit(with, FALSE))
+  ))
 }"""
 
 
-def read(folder, text, items=ITEMS, **settings):
-    settings = {"subject": "Subject", "responses": "rt"} | settings
-    notes = []
-    human = HumanSettings(file=str(folder.write("t.csv", text)), **settings)
-    return read_human_data(human, items, notes), notes
-
-
-def simulate(seed, slope, people=24, items=16):
+def simulate(seed, slope, people=16, items=12, base_slope=0):
     """Each person reads each item in one of two conditions. Everything that can vary does."""
     rng = np.random.default_rng(seed)
     person, item = np.indices((people, items)).reshape(2, -1)
     condition = (person + item) % 2
-    x = 3 + 2 * rng.normal(size=(items, 2))[item, condition]
+    base, own, before = rng.normal(size=(3, items, 2))[:, item, condition]
+    x = 3 + 1.4 * (base + own)
     length = rng.integers(3, 9, len(x)).astype(float)
-    slopes = slope + rng.normal(0, 4, people)[person] + rng.normal(0, 4, items)[item]
-    rt = 400 + slopes * (x - 3) + 6 * length + rng.normal(0, 30, len(x))
-    rt += rng.normal(0, 40, people)[person] + rng.normal(0, 20, items)[item]
+    rt = 600 + 6 * length + rng.normal(0, 30, len(x))
+    for mean, spread, values in (
+        (slope, 4 * bool(slope or not base_slope), x - 3),
+        (base_slope, base_slope / 3, base),
+        (0, 30, 1),
+    ):
+        rt += values * (
+            mean + rng.normal(0, spread, people)[person] + rng.normal(0, spread, items)[item]
+        )
     rt += rng.normal(0, 15, (items, 2))[item, condition]
     columns = {"person": person, "item": item, "condition": condition, "length": length}
-    return pd.DataFrame(columns | {"x": x, "rt": rt})
-
-
-def human_data(trials):
-    keys = trials[["item", "condition"]].assign(experiment="")
-    stimuli = keys.groupby([*keys]).ngroup()
-    return HumanData(keys, trials[["rt"]], trials[["length"]], trials["person"], stimuli)
-
-
-def regress(trials):
-    return Regression(human_data(trials), "rt").on(trials["x"].to_numpy())
+    return pd.DataFrame(columns | {"x": x, "base": base, "before": before, "rt": rt})
 
 
 def measures_with(trials):
-    """The mean of two seeds' measures is the trials' `x`, but only at the critical word."""
-    stimuli = trials[["item", "condition", "x"]].drop_duplicates()
+    """The second of three words is critical. The mean of two seeds' measures there is `x`."""
+    stimuli = trials.drop_duplicates(["item", "condition"]).reset_index(names="row")
     rows = pd.concat(
-        stimuli.assign(seed=seed, critical=critical, x=stimuli["x"] * factor)
-        for seed, critical, factor in [(0, True, 0.5), (1, True, 1.5), (0, False, 9), (1, False, 9)]
+        stimuli[["row", "item", "condition"]]
+        .astype({"item": str, "condition": str})
+        .assign(seed=seed, position=place, critical=place == 2)
+        .assign(**dict.fromkeys(WORD_MEASURES, values * (0.5 + seed)))
+        .assign(syntactic_surprisal=stimuli["base"])
+        for seed in (0, 1)
+        for place, values in enumerate([stimuli["before"], stimuli["x"], -stimuli["x"]], 1)
     )
-    rows = rows.assign(architecture="gru", objective="truth", split=0, experiment="")
-    return rows.assign(**dict.fromkeys(WORD_MEASURES, rows["x"].to_numpy()))
+    network = {"architecture": "gru", "objective": "truth", "split": 0, "experiment": ""}
+    return rows.assign(**network).reset_index(drop=True)
 
 
-def direct(trials):
+def regress(trials, measures=None, saved=None, **settings):
+    """Save the trials in the working directory, and return the fits to that file."""
+    (trials if saved is None else saved).to_csv("trials.csv", index=False)
+    pairs = trials[["item", "condition"]].drop_duplicates().astype(str).to_numpy()
+    items = [Item(0, "", i, c, [i, c, "end"], [2], {}, {}) for i, c in pairs]
+    usual = {"subject": "person", "responses": "rt", "measures": "hidden_change"}
+    human = HumanSettings(file="trials.csv", **usual | settings)
+    regressions = Regressions(read_human_data(human, items, []), human)
+    return regressions.fit(measures_with(trials) if measures is None else measures, [])[0]
+
+
+def assert_as_lme4(fit, trials, terms, rest, term="z", reml=True):
     start_r().r(f"direct <- {DIRECT}")
-    return call_r("direct", trials)["fit"].iloc[0]
+    found = call_r("direct", trials, f"rt ~ {terms} + {rest}", f"rt ~ {rest}", reml)["fit"]
+    expected = found.set_index("term").loc[term]
+    ours = [fit["slope"] * fit["sd"], fit["se"] * fit["sd"], fit["df"]]
+    assert ours == pytest.approx(expected[["slope", "se", "df"]].tolist(), rel=5e-3)
+    assert np.log(fit["p"]) == pytest.approx(np.log(expected["p"]), abs=0.05)
+    assert fit["aic_gain"] == pytest.approx(expected["aic_gain"], abs=0.02)
+
+
+def assert_holm(fits):
+    robjects = start_r()
+    expected = robjects.r["p.adjust"](robjects.FloatVector(fits["p"].dropna()), "holm")
+    assert fits["p_holm"].dropna().tolist() == pytest.approx(list(expected))
+
+
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(folder):
+    """`regress` writes a file."""
 
 
 def test_a_planted_slope_is_recovered_as_lme4_finds_it():
     trials = simulate(0, 20)
-    fits, means = regress_trials(human_data(trials), measures_with(trials), [], ["hidden_change"])
-    (fit,), expected = fits.to_dict("records"), direct(trials)
-    assert abs(fit["slope"] - 20) < 2 * fit["se"] < 8
-    assert np.log(fit["p"]) == pytest.approx(np.log(expected.pop("p")), abs=0.05)
-    assert [fit[key] for key in expected.index] == pytest.approx(expected.tolist(), rel=2e-3)
-    observed = trials.groupby(["item", "condition"])["rt"].mean()
-    assert sorted(means["observed"]) == pytest.approx(sorted(observed))
-    assert 0.6 < means["observed"].corr(means["fitted"]) < 0.95  # random effects would give 0.99
+    fit = regress(trials, covariates="length").iloc[0]
+    assert abs(fit["slope"] - 20) < 2 * fit["se"] < 10
+    assert fit["sd"] == pytest.approx(trials["x"].std())
+    assert_as_lme4(fit, trials, f"z + {SLOPES}", f"length + {INTERCEPTS}")
 
 
-@pytest.mark.parametrize("categories", [0, 12])
-def test_the_search_for_many_trials_ends_where_lme4s_own_does(categories):
-    trials, r = simulate(1, 5), start_r().r
-    if categories:  # they vary within people and items, and so cost neither a degree of freedom
-        trials["length"] = np.random.default_rng(0).integers(categories, size=len(trials))
-    expected, usual = regress(trials)[0], r("MANY_TRIALS")[0]
-    r("MANY_TRIALS <- 0")
-    try:
-        fit = regress(trials)[0]
-    finally:
-        r(f"MANY_TRIALS <- {usual}")
-    assert [fit["slope"], fit["se"]] == pytest.approx([expected["slope"], expected["se"]], rel=5e-3)
-    assert -0.3 < fit["aic_gain"] - expected["aic_gain"] < 0.01 and fit["df"] == 14
+def test_a_logarithm_and_a_response_of_right_or_wrong():
+    trials = simulate(1, 20)
+    saved = trials.assign(correct=np.where(trials["rt"] < 640, "TRUE", "false"))
+    fits = regress(trials, saved=saved, responses=["log(rt)", "correct"])
+    for (_, fit), rt in zip(
+        fits.iterrows(), [np.log(trials["rt"]), 1.0 * (trials["rt"] < 640)], strict=True
+    ):
+        assert_as_lme4(fit, trials.assign(rt=rt), f"z + {SLOPES}", INTERCEPTS)
 
 
-@pytest.mark.long
-def test_many_trials_give_lme4s_slope_and_no_more_certainty():
-    trials = simulate(1, 5, people=800, items=70)
-    fit, expected = regress(trials)[0], direct(trials)
-    assert [fit["slope"], fit["se"]] == pytest.approx(expected[:2].tolist(), rel=5e-3)
-    assert fit["aic_gain"] == pytest.approx(expected["aic_gain"], abs=0.2) and fit["df"] == 68
+def test_a_measure_over_a_baseline():
+    trials = simulate(2, 10, base_slope=30)
+    fit = regress(trials, baseline="syntactic_surprisal").iloc[0]
+    assert_as_lme4(fit, trials, f"z + {SLOPES}", f"b + {INTERCEPTS} + (0+b|person) + (0+b|item)")
 
 
-@pytest.mark.long
-def test_with_many_trials_a_useless_measure_loses_only_what_its_three_parameters_cost():
-    rng = np.random.default_rng(0)
-    person, item, condition = np.indices((400, 32, 10)).reshape(3, -1)
-    rt = rng.normal(0, 40, 400)[person] + rng.normal(0, 20, 32)[item] + rng.normal(0, 60, len(item))
-    x = rng.exponential(size=(32, 10))[item, condition]
-    columns = {"person": person, "item": item, "condition": condition, "length": 1.0}
-    assert -6.1 < regress(pd.DataFrame(columns | {"x": x, "rt": rt}))[0]["aic_gain"] < 3
+def test_an_earlier_words_measure():
+    trials = simulate(3, 10).eval("rt = rt + 25 * before")
+    fits = regress(trials, earlier=1).set_index("term")
+    terms = f"z + e + {SLOPES} + (0+e|person) + (0+e|item)"
+    assert_as_lme4(fits.loc["measure_1"], trials, terms, INTERCEPTS, "e")
+    assert_holm(fits)
 
 
-@pytest.mark.long
-def test_without_a_slope_none_is_found_at_the_nominal_rate():
-    from scipy import stats
+@pytest.mark.parametrize("method", ["ML", "REML"])
+def test_a_formula_of_ones_own(method):
+    trials = simulate(4, 10).assign(side=lambda t: np.where(t["length"] > 5, "right", "left"))
+    own = {"formula": "measure * side + (1 + measure|subject) + (1|item)", "method": method}
+    fits = regress(trials, covariates=["side"], **own).set_index("term")
+    start_r().r(f"direct <- {DIRECT}")
+    formulas = "rt ~ z * side + (z|person) + (1|item)", "rt ~ side + (1|person) + (1|item)"
+    expected = call_r("direct", trials, *formulas, method == "REML")["fit"].iloc[[1, 3]]
+    assert fits.index.tolist() == ["measure", "measure:sideright"]
+    fits[["slope", "se"]] *= trials["x"].std()
+    np.testing.assert_allclose(fits[expected.columns[1:]], expected.iloc[:, 1:], rtol=5e-3)
 
-    fits = pd.DataFrame(regress(simulate(seed, 0))[0] for seed in range(400))
-    rate = (2 * stats.t.sf((fits["slope"] / fits["se"]).abs(), fits["df"]) < 0.05).mean()
-    print(f"False positives: {rate:.3f}")
-    assert 0.02 < rate < 0.08 and (fits["reason"] == "").all()
+
+def test_each_region_and_window_gets_its_own_slope():
+    parts = {"critical": simulate(5, 0), "after": simulate(5, 20)}
+    saved = pd.concat(parts, names=["Region"]).reset_index("Region")
+    regions = {"after": 1, "critical": 0}
+    fits = regress(parts["after"], saved=saved, regions=regions)
+    assert fits["label_1"].tolist() == ["critical", "after"]
+    assert_as_lme4(fits.iloc[1], parts["after"], f"z + {SLOPES}", INTERCEPTS)
+    assert_holm(fits)
+    own_word = regress(parts["after"], saved=saved, regions=regions, spillover=False)
+    assert own_word["slope"].tolist() == pytest.approx([*(fits["slope"] * [1, -1])], rel=1e-3)
+    windows = saved.pop("Region").map({"critical": "50-100", "after": "100-150"})
+    timed = regress(parts["after"], saved=saved.assign(window=windows), by="window")
+    pd.testing.assert_frame_equal(timed.drop(columns="label_1"), fits.drop(columns="label_1"))
+
+
+def test_peoples_own_items_are_joined_by_condition_and_keep_their_random_effects():
+    trials = simulate(6, 0).eval("rt = rt + 40 * condition")
+    stand_ins = trials.query("item < 4")
+    fit = regress(stand_ins, saved=trials.eval("item = item + 100")).iloc[0]
+    means = stand_ins.drop_duplicates(["item", "condition"]).groupby("condition")["x"].mean()
+    assert (fit["items"], fit["values"], fit["pooled"]) == (12, 2, True)
+    assert_as_lme4(
+        fit, trials.assign(x=trials["condition"].map(means)), f"z + {SLOPES}", INTERCEPTS
+    )
+
+
+def test_a_network_that_has_not_learnt_gets_no_regression():
+    trials = simulate(0, 3, people=8, items=8)
+    good = measures_with(trials).assign(learnt=True)
+    bad = good.assign(architecture="srn", learnt=good["seed"] == 0)
+    both = pd.concat([good, bad], ignore_index=True)
+    fits = regress(trials, both)
+    assert fits["reason"].tolist() == ["", NOT_LEARNT] and np.isnan(fits["p_holm"][1])
 
 
 @pytest.mark.parametrize(
@@ -143,89 +193,61 @@ def test_without_a_slope_none_is_found_at_the_nominal_rate():
     [
         (lambda t: t.assign(x=1.0), "the same in every trial"),
         (lambda t: t.assign(x=np.inf), "not defined"),
-        (lambda t: t.assign(length=2 * t["x"]), "covariates already determine"),
-        (lambda t: t.assign(item=0, x=1.0 * t["condition"]), "any slope fits"),
+        (lambda t: t.assign(length=2 * t["x"]), "already determine"),
+        (lambda t: t.query("item == 0"), "any slope fits"),
         (lambda t: t.query("person < 2"), "3 people"),
     ],
 )
 def test_a_design_that_cannot_show_a_slope_gets_a_reason(change, reason):
-    fit, means = regress(change(simulate(0, 20)))
-    assert reason in fit["reason"] and "slope" not in fit and means is None
+    fit = regress(change(simulate(0, 20)), covariates="length").iloc[0]
+    assert reason in fit["reason"] and np.isnan(fit["slope"])
+
+
+@pytest.mark.long
+def test_many_trials_get_the_same_method():
+    trials = simulate(1, 5, people=800, items=70)
+    assert_as_lme4(regress(trials).iloc[0], trials, f"z + {SLOPES}", INTERCEPTS)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("baseline", [[], ["syntactic_surprisal"]])
+def test_without_a_slope_none_is_found_at_the_nominal_rate(baseline):
+    """The baseline has a large effect, and correlates by 0.7 with the measure."""
+    sets = (simulate(seed, 0, 24, 16, base_slope=30 * len(baseline)) for seed in range(400))
+    fits = pd.concat(regress(trials, baseline=baseline) for trials in sets)
+    print(f"False positives: {(rate := (fits['p'] < 0.05).mean()):.3f}")
+    assert 0.02 < rate <= 0.07 and (fits["reason"] == "").all()
 
 
 @pytest.mark.parametrize(
-    ("columns", "rows", "stimuli"),
+    ("formula", "without"),
     [
-        ("item,condition,position", ["1,usual,1", "1,odd,1", "2,odd,1", "1,usual,2"], [0, 0, 1, 2]),
-        ("item,condition", ["1,usual", "1,odd", "2,usual", "2,odd"], [0, 1, 0, 2]),
-        ("condition,position", ["usual,1", "odd,1", "odd,2"], [0, 1, 2]),
+        ("measure + (1 + measure|subject) + (0 + measure|item)", "1 + (1|subject)"),
+        ("a * measure + measure_1:a + (measure + a||item)", "1 + a + (a||item)"),
+        ("measure + (measure|subject:item)", "1 + (1|subject:item)"),
     ],
 )
-def test_a_beginning_that_items_share_is_one_stimulus(folder, columns, rows, stimuli):
-    sentences = ["ann cooks rice", "ann reads rice", "ann cooks beans", "bob reads beans"]
-    items = [
-        Item(0, "", item.item, item.condition, sentence.split(), [2], {}, {})
-        for item, sentence in zip(ITEMS, sentences, strict=True)
-    ]
-    text = "\n".join([f"Subject,rt,{columns}", *(f"a,1,{row}" for row in rows)])
-    assert pd.factorize(read(folder, text, items)[0].stimuli)[0].tolist() == stimuli
-
-
-def test_a_file_as_other_programs_save_it(folder):
-    clean, notes = read(folder, TRIALS)
-    assert clean.responses["rt"].tolist() == [300.5, 410, -2] and not notes
-    saved = "SUBJECT;ItemNum;Condition;RT\r\na;01;Usual;300,5\r\na;2,0;ODD;410\r\nb;1;odd;−2\r\n"
-    other, notes = read(folder, saved, item="ItemNum")
-    assert other.keys.equals(clean.keys) and other.responses.equals(clean.responses) and not notes
+def test_the_model_without_the_measure_keeps_every_other_term(formula, without):
+    human = HumanSettings(file="", responses="rt", subject="s", covariates="a", earlier=1)
+    assert Models(human).without_measure(formula) == without
 
 
 @pytest.mark.parametrize(
-    ("text", "note"),
+    ("human", "message"),
     [
-        (
-            TRIALS + "b,9,odd,1\nc,9,odd,1",
-            "2 of the 5 rows match no item, and are left out (row 5:",
-        ),
-        (TRIALS + "b,2,usual,NA", "`rt` is missing in 1 of the rows, such as row 5"),
+        ({"formula": "measure + print(1) + (1|subject)"}, "formula: unknown term 'print'"),
+        ({"formula": "measure + item(1) + (1|subject)"}, "should be a sum"),
+        ({"formula": "item:measure + (measure|subject)"}, "needs `measure` as a term"),
+        ({"baseline": "syntactic_surprisl"}, "did you mean 'syntactic_surprisal'"),
+        ({"file": "none/*.csv"}, "human.file: no such file"),
+        ({"where": {"rt": {"abov": 1}}}, "did you mean 'above'"),
+        ({"regions": {"a": 0, "b": 0}}, "the same distance"),
     ],
 )
-def test_no_row_is_left_out_or_misplaced_in_silence(folder, text, note):
-    (found,) = read(folder, text)[1]
-    assert note in found
-
-
-@pytest.mark.parametrize(
-    ("text", "settings", "message"),
-    [
-        (TRIALS.replace("410", "4l0"), {}, "t.csv:3: `rt` should be a number, not '4l0'"),
-        (TRIALS.replace("b,", ","), {}, "t.csv:4: `subject` is empty"),
-        (TRIALS.replace("condition", "kind"), {}, "t.csv:2: .* needs a column `condition`"),
-        (TRIALS.replace("usual", "u").replace("odd", "o"), {}, "no row matches an item"),
-        (TRIALS, {"responses": "n400"}, "no column `n400`"),
-        (TRIALS + "c,1,odd,5", {"subject": None}, "t.csv:5: .* if the rows are trials"),
-        ("Subject,item,position,rt\na,1,0,3", {}, "t.csv:2: positions count from 1"),
-        (TRIALS + "B,2,odd,3", {}, "t.csv:5: 'b' and 'B' would be two values"),
-        (TRIALS + "b,1,odd,3", {}, "t.csv:5: an earlier row has the same person"),
-        (TRIALS + "Subject,item,condition,time\nc,1,odd,3", {}, "t.csv:5: no column `rt`"),
-        (TRIALS + "Subject;item;condition;rt\nc;1;odd;3", {}, "t.csv:5: .* another separator"),
-        ("Subject,item,condition,position,Word,rt\na,1,odd,1,really,3", {}, "item has 'ann'"),
-        ("Subject,item,condition,Word,rt\na,1,odd,really,3", {}, "item has 'cooks'"),
-        ("Subject,rt\na,3", {}, "needs a column `item` or `condition`"),
-    ],
-)
-def test_a_fault_is_named_with_its_row(folder, text, settings, message):
+def test_a_bad_setting_is_refused_before_any_job(monkeypatch, human, message):
+    monkeypatch.chdir(KIOSK)
     with pytest.raises(SituspaceError, match=message):
-        read(folder, text, **settings)
-
-
-def test_joined_files_give_the_trials_of_the_clean_one():
-    kiosk = CASES / "items/kiosk"
-    items = [Item(0, "", i, c, ["a"], [1], {}, {}) for i in "1234" for c in ("usual", "unusual")]
-    clean, joined = (
-        read_human_data(HumanSettings(file=str(path), subject="person", responses="rt"), items, [])
-        for path in (kiosk / "times.csv", kiosk / "joined.csv")
-    )
-    assert joined.responses["rt"].tolist() == clean.responses["rt"].tolist()
+        load_study([Path("study.yaml")], {"human": human})
 
 
 def test_own_trials_over_a_shipped_study_are_not_credited_to_its_source(folder, monkeypatch):
@@ -238,51 +260,87 @@ def test_own_trials_over_a_shipped_study_are_not_credited_to_its_source(folder, 
     assert "Delogu" in load_study(files, {"human": {"measures": "n400"}}).settings.human.source
 
 
-def test_p_values_are_adjusted_as_r_does_and_a_network_that_has_not_learnt_gets_none():
-    trials = simulate(0, 3, people=8, items=8)
-    good = measures_with(trials).assign(learnt=True)
-    good["hidden_change"] **= 2
-    bad = good.assign(architecture="srn", learnt=good["seed"] == 0)
-    wanted = ["hidden_change", "exact_surprisal"]
-    fits = regress_trials(human_data(trials), pd.concat([good, bad]), [], wanted)[0]
-    assert fits["reason"].tolist() == ["", NOT_LEARNT, ""] and np.isnan(fits["p_holm"][1])
-    robjects = start_r()
-    expected = robjects.r["p.adjust"](robjects.FloatVector(fits["p"].dropna()), "holm")
-    assert fits["p_holm"].dropna().tolist() == pytest.approx(list(expected))
-
-
 def test_from_trials_to_the_report_and_an_edit_retrains_nothing(folder):
-    shutil.copytree(CASES / "workflow", folder.path, dirs_exist_ok=True)
-    verbs = {"calm": "reads", "<loud>": "sings"}
-    rows = [f"{p},{c},{p} *{v}* in the kitchen" for p in ("ann", "bob") for c, v in verbs.items()]
-    folder.write("items.csv", "\n".join(["item,condition,sentence", *rows]))
-    claim = "{where: {measure: online_surprisal}, plus: {condition: calm}, people: rt, above: 0, "
-    folder.write("items.claims.yaml", f"Calm: {claim}minus: {{condition: <loud>}}}}")
-    settings = ("--config", "items=items.csv", "splits=0")
-    assert "each seed would be" in folder.make(*settings[:2], "splits=drawn", fails=True)
-    folder.make("measures", *settings)
-    keys = ["item", "condition", "position"]
-    words = folder.table("measures").groupby(keys, as_index=False)["online_entropy"].mean()
-    trials = words.merge(pd.DataFrame({"who": range(6)}), "cross")
-    noise = np.random.default_rng(0).normal(0, trials["online_entropy"].std(), len(trials))
-    trials["rt"] = 100 * trials.pop("online_entropy") + trials["who"] + noise
-    trials.sample(frac=1, random_state=0).to_csv("trials.csv", index=False)
-    human = (
-        "{file: trials.csv, subject: who, responses: rt, measures: [online_entropy, hidden_change]}"
-    )
-    settings += (f"human={human}",)
+    shutil.copytree(KIOSK, folder.path, dirs_exist_ok=True)
+    kiosk = Folder(folder.path, "study.yaml")
+    claim = "{where: {measure: exact_surprisal}, plus: {condition: unusual}, people: rt, above: 0, "
+    folder.write("items.claims.yaml", f"Slower: {claim}minus: {{condition: usual}}}}")
+    trials = pd.read_csv("times.csv")
+    folder.write("raw/joined.csv", (KIOSK / "joined.csv").read_text())
     targets = "table_human_slopes", "table_human_means", "table_effects", "methods"
-    folder.make(*targets, *settings)
-    tables = folder / "reports/tiny/tables"
-    best, other = pd.read_csv(tables / "table_human_slopes.csv").to_dict("records")
-    assert best["Measure"] == "online entropy" and best["Slope"] == pytest.approx(100, abs=1)
-    assert best["Trials"] == 120 and other["Trials"] == 96 and "not comparable" in other["Remarks"]
-    means = trials.groupby(["condition", "position"])["rt"].mean()
+    settings = "--config", "human={file: raw}"
+    kiosk.make(*targets, *settings)
+    tables = folder / "reports/kiosk/tables"
+    (fit,) = pd.read_csv(tables / "table_human_slopes.csv").to_dict("records")
+    assert fit["Slope"] == pytest.approx(54.2, abs=0.05) and fit["Trials"] == 32
+    means = trials.groupby("condition")["rt"].mean()
     shown = pd.read_csv(tables / "table_human_means.csv", index_col="Condition")["People: rt"]
-    assert shown["calm, word 2"] == pytest.approx(means["calm", 2])
+    assert shown.to_dict() == pytest.approx(means.to_dict())
     effect = pd.read_csv(tables / "table_effects.csv")["People's"].item()
-    assert effect == f"rt: {means['calm', 2] - means['<loud>', 2]:+z.2f}"
-    assert "People's trials (rt) were regressed" in (folder / "reports/tiny/methods.md").read_text()
-    trials[1:].to_csv("trials.csv", index=False)
+    assert effect == f"rt: {means['unusual'] - means['usual']:+z.2f}"
+    assert "People's trials (rt) were" in (folder / "reports/kiosk/methods.md").read_text()
+
+    statistics = folder / "data/runs/kiosk/statistics"
+    script = subprocess.run(["Rscript", "human_fits.R"], cwd=statistics, capture_output=True)
+    (line,) = (line for line in script.stdout.splitlines() if line.startswith(b"measure "))
+    repeated = [float(number) for number in line.split()[1:4]]
+    assert repeated == pytest.approx([fit["Per SD"], fit["SE per SD"], fit["df"]], rel=1e-3)
+
+    trials.assign(person="new" + trials["person"]).to_csv("raw/more.csv", index=False)
     steps = {"start", "human_means", "human_fits", "make_table", "methods"}
-    assert set(folder.planned(*targets, *settings)) == steps
+    assert set(kiosk.planned(*targets, *settings)) == steps
+    folder.edit("items.claims.yaml", "people: rt", "people: tr")
+    assert "lacks 'tr', which the claim 'Slower' names" in kiosk.make(*targets, fails=True)
+
+
+@pytest.mark.long
+def test_the_published_reading_times_give_lme4s_slopes(folder):
+    if not (source := SHARED / "aurnhammer2021").is_dir():
+        pytest.skip(f"the data of Aurnhammer et al. (2021) is not in {SHARED}")
+    cloze = pd.read_csv(source / "stimuli.csv").query("Condition == 'A'").set_index("Item")["Cloze"]
+    world = [
+        f"sorts: {{story: [{', '.join(f's{n}' for n in cloze.index)}]}}",
+        "predicates: {told: [story], target: []}",
+        r"hard: {one story: 'exactly(1, \s.told(s))'}",
+        "probabilities:",
+        *(f"  - P(target | told(s{n})) = {p}" for n, p in cloze.items()),
+    ]
+    grammar = [
+        "% start S",
+        "S[SEM=<told(?s) & target>] -> Story[SEM=?s] 'target'",
+        "S[SEM=<told(?s) & -target>] -> Story[SEM=?s] 'other'",
+        *(f"Story[SEM=<s{n}>] -> 's{n}'" for n in cloze.index),
+    ]
+    items = ["item,condition,sentence", *(f"{n},A,s{n} *target*" for n in cloze.index)]
+    for name, lines in {"world.yaml": world, "grammar.fcfg": grammar}.items():
+        folder.write(f"cloze/{name}", "\n".join(lines))
+    folder.write("items.csv", "\n".join(items))
+    study = f"""
+world: ./cloze
+items: items.csv
+seeds: 1
+architectures: [elman]
+entities: [false]
+training: {{epochs: 1, targets_at: every_word}}
+human:
+  file: {source / "lmerSPR_Asrp.csv"}
+  subject: Subject
+  responses: [log(ReadingTime)]
+  measures: [exact_surprisal]
+"""
+    theirs = "measure + (1 + measure|subject) + (1 + measure|item)"
+    rows = []
+    for own in (
+        "  regions: {critical: 0, postcritical: 1}",
+        f"  where: {{Region: critical}}\n  method: ML\n  formula: {theirs}",
+    ):
+        folder.write("published.yaml", study + own)
+        Folder(folder.path, "published.yaml").make("table_human_slopes")
+        table = pd.read_csv("reports/published/tables/table_human_slopes.csv")
+        rows += table[["Slope", "Per SD", "SE per SD", "df"]].to_numpy().tolist()
+    print(rows)
+    assert [f"{a:.5f} {b:.6f} {c:.6f} {df:.1f}" for a, b, c, df in rows] == [
+        "0.02154 0.008465 0.009353 92.4",
+        "0.02708 0.010642 0.008452 95.6",
+        "0.01785 0.007016 0.009771 73.8",
+    ]
