@@ -299,25 +299,26 @@ def test_the_published_reading_times_give_lme4s_slopes(folder):
         pytest.skip(f"the data of Aurnhammer et al. (2021) is not in {SHARED}")
     cloze = pd.read_csv(source / "stimuli.csv").query("Condition == 'A'").set_index("Item")["Cloze"]
     world = [
-        f"sorts: {{story: [{', '.join(f's{n}' for n in cloze.index)}]}}",
+        f"sorts: {{story: [{', '.join(f'tale{n}' for n in cloze.index)}]}}",
         "predicates: {told: [story], target: []}",
         r"hard: {one story: 'exactly(1, \s.told(s))'}",
         "probabilities:",
-        *(f"  - P(target | told(s{n})) = {p}" for n, p in cloze.items()),
+        *(f"  - P(target | told(tale{n})) = {p}" for n, p in cloze.items()),
     ]
     grammar = [
         "% start S",
         "S[SEM=<told(?s) & target>] -> Story[SEM=?s] 'target'",
         "S[SEM=<told(?s) & -target>] -> Story[SEM=?s] 'other'",
-        *(f"Story[SEM=<s{n}>] -> 's{n}'" for n in cloze.index),
+        *(f"Story[SEM=<tale{n}>] -> 'tale{n}'" for n in cloze.index),
     ]
-    items = ["item,condition,sentence", *(f"{n},A,s{n} *target*" for n in cloze.index)]
+    items = ["item,condition,sentence", *(f"{n},A,tale{n} *target*" for n in cloze.index)]
     for name, lines in {"world.yaml": world, "grammar.fcfg": grammar}.items():
         folder.write(f"cloze/{name}", "\n".join(lines))
     folder.write("items.csv", "\n".join(items))
     study = f"""
 world: ./cloze
 items: items.csv
+space: {{units: 300, match_items: false}}
 seeds: 1
 architectures: [elman]
 entities: [false]

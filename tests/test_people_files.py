@@ -184,6 +184,8 @@ def test_a_beginning_that_items_share_is_one_stimulus(folder, columns, rows, sti
         (TRIALS.replace("condition", "kind"), {}, "t.csv:2: .* needs a column `condition`"),
         (TRIALS.replace("usual", "u").replace("odd", "o"), {}, "no row matches an item"),
         (TRIALS.replace("odd", "rare"), {}, "t.csv:3: .* none has 'odd'"),
+        (TRIALS + "b,2,usual.,1", {}, "t.csv:5: .* may be meant as 'usual'"),
+        (TRIALS.replace(",1,", ",no1,").replace(",2,", ",no2,"), {}, "no item 'no1'"),
         (TRIALS + "b,9,odd,1", {}, "t.csv:5: .* set `own_items: true`"),
         (TRIALS, {"responses": "n400"}, "no column `n400`"),
         (TRIALS, {"where": {"condition": "odds"}}, "did you mean 'odd'"),

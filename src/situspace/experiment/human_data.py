@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any
 
 import pandas as pd
@@ -116,11 +117,16 @@ def _has_own_items(given: pd.DataFrame, items: Sequence[Item], settings: HumanSe
     unknown = rows["item"][~rows["item"].isin({item.item for item in items})]
     if rows["condition"].nunique() < 2 or unknown.empty:
         return False
-    if len(unknown) < len(rows):
+    # Labels such as item3 and 3 may be one item's.
+    numbers = [
+        {plain(n) for n in re.findall(r"\d+", " ".join(labels))}
+        for labels in ({*unknown}, {item.item for item in items})
+    ]
+    if len(unknown) < len(rows) or numbers[0] & numbers[1]:
         raise SituspaceError(
-            f"{unknown.index[0]}: the item '{unknown.iloc[0]}' is not among the study's, but "
-            "others are. Under `human`, set `own_items: true` if people read their own items, or "
-            "`own_items: false` to leave such rows out"
+            f"{unknown.index[0]}: the study has no item '{unknown.iloc[0]}', but some labels are "
+            "like its own. Spell them alike; or under `human`, set `own_items: true` if people "
+            "read their own items, or `own_items: false` to leave such rows out"
         )
     return True
 
@@ -158,14 +164,18 @@ def _matched(
 def _account_for(
     unmatched: pd.DataFrame, matched: pd.DataFrame, items: Sequence[Item], notes: list[str]
 ) -> None:
-    """Note the rows that match no item, or refuse them if they may be a condition's only ones."""
+    """Note the rows that match no item, or refuse them if their condition may be misnamed."""
     place, distinct = unmatched.index[0], unmatched.drop_duplicates().head(5).to_dict("records")
     shown = "; ".join(", ".join(f"{k} '{v}'" for k, v in row.items()) for row in distinct)
     if matched.empty:
         raise SituspaceError(f"{place}: no row matches an item ({shown})")
     cause = f"{place}: {len(unmatched):,} of the rows match no item ({shown})"
     remedy = "Under `human`, rename them by `conditions`, or leave them out by `where`"
-    if "condition" in matched and {*unmatched["condition"]} - {i.condition for i in items}:
+    conditions = {item.condition for item in items}
+    for label in (unknown := sorted({*unmatched.get("condition", ())} - conditions)):
+        for close in get_close_matches(label.lower(), conditions, 1, 0.85):
+            raise SituspaceError(f"{cause}, and '{label}' may be meant as '{close}'. {remedy}")
+    if unknown:
         read = {*matched["condition"]}
         experiments = {item.experiment for item in items if item.condition in read}
         for item in (i for i in items if i.experiment in experiments and i.condition not in read):

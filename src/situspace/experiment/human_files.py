@@ -39,16 +39,18 @@ def read_cells(
     Names are in lower case. The column `file` has the file's path, unless the file has its own.
     """
     paths, tables = find_files(name), []
+    names = [name for name in required if name != "file"], [*optional, "file"]
     if sum(path.stat().st_size for path in paths) > MAX_BYTES:
         raise SituspaceError(f"{name}: over {MAX_BYTES:,} bytes; leave out the unused columns")
     for path in paths:
-        text, needed = read_text(path, notes), [n for n in required if n != "file"]
+        text = read_text(path, notes)
         if re.match(r'\s*(\[\s*\{|\{\s*"trials")', text):
-            sheet = _sheet(path, _jspsych(path, text), needed, [*optional, "file"])
-        elif re.search(r'(?m)^"?# *(Col\. )?1[.:] ', text) and re.match(r'\s*"?#', text):
-            sheet = _sheet(path, _ibex(path, text), needed, [*optional, "file"])
+            sheet = Sheet(_columns(path, _jspsych(path, text), *names), ",")
+        elif re.match(r'(sep=.)?\s*"?#', text) and re.search(r'(?m)^"?# *(Col\. )?1[.:] ', text):
+            separator = max(",;\t", key=re.sub(r'(?m)^"?#.*', "", text).count)
+            sheet = Sheet(_columns(path, _ibex(path, text, separator), *names), separator)
         else:
-            sheet = parse_sheet(path, text, needed, [*optional, "file"], notes, others=False)
+            sheet = parse_sheet(path, text, *names, notes, others=False)
         table = pd.DataFrame([*sheet.rows.values()], [f"{path}:{row}" for row in sheet.rows])
         tables.append(
             table.assign(file=table.get("file", str(path)), **{SEPARATOR: sheet.separator})
@@ -58,7 +60,9 @@ def read_cells(
     return pd.concat(tables).fillna("")
 
 
-def _sheet(path: Path, records: Records, required: Sequence[str], optional: Sequence[str]) -> Sheet:
+def _columns(
+    path: Path, records: Records, required: Sequence[str], optional: Sequence[str]
+) -> dict[int, dict[str, str]]:
     """Keep the wanted columns of rows that each have their own. The last of two names counts."""
     wanted, rows = {*required, *optional}, {}
     seen: dict[str, str] = {}
@@ -69,7 +73,7 @@ def _sheet(path: Path, records: Records, required: Sequence[str], optional: Sequ
         }
     for name in (name for name in required if name not in map(str.lower, seen)):
         raise SituspaceError(f"{path}: no column `{name}` among {', '.join(seen)}")
-    return Sheet(rows, ",")
+    return rows
 
 
 def _jspsych(path: Path, text: str) -> Records:
@@ -83,13 +87,12 @@ def _jspsych(path: Path, text: str) -> Records:
         raise SituspaceError(f"{path}: not a list of trials in JSON ({error})") from None
 
 
-def _ibex(path: Path, text: str) -> Records:
+def _ibex(path: Path, text: str, separator: str) -> Records:
     """Name each row's cells as the comments above it say.
 
     PCIbex renames only the columns from some number on. Ibex may describe a group of lines, whose
     forms then take turns. Neither quotes a cell, but a spreadsheet that saved the file may have.
     """
-    separator = max(",;\t", key=re.sub(r'(?m)^"?#.*', "", text).count)
     forms: list[list[str]] = [[]]
     turn = 0
     for number, line in enumerate(text.split("\n"), 1):
@@ -100,7 +103,7 @@ def _ibex(path: Path, text: str) -> Records:
                 forms.append([])
             elif named := _IBEX_NAME.fullmatch(bare):
                 forms[-1][int(named[1]) - 1 :] = [named[2]]
-        elif bare:
+        elif bare and bare != "sep=":
             names, turn = forms[turn % len(forms)], turn + 1
             cells = [cell.strip('"').replace("%2C", ",") for cell in line.split(separator)]
             if any(cells[len(names) :]):
