@@ -1,8 +1,8 @@
 # This file regresses people's responses on a measure. The formulas hold only checked names.
 
 # `method` is "reml", "ml" or "logistic". A variance of 0 is a valid estimate.
-fit_trials <- function(data, formula, method) {
-  arguments <- list(as.formula(formula), data = data)
+fit_trials <- function(data, formula, method, start = NULL) {
+  arguments <- list(as.formula(formula), data = data, start = start)
   checks <- list(check.conv.singular = "ignore", check.rankX = "silent.drop.cols")
   model <- if (method == "logistic") {
     # Without `calc.derivs`, lme4 would take its standard errors in another way from many trials.
@@ -22,9 +22,9 @@ fit_trials <- function(data, formula, method) {
 }
 
 # Python calls this function for the model without the measure. The AIC is NA if there is no fit.
-aic_of_trials <- function(data, formula, method) {
+aic_of_trials <- function(data, formula, method, start = NULL) {
   aic <- tryCatch(
-    suppressWarnings(AIC(fit_trials(data, formula, sub("reml", "ml", method)))),
+    suppressWarnings(AIC(fit_trials(data, formula, sub("reml", "ml", method), start))),
     error = function(condition) NA_real_
   )
   list(fit = data.frame(aic = aic))
@@ -46,7 +46,9 @@ slopes_of_trials <- function(data, formula, method, tested) {
   logistic <- method == "logistic"
   table <- coef(summary(if (logistic) model else lmerTest::as_lmerModLmerTest(model)))
   table <- table[colnames(design)[is_tested], , drop = FALSE]
-  aic <- if (method == "reml") aic_of_trials(data, formula, method)$fit$aic else AIC(model)
+  # The optimum of maximum likelihood lies near that of REML.
+  aic <- AIC(model)
+  if (method == "reml") aic <- aic_of_trials(data, formula, "ml", model@theta)$fit$aic
   fitted <- as.vector(lme4::getME(model, "X") %*% lme4::fixef(model))
   list(
     fit = data.frame(aic = aic, singular = lme4::isSingular(model), reason = ""),

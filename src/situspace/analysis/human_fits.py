@@ -42,6 +42,7 @@ _FEWEST_STIMULI = 3  # any slope fits two points
 _SCRIPT = """\
 # Each call at the end repeats one regression. Run this file in its folder.
 # A slope is for one standard deviation of its predictor.
+invisible(Sys.setlocale("LC_COLLATE", "C")) # the order of a factor's levels
 trials <- read.csv("human_trials.csv", na.strings = "", colClasses = c({factors}))
 
 fit <- function(formula, method, part, columns) {{
