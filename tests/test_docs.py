@@ -13,9 +13,9 @@ from situspace import open_run, open_world
 from situspace.cli import main
 from situspace.cli.bench.word_by_word import word_by_word_line
 
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("reports/*/README.md")])
 BLOCK = re.compile(r"(?:<!-- (?:file|add to): (\S+) -->\n)?```(\w*)\n(.*?)```", re.DOTALL)
-SMALL = ("seeds=1", "splits=1", "entities=false", "sampling={chains: 2}")
+SMALL = ("seeds=1", "splits=1", "entities=false", "sampling={exact: true, chains: 2}")
 ONE_TABLE = ("table_01", "--config", *SMALL)
 
 
@@ -45,14 +45,8 @@ def follow(page, folder, *scale_down):
                 assert main(words[1:]) == 0, words
 
 
-def held_out_advantage(study):
-    return (
-        open_run(study)
-        .scores()
-        .query("phase == 'test'")
-        .groupby("architecture")["advantage"]
-        .mean()
-    )
+def held_out_mcc(study):
+    return open_run(study).scores().query("phase == 'test'").groupby("architecture")["mcc"].mean()
 
 
 def test_the_tutorial(folder, capsys):
@@ -60,13 +54,13 @@ def test_the_tutorial(folder, capsys):
     printed = capsys.readouterr().out
     assert all(count in printed for count in ("63 atoms", "48,171 situations", "2,280 sentences"))
     assert open_world("bazaar").sentences == open_world("market").sentences
-    assert held_out_advantage("bazaar")["gru"] > 0.5
+    assert held_out_mcc("bazaar")["gru"] > 0.3
 
 
 @pytest.mark.long
 def test_a_module_of_ones_own(folder):
     follow("docs/networks.md", folder, *ONE_TABLE, "architectures=cnn", "training={epochs: 20}")
-    assert held_out_advantage("convolution")["cnn"] > 0.5
+    assert held_out_mcc("convolution")["cnn"] > 0.3
     folder.config = "convolution.yaml"
     scaled = ("scores", "--config", *SMALL, "architectures=cnn", "training={epochs: 20}")
     folder.edit("convolution.py", "import torch", "# A note\nimport torch")
@@ -81,8 +75,8 @@ def test_from_an_export_to_a_score(folder, capsys):
     follow("docs/benchmark.md", folder, "scores", "--config", "architectures=pairs")
     printed = " ".join(capsys.readouterr().out.split())
     scores = open_run("fair").scores().query("phase == 'test' and group == 'random'")
-    mean = scores.groupby("seed")["advantage"].mean().mean()
-    assert mean > 1 and f"held out Random {mean:.2f} " in printed
+    mean = scores.groupby("seed")["mcc"].mean().mean()
+    assert mean > 0.5 and f"held out Random {mean:.2f} " in printed
 
 
 def test_from_reading_times_to_the_plot(folder):
@@ -153,8 +147,7 @@ def test_looking_inside(folder, capsys):
 
 @pytest.fixture(scope="module")
 def clone(tmp_path_factory):
-    folder = Folder(tmp_path_factory.mktemp("clone"))
-    folder.write("tiny.yaml", "{}")
+    folder = Folder(tmp_path_factory.mktemp("clone"), config=None)
     for name in ("data/studies", "data/worlds"):
         shutil.copytree(ROOT / name, folder / name)
     for archive in ROOT.glob("reports/*/archive"):
@@ -184,6 +177,26 @@ def test_a_snakemake_command_plans_its_jobs(clone, arguments):
         assert "train" not in jobs
 
 
+ARCHIVED = {path.parent.name for path in ROOT.glob("reports/*/archive")}
+REBUILT = set(re.findall(r"archive=reports/(\w+)", " ".join(WORKFLOW_COMMANDS)))
+
+
+@pytest.mark.parametrize("study", sorted(ARCHIVED - REBUILT))
+def test_an_archived_study_that_no_page_rebuilds_trains_nothing_either(clone, study):
+    settings = "--configfile", f"data/studies/{study}.yaml", "--config", f"archive=reports/{study}"
+    assert "train" not in clone.planned(*settings)
+
+
+def test_the_readmes_sentence_is_true_where_it_says():
+    text, world = (ROOT / "README.md").read_text("utf-8"), open_world("frank2009")
+    sentence = re.search(r'\| "(.*)" \|', text)[1]
+    rows = re.findall(r"\| \d \| (\w+) \| (\w+) \| \**(true|false)", text)
+    assert len(rows) == 3
+    for game, place, truth in rows:
+        situation = f"play_game(heidi,{game}) & location(heidi,{place})"
+        assert world.world_probability(sentence, situation) == pytest.approx(truth == "true")
+
+
 def test_bench(folder, capsys):
     folder.write("workflow_config.yaml", "world: template")
     assert main(["bench", "gru", "--steps", "5"]) == 0
@@ -195,7 +208,7 @@ def test_bench_trains_a_2019_model_to_the_papers_score(folder):
     assert float(re.search(r"a score of (\S+)", word_by_word_line())[1]) >= 0.89
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []

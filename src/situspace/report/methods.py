@@ -41,6 +41,12 @@ _SCORED = {
     "Matthews correlation, which the archived results lacked, and covered only the sentences that "
     "had a competitor, an atom that they ruled out.",
 }
+_TESTED = {
+    "paper": "Contrasts between networks were adjusted by Tukey's method.",
+    "replicates": "An effect also had to be significant in a repeated-measures ANOVA over the "
+    "replicates, with the Greenhouse–Geisser correction. Networks were compared by paired t tests "
+    "over the replicates, adjusted by Holm's method.",
+}
 _SOFTWARE = {"situspace": "situspace", "python": "Python", "torch": "PyTorch"}
 _SOFTWARE |= {
     "z3-solver": "Z3",
@@ -118,7 +124,7 @@ def _space(settings: Settings, facts: RunFacts) -> Iterator[str]:
     elif space.source:
         yield f"{start}, which were read from a file."
     else:
-        source = "read from a file" if settings.sampling.source else "sampled by MCMC"
+        source = "read from a file" if settings.sampling.source else "sampled from the world"
         yield (
             f"{start}, each of which was one situation, chosen from situations {source} so as to "
             "approximate the world's probabilities (Venhuizen et al., 2019)."
@@ -135,7 +141,9 @@ def _architecture(network: Structure) -> str:
     if network.module:
         return f"the PyTorch module {network.module}, with {size}"
     if network.model:
-        weights = "with random weights" if network.random_weights else "with its pretrained weights"
+        draws = "for each seed" if network.weights_seed == "each" else "once for all seeds"
+        weights = "with its pretrained weights"
+        weights = f"with random weights, drawn {draws}" if network.random_weights else weights
         readout = f"a readout with {width} hidden units" if network.layers else "a linear readout"
         return (
             f"{readout} on the frozen model {network.model} (revision {network.revision}) {weights}"
@@ -267,6 +275,9 @@ def _statistics(study: StudyDefinition, facts: RunFacts) -> Iterator[str]:
             "with linear mixed-effects models in lme4 (Bates et al., 2015), with Satterthwaite's "
             "degrees of freedom."
         )
+        yield _TESTED[settings.statistics.method]
+        if settings.statistics.selection:
+            yield "Unless a formula was given, a model's effects were selected backwards."
     if "contrasts" in facts.analyses:
         yield (
             "Pairs of conditions were compared at the critical word in mixed-effects models with "

@@ -17,7 +17,7 @@ from situspace.networks.module_files import module_files
 from situspace.networks.spec import EMBEDDING_KEYS
 from situspace.study.definition import StudyDefinition
 from situspace.study.legacy.release import Release
-from situspace.study.outside import outputs_file
+from situspace.study.outside import outputs_digests
 from situspace.study.paths import space_name
 from situspace.study.stages import has_design, matched_prefixes
 from situspace.training.trial import ModelKey, Trial
@@ -153,17 +153,18 @@ class Identities:
 
     def _module_digests(self, model: ModelKey) -> list[str] | None:
         if self._settings.networks[model.architecture].outputs:
-            return [self.contents(outputs_file(self._settings, model))]
+            return outputs_digests(self._settings, model, self.contents)
         return [self.contents(path) for path in self.module_files(model.architecture)]
 
     def embeddings(self, trial: Trial) -> str:
         """Return the identity of a pretrained network's embeddings, whatever is read from them."""
-        model, texts = trial.structure.model_dump(include=EMBEDDING_KEYS), trial.regime.targets_at
-        return digest(self._meanings, model, texts, self._version("pretrained"))
+        model = trial.structure.model_dump(include=EMBEDDING_KEYS, exclude_none=True)
+        return digest(self._meanings, model, trial.regime.targets_at, self._version("pretrained"))
 
     def trial(self, model: ModelKey) -> Trial:
         settings = self._settings
-        structure = settings.structure_of(model.architecture)
+        keys = settings.networks[model.architecture].embedding_keys(settings.seed, model.seed)
+        structure = settings.structure_of(model.architecture).model_copy(update=keys)
         objective, index = settings.objective_of(model.objective), settings.space_of(model)
         versions = {"objective": self._version(objective)}
         if not structure.outputs:

@@ -1,18 +1,18 @@
 """This stops a run that would replace stored results only because the defaults have changed."""
 
-import json
 from collections.abc import Iterator
-from functools import reduce
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from situspace.errors import SituspaceError
-from situspace.io.documents import Document, merge
+from situspace.io.documents import Document
 from situspace.io.locations import ROOT
 from situspace.store.archive import Archive
 from situspace.study.archives import earlier_settings
 from situspace.study.config_merge import NEW_DEFAULTS_SINCE, PAPER, STUDIES, is_default, source_of
 from situspace.study.definition import StudyDefinition
+from situspace.study.identities import Identities
 from situspace.study.paths import Paths
 from situspace.study.settings import Settings
 from situspace.study.stored_run import StoredRun, open_stored_run
@@ -25,6 +25,7 @@ _EARLIER: dict[str, Any] = {
     "spaces": 1,
     "splits": [1, 2],
     "training.loss": "mse",
+    "training.targets_at": "last_word",
     "training.validation": "held_out",
     "statistics.method": "paper",
     "statistics.selection": True,
@@ -40,6 +41,26 @@ def require_same_defaults(study: StudyDefinition, archive: Archive | None) -> No
             raise SituspaceError(_message(study, config, place, stored, changed))
         if stored.study != study.settings.study and place != study.settings.archive:
             raise SituspaceError(_message(study, config, place, stored, {}))
+
+
+def require_same_meaning(study: StudyDefinition) -> None:
+    """Refuse to retrain a run because its unchanged world is now read by other rules."""
+    if not ((run := open_stored_run(study.paths)) and run.study.files.first_edition):
+        return
+    before = replace(study, files=run.study.files)
+    if _texts(before) != _texts(study) or not _has_results(run):
+        return
+    if Identities(before).corpus != Identities(study).corpus:
+        raise SituspaceError(
+            f"{run.paths.run}: its world now means something else, because a probability of 0 or 1 "
+            "is a hard constraint, and a sentence has its first consistent reading. Nothing has "
+            "been changed, and the results still open. To train anew, give the study another name "
+            f"with `study`, or move {run.paths.run} away."
+        )
+
+
+def _texts(study: StudyDefinition) -> list[str]:
+    return [text for layers in study.files.layers.values() for _, text in layers]
 
 
 def _earlier_results(
@@ -102,26 +123,20 @@ def _changed_defaults(settings: Settings, config: Document, stored: Settings) ->
 def _message(
     study: StudyDefinition, config: Document, place: str, stored: Settings, changed: dict[str, Any]
 ) -> str:
-    as_paper = {
+    as_paper = [
         name for name in changed if name != "splits" and is_default(config, *name.split("."))
-    }
-    lines = ["extends: paper"] if as_paper else []
-    nested = (
-        reduce(lambda inner, part: {part: inner}, name.split(".")[::-1], value)
-        for name, value in changed.items()
-        if name not in as_paper
-    )
-    lines += [f"{key}: {json.dumps(value)}" for key, value in reduce(merge, nested, {}).items()]
+    ]
+    steps = ["add `extends: paper` to the study"] if as_paper else []
+    steps += [f"set `{name}` to {value}" for name, value in changed.items() if name not in as_paper]
     causes = [f"other defaults for {', '.join(f'`{name}`' for name in changed)}"] if changed else []
     fresh = f"move {place} away"
     if place == study.settings.archive:
         fresh = "unset `archive`"
     elif stored.study != study.settings.study:
-        lines.append(f"study: {stored.study}")
+        steps.append(f"add `study: {stored.study}` to the study")
         causes.append("another default name")
         fresh = f"add `study: {study.settings.study}`"
-    steps = " and ".join(f"`{line}`" for line in lines).replace('"', "")
     return (
         f"{place}: its results were made under {', and '.join(causes)}. Nothing has been changed. "
-        f"To keep them, add {steps} to the study. To train anew with today's defaults, {fresh}."
+        f"To keep them, {', and '.join(steps)}. To train anew with today's defaults, {fresh}."
     )

@@ -12,9 +12,10 @@ from situspace.study.definition import StudyDefinition
 from situspace.study.identities import Identities
 from situspace.study.legacy.release import Release
 from situspace.study.outside import outputs_file
+from situspace.study.pretrained import require_same_embeddings
 from situspace.study.stages import has_design
 from situspace.study.stored_run import require_own_folder
-from situspace.study.upgrades import require_same_defaults
+from situspace.study.upgrades import require_same_defaults, require_same_meaning
 from situspace.training.trial import Trial
 from situspace.workflow.language_models import require_language_models
 from situspace.workflow.steps import Activity, Files, Step, Steps
@@ -40,13 +41,15 @@ class Pipeline:
         """Refuse a folder, an archive, a release or a pretrained model that does not fit."""
         require_own_folder(self.study)
         require_same_defaults(self.study, self.archive)
+        require_same_meaning(self.study)
+        require_same_embeddings(self.study, self.archive)
         if self.archive:
             require_fit(self.archive, self.identities)
             if self.study.items:
                 self.archive.require_items(self.archived, self.identities.items)
         if self.release and self.settings.uses_released_models:
             self.release.require_models()
-        require_language_models(self.study, self.archive, self._embedded)
+        require_language_models(self.study, self.archive, self._embedded, self.identities.language)
 
     @cached_property
     def archived(self) -> list[str]:
@@ -383,6 +386,7 @@ class Pipeline:
             "phase": phase,
             "recurrent": [(a, settings.networks[a].is_recurrent) for a in settings.architectures],
             "formula": statistics.formulas.get(phase, {}).get(group) or "",
+            "method": statistics.method,
             "select": statistics.selection,
             "correlate": statistics.correlate_slopes,
             "alpha": statistics.alpha,
