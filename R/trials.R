@@ -1,8 +1,8 @@
 # This file regresses people's responses on a measure. The formulas hold only checked names.
 
 # `method` is "reml", "ml" or "logistic". A variance of 0 is a valid estimate.
-fit_trials <- function(data, formula, method, start = NULL) {
-  arguments <- list(as.formula(formula), data = data, start = start)
+fit_trials <- function(data, formula, method, optimizer = "nloptwrap") {
+  arguments <- list(as.formula(formula), data = data)
   checks <- list(check.conv.singular = "ignore", check.rankX = "silent.drop.cols")
   model <- if (method == "logistic") {
     # Without `calc.derivs`, lme4 would take its standard errors in another way from many trials.
@@ -10,7 +10,7 @@ fit_trials <- function(data, formula, method, start = NULL) {
     do.call(lme4::glmer, c(arguments, list(family = "binomial", control = control)))
   } else {
     # lmerTest computes the derivatives that are needed.
-    control <- do.call(lme4::lmerControl, c(checks, calc.derivs = FALSE))
+    control <- do.call(lme4::lmerControl, c(checks, optimizer = optimizer, calc.derivs = FALSE))
     do.call(lme4::lmer, c(arguments, list(REML = method == "reml", control = control)))
   }
   # The code -4 means that rounding allows no further progress.
@@ -21,10 +21,20 @@ fit_trials <- function(data, formula, method, start = NULL) {
   model
 }
 
+# Return lmerTest's model. lme4's usual optimiser can stall where a variance is near 0, which makes
+# the slope too certain. lmerTest then warns, and lme4's slower optimiser is tried as well.
+fit_linear <- function(data, formula, method) {
+  model <- fit_trials(data, formula, method)
+  tryCatch(lmerTest::as_lmerModLmerTest(model), warning = function(condition) {
+    again <- fit_trials(data, formula, method, optimizer = "bobyqa")
+    lmerTest::as_lmerModLmerTest(if (logLik(again) > logLik(model)) again else model)
+  })
+}
+
 # Python calls this function for the model without the measure. The AIC is NA if there is no fit.
-aic_of_trials <- function(data, formula, method, start = NULL) {
+aic_of_trials <- function(data, formula, method) {
   aic <- tryCatch(
-    suppressWarnings(AIC(fit_trials(data, formula, sub("reml", "ml", method), start))),
+    suppressWarnings(AIC(fit_trials(data, formula, sub("reml", "ml", method)))),
     error = function(condition) NA_real_
   )
   list(fit = data.frame(aic = aic))
@@ -42,13 +52,10 @@ slopes_of_trials <- function(data, formula, method, tested) {
   if (qr(design)$rank < qr(design[, !is_tested])$rank + sum(is_tested)) {
     return(list(fit = data.frame(reason = "the other predictors already determine the measure")))
   }
-  model <- fit_trials(data, formula, method)
   logistic <- method == "logistic"
-  table <- coef(summary(if (logistic) model else lmerTest::as_lmerModLmerTest(model)))
-  table <- table[colnames(design)[is_tested], , drop = FALSE]
-  # The optimum of maximum likelihood lies near that of REML.
-  aic <- AIC(model)
-  if (method == "reml") aic <- aic_of_trials(data, formula, "ml", model@theta)$fit$aic
+  model <- if (logistic) fit_trials(data, formula, method) else fit_linear(data, formula, method)
+  table <- coef(summary(model))[colnames(design)[is_tested], , drop = FALSE]
+  aic <- if (method == "reml") aic_of_trials(data, formula, method)$fit$aic else AIC(model)
   fitted <- as.vector(lme4::getME(model, "X") %*% lme4::fixef(model))
   list(
     fit = data.frame(aic = aic, singular = lme4::isSingular(model), reason = ""),

@@ -116,6 +116,22 @@ def test_a_planted_slope_is_recovered_as_lme4_finds_it():
     assert_as_lme4(fit, trials, f"z + {SLOPES}", f"length + {INTERCEPTS}")
 
 
+def test_a_fit_that_stalls_near_a_variance_of_0_is_made_again():
+    trials, r = simulate(0, 20), start_r().r
+    expected = regress(trials)[["se", "df"]]
+    r("""sound <- fit_trials
+    stall <- function(par, fn, lower, upper, control) {
+      list(par = par / 100, fval = fn(par / 100), conv = 0)
+    }
+    fit_trials <- function(..., optimizer = stall) sound(..., optimizer = optimizer)""")
+    try:
+        fit = regress(trials)
+    finally:
+        r("fit_trials <- sound")
+    np.testing.assert_allclose(fit[["se", "df"]], expected, rtol=5e-3)
+    assert fit["warnings"].item() == ""
+
+
 def test_a_logarithm_and_a_response_of_right_or_wrong():
     trials = simulate(1, 20)
     saved = trials.assign(correct=np.where(trials["rt"] < 640, "TRUE", "false"))
@@ -205,7 +221,7 @@ def test_a_design_that_cannot_show_a_slope_gets_a_reason(change, reason):
 
 @pytest.mark.long
 def test_many_trials_get_the_same_method():
-    trials = simulate(1, 5, people=800, items=70)
+    trials = simulate(1, 5, people=6300, items=8)
     assert_as_lme4(regress(trials).iloc[0], trials, f"z + {SLOPES}", INTERCEPTS)
 
 

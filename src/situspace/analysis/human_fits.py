@@ -55,6 +55,7 @@ fit <- function(formula, method, part, columns) {{
   model <- if (method == "logistic") {{
     lme4::glmer(formula, data, binomial, lme4::glmerControl("bobyqa", calc.derivs = TRUE))
   }} else {{
+    # If this warns that it has not converged, add control = lme4::lmerControl("bobyqa").
     lmerTest::lmer(formula, data, REML = method == "reml")
   }}
   cat("\\npart", part, columns, "\\n")

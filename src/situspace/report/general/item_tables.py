@@ -149,8 +149,8 @@ def effects(results: Results) -> Table:
             row: dict[str, Any] = {"Source": effect.source} if effect.source else {}
             row |= {"Claim": text} | _names(results, pd.Series(key, NETWORK))
             row |= {"Claimed": claimed_range(effect)}
-            if any(other.paper is not None for other in claims.values()):
-                row["Paper's"] = effect.paper
+            if results.paper.networks and any(c.paper is not None for c in claims.values()):
+                row["Paper's"] = effect.paper if key[0] in results.paper.networks else None
             if results.settings.human and any(other.people for other in claims.values()):
                 row["People's"] = _peoples_effects(results, effect)
             untested = key in failed and effect.is_about_networks
