@@ -85,12 +85,14 @@ def test_from_reading_times_to_the_plot(folder):
         if name:
             folder.write(name, text)
     smaller = "--config", "seeds=2", "sampling={chains: 2}", "training={epochs: 40}"
-    follow("docs/people.md", folder, "table_human_slopes", "figure_human_fit", *smaller)
-    slopes = pd.read_csv(folder / "reports/cafe/tables/table_human_slopes.csv", index_col="Measure")
-    assert {"N400", "P600"} < {*slopes.index} and (slopes["Trials"] == 15).all()
-    exact = slopes.loc["exact surprisal"]
-    assert exact["Lower"] < 57 / np.log(8) < exact["Upper"] and exact["AIC gain"] > 10
-    assert (folder / "reports/cafe/figures/figure_human_fit.png").exists()
+    fewer = "human={measures: [exact_surprisal, p600]}"
+    follow("docs/people.md", folder, "table_human_slopes", "figure_human_slopes", *smaller, fewer)
+    slopes = pd.read_csv(folder / "reports/cafe/tables/table_human_slopes.csv")
+    exact = slopes.query("Measure == 'exact surprisal'").set_index("Region")
+    for region, planted in {"before": 0, "drink": 0.05, "after": 0.15}.items():
+        assert exact.loc[region, "Slope"] == pytest.approx(planted / np.log(8), abs=0.015)
+    assert "P600" in {*slopes["Measure"]} and exact.loc["after", "p (Holm)"] < 0.05
+    assert (folder / "reports/cafe/figures/figure_human_slopes.png").exists()
 
 
 def test_from_a_world_to_a_surprisal_plot(folder, capsys):

@@ -8,6 +8,7 @@ import pandas as pd
 
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.networks.spec import Structure
+from situspace.report.general.human_tables import methods_sentences
 from situspace.report.references import REFERENCES
 from situspace.report.scores import SHOWN
 from situspace.report.wording import counted, listed
@@ -285,12 +286,5 @@ def _statistics(study: StudyDefinition, facts: RunFacts) -> Iterator[str]:
             "designs were solved from their mean squares, and p-values were adjusted by Holm's "
             "method within each measure."
         )
-    if (human := settings.human) and "trials" in facts.analyses:
-        covariates = f", with {listed(human.covariates)} as covariates" if human.covariates else ""
-        yield (
-            f"People's trials ({listed(human.responses)}) were regressed on one measure at a time, "
-            f"averaged over seeds, in mixed-effects models in lme4 (Bates et al., 2015)"
-            f"{covariates}. Each was compared by AIC with the model without the measure."
-        )
-    elif human:
-        yield "People's mean responses were set beside the measures, without a statistical test."
+    if settings.human:
+        yield from methods_sentences(settings.human, "trials" in facts.analyses)

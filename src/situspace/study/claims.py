@@ -171,12 +171,7 @@ def effect_faults(study: StudyDefinition, language: Language) -> Iterator[str]:
         for item in study.items
         for place, word in enumerate(item.words, 1)
     )
-    human = study.settings.human
     for text, effect in document.validate(Effects).root.items():
-        for name in effect.people:
-            if human and name not in human.responses:
-                hint = suggestion(name, human.responses)
-                yield f"{document.place(text)}: unknown response '{name}'{hint}"
         for selection in effect.cells([*effect.plus, *effect.minus]):
             try:
                 _check_selection(selection, words, language, study.state_measures)

@@ -9,8 +9,7 @@ from typing import Any
 from situspace.analysis.mixed_models import PHASES
 from situspace.errors import SituspaceError, raise_all, suggestion
 from situspace.experiment.examples import vocabulary_of
-from situspace.experiment.human_data import read_human_data
-from situspace.experiment.items import WORD_MEASURES, read_items
+from situspace.experiment.items import read_items
 from situspace.io.documents import Document, as_list, read_text
 from situspace.language.design import Design
 from situspace.language.frequencies import read_frequencies
@@ -28,6 +27,7 @@ from situspace.study.legacy.release import HOW_TO_GET
 from situspace.study.network_sizes import size_faults
 from situspace.study.outside import outside_faults
 from situspace.study.paths import Paths
+from situspace.study.people import people_faults
 from situspace.study.pretrained import settle_pretrained
 from situspace.study.settings import DRAWN, Settings, asks_for_draws
 from situspace.study.sizes import product_faults
@@ -103,14 +103,7 @@ def load_study(
         items = read_items(Path(settings.items), language, notes, study.state_measures)
         study = replace(study, items=items)
     raise_all(effect_faults(study, language))
-    if human := settings.human:
-        names = [*WORD_MEASURES, *study.state_measures]
-        raise_all(
-            f"{document.place('human', 'measures')}: unknown measure '{m}'{suggestion(m, names)}"
-            for m in human.measures
-            if m not in names
-        )
-        read_human_data(human, study.items, notes)
+    raise_all(people_faults(document, study))
     return study
 
 
@@ -223,8 +216,6 @@ def _conflicts(document: Document, settings: Settings) -> Iterator[str]:
             yield f"{document.place(key)}: no such file: {path}"
     if settings.human and not settings.items:
         yield f"{document.place('human')}: needs `items`, which are the sentences that people read"
-    if settings.human and not Path(settings.human.file).is_file():
-        yield f"{document.place('human', 'file')}: no such file: {settings.human.file}"
     for section, path in (("sampling", settings.sampling.source), ("space", settings.space.source)):
         if path and not Path(path).is_file():
             yield f"{document.place(section, 'source')}: no such file: {path}"

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from situspace.errors import SituspaceError, suggestion
+from situspace.experiment.human_settings import lay_over
 from situspace.io.documents import Document, as_list, parse_yaml, read_text
 from situspace.io.locations import ROOT
 
@@ -73,7 +74,7 @@ def read_config(files: Sequence[Path], overrides: Mapping[str, Any]) -> tuple[Do
 
 def _lay_over(base: Document, layer: Document) -> Document:
     """Merge two layers, but let a network that becomes another kind lose its label."""
-    merged, before = base.under(layer), _networks(base)
+    merged, before = lay_over(base, layer), _networks(base)
     for name, new in _networks(layer).items():
         old = before.get(name, new)
         changed = any(str(new[k]).lower() != str(old.get(k)).lower() for k in new.keys() & _KIND)

@@ -5,6 +5,7 @@ Snakemake's own lines still go to its log, and to the terminal with --verbose or
 
 import logging
 import os
+import re
 import shutil
 import sys
 import threading
@@ -42,6 +43,11 @@ class _Attempt:
                 return os.fstat(file.fileno()).st_mtime_ns, file.read()
         except OSError:
             return None, ""
+
+    def progress(self) -> list[str]:
+        """Return the last line of progress in this attempt's log, if it has one."""
+        modified, text = self._read_log()
+        return re.findall(r"(?m)^Progress: (.*)", text)[-1:] * (modified != self._earlier_time)
 
     def logged_error(self) -> str:
         """Return the last error that this attempt wrote into its log, or an empty string."""
@@ -135,6 +141,10 @@ class Display(logging.Filter):
                     line = describe_progress(self._plan.study, to_train, jobs).partition("\n")[0]
                 elif stage == Activity.EMBEDDING:
                     line = describe_embedding(self._plan.paths) or "loading the model"
+                elif stage == Activity.STATISTICS:
+                    line = "; ".join(
+                        [line, *(p for a in self._running.values() for p in a.progress())]
+                    )
                 line = f"[{stage}] {line}"
                 if self._causes:
                     line += f"; {len(self._causes)} failed"

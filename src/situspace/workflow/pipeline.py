@@ -4,6 +4,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from situspace.analysis.mixed_models import COLUMNS, modelled_phases
+from situspace.experiment.human_files import find_files
 from situspace.experiment.measures import MEASURES
 from situspace.io.digests import derive_seed, digest, file_checksum
 from situspace.io.fingerprints import fingerprint
@@ -348,12 +349,15 @@ class Pipeline:
     def _people(self, measures: str) -> Steps:
         if not (human := self.settings.human):
             return {}
-        data = digest(self.identities.contents(human.file), self.identities.items)
-        data = digest(data, human.model_dump(exclude={"file", "source"}))
-        step = partial(_statistics_step, user_files=self._digests(human.file))
-        steps = {"human_means": step("human.average", data, outputs=self.tables("human_means"))}
+        files = {str(path): self.identities.contents(path) for path in find_files(human.file)}
+        data = digest(files, self.identities.items, human.model_dump(exclude={"file", "source"}))
+        step = partial(_statistics_step, user_files=files)
+        means = self.tables("human_means", "human_rows")
+        steps = {"human_means": step("human.average", data, outputs=means)}
         if human.subject:
             outputs: Files = {n: self.paths.statistics(f"human_{n}") for n in ("fits", "fitted")}
+            folder = self.paths.statistics("human_fits").parent
+            outputs |= {"trials": folder / "human_trials.csv", "script": folder / "human_fits.R"}
             identity = digest(data, measures)
             steps["human_fits"] = step("human.regress", identity, self.tables("measures"), outputs)
         return steps

@@ -6,8 +6,7 @@ from functools import partial
 from situspace.report.general import (
     audit_tables,
     finding_tables,
-    human_figures,
-    human_tables,
+    human_catalogue,
     item_figures,
     item_tables,
     summary_figures,
@@ -132,7 +131,7 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
         needs.tables("statistics/item_contrasts"),
         lacking=needs.no_item_conditions,
     )
-    yield from _people(needs)
+    yield from human_catalogue.people(needs)
     yield item_finding(
         "figure_words",
         "Word by word",
@@ -233,51 +232,6 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
         needs.tables("histories"),
         needs.no_split_0 or needs.no_training,
         any_split=True,
-    )
-
-
-def _people(needs: Requirements) -> Iterator[ReportItem]:
-    """Yield the comparisons with people's responses."""
-    finding = partial(ReportItem, first=True, any_split=True)
-    means, fits = needs.tables("measures", "human_means"), needs.tables("statistics/human_fits")
-    yield finding(
-        "figure_human_means",
-        "People and networks, side by side",
-        "Each point is a condition's mean, at the critical word unless the data give positions. "
-        "The networks' whiskers are 95% intervals over seeds. Each panel has a scale of its own.",
-        partial(human_figures.side_by_side, networks=needs.main_networks),
-        means,
-        needs.no_people,
-    )
-    yield finding(
-        "table_human_means",
-        "People's means and the networks'",
-        "Every item that people read counts once, in their means and in the networks'.",
-        partial(human_tables.side_by_side, networks=needs.main_networks),
-        means,
-        needs.no_people,
-    )
-    yield finding(
-        "table_human_slopes",
-        "How well each measure predicts people's trials",
-        "Each row is a mixed-effects regression of a response on one measure, averaged over seeds. "
-        "The slope is the change in the response for one unit of the measure, with its 95% limits, "
-        "and “Per SD” is that for one standard deviation. Holm's p allows for all the measures "
-        "that were tried on a response. The gain in AIC is over the same model without the "
-        "measure, and higher is better.",
-        human_tables.slopes,
-        fits,
-        needs.no_trials,
-    )
-    yield finding(
-        "figure_human_fit",
-        "Observed and fitted responses",
-        "These are the regressions with the highest gains in AIC, up to 12 for each response. A "
-        "large point is a condition's mean, and a small one is a sentence's. The fitted values "
-        "come from the measure and the covariates alone, and a perfect fit would lie on the line.",
-        human_figures.observed_and_fitted,
-        fits + needs.tables("statistics/human_fitted"),
-        needs.no_trials,
     )
 
 
