@@ -197,6 +197,7 @@ def test_as_a_module_of_another_workflow(small):
         "    shell: 'cp {input} {output}'\n",
     )
     for seeds in (1, 2):
-        small.launch("mine", "--config", f"seeds={seeds}")
+        small.launch("mine", "--config", "study=tiny", f"seeds={seeds}")
         assert pd.read_parquet("copy.parquet")["seed"].nunique() == seeds
-    assert job_counts(small.launch("mine", "--dry-run", "--config", "seeds=2")) == {}
+    again = small.launch("mine", "--dry-run", "--config", "study=tiny", "seeds=2")
+    assert job_counts(again) == {}

@@ -39,8 +39,9 @@ RETRIEVAL_KEYS = {"word_vectors", "initial_range", "context_gradient", "logistic
 def _weights_seed(value: object) -> object:
     if str(value).strip().lower() == "each":
         return "each"
+    seed: Any = Annotated[int, Field(ge=0, lt=2**63)]
     try:
-        return TypeAdapter(Annotated[int, Field(ge=0, lt=2**63)]).validate_python(value)
+        return TypeAdapter(seed).validate_python(value)
     except ValueError:
         raise ValueError(f"should be `each`, or a whole number from 0, not {value!r}") from None
 
