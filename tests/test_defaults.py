@@ -4,6 +4,7 @@ import pytest
 
 from helpers import ROOT
 from situspace import SituspaceError
+from situspace.cli import main
 from situspace.study.config import load_study
 
 
@@ -117,3 +118,8 @@ def test_a_study_of_items_alone_teaches_every_word(folder):
 def test_a_network_of_another_family_does_not_inherit_a_label(folder):
     settings = load(folder, "networks: {gru: {family: bag_of_words}, srn: {family: SRN, width: 9}}")
     assert (settings.label("gru"), settings.label("srn")) == ("gru", "SRN")
+
+
+def test_the_command_names_an_empty_file_before_snakemake_reads_it(folder, capsys):
+    assert main(["run", "--configfile", folder.write("empty.yaml", "").name]) == 1
+    assert "empty.yaml: has no settings" in capsys.readouterr().err

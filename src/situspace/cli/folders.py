@@ -9,8 +9,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from situspace.errors import SituspaceError
-from situspace.io.documents import parse_yaml, read_text
 from situspace.io.locations import ROOT
+from situspace.study.config_merge import read_study
 from situspace.workflow.arguments import typed_options
 
 _RUN_HELP = """\
@@ -91,10 +91,10 @@ def run(arguments: list[str]) -> None:
     if arguments in (["-h"], ["--help"]):
         print(_RUN_HELP)
         return
-    # Snakemake reads these files first, with no limit on how far their aliases expand.
+    # Snakemake reads these files first, names none that is empty, and expands aliases without limit.
     with suppress(argparse.ArgumentError):  # Snakemake reports a mistyped option itself
         for name in typed_options(arguments).configfile:
-            parse_yaml(name, read_text(Path(name)))
+            read_study(Path(name))
     chosen = any(
         re.match(r"--(cores|jobs|profile|executor)|-[a-z]*[cj](\d*|all)$", a) for a in arguments
     )

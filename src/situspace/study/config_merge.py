@@ -53,7 +53,7 @@ def read_config(files: Sequence[Path], overrides: Mapping[str, Any]) -> tuple[Do
     given.places = dict.fromkeys(_keys(given.data), "--config")
     if not (files or "world" in given.data) and defaults.data["world"] == PAPERS_WORLD:
         given.data.setdefault("extends", PAPER)
-    own = [_read_study(path) for path in files]
+    own = [read_study(path) for path in files]
     # What any file extends lies under all the files, so that it overrides none of them.
     bases: dict[Path, Document] = {}
     for layer in (*own, given):
@@ -111,7 +111,7 @@ def _defaults() -> Document:
     return shipped.under(local)
 
 
-def _read_study(path: Path) -> Document:
+def read_study(path: Path) -> Document:
     if not (document := _read(path)).data:
         raise SituspaceError(f"{document.name}: has no settings; a study needs at least a `world`")
     if str(document.data.get("format_version")) in map(str, range(NEW_DEFAULTS_SINCE)):
@@ -125,7 +125,7 @@ def _bases(layer: Document, below: list[Path]) -> dict[Path, Document]:
         return {}
     if (path := _find_base(layer)).resolve() in below:
         raise SituspaceError(f"{layer.place('extends')}: the study extends itself")
-    base = _read_study(path)
+    base = read_study(path)
     base.data = {key: value for key, value in base.data.items() if key not in _NOT_INHERITED}
     return _bases(base, [*below, path.resolve()]) | {path.resolve(): base}
 
