@@ -91,7 +91,7 @@ def run(arguments: list[str]) -> None:
     if arguments in (["-h"], ["--help"]):
         print(_RUN_HELP)
         return
-    # Snakemake reads these files first, names none that is empty, and expands aliases without limit.
+    # Snakemake reads these files first. It names no empty one, and sets aliases no limit.
     with suppress(argparse.ArgumentError):  # Snakemake reports a mistyped option itself
         for name in typed_options(arguments).configfile:
             read_study(Path(name))
