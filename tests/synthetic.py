@@ -64,6 +64,12 @@ def study(references=None, headline="advantage", **settings):
     return replace(own, settings=changed, references=given, headline=headline)
 
 
+def with_control(name):
+    """A study in which one network is a bag of words."""
+    networks = _study().settings.model_dump()["networks"]
+    return study(networks=networks | {name: {"label": "Bag", "family": "bag_of_words"}})
+
+
 @cache
 def scores():
     """Every score is its own random number, so no two sets of rows have the same mean."""

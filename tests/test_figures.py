@@ -7,9 +7,11 @@ import matplotlib as mpl
 import numpy as np
 import pytest
 from matplotlib.container import BarContainer, ErrorbarContainer
+from matplotlib.text import Text
 from numpy.testing import assert_allclose
 
 import synthetic
+from situspace.report.style import colour
 from synthetic import (
     GROUPS,
     MAIN,
@@ -175,3 +177,21 @@ def test_learning_rates(draw):
 
 def test_best_epochs(draw):
     assert [heights(axes.containers[0]) for axes in draw("figure_25").axes] == [[1, 3, 2, 0]] * 12
+
+
+@pytest.mark.parametrize("own", [5, 40])
+def test_a_studys_networks_have_distinct_colours(own):
+    networks = synthetic.study().settings.model_dump()["networks"]
+    networks |= {f"own{n}": networks["gru"] for n in range(own)}
+    names = ["srn", "gru", "abspe", "rope", "rope_h80_tuned", *(f"own{n}" for n in range(own))]
+    settings = synthetic.study(networks=networks, architectures=names).settings
+    assert len({colour(settings, name).lower() for name in names}) == len(names)
+    assert colour(settings, "gru") == colour(synthetic.study().settings, "gru")
+
+
+@pytest.mark.parametrize("name", ["figure_04", "figure_24"])
+def test_thinned_curves_are_marked(tmp_path, name):
+    for epochs, marked in (([1, 2, 3, 4], False), ([1, 2, 4], True)):
+        histories = synthetic.where(synthetic.histories(), epoch=epochs)
+        texts = synthetic.Report(tmp_path, histories=histories)[name].findobj(Text)
+        assert any("thinned to 1 in 2" in text.get_text() for text in texts) == marked

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import shutil
 import subprocess
 
@@ -14,6 +15,7 @@ from situspace.report.formats import to_csv, to_markdown, to_tex
 from situspace.report.latex import latex
 from situspace.report.style import panels, save_figure
 from situspace.report.table import Table, beside_paper
+from situspace.study.stored_run import last_run, run_warnings
 
 AWKWARD = r"λ-GRU R<b>&_$%#{}\input{x}~^ [a]*|"
 
@@ -68,14 +70,18 @@ def compile_tex(tmp_path):
     return run
 
 
-@pytest.mark.parametrize(("rows", "columns"), [(2, 1), (2, 16), (90, 1)])
+@pytest.mark.parametrize(("rows", "columns"), [(2, 1), (2, 40), (300, 1)])
 def test_a_table_compiles_and_fits_the_page(compile_tex, rows, columns):
     row = {"Network": AWKWARD, "Remark": "many words " * 20}
     table = Table([row | {f"Column {k}": -1.0 for k in range(columns)}] * rows, 1, notes=["Ёж 猫"])
     text = to_tex(table, "table_01", "λ-GRU", "A caption, 100%.")
     log = compile_tex(text)
     assert "Overfull" not in log and "Float too large" not in log
-    assert "Overfull" in compile_tex(text, "booktabs") or columns == 1
+    assert text.count("$-$1.00") == rows * columns
+    # Without graphicx nothing is scaled, so this shows how much the type would have shrunk.
+    unscaled = compile_tex(text, "booktabs")
+    excess = re.findall(r"(?:Overfull \\hbox \(|Float too large for page by )([\d.]+)", unscaled)
+    assert max(map(float, excess), default=0) < 70 and "multiply defined" not in unscaled
 
 
 def test_every_character_compiles(compile_tex):
@@ -118,8 +124,8 @@ def test_a_figure_finds_a_font_for_a_script(tmp_path, monkeypatch):
     assert b"Triangle" in (tmp_path / "f.pdf").read_bytes()
 
 
-def test_a_script_without_a_font_is_named(tmp_path, monkeypatch):
+def test_a_script_without_a_font_is_a_warning_of_the_run(scored, monkeypatch):
     monkeypatch.setattr(font_manager, "findSystemFonts", list)
-    with pytest.warns(UserWarning) as caught:
-        save_figure(labelled("λ 犬"), tmp_path / "f.png")
-    assert [str(own.message)[:31] for own in caught] == ["No font on this machine has 犬, "]
+    scored.make("figure_summary", "--config", "networks={gru: {label: λ 犬}}")
+    run = last_run(scored.run)
+    assert "No font on this machine has 犬, " in " ".join(run_warnings(run.study, run.record))

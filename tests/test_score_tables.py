@@ -1,11 +1,15 @@
 """The tables of scores and of training, against plain means of the same rows."""
 
+from dataclasses import replace
 from itertools import product
 from statistics import fmean, median, stdev
 
+import pandas as pd
 import pytest
 
 import synthetic
+from helpers import write_world
+from situspace.world.files import read_world_files
 from synthetic import (
     GROUPS,
     MAIN,
@@ -122,8 +126,8 @@ def test_floors_and_ceiling(report):
 def test_what_each_test_can_show(report):
     expected = []
     for group, label in GROUPS.items():
-        floors = where(synthetic.floors(), phase="test", interpreter="bag_of_words_hidden")
-        blind = by_model(where(floors, group=group))
+        floors = where(synthetic.floors(), phase="test", group=group)
+        blind = max(by_model(where(floors, interpreter=i)) for i in [*synthetic.BASELINES][1:])
         best = max(
             synthetic.by_space(held_out(group=group, architecture=a, objective=o))
             for a, o in product(NETWORKS, OBJECTIVES)
@@ -132,6 +136,37 @@ def test_what_each_test_can_show(report):
         expected.append([label, "2 to 4", "2 to 3", "1 to 2", blind, best, ceiling])
     columns = ["Group", "Sentences", "Distinct targets", "Novel targets", "Without word order"]
     assert_rows(report["table_tests"], [*columns, "Best network", "Perfect interpreter"], expected)
+
+
+@pytest.mark.parametrize("winner", ["bag_of_words", "bag_of_words_hidden", "lstm"])
+def test_the_best_bag_of_words_counts_and_none_is_pooled_with_the_networks(tmp_path, winner):
+    def scored(rows, key, others):
+        return [row | {"advantage": 1.5 if row[key] == winner else others} for row in rows]
+
+    scores = scored(synthetic.scores(), "architecture", 1.0)
+    scores = [
+        r | {"advantage": -1.0} if r["architecture"] == "lstm" != winner else r for r in scores
+    ]
+    tables = {"scores": scores, "floors": scored(synthetic.floors(), "interpreter", 0.0)}
+    report = Report(tmp_path, synthetic.with_control("lstm"), **synthetic.tables() | tables)
+    test = report["table_tests"].rows[0]
+    assert (test["Without word order"], test["Best network"]) == (1.5, 1)
+    pooling = {"floors": "Networks", "modifiers": "All", "leakage": "Advantage"}
+    for name, column in pooling.items():
+        table = report[f"table_{name}"]
+        assert table.rows[0][column] == 1 and table.notes[-1].endswith("without Bag.")
+
+
+def test_a_test_that_lists_no_modifiers_calls_no_sentence_canonical(tmp_path, folder):
+    world = write_world(folder, tests=("    modifiers: [place]\n", ""))
+    own = replace(synthetic.study(), files=read_world_files(str(world)))
+    report = Report(tmp_path, own, **synthetic.tables())
+    rows = report["table_floors"].rows
+    assert {row["Modifiers"] for row in rows if row["Group"] == "Pairing"} == {"all"}
+    assert [pd.isna(row["Canonical"]) for row in report["table_02"].rows[:2]] == [False, True]
+    assert "Pairing: canonical" not in report["table_12"].columns
+    drawn = Report(tmp_path, synthetic.study(splits="drawn")).items.values()
+    assert not [item for item in drawn if "by modifier" in item.title and not item.lacking]
 
 
 @pytest.mark.parametrize(

@@ -150,12 +150,14 @@ def test_only_the_papers_world_gets_the_papers_numbers(folder):
 def test_the_page_opens_with_the_question_the_answer_and_the_warnings(finished):
     page = (finished / "reports/tiny/index.html").read_text()
     parts = [
-        "What was asked",
-        "What was found",
+        "<h1>",
+        'id="answer"',
         "<img",
+        "An example sentence",
+        'id="verdicts"',
         "How far to trust it",
         "flatters the scores",
-        "<table",
+        'id="appendix"',
     ]
     assert sorted(parts, key=page.index) == parts
     assert "(s)" not in page and "The Synonym test is about a known meaning in new words." in page

@@ -2,6 +2,16 @@
 # chose. Its size and its claims were fixed before it ran.
 # The question heads the report.
 question: Does the ranking of the networks survive tests that nobody chose, and does pretraining help?
+decided_by: # the claims from which the report computes its answer
+  questions:
+    Does the ranking survive?:
+      - RoPE beats the recurrent networks on Atoms
+      - RoPE beats the recurrent networks on Roles
+    Does pretraining help?:
+      - Pretraining helps distilgpt2 on Atoms
+      - Pretraining helps distilgpt2 on Roles
+      - Pretraining helps MiniLM on Atoms
+      - Pretraining helps MiniLM on Roles
 seed: 2027 # so that no space repeats one of `exact`
 sampling: {exact: false} # draw situations by Markov chains, as `exact` does
 space: {kind: situations, units: 150} # a vector has a truth value for each of 150 real situations

@@ -3,6 +3,14 @@
 question: >- # heads the report
   Does a retrieval–integration network show the N400 and P600 effects of Brouwer et al. (2021), and
   how far does that depend on settings which the paper does not give?
+decided_by: # the network and the claims from which the report computes its answer
+  network: ri
+  questions:
+    Does it show the P600 effects?:
+      - A related word has a P600 effect
+      - An unrelated word has a P600 effect
+      - The P600 is larger for an unrelated word than for a related one
+    Does the paper's central claim about the N400 hold?: A related word has little or no N400 effect
 world: erp2021 # a folder under data/worlds/
 seed: 2021 # so that no model repeats one of the pilot
 items: data/worlds/erp2021/items.csv # the sentences to measure word by word

@@ -1,12 +1,13 @@
 """This module finds fonts for scripts that matplotlib lacks, such as Chinese or Devanagari."""
 
-import warnings
+import logging
 from contextlib import suppress
 
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
+log = logging.getLogger(__name__)
 _USUAL = "DejaVu Sans"
 
 
@@ -33,8 +34,8 @@ def cover_scripts(figure: Figure) -> None:
     for text in texts:
         text.set_fontfamily(families)
     if missing:
-        warnings.warn(
-            f"No font on this machine has {' '.join(sorted(missing))}, so a figure shows boxes. "
-            "Install one that does, such as Noto Sans for that script, and delete the figure.",
-            stacklevel=1,
+        log.warning(
+            "No font on this machine has %s, so a figure shows boxes. Install one that does, such "
+            "as Noto Sans for that script, and delete the figure.",
+            " ".join(sorted(missing)),
         )

@@ -23,11 +23,12 @@ class ReportItem:
     maker: Callable[[Results], Any]  # returns a Table, or a matplotlib Figure
     inputs: list[Path] = field(default_factory=list)
     lacking: str = ""  # why this study cannot have the item
-    first: bool = False  # it stands among the findings at the top of the page
+    first: bool = False  # it stands among the main results of the appendix
     any_split: bool = False  # it also shows split 0, which holds nothing out
     papers_only: bool = False  # only the paper's world has it on the page
     as_in_paper: bool = True  # it pools and tests as the paper's table of its name does
     general_name: str = ""  # the name under which other worlds show a numbered item
+    networks: list[str] = field(default_factory=list)  # those whose measures it shows, if not all
     shown: bool = True  # it is made by default; any other item is made only as a target
 
     @property

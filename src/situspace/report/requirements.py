@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from situspace.report.scores import SHOWN
-from situspace.study.claims import ITEM_CLAIMS
+from situspace.study.claims import ITEM_CLAIMS, deciding_network
 from situspace.study.definition import StudyDefinition
 from situspace.study.paper_method import PaperMethod
 from situspace.study.settings import Settings
@@ -43,6 +43,7 @@ class Requirements:
         self.follow_ups = [a for a in settings.architectures if settings.networks[a].follow_up]
         others = [name for name in settings.architectures if name not in self.follow_ups]
         self.main_networks = others or self.follow_ups
+        self.deciding = deciding_network(settings)
         self.is_papers_world = "cell_means.csv" in study.references
 
         self.shown = SHOWN[study.headline]
@@ -62,6 +63,10 @@ class Requirements:
         self.no_training = unless(settings.trained_architectures, "no network is trained here")
         self.no_draws = unless(settings.draws, "it needs `splits: drawn`")
         self.no_fixed_groups = unless(not settings.draws, "it needs splits that are not drawn")
+        self.no_modifiers = unless(
+            any(group.get("modifiers") for group in study.groups.values()),
+            "none of its tests lists `modifiers`",
+        )
         self.no_split_0 = unless(0 in settings.splits, "it needs split 0")
         self.no_binary_space = unless(not self.fuzzy, "it needs `space: {kind: situations}`")
         self.no_fuzzy_space = unless(self.fuzzy, "it needs a fuzzy space")

@@ -15,6 +15,8 @@ from situspace.errors import SituspaceError
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.io.files import read_table
 from situspace.report.scores import SHOWN
+from situspace.report.wording import listed
+from situspace.study.claims import contenders
 from situspace.study.definition import StudyDefinition
 from situspace.study.paper_method import PaperMethod
 from situspace.training.trial import MODEL_KEYS
@@ -24,13 +26,15 @@ if TYPE_CHECKING:
     from situspace.language.sentences import Language
 
 MODEL = MODEL_KEYS
+ALL = "all"  # the sentences of a test, whatever their modifiers
 _COLUMNS_BESIDE_GROUPS = ("Network", "Architecture", "Entities", "Phase", "Total")
 _PAPER = {"truth": "without", "entities": "with"}
 
 
 def modifier_order(values: pd.Series) -> list[str]:
     """Sort the combinations of modifiers, with "canonical" first and shorter ones next."""
-    return sorted(values.unique(), key=lambda name: (name != "canonical", name.count("+"), name))
+    names = set(values.unique()) - {ALL}
+    return sorted(names, key=lambda name: (name != "canonical", name.count("+"), name))
 
 
 def mean_of(rows: pd.DataFrame, response: str, by_model: bool) -> float:
@@ -62,6 +66,7 @@ class Results:
             name: label if taken[label] == 1 else f"{label} ({name})"
             for name, label in labels.items()
         }
+        self.modified_groups = [name for name, it in study.groups.items() if it.get("modifiers")]
         self._tables: dict[str, pd.DataFrame] = {}
 
     @cached_property
@@ -101,6 +106,13 @@ class Results:
         rows = "Rows that name no objective are" if len(self.pools) > 1 else "Each row is"
         return [f"{rows} of {self.models_of(self.pools[''])}."]
 
+    def contenders_note(self, networks: Sequence[str]) -> list[str]:
+        """Return a note that names the controls among these networks, which no mean pools."""
+        pooled = contenders(self.settings, networks)
+        controls = [self.settings.label(name) for name in networks if name not in pooled]
+        kept = listed(map(self.settings.label, pooled))
+        return [f"The networks are {kept}, without {listed(controls)}."] if controls else []
+
     def pooled_groups(self) -> Iterator[tuple[str, str, list[str]]]:
         """Yield a row's name, its test group and its objectives, for each group in each pool."""
         for ending, objectives in self.pools.items():
@@ -116,6 +128,8 @@ class Results:
         """Return one of the run's tables, by default with only the rows of the study's splits."""
         if name not in self._tables:
             rows = read_table(self._declared(self.study.paths.table(name)))
+            if name == "measures":  # An item may show only the network that decides.
+                rows = select(rows, architecture=self.settings.architectures)
             self._tables[name] = (
                 select(rows, split=self.settings.splits) if of_splits and "split" in rows else rows
             )
@@ -142,7 +156,17 @@ class Results:
 
     def scores(self, phase: str | None = "test", **wanted: Any) -> pd.DataFrame:
         """Return the scores of one phase, or of all if it is None, that have the wanted values."""
-        return select(self.table("scores"), **wanted, **({"phase": phase} if phase else {}))
+        return select(self._scores, **wanted, **({"phase": phase} if phase else {}))
+
+    @cached_property
+    def _scores(self) -> pd.DataFrame:
+        """A test that lists no modifiers does not know whether its sentences have any."""
+        scores = self.table("scores")
+        if "modifiers" not in scores:
+            return scores
+        return scores.assign(
+            modifiers=scores["modifiers"].where(scores["group"].isin(self.modified_groups), ALL)
+        )
 
     def with_status(self, scores: pd.DataFrame) -> pd.DataFrame:
         """Add each held-out sentence's `status`, which says how new its meaning is in its space."""

@@ -1,5 +1,6 @@
 """This module gives all figures the same colours and layout, and saves them."""
 
+import colorsys
 import warnings
 from collections.abc import Callable
 from functools import wraps
@@ -8,6 +9,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 from situspace.io.files import atomic
@@ -21,6 +23,7 @@ PALETTE = (
     *("#332288", "#882255", "#999933", "#88CCBB", "#777777"),
 )
 LINES = ("-", "--", ":", "-.")
+DPI = 130
 MARKERS = "os^Dv<>P"
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -55,11 +58,19 @@ def styled(function: Callable[P, T]) -> Callable[P, T]:
 
 
 def colour(settings: Settings, architecture: str) -> str:
-    """Return a network's colour.
+    """Return a network's colour, which no other network of the study has.
 
-    It depends on the network's place in the setting `networks`, so it is the same in every study.
+    One of the first twelve `networks` has the same colour in every study. The others take the
+    colours that are left, and then further hues.
     """
-    return PALETTE[list(settings.networks).index(architecture) % len(PALETTE)]
+    usual = dict(zip(settings.networks, PALETTE, strict=False))
+    if architecture in usual:
+        return usual[architecture]
+    taken = {usual.get(name) for name in settings.architectures}
+    free = [shade for shade in PALETTE if shade not in taken]
+    rank = [name for name in settings.architectures if name not in usual].index(architecture)
+    further = colorsys.hsv_to_rgb(0.382 * rank % 1, 0.9, 0.45 + 0.25 * (rank % 3))
+    return free[rank] if rank < len(free) else to_hex(further)
 
 
 def panels(
@@ -95,4 +106,4 @@ def _save(figure: Figure, paths: tuple[Path, ...]) -> None:
         kind = path.suffix[1:].lower()
         undated = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(kind)
         with atomic(path) as scratch:
-            figure.savefig(scratch, format=kind, dpi=130, metadata=undated)
+            figure.savefig(scratch, format=kind, dpi=DPI, metadata=undated)

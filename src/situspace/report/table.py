@@ -10,6 +10,7 @@ import pandas as pd
 
 EMPTY = "–"
 _SLACK = 1e-5
+WRAPPED = 22  # characters; a column of longer texts can be set on several lines of this width
 
 
 @dataclass
@@ -21,6 +22,7 @@ class Table:
     formats: dict[str, str] = field(default_factory=dict)  # for floats; "p" is for p-values
     default_format: str = ".2f"
     notes: list[str] = field(default_factory=list)
+    facts: dict[str, Any] = field(default_factory=dict)  # the values that the page's prose tells
 
     @property
     def columns(self) -> list[str]:
@@ -47,6 +49,31 @@ class Table:
             index >= self.keys and any(isinstance(row.get(c), int | float) for row in self.rows)
             for index, c in enumerate(self.columns)
         ]
+
+    def widths(self) -> list[int]:
+        """Return the characters that each column needs, if its heading and long texts may wrap."""
+        headings = [max(map(len, column.split()), default=0) for column in self.columns]
+        cells = [max(map(len, column)) for column in zip(*self.cells(), strict=True)]
+        return [min(max(pair), WRAPPED) for pair in zip(headings, cells, strict=True)]
+
+    def blocks(self, limit: int) -> list[list[int]]:
+        """Divide the columns among as few blocks as keep each within `limit` characters.
+
+        Every block repeats the columns that name a row. A ± or a limit stays with its value.
+        """
+        widths, keys = [width + 2 for width in self.widths()], list(range(self.keys))
+        units: list[list[int]] = []
+        for index, column in enumerate(self.columns[self.keys :], self.keys):
+            if units and (column in ("Lower", "Upper") or column.startswith("±")):
+                units[-1].append(index)
+            else:
+                units.append([index])
+        blocks = [keys]
+        for unit in units:
+            if blocks[-1] != keys and sum(widths[i] for i in blocks[-1] + unit) > limit:
+                blocks.append(keys)
+            blocks[-1] = blocks[-1] + unit
+        return blocks
 
 
 def aligned(columns: list[str], cells: list[list[str]], numeric: list[bool]) -> list[str]:

@@ -1,16 +1,8 @@
 """This module words the phrases that several tables, figures and the page share."""
 
-from collections.abc import Iterable
-
-import pandas as pd
+from collections.abc import Collection, Iterable
 
 from situspace.study.settings import Settings
-
-# The note on claims that get no verdict continues with a list of what the study lacks.
-NO_VERDICT_NOTE = (
-    "A published or registered claim gets no verdict from a study that is smaller or shorter "
-    "than its own, or has other networks. To judge them all, this one would need: "
-)
 
 
 def counted(count: int, noun: str) -> str:
@@ -24,9 +16,9 @@ def listed(names: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def span_of(counts: pd.Series) -> str:
+def span_of(counts: Collection[int]) -> str:
     """Return the range of some counts, such as "3" or "18 to 36"."""
-    fewest, most = counts.min(), counts.max()
+    fewest, most = min(counts), max(counts)
     return f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
 
 

@@ -1,7 +1,11 @@
 """This module computes an item of the catalogue, and writes it in each of its formats."""
 
+import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from situspace.io.files import write_text
 from situspace.report.formats import to_csv, to_markdown, to_tex
@@ -9,6 +13,8 @@ from situspace.report.report_item import ReportItem
 from situspace.report.results import Results
 from situspace.report.style import save_figure
 from situspace.report.table import Table, beside_paper
+
+_ACROSS = 118  # the characters that fit across a printed page, in the page's smallest type
 
 
 def write_item(item: ReportItem, results: Results, files: list[Path]) -> dict[str, Any]:
@@ -18,7 +24,7 @@ def write_item(item: ReportItem, results: Results, files: list[Path]) -> dict[st
         save_figure(table, *files)
         return {}
     if not table.rows:
-        table = Table([{"Result": "Nothing in this study fits this table."}], 1, notes=table.notes)
+        table = replace(table, rows=[{"Result": "Nothing in this study fits this table."}], keys=1)
     title = ": ".join(filter(None, [item.heading, item.title]))
     texts = {
         ".csv": to_csv(table),
@@ -31,4 +37,6 @@ def write_item(item: ReportItem, results: Results, files: list[Path]) -> dict[st
     shown = {"columns": table.columns, "cells": table.cells(), "numeric": table.numeric()}
     if reference and item.as_in_paper and results.paper.networks:
         shown |= beside_paper(table, reference[1], results.paper.labels)
-    return shown | {"notes": table.notes}
+    shown |= {"widths": table.widths(), "blocks": table.blocks(_ACROSS), "notes": table.notes}
+    # pandas turns NumPy's numbers into plain ones, and NaN into null.
+    return shown | {"facts": json.loads(pd.Series(table.facts).to_json(double_precision=15))}

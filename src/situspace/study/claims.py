@@ -1,6 +1,6 @@
 """A study tests its world's own claims, or else those that can be asked of any world."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
 import pandas as pd
@@ -11,6 +11,7 @@ from situspace.analysis.claims import (
     Claim,
     Claims,
     Selection,
+    Size,
     general_claims,
 )
 from situspace.analysis.effects import Effect, Effects, ItemSelection, words_of
@@ -33,6 +34,19 @@ def has_fuzzy_space(study: StudyDefinition) -> bool:
     space = study.settings.space
     may_be_fuzzy = space.kind == "competitive" or space.source or study.settings.release
     return study.headline == "advantage" and bool(may_be_fuzzy)
+
+
+def contenders(settings: Settings, among: Sequence[str] = ()) -> list[str]:
+    """Return the networks that are neither bags of words nor untrained controls, if any are."""
+    networks = {name: settings.networks[name] for name in among or settings.architectures}
+    controls = [n for n, it in networks.items() if it.family == "bag_of_words" or it.random_weights]
+    return [name for name in networks if name not in controls] or controls
+
+
+def deciding_network(settings: Settings) -> str | None:
+    """Return the network whose results are the study's answer, if the study has it."""
+    name = settings.decided_by.network if settings.decided_by else None
+    return name if name in settings.architectures else None
 
 
 def claims_of(study: StudyDefinition, groups: Mapping[str, str]) -> dict[str, Claim]:
@@ -65,6 +79,7 @@ def claims_of(study: StudyDefinition, groups: Mapping[str, str]) -> dict[str, Cl
 
 def claim_faults(study: StudyDefinition, modifiers: Mapping[str, list[str]]) -> Iterator[str]:
     """Yield a fault for each number on the wrong scale, and for each name that selects nothing."""
+    yield from _decision_faults(study)
     if not (file := study.references.get("claims.yaml")):
         return
     document = parse_yaml(*file, _NAME_KEYS)
@@ -91,6 +106,22 @@ def claim_faults(study: StudyDefinition, modifiers: Mapping[str, list[str]]) -> 
                     for name in getattr(selection, key)
                     if name not in names
                 )
+
+
+def _decision_faults(study: StudyDefinition) -> Iterator[str]:
+    if not (study.config and (decision := study.settings.decided_by)):
+        return
+    if (name := decision.network) and name not in (networks := study.settings.networks):
+        place = study.config.place("decided_by", "network")
+        yield f"{place}: unknown network '{name}'{suggestion(name, networks)}"
+    labels = {name: group.get("label") or name for name, group in study.groups.items()}
+    known = [*claims_of(study, labels), *effects_of(study)]
+    if file := study.references.get("claims.yaml"):  # It has claims for other spaces too.
+        known += parse_yaml(*file, _NAME_KEYS).data
+    for question, claims in decision.questions.items():
+        place = study.config.place("decided_by", "questions", question)
+        for text in (text for text in claims if text not in known):
+            yield f"{place}: unknown claim '{text}'{suggestion(text, known)}"
 
 
 def _scale_faults(stated: Claim, study: StudyDefinition) -> Iterator[str]:
@@ -136,6 +167,13 @@ def lacks(settings: Settings, claim: Bounds, architectures: set[str]) -> list[st
         and settings.entity_targets != "roles",
     }
     return [text for text, lacking in wanted.items() if lacking] + absent
+
+
+def is_too_small(settings: Settings, claim: Bounds) -> bool:
+    """Tell whether the study has fewer seeds, splits or epochs than the claim needs."""
+    size, trained = claim.needs or Size(), settings.trained_architectures
+    short = bool(trained) and all(settings.training_config(a).epochs < size.epochs for a in trained)
+    return short or settings.seeds < size.seeds or len(settings.splits) < size.splits
 
 
 def pooled_networks(settings: Settings, claim: Claim) -> list[str]:

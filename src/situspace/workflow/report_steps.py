@@ -5,7 +5,7 @@ from pathlib import Path
 
 from situspace.io.digests import digest, file_checksum
 from situspace.io.fingerprints import fingerprint
-from situspace.io.locations import PACKAGE
+from situspace.report.abstract import TEMPLATES
 from situspace.report.explorer.page import SOURCES, usual_models
 from situspace.report.report_item import ReportItem
 from situspace.study.claims import ITEM_CLAIMS
@@ -95,7 +95,7 @@ def _shown_settings(pipeline: Pipeline) -> str:
         )
         for name in settings.architectures
     ]
-    labels = {name: group.label or name for name, group in known.groups.items()}
+    labels = {name: [it.label or name, it.modifiers] for name, it in known.groups.items()}
     shown = settings.model_dump(exclude=_NOT_SHOWN)
     paper = PaperMethod(pipeline.study)
     compared = [paper.settings, paper.keys, sorted(paper.labels)]
@@ -109,7 +109,7 @@ def _page(pipeline: Pipeline, items: dict[str, ReportItem], earlier: Steps) -> S
     listed = [item for item in items.values() if item.shown]
     present = [item for item in listed if not item.lacking]
     figures = [item.name for item in present if item.kind == "figure"]
-    template = file_checksum(PACKAGE / "report" / "page.html.j2")
+    templates = [*map(file_checksum, sorted(TEMPLATES.iterdir()))]
     return Step(
         "page.run",
         digest(
@@ -127,5 +127,5 @@ def _page(pipeline: Pipeline, items: dict[str, ReportItem], earlier: Steps) -> S
         {"has_explorer": "explore" in earlier},
         Activity.REPORT,
         after=[paths.table("histories")],  # it warns of models that have not learnt
-        code=digest(fingerprint("workflow.jobs.page"), template),
+        code=digest(fingerprint("workflow.jobs.page"), templates),
     )

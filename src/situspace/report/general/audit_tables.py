@@ -8,10 +8,11 @@ from typing import Any
 
 from situspace.analysis.leakage import STATUSES
 from situspace.analysis.summaries import over_seeds
-from situspace.report.results import MODEL, Results, modifier_order, select
+from situspace.report.results import ALL, MODEL, Results, modifier_order, select
 from situspace.report.scores import ADVANTAGE
 from situspace.report.table import Table
 from situspace.report.wording import listed, span_of
+from situspace.study.claims import contenders
 
 SOLVED = 0.9  # of the perfect interpreter's score
 _FEW_TARGETS = 30
@@ -21,6 +22,7 @@ _BASELINES = {
     "bag_of_words": "Bag of words",
     "bag_of_words_hidden": "Bag of words, hidden layer",
 }
+_BAGS = ["bag_of_words", "bag_of_words_hidden"]
 
 
 def draws(results: Results) -> Table:
@@ -43,15 +45,16 @@ def draws(results: Results) -> Table:
 
 def floors(results: Results, architectures: list[str]) -> Table:
     """Tabulate the networks' held-out scores beside the baselines' and the ceiling."""
-    scores = results.scores(architecture=architectures)
+    scores = results.scores(architecture=contenders(results.settings, architectures))
     rows = []
     baselines = select(results.table("floors"), phase="test")
     for score, (label, group, objectives) in product(results.shown, results.pooled_groups()):
         pooled = score.where_defined(select(scores, objective=objectives))
         modifiers = modifier_order(select(pooled, group=group)["modifiers"])
-        for name, chosen in [("all", modifiers), *((m, [m]) for m in modifiers)]:
-            network_scores = select(pooled, group=group, modifiers=chosen)
-            baseline_scores = select(baselines, group=group, modifiers=chosen)
+        for name in [ALL, *modifiers]:
+            chosen = {} if name == ALL else {"modifiers": name}
+            network_scores = select(pooled, group=group, **chosen)
+            baseline_scores = select(baselines, group=group, **chosen)
             means = baseline_scores.groupby("interpreter")[score.column].mean()
             row: dict[str, Any] = {"Score": score.name} if results.shown[1:] else {}
             row |= {
@@ -65,14 +68,17 @@ def floors(results: Results, architectures: list[str]) -> Table:
                 shortfall = network_scores["shortfall"]
                 row |= {"Shortfall": shortfall.mean(), "Above ceiling": (shortfall < 0).mean()}
             rows.append(row)
-    return Table(rows, 1 + len(results.shown), {"Above ceiling": ".1%"}, ".3f", results.pool_notes)
+    notes = results.pool_notes + results.contenders_note(architectures)
+    return Table(rows, 1 + len(results.shown), {"Above ceiling": ".1%"}, ".3f", notes)
 
 
 def tests(results: Results) -> Table:
     """Tabulate how many different targets each test has, and whether it needs word order."""
     headline = results.headline
     scores = headline.where_defined(results.scores()).merge(results.table("novelty"))
-    baseline = select(results.table("floors"), phase="test", interpreter="bag_of_words_hidden")
+    baselines = select(results.table("floors"), phase="test", interpreter=_BAGS)
+    networks = results.settings.networks
+    bags = [name for name in networks if networks[name].family == "bag_of_words"]
     rows: list[dict[str, Any]] = []
     notes = []
     counts = []
@@ -81,11 +87,12 @@ def tests(results: Results) -> Table:
             continue
         targets = tested.groupby(["split", "space"])["target"].nunique()
         novel = select(tested, status="novel").groupby(["split", "space"])["target"].nunique()
-        bag_of_words = (
-            select(baseline, group=group).groupby(["space", "split"])[headline.column].mean().mean()
-        )
+        means = over_seeds(tested, ["architecture", "objective"], headline.column)
+        by_split = select(baselines, group=group).groupby(["interpreter", "space", "split"])
+        floor = by_split[headline.column].mean().groupby("interpreter").mean()
+        bag_of_words = max([*floor, *select(means, architecture=bags)["mean"]])
         ceiling = over_seeds(tested, ["group"], "perfect")["mean"].item()
-        best = over_seeds(tested, ["architecture", "objective"], headline.column)["mean"].max()
+        best = select(means, architecture=contenders(results.settings))["mean"].max()
         rows.append(
             {
                 "Group": label,
@@ -123,7 +130,7 @@ def tests(results: Results) -> Table:
 def leakage(results: Results) -> Table:
     """Tabulate the held-out scores by how close a sentence's meaning is to one in training."""
     audit = results.table("novelty")
-    scores = results.with_status(results.scores())
+    scores = results.with_status(results.scores(architecture=contenders(results.settings)))
     spaces = audit.groupby("split")["space"].nunique().max()
     rows = []
     for label, group, objectives in results.pooled_groups():
@@ -148,7 +155,8 @@ def leakage(results: Results) -> Table:
                         "Shortfall if stable": scored["shortfall"][~scored["unstable"]].mean(),
                     }
                 rows.append(row)
-    return Table(rows, 2, {"Unstable": ".0%"}, ".3f", results.pool_notes)
+    notes = results.pool_notes + results.contenders_note(results.settings.architectures)
+    return Table(rows, 2, {"Unstable": ".0%"}, ".3f", notes)
 
 
 def spaces(results: Results) -> Table:
@@ -158,7 +166,8 @@ def spaces(results: Results) -> Table:
     if results.headline == ADVANTAGE:
         columns = {"Ceiling": "ceiling", **columns, "Shortfall": "shortfall"}
     for label, group, objectives in results.pooled_groups():
-        scores = results.scores(group=group, objective=objectives)
+        networks = contenders(results.settings)
+        scores = results.scores(group=group, objective=objectives, architecture=networks)
         measures = {title: scores.groupby("space")[c].mean() for title, c in columns.items()}
         if {"truth", "entities"} <= set(objectives):
             without, with_ = (
@@ -169,7 +178,8 @@ def spaces(results: Results) -> Table:
         for name, means in measures.items():
             values = {f"Space {index}": mean for index, mean in means.items()}
             rows.append({"Group": label, "Measure": name, **values, "SD": means.std()})
-    return Table(rows, 2, default_format=".3f", notes=results.pool_notes)
+    notes = results.pool_notes + results.contenders_note(results.settings.architectures)
+    return Table(rows, 2, default_format=".3f", notes=notes)
 
 
 def training(results: Results) -> Table:

@@ -5,6 +5,7 @@ from functools import partial
 
 from situspace.report.general import (
     audit_tables,
+    example_tables,
     finding_tables,
     human_figures,
     human_tables,
@@ -22,6 +23,11 @@ _WITH_MARGIN = (
     "Each value is a mean over seeds. The ± column after it gives half of its 95% interval."
 )
 
+_CONDITIONS = (
+    "Each point is a condition's mean at the critical word, with its 95% interval over seeds. "
+    "Each tick is one model. Where the world's own probabilities are known, a diamond marks "
+    "the exact surprisal."
+)
 _UNSTABLE = (
     " A score is unstable when the sentence or its negation has less than one unit's weight in the "
     "space."
@@ -37,10 +43,11 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
     meaning = " ".join([score.meaning for score in needs.shown])
     if needs.headline == ALL_RIGHT:
         meaning += f" {IN_PLACE_OF_MCC}"
+    whose = f", for “{needs.settings.label(needs.deciding)}”" if needs.deciding else ""
     item_finding = partial(finding, any_split=True, lacking=needs.no_items)
     yield finding(
         "figure_summary",
-        "How well the networks understand sentences that they have never seen",
+        "How the networks score on sentences that they have never seen",
         f"The points are each network's mean {shown} over seeds, with 95% intervals. The dashed "
         "line marks the perfect interpreter, which outputs each sentence's vector exactly.",
         summary_figures.summary,
@@ -56,13 +63,13 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
     )
     yield item_finding(
         "figure_conditions",
-        "The conditions at the critical word",
-        "Each point is a condition's mean at the critical word, with its 95% interval over seeds. "
-        "Each tick is one model. Where the world's own probabilities are known, a diamond marks "
-        "the exact surprisal.",
+        "The conditions at the critical word" + whose,
+        _CONDITIONS,
         item_figures.conditions,
         measures,
+        networks=[needs.deciding] if needs.deciding else [],
     )
+    yield _example(needs)
     yield finding(
         "table_learning",
         "How well the training sentences were learnt",
@@ -102,9 +109,10 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
         "What each test can show",
         "The counts are for one split. A target is the vector that a network should output for a "
         "sentence. It is novel if no training sentence has the same meaning or the same vector. "
-        f"The last three columns give the held-out {headline}. “Without word order” is a "
-        "bag-of-words network with one hidden layer, which sees which words occur but not their "
-        "order.",
+        f"The last three columns give the held-out {headline}. “Without word order” is the "
+        "best of the bags of words, which see which words occur but not their order. These are two "
+        "baselines, and any such network of the study. “Best network” leaves out the bags of words "
+        "and the untrained controls.",
         audit_tables.tests,
         needs.tables("scores", "novelty", "floors"),
     )
@@ -133,6 +141,14 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
         lacking=needs.no_item_conditions,
     )
     yield from _people(needs)
+    yield item_finding(
+        "figure_conditions_all",
+        "The conditions at the critical word, for every network",
+        _CONDITIONS,
+        item_figures.conditions,
+        measures,
+        lacking=needs.no_items or needs.no_second_network or unless(whose, "no network decides"),
+    )
     yield item_finding(
         "figure_words",
         "Word by word",
@@ -233,6 +249,29 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
         needs.tables("histories"),
         needs.no_split_0 or needs.no_training,
         any_split=True,
+    )
+
+
+def _example(needs: Requirements) -> ReportItem:
+    """Return the example of the first figure: a scored sentence, or else an experiment's item."""
+    example = partial(ReportItem, "table_example", any_split=True)
+    if needs.no_held_out and not needs.no_items:
+        return example(
+            "An example: the first item",
+            "The measures are taken at the critical word, which stands in brackets.",
+            partial(example_tables.item, network=needs.deciding or needs.main_networks[0]),
+            needs.tables("measures"),
+        )
+    shown = filter(None, [needs.deciding, *needs.main_networks])
+    return example(
+        "An example sentence",
+        "A belief is 1 if a network has become certain, 0 if it has not changed, and −1 if the "
+        "network has ruled the thing out."
+        if needs.fuzzy
+        else "“Situations right” is the share with the right truth value, with equal weight for "
+        "the true and the false ones. “All right” is the share of models with no error.",
+        partial(example_tables.sentence, networks=[*dict.fromkeys(shown)]),
+        needs.tables("scores"),
     )
 
 

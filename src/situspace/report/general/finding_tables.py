@@ -20,8 +20,14 @@ from situspace.analysis.summaries import over_seeds, replicate_of
 from situspace.report.paper2026.score_tables import size_note
 from situspace.report.results import Results
 from situspace.report.table import Table
-from situspace.report.wording import NO_VERDICT_NOTE, counted, listed
-from situspace.study.claims import claims_of, lacks, pooled_networks, pools_as_the_paper
+from situspace.report.wording import counted, listed
+from situspace.study.claims import (
+    claims_of,
+    is_too_small,
+    lacks,
+    pooled_networks,
+    pools_as_the_paper,
+)
 from situspace.study.settings import MOST_SEEDS
 from situspace.training.trial import PAPER_CONDITIONS
 
@@ -34,6 +40,11 @@ _SEEDS_NOTE = (
     "Fix the size in advance, and run it with another `seed`, because adding seeds until a claim "
     "is decided often gives a wrong verdict."
 )
+_NEEDS_NOTE = (
+    "A published or registered claim gets no verdict from a study that is smaller or shorter "
+    "than its own, or has other networks. To judge them all, this one would need: {}."
+)
+_FIRST = ("Claim", "Network", "Verdict")
 _SPACES_NOTE = " Here each seed stands for a space, so raise `spaces` along with `seeds`."
 _MOST_NAMED = 5  # of the claims that are left out
 _CELL = ["group", "architecture", "objective"]
@@ -47,9 +58,23 @@ def claimed_range(claim: Bounds) -> str:
     return " and ".join(f"{side} {bound:g}" for side, bound in bounds.items() if bound is not None)
 
 
-def needs_note(missing: list[str]) -> list[str]:
-    """Return a note on what the study lacks in order to judge all claims, if it lacks anything."""
-    return [f"{NO_VERDICT_NOTE}{listed(dict.fromkeys(missing))}."] if missing else []
+def verdict_table(
+    verdicts: list[dict[str, Any]], formats: dict[str, str], notes: list[str]
+) -> Table:
+    """Return a table of claims, with each verdict next to its claim.
+
+    The keys in lower case are for the page: a claim's `name` in its file, whether the row `decides`
+    it, what the study `needs` to judge it, whether the study is too `small` for that, and any
+    verdict `by_headline`.
+    """
+    first = [key for key in _FIRST if any(key in row for row in verdicts)]
+    rows = [
+        {key: row.get(key) for key in first} | {k: v for k, v in row.items() if not k.islower()}
+        for row in verdicts
+    ]
+    if missing := dict.fromkeys(need for row in verdicts for need in row["needs"]):
+        notes = [*notes, _NEEDS_NOTE.format(listed(missing))]
+    return Table(rows, len(first[:-1]), formats, "+.3f", notes, {"verdicts": verdicts})
 
 
 def findings(results: Results) -> Table:
@@ -58,7 +83,7 @@ def findings(results: Results) -> Table:
     settings = results.settings
     scores = results.table("scores")
     rows: list[dict[str, Any]] = []
-    all_missing, left_out = [], []
+    left_out = []
     if any(part.status for claim in claims.values() for part in claim.selections):
         scores = results.with_status(scores)
     for text, stated in claims.items():
@@ -79,7 +104,6 @@ def findings(results: Results) -> Table:
             row["Paper's"] = claim.paper if pools_as_the_paper(settings, claim) else None
         lower, upper = interval(values)
         missing = lacks(settings, claim, named) + strangers
-        all_missing += missing
         verdict = NO_VERDICT if missing else claim.verdict(lower, upper)
         if values.empty:
             where = "for its sentences" if claim.response in scores else "in a fuzzy space"
@@ -89,9 +113,22 @@ def findings(results: Results) -> Table:
         row["Not shown for"] = ", ".join(map(settings.label, exceptions))
         row["Seeds that show it"] = values.between(*claim.limits, "neither").mean()
         needed = replicates_needed(claim, values.std()) if verdict == UNDECIDED else None
-        rows.append(row | {"Seeds needed": needed})
-    notes = size_note(results) + _notes(results, rows, left_out) + needs_note(all_missing)
-    return Table(rows, 1, {"Seeds that show it": ".0%"}, "+.3f", notes)
+        row["by_headline"] = _by_headline(results, scores, claim)
+        row |= {"Seeds needed": needed, "name": text, "decides": True, "needs": missing}
+        rows.append(row | {"small": is_too_small(settings, claim)})
+    notes = size_note(results) + _notes(results, rows, left_out)
+    return verdict_table(rows, {"Seeds that show it": ".0%"}, notes)
+
+
+def _by_headline(results: Results, scores: pd.DataFrame, claim: Claim) -> str | None:
+    """Judge a claim on the advantage by the study's headline, if its bound suits any scale."""
+    headline = results.headline.column
+    scale_free = {claim.above, claim.below} == {0, None} and len(claim.plus) == len(claim.minus)
+    if headline == claim.response or claim.response != "advantage" or not scale_free:
+        return None
+    restated = claim.model_copy(update={"response": headline})
+    values = contrast_by_replicate(scores, restated, results.settings.entity_targets)
+    return None if values is None else claim.verdict(*interval(values))
 
 
 def _beside_this_method(results: Results, claim: Claim) -> tuple[Claim, list[str]]:

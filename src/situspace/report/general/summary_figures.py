@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from situspace.analysis.summaries import over_seeds
-from situspace.report.paper2026.training_figures import logarithmic
+from situspace.report.paper2026.training_figures import epoch_label, logarithmic
 from situspace.report.requirements import learning_curves
 from situspace.report.results import Results, select
 from situspace.report.style import LINES, MARKERS, colour, legend, panels, styled
@@ -132,8 +132,9 @@ def course(results: Results) -> Figure:
             axes.fill_between(
                 values.min().index, values.min(), values.max(), color=look["color"], alpha=0.2, lw=0
             )
-    grid[0, 0].set(xlabel="epoch", ylabel="loss")
+    epochs = epoch_label(results.curves())
+    grid[0, 0].set(xlabel=epochs, ylabel="loss")
     logarithmic(grid[0, 0])
-    grid[0, 1].set(xlabel="epoch", ylabel="comprehension score at the last word")
+    grid[0, 1].set(xlabel=epochs, ylabel="comprehension score at the last word")
     legend(figure, list(grid[0, 0].lines))
     return figure

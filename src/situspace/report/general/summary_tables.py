@@ -9,10 +9,12 @@ import pandas as pd
 
 from situspace.analysis.summaries import over_seeds
 from situspace.experiment.examples import frequencies
+from situspace.report.general.audit_tables import SOLVED
 from situspace.report.results import MODEL, Results, select
 from situspace.report.scores import ADVANTAGE, Score
 from situspace.report.table import Table
 from situspace.report.wording import size_of, span_of
+from situspace.study.claims import contenders, deciding_network
 
 _NETWORK = ["architecture", "objective"]
 _TRUTH_VALUES = {"balanced_accuracy": "Situations right", "all_right": "Sentences all right"}
@@ -41,10 +43,18 @@ def _at_a_glance(results: Results, shown: list[Score]) -> Table:
 def summary(results: Results) -> Table:
     """Tabulate the headline score, with a note on its range in each test group."""
     table, headline = _at_a_glance(results, results.shown), results.headline
+    answering = deciding_network(results.settings) or contenders(results.settings)
+    table.facts["tests"] = []
     for group, label in results.groups.items():
         if (scores := results.scores(group=group)).empty:
             continue
         means, *beside = (over_seeds(scores, _NETWORK, score.column) for score in results.shown)
+        best, perfect = select(means, architecture=answering)["mean"].max(), table.rows[-1][label]
+        if np.isfinite(best) and perfect > 0:
+            table.facts["tests"].append(
+                {"group": group, "label": label, "mean": best, "perfect": perfect}
+                | {"share": best / perfect, "close": best >= SOLVED * perfect}
+            )
         ranked = means.sort_values("mean")
         low, high = (
             f"{_with_margin(row)} ({results.network_name(row.architecture, row.objective)}"
@@ -55,7 +65,7 @@ def summary(results: Results) -> Table:
         span = f"ranges from {low} to {high}" if len(ranked) > 1 else f"is {low}"
         table.notes.append(
             f"On the {label} test, the mean {headline.name} {span}. A perfect interpreter gets "
-            f"{table.rows[-1][label]:.2f}."
+            f"{perfect:.2f}."
         )
     if results.settings.seeds > 1 and table.notes:
         table.notes.append(

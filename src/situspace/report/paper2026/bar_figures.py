@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from situspace.report.results import MODEL, Results, modifier_order
+from situspace.report.results import ALL, MODEL, Results, modifier_order
 from situspace.report.scores import ADVANTAGE
 from situspace.report.style import colour, legend, panels, styled
 
@@ -105,7 +105,7 @@ def by_modifier(results: Results, architectures: list[str]) -> Figure:
     fuzzy = results.headline == ADVANTAGE  # and only then do two scores point opposite ways
     for row, architecture in zip(grid, architectures, strict=True):
         for axes, (group, label) in zip(row, results.groups.items(), strict=True):
-            modifiers = modifier_order(results.scores(group=group)["modifiers"])
+            modifiers = modifier_order(results.scores(group=group)["modifiers"]) or [ALL]
             ticks = {name: name.replace("+", "\n+") for name in modifiers}
             series = _entity_series(results, architecture, group=group)
             for response in _responses(results) if fuzzy else [results.headline.column]:

@@ -22,7 +22,10 @@ _BY_OBSERVATION = "Every scored sentence of every model counts once."
 _BY_MODEL = "Scores are averaged within each model first, and then over the models."
 _EFFECTS = "Each row is a main effect or an interaction that is significant in one test group."
 _SHORTFALL = "The shortfall is the perfect interpreter's advantage minus the network's."
-_MODIFIERS = "A modifier is an optional phrase, such as a place. A canonical sentence has none."
+_MODIFIERS = (
+    "A modifier is an optional phrase, such as a place. Each test lists the ones that it counts, "
+    "and a canonical sentence has none of those."
+)
 _COMPETITOR = "A competitor is an atom that could be true, but not together with the sentence."
 _DESCRIBED = (
     "The described score says how far a network comes to believe what a sentence says, and the "
@@ -71,6 +74,7 @@ def _main_tables(needs: Requirements) -> Iterator[ReportItem]:
         f"Held-out {score} by modifier",
         f"{_MODIFIERS} {_BY_MODEL}",
         partial(by_modifier, response=response),
+        lacking=needs.no_modifiers,
         as_in_paper=needs.pools_as_the_paper(needs.main_networks, PAPER_ARCHITECTURES[:5]),
         general_name="table_modifiers",
     )
@@ -79,6 +83,7 @@ def _main_tables(needs: Requirements) -> Iterator[ReportItem]:
         "Held-out shortfall by modifier",
         f"{shortfall} {_BY_MODEL}",
         partial(by_modifier, response="shortfall"),
+        lacking=needs.no_modifiers,
     )
 
 
@@ -163,13 +168,15 @@ def _appendix_tables(needs: Requirements) -> Iterator[ReportItem]:
         f"Held-out {score} by modifier, first groups",
         _BY_OBSERVATION,
         partial(by_modifier, architectures=main, groups=needs.groups[:half], by_model=False),
+        lacking=needs.no_modifiers,
     )
     yield of_scores(
         "table_12",
         f"Held-out {score} by modifier, other groups",
         _BY_MODEL,
         partial(by_modifier, architectures=every, groups=needs.groups[half:], by_model=True),
-        lacking=unless(needs.groups[half:], "the world has one test group, which Table 11 shows"),
+        lacking=needs.no_modifiers
+        or unless(needs.groups[half:], "the world has one test group, which Table 11 shows"),
     )
     yield ReportItem(
         "table_13",
@@ -404,7 +411,7 @@ def _figures_by_modifier(needs: Requirements) -> Iterator[ReportItem]:
             f"{bars} {_STANDARD_ERRORS}",
             partial(bar_figures.by_modifier, architectures=networks),
             needs.tables("scores"),
-            lacking,
+            needs.no_modifiers or lacking,
         )
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 from situspace.report.results import MODEL, Results, mean_of, modifier_order, select
 from situspace.report.table import Table
 from situspace.report.wording import size_of
+from situspace.study.claims import contenders
 
 
 def _cells(results: Results, architectures: list[str]) -> Iterator[tuple[dict, pd.DataFrame]]:
@@ -41,7 +42,7 @@ def by_group(
 
 def by_modifier(results: Results, architectures: list[str], response: str) -> Table:
     """Tabulate each test group's held-out mean by modifier, pooled over the networks."""
-    scores = results.scores(architecture=architectures)
+    scores = results.scores(architecture=contenders(results.settings, architectures))
     rows = []
     for label, group, objectives in results.pooled_groups():
         pooled = select(scores, group=group, objective=objectives)
@@ -52,7 +53,7 @@ def by_modifier(results: Results, architectures: list[str], response: str) -> Ta
             name: mean_of(part, response, True) for name, part in (parts | {"All": pooled}).items()
         }
         rows.append({"Group": label, **means})
-    return Table(rows, keys=1, notes=results.pool_notes)
+    return Table(rows, keys=1, notes=results.pool_notes + results.contenders_note(architectures))
 
 
 def by_architecture_and_modifier(
@@ -66,7 +67,7 @@ def by_architecture_and_modifier(
             parts = {
                 m: select(in_group, modifiers=m) for m in modifier_order(in_group["modifiers"])
             }
-            if by_model:
+            if by_model or not parts:
                 parts["all"] = in_group
             for name, part in parts.items():
                 row[f"{results.groups[group]}: {name}"] = mean_of(part, response, by_model)

@@ -192,13 +192,14 @@ def test_sentences(results: Results) -> Table:
             matching.dropna(subset=f"held_out_{split}") for split in results.settings.splits
         ]
         canonical = len(select(held_out[0], modifiers="canonical"))
+        known = set(groups) <= set(results.modified_groups)
         evaluated = [int(part["group"].count()) for part in held_out]
         rows.append(
             {
                 "Group": label,
                 "Sentences": len(held_out[0]),
-                "Canonical": canonical,
-                "Modified": len(held_out[0]) - canonical,
+                "Canonical": canonical if known else None,
+                "Modified": len(held_out[0]) - canonical if known else None,
                 "Fewest evaluated": min(evaluated),
                 "Most evaluated": max(evaluated),
             }

@@ -13,6 +13,13 @@ from situspace.report.results import MODEL, Results, select
 from situspace.report.style import LINES, colour, panels, styled
 
 
+def epoch_label(history: pd.DataFrame) -> str:
+    """Return the label of an axis of epochs, which says so if an archive has kept only some."""
+    epochs = history.groupby("architecture")["epoch"]
+    step = max((np.diff(np.unique(own)).max(initial=1) for _, own in epochs), default=1)
+    return "epoch" if step == 1 else f"epoch (thinned to 1 in {step})"
+
+
 def _curves(axes: Axes, history: pd.DataFrame, columns: dict[str, str], shade: str) -> None:
     """Plot each column's mean over models by epoch, with a band of one standard error."""
     styles = zip(cycle(LINES), cycle([shade, "#444", shade, "#444", "#444", shade, "#444", shade]))
@@ -24,7 +31,7 @@ def _curves(axes: Axes, history: pd.DataFrame, columns: dict[str, str], shade: s
             axes.fill_between(
                 mean.index, mean - error, mean + error, color=line_colour, alpha=0.2, lw=0
             )
-    axes.set_xlabel("epoch")
+    axes.set_xlabel(epoch_label(history))
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
 
 
@@ -94,6 +101,7 @@ def _by_configuration(
 def learning_rates(results: Results) -> Figure:
     """Plot each model's learning rate by epoch, and their median."""
     figure, cells = _by_configuration(results, results.curves(), "learning rate")
+    figure.supxlabel(epoch_label(results.curves()), fontsize=10)
     for axes, history, shade in cells:
         for _, model in history.groupby(MODEL):
             axes.plot(model["epoch"], model["learning_rate"], color=shade, lw=0.5, alpha=0.35)

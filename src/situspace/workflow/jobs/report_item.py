@@ -38,7 +38,7 @@ def run(
     stamp: Stamp,
 ) -> None:
     item = catalogue(study)[name]
-    if not item.any_split:
-        splits = {"splits": study.settings.tested_splits}
-        study = replace(study, settings=study.settings.model_copy(update=splits))
+    narrowed: dict[str, Any] = {"architectures": item.networks} if item.networks else {}
+    narrowed |= {} if item.any_split else {"splits": study.settings.tested_splits}
+    study = replace(study, settings=study.settings.model_copy(update=narrowed))
     stamp.write_json(part, write_item(item, Results(study, inputs), files), files)

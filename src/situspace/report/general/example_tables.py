@@ -1,0 +1,80 @@
+"""These tables show one example, which a rule chooses, with what the networks made of it."""
+
+from situspace.analysis.claims import usual_objectives
+from situspace.analysis.item_contrasts import NETWORK, at_critical_word, measures_of
+from situspace.experiment.items import Item
+from situspace.report.general.item_tables import title_of
+from situspace.report.results import Results, select
+from situspace.report.table import Table
+from situspace.report.wording import counted
+from situspace.study.claims import contenders
+
+_TRUTH_VALUES = {"balanced_accuracy": "Situations right", "all_right": "All right"}
+_BELIEFS = {"described": "Belief in it", "competing": "In what it rules out"}
+_MOST_CONDITIONS = 6
+
+
+def sentence(results: Results, networks: list[str]) -> Table:
+    """Tabulate the scores of a typical sentence of the hardest test, in the first split.
+
+    It is the shortest of the tenth whose scores are nearest to that test's median.
+    """
+    settings = results.settings
+    split = min(settings.tested_splits or settings.splits)
+    objectives = usual_objectives(results.conditions)
+    scores = results.scores("test" if split else "train", split=split, objective=objectives)
+    fuzzy = results.study.headline == "advantage"
+    columns = _BELIEFS if fuzzy else _TRUTH_VALUES
+    ranked = select(scores, architecture=contenders(settings, networks))
+    ranked = ranked.dropna(subset=(score := next(iter(columns))))
+    hardest = ranked.groupby("group")[score].mean().nsmallest(1).index
+    means = select(ranked, group=[*hardest]).groupby("sentence")[score].mean()
+    means = means.sort_values(kind="stable")
+    if means.empty:
+        return Table([], 1)
+    middle = means.index[int(0.45 * len(means)) : int(0.55 * len(means)) + 1]
+    chosen = min(middle, key=lambda text: (text.count(" "), text))
+    own = select(scores, sentence=chosen, architecture=networks)
+    columns = {name: title for name, title in columns.items() if own[name].notna().any()}
+    rows = [
+        {"Network": settings.label(name)}
+        | {title: select(own, architecture=name)[c].mean() for c, title in columns.items()}
+        for name in networks
+    ]
+    if fuzzy:
+        perfect = {title: own[f"ceiling_{c}"].mean() for c, title in columns.items()}
+        rows.append({"Network": "Perfect interpreter"} | perfect)
+    status = "was trained on, and has a middling score"
+    if split:
+        test = f"the {results.groups[hardest[0]]} test"
+        status = f"has a middling score in {test}" + ", the hardest there" * (
+            len(results.groups) > 1
+        )
+        status = f"was held out in split {split}. It {status}"
+    models = counted(int(own.groupby("architecture").size().max()), "model")
+    told = f"{status}. Each network has {models} here."
+    facts = {"sentence": chosen, "told": f"This sentence {told}"}
+    return Table(rows, 1, {}, "+.2f" if fuzzy else ".0%", [f"“{chosen}” {told}"], facts)
+
+
+def item(results: Results, network: str) -> Table:
+    """Tabulate one network's measures for the first item in each condition."""
+    study = results.study
+    first: dict[str, Item] = {}
+    for own in (own for own in study.items if own.experiment == study.items[0].experiment):
+        first.setdefault(own.condition, own)
+    measures = select(results.table("measures"), architecture=network)
+    key = measures[NETWORK].iloc[0]
+    measures = select(measures, **key)
+    names = measures_of(measures, study.state_measures)
+    rows = []
+    for own in [*first.values()][:_MOST_CONDITIONS]:
+        words = (f"[{w}]" if n in own.critical else w for n, w in enumerate(own.words, 1))
+        means = at_critical_word(select(measures, row=own.row), names)[names].mean(skipna=False)
+        rows.append(
+            {"Condition": own.condition, "Sentence": " ".join(words)}
+            | {title_of(name).capitalize(): means[name] for name in names}
+        )
+    seeds = counted(measures["seed"].nunique(), "seed")
+    told = f"The network is “{results.network_name(*key)}”, and each value rests on {seeds}."
+    return Table(rows, 2, notes=[told], facts={"told": told})
