@@ -139,17 +139,20 @@ def test_a_verdict_that_the_headline_would_change_is_marked(tmp_path):
             tmp_path, synthetic.study({"claims.yaml": claims}, "mcc", claims="c"), scores=own
         )
         tables = made(report, "table_findings")
-        assert ("would change 1 verdict" in opening(report.study, tables)[0]) == changed
+        assert ("would change at least 1 verdict" in opening(report.study, tables)[0]) == changed
         assert "a wrong meaning can get a perfect score" in " ".join(trust(report.study, tables))
 
 
 def test_the_example_is_a_middling_sentence_of_the_hardest_test(tmp_path):
     rows = where(synthetic.scores(), split=2)
     described = {"pairing 2": -0.9, "pairing 3": 0.2, "pairing 5": -0.1, "pairing 7": 0.8}
-    rows = [r | {"described": described.get(r["sentence"], 1)} for r in rows]
+    for name in ("described", "advantage"):
+        rows = [r | {name: described.get(r["sentence"], 1)} for r in rows]
     rows = [r for r in rows if r["sentence"] != "pairing 7"]
-    table = Report(tmp_path, synthetic.study(splits=[2]), scores=rows)["table_example"]
-    assert table.facts["sentence"] == "pairing 5"
+    table = Report(
+        tmp_path, synthetic.study(splits=[2]), scores=rows, competitors=synthetic.competitors()
+    )["table_example"]
+    assert table.facts["sentence"] == "pairing 5" and len(table.facts["ruled_out"]) == 6
     own = held_out(split=2, sentence="pairing 5", objective=synthetic.PAPER)
     expected = [
         [label, -0.1, mean(where(own, architecture=name), "competing")]

@@ -187,6 +187,7 @@ def test_the_report_says_when_a_test_does_not_need_word_order(tmp_path, blind, n
     }
     report = Report(tmp_path, **synthetic.tables() | tables)
     assert report["table_tests"].notes[0].startswith(note)
+    assert report["table_tests"].facts["blind"] == ["Pairing"] * (blind > 1)
 
 
 def test_leakage(report):

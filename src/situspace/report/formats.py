@@ -18,7 +18,7 @@ from situspace.report.table import WRAPPED, Table
 
 _WIDE = 70  # characters; a wider table has its headings on several lines
 # A page holds this many characters across and lines down, in \footnotesize.
-_ACROSS, _DOWN = 88, 50
+_ACROSS, _DOWN = 80, 50
 _FLOATS = 10  # LaTeX can hold back only so many
 _SHRINK = (
     r"\ifdefined\resizebox",
@@ -68,7 +68,11 @@ def to_tex(table: Table, name: str, title: str, caption: str) -> str:
     lines = [r"% Needs \usepackage{booktabs}, and \usepackage{graphicx} to shrink to the page"]
     parts = (part for block in table.blocks(_ACROSS) for part in _tabulars(table, block, room))
     for count, (kind, tabular) in enumerate(parts, 1):
-        lines += [rf"\begin{{{kind}}}", r"\centering", rf"\sbox0{{\footnotesize{tabular}}}"]
+        lines += [
+            rf"\begin{{{kind}}}",
+            r"\centering",
+            rf"\sbox0{{\footnotesize\tabcolsep=4pt {tabular}}}",
+        ]
         lines += [*_SHRINK, r"\usebox0", heading, rf"\end{{{kind}}}"]
         lines += [r"\clearpage"] * (count % _FLOATS == 0)
         heading = rf"\addtocounter{{table}}{{-1}}\caption[]{{{latex(title)}, continued.}}"

@@ -80,8 +80,7 @@ def tests(results: Results) -> Table:
     networks = results.settings.networks
     bags = [name for name in networks if networks[name].family == "bag_of_words"]
     rows: list[dict[str, Any]] = []
-    notes = []
-    counts = []
+    notes, counts, blind = [], [], []
     for group, label in results.groups.items():
         if (tested := select(scores, group=group)).empty:
             continue
@@ -108,7 +107,9 @@ def tests(results: Results) -> Table:
             counts.append(f"{label} {span_of(targets)}")
         mean = f"a mean {headline.name} of {bag_of_words:z.2f}"
         scored = f"a bag of words, which cannot see it, has {mean}"
-        if ceiling > 0 and bag_of_words >= SOLVED * ceiling:
+        solved = ceiling > 0 and bag_of_words >= SOLVED * ceiling
+        blind += [label] * bool(solved or bag_of_words >= best)
+        if solved:
             notes.append(
                 f"The {label} test does not need word order: {scored}, and a perfect interpreter "
                 f"{ceiling:.2f}."
@@ -124,7 +125,7 @@ def tests(results: Results) -> Table:
             f"distinct target vectors: {listed(counts)}. A result on few of them may not carry "
             "over to other meanings, however many seeds are trained."
         )
-    return Table(rows, 1, notes=notes)
+    return Table(rows, 1, notes=notes, facts={"blind": blind})
 
 
 def leakage(results: Results) -> Table:

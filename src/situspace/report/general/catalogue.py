@@ -49,7 +49,8 @@ def findings(needs: Requirements) -> Iterator[ReportItem]:
         "figure_summary",
         "How the networks score on sentences that they have never seen",
         f"The points are each network's mean {shown} over seeds, with 95% intervals. The dashed "
-        "line marks the perfect interpreter, which outputs each sentence's vector exactly.",
+        "line marks the perfect interpreter, which outputs each sentence's vector exactly. "
+        + needs.headline.meaning,
         summary_figures.summary,
         scores,
     )
@@ -258,7 +259,7 @@ def _example(needs: Requirements) -> ReportItem:
     if needs.no_held_out and not needs.no_items:
         return example(
             "An example: the first item",
-            "The measures are taken at the critical word, which stands in brackets.",
+            "Each value is a mean over seeds at the critical word, which stands in brackets.",
             partial(example_tables.item, network=needs.deciding or needs.main_networks[0]),
             needs.tables("measures"),
         )
@@ -271,7 +272,7 @@ def _example(needs: Requirements) -> ReportItem:
         else "“Situations right” is the share with the right truth value, with equal weight for "
         "the true and the false ones. “All right” is the share of models with no error.",
         partial(example_tables.sentence, networks=[*dict.fromkeys(shown)]),
-        needs.tables("scores"),
+        needs.tables("scores") + ([] if needs.no_held_out else needs.tables("competitors")),
     )
 
 

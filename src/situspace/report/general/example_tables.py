@@ -1,12 +1,13 @@
 """These tables show one example, which a rule chooses, with what the networks made of it."""
 
+from typing import Any
+
 from situspace.analysis.claims import usual_objectives
 from situspace.analysis.item_contrasts import NETWORK, at_critical_word, measures_of
 from situspace.experiment.items import Item
 from situspace.report.general.item_tables import title_of
 from situspace.report.results import Results, select
 from situspace.report.table import Table
-from situspace.report.wording import counted
 from situspace.study.claims import contenders
 
 _TRUTH_VALUES = {"balanced_accuracy": "Situations right", "all_right": "All right"}
@@ -26,9 +27,14 @@ def sentence(results: Results, networks: list[str]) -> Table:
     fuzzy = results.study.headline == "advantage"
     columns = _BELIEFS if fuzzy else _TRUTH_VALUES
     ranked = select(scores, architecture=contenders(settings, networks))
-    ranked = ranked.dropna(subset=(score := next(iter(columns))))
-    hardest = ranked.groupby("group")[score].mean().nsmallest(1).index
-    means = select(ranked, group=[*hardest]).groupby("sentence")[score].mean()
+    ranked = results.headline.where_defined(ranked) if split else ranked
+    score = results.headline.column if split and fuzzy else next(iter(columns))
+    hardest = []
+    if split:
+        tests = ranked.groupby("group")[[results.headline.column, "perfect"]].mean()
+        hardest = [*(tests.iloc[:, 0] / tests["perfect"]).nsmallest(1).index]
+        ranked = select(ranked, group=hardest)
+    means = ranked.groupby("sentence")[score].mean().dropna()
     means = means.sort_values(kind="stable")
     if means.empty:
         return Table([], 1)
@@ -44,17 +50,12 @@ def sentence(results: Results, networks: list[str]) -> Table:
     if fuzzy:
         perfect = {title: own[f"ceiling_{c}"].mean() for c, title in columns.items()}
         rows.append({"Network": "Perfect interpreter"} | perfect)
-    status = "was trained on, and has a middling score"
-    if split:
-        test = f"the {results.groups[hardest[0]]} test"
-        status = f"has a middling score in {test}" + ", the hardest there" * (
-            len(results.groups) > 1
-        )
-        status = f"was held out in split {split}. It {status}"
-    models = counted(int(own.groupby("architecture").size().max()), "model")
-    told = f"{status}. Each network has {models} here."
-    facts = {"sentence": chosen, "told": f"This sentence {told}"}
-    return Table(rows, 1, {}, "+.2f" if fuzzy else ".0%", [f"“{chosen}” {told}"], facts)
+    facts: dict[str, Any] = {"sentence": chosen, "split": split}
+    facts["test"] = results.groups[hardest[0]] if split else None
+    facts["models"] = own.groupby("architecture").size().max()
+    if split and fuzzy:
+        facts["ruled_out"] = [*select(results.table("competitors"), sentence=chosen)["competitor"]]
+    return Table(rows, 1, {}, "+.2f" if fuzzy else ".0%", [f"The sentence is “{chosen}”."], facts)
 
 
 def item(results: Results, network: str) -> Table:
@@ -75,6 +76,4 @@ def item(results: Results, network: str) -> Table:
             {"Condition": own.condition, "Sentence": " ".join(words)}
             | {title_of(name).capitalize(): means[name] for name in names}
         )
-    seeds = counted(measures["seed"].nunique(), "seed")
-    told = f"The network is “{results.network_name(*key)}”, and each value rests on {seeds}."
-    return Table(rows, 2, notes=[told], facts={"told": told})
+    return Table(rows, 2, notes=[f"The network is “{results.network_name(*key)}”."])
