@@ -109,7 +109,8 @@ def left_out(results: Results) -> Table:
                 f"The {label} test scores {scored} of the {held_out} sentences that a split holds "
                 f"out for it. A sentence is left out if {', or if '.join(reasons)}."
             )
-    return Table(rows, 1, notes=notes or ["Every held-out sentence is scored."])
+    facts = {"complete": not notes}
+    return Table(rows, 1, notes=notes or ["Every held-out sentence is scored."], facts=facts)
 
 
 def learning(results: Results) -> Table:
