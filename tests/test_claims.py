@@ -122,15 +122,16 @@ def test_the_table_of_verdicts(tmp_path):
     for row in table.rows:  # test_power.py has these two
         del row["Seeds that show it"], row["Seeds needed"]
         assert row.pop("Response") == "advantage"
+    assert [row.pop("Paper's") for row in table.rows] == [0.7, None, None, None]
     assert [row.pop("Verdict") for row in table.rows] == [HOLDS, FAILS, UNDECIDED, HOLDS]
     synthetic.assert_rows(
         table,
-        ["Claim", "Claimed", "Paper's", "Ours", "Lower", "Upper", "Not shown for"],
+        ["Claim", "Claimed", "Ours", "Lower", "Upper", "Not shown for"],
         [
-            ["High", "above 0", 0.7, *estimate(by_space()), exceptions()],
-            ["Low", "below 0", None, *estimate(by_space()), exceptions()],
-            ["Level (GRU, RoPE only)", "within ±0.001", None, *estimate(level), ""],
-            ["Roles", "above 0", None, *estimate(by_space(**roles)), exceptions(**roles)],
+            ["High", "above 0", *estimate(by_space()), exceptions()],
+            ["Low", "below 0", *estimate(by_space()), exceptions()],
+            ["Level (GRU, RoPE only)", "within ±0.001", *estimate(level), ""],
+            ["Roles", "above 0", *estimate(by_space(**roles)), exceptions(**roles)],
         ],
     )
     assert "about the models without entities and with entities, pooled" in table.notes[-1]

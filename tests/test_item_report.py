@@ -11,9 +11,12 @@ from scipy import stats
 import synthetic
 from situspace.analysis.item_contrasts import item_contrasts
 from situspace.experiment.items import WORD_MEASURES, Item
-from situspace.io.files import read_table
+from situspace.io.files import read_table, write_json
+from situspace.report.page import render_page
+from situspace.report.verdicts import judgements
 from situspace.study.claims import ITEM_CLAIMS
 from situspace.study.paths import space_name
+from situspace.workflow.jobs import methods
 
 SEEDS, PROBE = 6, "does(ann,singing)"
 CELLS = list(product(["easy", "hard <b>"], "123"))
@@ -171,3 +174,68 @@ def test_the_figures_plot_the_means(report, measures):
     assert points == pytest.approx(
         [by_seed(measures, "online_surprisal", c).mean() for c in ("easy", "hard <b>")]
     )
+
+
+def test_only_the_network_that_decides_gives_the_verdict_and_the_example(
+    report, measures, tmp_path
+):
+    turned = measures.assign(architecture="lstm", online_surprisal=-measures["online_surprisal"])
+    claims = "Up: {plus: {measure: online_surprisal}, above: 0}"
+    settings = report.study.settings.model_dump() | {
+        "architectures": ["gru", "lstm"],
+        "splits": [0],
+    }
+    for name, verdict, sign in (("gru", "holds", 1), ("lstm", "does not hold", -1)):
+        own = synthetic.study({ITEM_CLAIMS: claims}, **settings | {"decided_by": {"network": name}})
+        both = pd.concat([measures, turned]).assign(split=0)
+        both = synthetic.Report(tmp_path, replace(own, items=ITEMS), measures=both)
+        (claim,) = judgements({"effects": {"facts": both["table_effects"].facts}}).values()
+        assert (claim.verdict, claim.is_swayed) == (verdict, True)
+        first = both["table_example"].rows[0]
+        expected = by_seed(measures[measures["item"] == "1"], "online_surprisal", "easy").mean()
+        assert first["Sentence"] == "ann [sings] indoors"
+        assert first["Online surprisal"] == pytest.approx(sign * expected)
+
+
+def test_without_claims_the_answer_gives_the_direction_of_a_contrast(report):
+    tables = {"table_contrasts": {"facts": report["table_contrasts"].facts}}
+    page = render_page(report.study, [], tables, {}, [], {}, False)
+    assert "the online surprisal is higher in “hard &lt;b&gt;” than in “easy”" in page
+
+
+def test_peoples_n400_stands_next_to_the_networks_with_a_note_on_its_sign(
+    report, measures, tmp_path
+):
+    claims = "N: {plus: {measure: n400}, above: 0, people: [EEG]}"
+    human = {"human": {"file": "people.csv", "responses": ["rt", "EEG"], "source": "Ann (2020)"}}
+    own = synthetic.study({ITEM_CLAIMS: claims}, **report.study.settings.model_dump() | human)
+    own = replace(own, items=ITEMS, state_measures=["n400"])
+    means = [
+        {"experiment": "", "condition": c, "response": r, "mean": 1.0, "rows": 1, "critical": True}
+        for c, r in product(["easy", "hard <b>"], ["rt", "EEG"])
+    ]
+    made = synthetic.Report(tmp_path, own, measures=measures.assign(n400=1.0), human_means=means)
+    titles = [axes.get_title("left") for axes in made["figure_human_means"].axes]
+    assert titles[:2] == ["Network: N400", "People: EEG"]
+    notes = [made[name].notes for name in ("table_effects", "table_human_means")]
+    for texts in [*notes, [made.items["figure_human_means"].caption]]:
+        assert "points the opposite way" in " ".join(texts)
+
+
+@pytest.mark.parametrize("balanced", [True, False])
+def test_the_methods_name_only_the_packages_that_fitted_and_credit_the_data(
+    report, measures, tmp_path, balanced
+):
+    rows = measures if balanced else measures[measures["row"] != 1]
+    human = {"human": {"file": "people.csv", "responses": ["rt"], "source": "Ann (2020)"}}
+    own = synthetic.study(**report.study.settings.model_dump() | human)
+    tables = {"contrasts": item_contrasts(rows), "space": {"a": [1.0]}}
+    tables["corpus"] = {"consistent": [True], "frequency": [1]}
+    paths = synthetic.Report(tmp_path, own, **tables).study.paths
+    write_json(tmp_path / "r.json", dict.fromkeys(["R", "lme4", "lmerTest", "emmeans"], "9"))
+    files = paths.table("corpus"), [paths.table("space")], paths.page_part("m"), paths.methods
+    fits = {"contrasts": paths.table("contrasts"), "r_versions": tmp_path / "r.json"}
+    methods.run(own, {"versions": {}}, 0, *files, synthetic.STAMP, **fits)
+    text = paths.methods.read_text(encoding="utf-8")
+    assert "R 9" in text and "data: Ann (2020)." in text
+    assert [name in text for name in ("lme4", "lmerTest", "emmeans")] == [not balanced] * 3

@@ -139,7 +139,7 @@ def test_a_verdict_that_the_headline_would_change_is_marked(tmp_path):
             tmp_path, synthetic.study({"claims.yaml": claims}, "mcc", claims="c"), scores=own
         )
         tables = made(report, "table_findings")
-        assert ("would change at least 1 verdict" in opening(report.study, tables)[0]) == changed
+        assert ("at least 1 verdict would change" in opening(report.study, tables)[0]) == changed
         assert "a wrong meaning can get a perfect score" in " ".join(trust(report.study, tables))
 
 

@@ -24,6 +24,7 @@ COLUMNS = [
 ALPHA = 0.05
 NOT_LEARNT = "not all of the network's models have learnt their training sentences"
 _ROUNDING = 1e-12
+BY_LME4 = "The conditions share only some items, so this was fitted with lme4."
 _FIT_FAILED = "the mixed model did not converge; give every item a sentence in both conditions"
 
 
@@ -121,7 +122,9 @@ def _contrast(first: pd.DataFrame, second: pd.DataFrame, learnt: bool) -> dict[s
         return row | {"reason": _FIT_FAILED}
     # A variance from two levels is often estimated as 0, which inflates Satterthwaite's df.
     two_levels = 2 in (*map(len, sides), replicates)
+    shared = len(sides[0].index.intersection(sides[1].index))
     remarks = {
+        BY_LME4: 0 < shared < max(map(len, sides)),
         "Items that are alike up to the critical word count as one.": (
             sum(map(len, sides)) < len(first) + len(second)
         ),

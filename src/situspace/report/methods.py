@@ -55,6 +55,12 @@ _SOFTWARE |= {
     "snakemake": "Snakemake",
     "transformers": "Transformers",
 }
+_R_PACKAGES = {
+    "groups": ["R", "lme4", "lmerTest"],
+    "trials": ["R", "lme4", "lmerTest"],
+    "contrasts": ["R"],
+    "unbalanced contrasts": ["R", "lme4", "lmerTest", "emmeans"],
+}
 
 
 @dataclass(frozen=True)
@@ -66,7 +72,7 @@ class RunFacts:
     units: list[int]  # of each space
     versions: Mapping[str, str]  # as run.json records them
     archived: int  # how many models were taken from an archive
-    analyses: set[str]  # which of "groups", "contrasts" and "trials" R has fitted
+    analyses: set[str]  # what R has fitted, by the keys of _R_PACKAGES
     r_versions: Mapping[str, str]
 
 
@@ -76,7 +82,9 @@ def methods(study: StudyDefinition, facts: RunFacts) -> tuple[str, list[str]]:
     software = [
         f"{name} {facts.versions[k]}" for k, name in _SOFTWARE.items() if k in facts.versions
     ]
-    software += [f"{name} {version}" for name, version in facts.r_versions.items()]
+    used = [name for key, names in _R_PACKAGES.items() if key in facts.analyses for name in names]
+    used += ["emmeans"] * ("groups" in facts.analyses and settings.statistics.method == "paper")
+    software += [f"{name} {facts.r_versions[name]}" for name in dict.fromkeys(used)]
     text = " ".join(
         [
             *_world(study, facts),
@@ -286,5 +294,7 @@ def _statistics(study: StudyDefinition, facts: RunFacts) -> Iterator[str]:
             "designs were solved from their mean squares, and p-values were adjusted by Holm's "
             "method within each measure."
         )
+    if "unbalanced contrasts" in facts.analyses:
+        yield "The other designs were fitted in lme4 (Bates et al., 2015)."
     if settings.human:
         yield from methods_sentences(settings.human, "trials" in facts.analyses)

@@ -86,6 +86,7 @@ class Requirements:
             ITEM_CLAIMS in study.references, "it needs claims beside the `items` file"
         )
         human = settings.human
+        self.has_n400 = "n400" in study.state_measures
         self.no_people = unless(human, "it needs `human`")
         self.no_trials = unless(human and human.subject, "it needs `human` with a `subject`")
         self.no_second_network = unless(

@@ -44,7 +44,7 @@ _NEEDS_NOTE = (
     "A published or registered claim gets no verdict from a study that is smaller or shorter "
     "than its own, or has other networks. To judge them all, this one would need: {}."
 )
-_FIRST = ("Claim", "Network", "Verdict")
+_FIRST = ("Claim", "Network", "Verdict", "Response", "Claimed", "Ours", "Lower", "Upper")
 _SPACES_NOTE = " Here each seed stands for a space, so raise `spaces` along with `seeds`."
 _MOST_NAMED = 5  # of the claims that are left out
 _CELL = ["group", "architecture", "objective"]
@@ -74,7 +74,7 @@ def verdict_table(
     ]
     if missing := dict.fromkeys(need for row in verdicts for need in row["needs"]):
         notes = [*notes, _NEEDS_NOTE.format(listed(missing))]
-    return Table(rows, len(first[:-1]), formats, "+.3f", notes, {"verdicts": verdicts})
+    return Table(rows, 1 + ("Network" in first), formats, "+.3f", notes, {"verdicts": verdicts})
 
 
 def findings(results: Results) -> Table:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from situspace.report.general import human_figures, human_tables
+from situspace.report.general.item_tables import N400_SIGN
 from situspace.report.report_item import ReportItem
 from situspace.report.requirements import Requirements, unless
 
@@ -16,7 +17,9 @@ def people(needs: Requirements) -> Iterator[ReportItem]:
         "People and networks, side by side",
         "Each point is a condition's mean, at the critical word unless the data give positions or "
         "regions. The networks' whiskers are 95% intervals over seeds. Each panel has a scale of "
-        "its own.",
+        "its own. Where a claim ties responses to a measure, they follow it in one row."
+        + f" {N400_SIGN}"
+        * needs.has_n400,
         partial(human_figures.side_by_side, networks=needs.main_networks),
         means,
         needs.no_people,

@@ -25,6 +25,7 @@ from situspace.report.general.item_tables import title_of
 from situspace.report.general.summary_figures import whiskers
 from situspace.report.results import Results, select
 from situspace.report.style import MARKERS, PALETTE, legend, panels, styled
+from situspace.study.claims import effects_of
 
 _ACROSS = 4
 _NO_FIT = "No regression could be fitted. The table of slopes says why."
@@ -59,14 +60,29 @@ def _add_legend(figure: Figure, cells: list[Axes]) -> None:
         legend(figure, list(handles.values()))
 
 
+def _bands(results: Results, networks: list[str]) -> list[list[tuple[str, pd.DataFrame]]]:
+    """Group the panels: each measure with the responses that claims tie to it, then the rest."""
+    people = {name: (f"People: {name}", means) for name, means in people_by_cell(results)}
+    measures = dict(networks_by_cell(results, networks))
+    tied: dict[str, list[str]] = {}
+    for effect in effects_of(results.study).values():
+        for name in effect.cells(effect.plus)[0].measure:
+            tied.setdefault(f": {title_of(name)}", []).extend(effect.people)
+    bands = []
+    for ending, responses in tied.items():
+        titles = [title for title in measures if title.endswith(ending)]
+        if titles and (theirs := [people.pop(name) for name in responses if name in people]):
+            bands.append([(title, measures.pop(title)) for title in titles] + theirs)
+    return [*filter(None, [*bands, [*people.values()], [*measures.items()]])]
+
+
 @styled
 def side_by_side(results: Results, networks: list[str]) -> Figure:
-    """Plot people's means above the networks' measures, with a panel for each."""
-    people = [(f"People: {response}", means) for response, means in people_by_cell(results)]
-    measures = list(networks_by_cell(results, networks))
+    """Plot people's means and the networks' measures, with a panel for each."""
     looks = _looks(results.table("human_means"))
-    figure, cells = _grid([len(people), len(measures)], (2.7, 2.2))
-    for axes, (title, means) in zip(cells, [*people, *measures], strict=True):
+    bands = _bands(results, networks)
+    figure, cells = _grid([*map(len, bands)], (2.7, 2.2))
+    for axes, (title, means) in zip(cells, (cell for band in bands for cell in band), strict=True):
         by_word = means.index.names[2] if means.index.nlevels > 2 else ""
         for key, rows in means.reset_index().groupby(_CONDITION, sort=False):
             rows = rows.sort_values(by_word) if by_word else rows

@@ -9,7 +9,7 @@ from situspace.analysis.human_fits import with_offsets
 from situspace.analysis.item_contrasts import NETWORK, measures_of
 from situspace.analysis.summaries import over_seeds
 from situspace.experiment.human_settings import HumanSettings
-from situspace.report.general.item_tables import title_of
+from situspace.report.general.item_tables import sign_note, title_of
 from situspace.report.results import Results, select
 from situspace.report.table import Table
 from situspace.report.wording import counted, listed
@@ -107,6 +107,8 @@ def predictor_notes(human: HumanSettings) -> Iterator[str]:
 
 def methods_sentences(human: HumanSettings, regressed: bool) -> Iterator[str]:
     """Yield the sentences about people's data for the methods paragraph."""
+    if human.source:
+        yield f"People's data: {human.source.rstrip('.')}."
     if not regressed:
         yield "People's mean responses were set beside the measures, without a statistical test."
         return
@@ -163,4 +165,4 @@ def side_by_side(results: Results, networks: list[str]) -> Table:
     human = results.settings.human
     rows = [{"Condition": cell_name(key, human), **row} for key, row in table.iterrows()]
     notes = [f"People's means are over all of {listed(human.by)}."] if human and human.by else []
-    return Table(rows, 1, formats, ".3f", notes + credit(results))
+    return Table(rows, 1, formats, ".3f", notes + sign_note(results) + credit(results))

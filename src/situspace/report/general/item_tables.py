@@ -9,6 +9,7 @@ import pandas as pd
 from situspace.analysis.claims import NO_VERDICT, interval
 from situspace.analysis.effects import Effect, effect_by_model, peoples_effect
 from situspace.analysis.item_contrasts import (
+    ALPHA,
     NETWORK,
     NOT_LEARNT,
     at_critical_word,
@@ -18,12 +19,12 @@ from situspace.analysis.item_contrasts import (
 from situspace.analysis.summaries import over_seeds
 from situspace.experiment.items import LANGUAGE_MEASURES
 from situspace.language.queries import Queries
-from situspace.report.general.finding_tables import claimed_range, needs_note
+from situspace.report.general.finding_tables import claimed_range, verdict_table
 from situspace.report.results import Results, select
 from situspace.report.table import Table
 from situspace.report.wording import listed, replicate_note
 from situspace.space.vectors import Space, inference
-from situspace.study.claims import effects_of, lacks
+from situspace.study.claims import deciding_network, effects_of, is_too_small, lacks
 from situspace.study.paths import space_name
 
 _EXACT_NOTES = {
@@ -31,6 +32,10 @@ _EXACT_NOTES = {
     "training sentences, with no space or network.",
     False: "There is no exact surprisal, which needs a world whose situations can all be listed.",
 }
+N400_SIGN = (
+    "A network's N400 is a distance, so a larger one is more positive. In people's EEG, a larger "
+    "N400 is a more negative voltage, so the same effect points the opposite way."
+)
 _MEAN_SQUARES = (
     "A balanced design is solved from its mean squares. If a variance is then 0, the degrees of "
     "freedom can differ from those that lmerTest gives."
@@ -40,6 +45,11 @@ _MEAN_SQUARES = (
 def title_of(measure: str) -> str:
     titles = {"hidden_change": "hidden-state change", "n400": "N400", "p600": "P600"}
     return titles.get(measure, measure.replace("_", " "))
+
+
+def sign_note(results: Results) -> list[str]:
+    """Return a note on the N400's sign, if people's responses stand beside the networks' N400."""
+    return [N400_SIGN] if results.settings.human and "n400" in results.study.state_measures else []
 
 
 def probes_of(results: Results) -> list[str]:
@@ -120,7 +130,15 @@ def contrasts(results: Results) -> Table:
     notes = [f"Fitted as {formula}." for formula in formulas]
     notes += [_MEAN_SQUARES] * bool(notes) + replicate_note(results.settings)
     formats = {"df": ".1f", "p": "p", "Items": ".0f"}
-    return Table(rows, _keys(rows, "Contrast"), formats, "+.3f", notes)
+    answering = deciding_network(results.settings) or results.settings.architectures
+    tested = [
+        _names(results, row)
+        | {"Measure": title_of(row.measure), "significant": row.p < ALPHA}
+        | {"higher": row.first if row.estimate > 0 else row.second}
+        | {"lower": row.second if row.estimate > 0 else row.first}
+        for row in select(table, architecture=answering, reason="").itertuples()
+    ]
+    return Table(rows, _keys(rows, "Contrast"), formats, "+.3f", notes, {"tested": tested})
 
 
 def _peoples_effects(results: Results, effect: Effect) -> str | None:
@@ -141,14 +159,16 @@ def effects(results: Results) -> Table:
         return float(inference(*(vectors.vector(queries.formula(text)) for text in (probe, given))))
 
     claims = effects_of(results.study)
-    rows = []
-    all_missing, failed = [], unlearnt(results.table("measures"))
+    rows, deciding = [], deciding_network(results.settings)
+    failed = unlearnt(results.table("measures"))
     for text, effect in claims.items():
         by_model = effect_by_model(results.table("measures"), effect, in_vectors)
         for key, values in by_model.groupby(NETWORK, sort=False):
             row: dict[str, Any] = {"Source": effect.source} if effect.source else {}
             row |= {"Claim": text} | _names(results, pd.Series(key, NETWORK))
-            row |= {"Claimed": claimed_range(effect)}
+            row |= {"Claimed": claimed_range(effect), "name": text, "needs": []}
+            row |= {"decides": deciding in (None, key[0])}
+            row |= {"small": is_too_small(results.settings, effect)}
             if results.paper.networks and any(c.paper is not None for c in claims.values()):
                 row["Paper's"] = effect.paper if key[0] in results.paper.networks else None
             if results.settings.human and any(other.people for other in claims.values()):
@@ -161,12 +181,9 @@ def effects(results: Results) -> Table:
                 continue
             replicates = values.groupby("replicate").mean()
             lower, upper = interval(replicates)
-            missing = lacks(results.settings, effect, {key[0]})
-            all_missing += missing
+            row["needs"] = missing = lacks(results.settings, effect, {key[0]})
             row |= {"Ours": replicates.mean(), "Lower": lower, "Upper": upper}
             row["Models that show it"] = values.between(*effect.limits, "neither").mean()
             rows.append(row | {"Verdict": NO_VERDICT if missing else effect.verdict(lower, upper)})
     formats = {"Models that show it": ".0%", "Paper's": "+.3g"}
-    return Table(
-        rows, 1, formats, "+.3f", needs_note(all_missing) + replicate_note(results.settings)
-    )
+    return verdict_table(rows, formats, sign_note(results) + replicate_note(results.settings))

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from situspace.analysis.item_contrasts import BY_LME4
 from situspace.io.files import read_json, read_metadata, read_table, write_text
 from situspace.report.formats import markdown
 from situspace.report.methods import RunFacts, methods
@@ -26,6 +27,8 @@ def run(
 ) -> None:
     fits = {"groups": groups, "contrasts": contrasts, "trials": trials}
     analyses = {n for n, path in fits.items() if path and (read_table(path)["reason"] == "").any()}
+    if contrasts and any(BY_LME4 in text for text in read_table(contrasts)["remarks"]):
+        analyses.add("unbalanced contrasts")
     versions = read_metadata(trials)["versions"] if trials else {}
     versions = read_json(r_versions) if r_versions else versions
     facts = RunFacts(
@@ -35,7 +38,7 @@ def run(
         record["versions"],
         archived,
         analyses,
-        {name: versions[name] for name in ("R", "lme4", "lmerTest", "emmeans") if analyses},
+        versions,
     )
     paragraph, references = methods(study, facts)
     lines = ["# Methods", markdown(paragraph), "## References", *map(markdown, references)]
