@@ -7,6 +7,9 @@
 #   study: mine       names the folders data/runs/<study>/ and reports/<study>/ in place of the file
 
 question: null # what the study asks, for the top of its report
+# The network and the claims that answer it; see docs/questions.md. For example:
+# {network: gru, questions: {"Do entities help?": [Entity vectors help on Word]}}
+decided_by: null
 world: frank2009 # a name under data/worlds/, or a path
 seed: 0 # all random choices are derived from this number
 

@@ -84,7 +84,8 @@ def test_numbered_tables_and_baselines_take_the_headline(tmp_path, headline):
         pytest.approx([mean(blind, headline), mean(networks, headline), 1])
     )
     test = report["table_tests"].rows[0]
-    assert test["Without word order"] == pytest.approx(by_model(blind, headline))
+    bags = blind, where(floors, interpreter="bag_of_words")
+    assert test["Without word order"] == pytest.approx(max(by_model(b, headline) for b in bags))
     assert test["Perfect interpreter"] == 1
 
 

@@ -126,10 +126,18 @@ class Statistics(Schema):
     formulas: MapOf[Formulas] = {}
 
 
+class Decision(Schema):
+    """A decision names what the answer at the top of a report is computed from."""
+
+    network: Annotated[str, Lower] | None = None
+    questions: MapOf[Annotated[ListOf[str], Field(min_length=1)]] = {}  # each with its claims
+
+
 class Settings(Schema):
     format_version: int = Field(FORMAT_VERSION, ge=1, le=FORMAT_VERSION)
     study: Annotated[str, AfterValidator(_folder_name)]
     question: str | None = None
+    decided_by: Decision | None = None
     world: str
     seed: int = Field(ge=0)
     sampling: Sampling
