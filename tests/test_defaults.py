@@ -123,3 +123,10 @@ def test_a_network_of_another_family_does_not_inherit_a_label(folder):
 def test_the_command_names_an_empty_file_before_snakemake_reads_it(folder, capsys):
     assert main(["run", "--configfile", folder.write("empty.yaml", "").name]) == 1
     assert "empty.yaml: has no settings" in capsys.readouterr().err
+
+
+def test_a_study_with_other_claims_does_not_inherit_what_decides_them(folder, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    items = folder.write("own.csv", "sentence\nkevin entered cinema went_to *bible*")
+    assert load(folder, "extends: erp2021\nseeds: 2").decided_by.network == "ri"
+    assert load(folder, f"extends: erp2021\nitems: {items}\nhuman: null").decided_by is None

@@ -18,6 +18,7 @@ NEW_DEFAULTS_SINCE = 4  # Before this format version, the defaults were the pape
 STUDIES = Path("data/studies")
 _NAME_KEYS = "study|world|architectures|extends"
 _KIND = ("family", "positions", "module", "model", "outputs")  # of a network
+_CLAIMS_FROM = ("world", "claims", "items", "splits")
 _NOT_INHERITED = ("study", "question")
 
 
@@ -73,8 +74,10 @@ def read_config(files: Sequence[Path], overrides: Mapping[str, Any]) -> tuple[Do
 
 
 def _lay_over(base: Document, layer: Document) -> Document:
-    """Merge two layers, but let a network that becomes another kind lose its label."""
+    """Merge two layers, but drop a label or a decision that is about something else now."""
     merged, before = lay_over(base, layer), _networks(base)
+    if any(layer.data[key] != base.data.get(key) for key in layer.data.keys() & _CLAIMS_FROM):
+        merged.data["decided_by"] = layer.data.get("decided_by")
     for name, new in _networks(layer).items():
         old = before.get(name, new)
         changed = any(str(new[k]).lower() != str(old.get(k)).lower() for k in new.keys() & _KIND)
