@@ -1,6 +1,6 @@
 """The baselines show what can be scored without reading a sentence, or without its word order."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -10,13 +10,20 @@ from scipy import optimize, sparse, special
 from situspace.experiment.evaluation import Evaluation
 from situspace.experiment.examples import encode, frequencies, vocabulary_of
 from situspace.experiment.interpreter import FunctionInterpreter, Interpreter
+from situspace.experiment.measures import MEASURES
+from situspace.experiment.objectives import OBJECTIVES
+from situspace.experiment.splits import scored_groups
+from situspace.io.digests import digest
 from situspace.networks.spec import Structure
 from situspace.space.vectors import Space
 from situspace.training.config import TrainingConfig
+from situspace.training.data_checksum import DataChecksum
 from situspace.training.fit import fit
 from situspace.training.trial import ModelKey, Trial
+from situspace.versions import VERSIONS
 from situspace.world.formulas import from_smtlib
 
+VERSION = 1  # as in versions.py; archived baselines of another version are not used
 ITERATIONS = 200
 _BLOCK = 192  # The linear baseline works on this many sentences at a time, to stay in the cache.
 
@@ -32,22 +39,54 @@ def score_baselines(
     spaces: list[Space],
     pairs: list[tuple[int, int]],
     seed: int = 0,
+    stored: Mapping[tuple[int, int], pd.DataFrame] | None = None,
 ) -> pd.DataFrame:
-    """Score each baseline, which `interpreter` names, in each pair of a space and a split."""
+    """Score each baseline, which `interpreter` names, in each pair of a space and a split.
+
+    Nothing is trained for a pair whose measures are `stored`.
+    """
     parts = []
     for index, split in pairs:
         evaluation = Evaluation(sentences, competitors, spaces[index], split)
-        parts += [
-            evaluation.score(baseline).assign(interpreter=name, space=index, split=split)
-            for name, baseline in _baselines(sentences, spaces[index], index, split, seed).items()
-        ]
+        if stored and (index, split) in stored:
+            measured = stored[index, split].set_index("interpreter").groupby(level=0, sort=False)
+            scores = {name: evaluation.complete(rows) for name, rows in measured}
+        else:
+            baselines = _baselines(sentences, spaces[index], index, split, seed)
+            scores = {name: evaluation.score(baseline) for name, baseline in baselines.items()}
+        parts += [s.assign(interpreter=n, space=index, split=split) for n, s in scores.items()]
     return pd.concat(parts)
+
+
+def baseline_identities(
+    sentences: pd.DataFrame,
+    competitors: pd.DataFrame,
+    vectors: list[pd.DataFrame],
+    pairs: list[tuple[int, int]],
+    seed: int,
+) -> dict[tuple[int, int], str]:
+    """Return a digest of all that decides the baselines' measures, for each pair."""
+    versions = [
+        VERSION,
+        VERSIONS["training"],
+        VERSIONS["bag_of_words"],
+        OBJECTIVES["truth"].version,
+    ]
+    measures = {name: measure.version for name, measure in MEASURES.items()}
+    data, identities = DataChecksum(sentences), {}
+    for index, split in pairs:
+        trial = _hidden_layer_trial(sentences, index, split, seed)
+        scored = sentences["sentence"][scored_groups(sentences, split).notna()].tolist()
+        rivals = competitors[competitors["sentence"].isin(scored)][["sentence", "competitor"]]
+        given = data.checksum(trial, vectors[index]), scored, rivals.to_dict("list")
+        identities[index, split] = digest(trial.identity, ITERATIONS, versions, measures, given)
+    return identities
 
 
 def _baselines(
     sentences: pd.DataFrame, space: Space, index: int, split: int, seed: int
 ) -> dict[str, Interpreter]:
-    trial = _hidden_layer_trial(sentences, ModelKey("bag", "truth", split, index), seed)
+    trial = _hidden_layer_trial(sentences, index, split, seed)
     linear = partial(linear_bag_of_words, sentences, split, space)
     return {
         "constant_prior": FunctionInterpreter("prior", lambda s: np.ones((len(s), space.units))),
@@ -56,12 +95,12 @@ def _baselines(
     }
 
 
-def _hidden_layer_trial(sentences: pd.DataFrame, key: ModelKey, seed: int) -> Trial:
+def _hidden_layer_trial(sentences: pd.DataFrame, index: int, split: int, seed: int) -> Trial:
     """Return the trial of the bag of words with a hidden layer.
 
     Its settings do not depend on the study's, and no held-out score is used to choose its epoch.
     """
-    seen = sentences["consistent"] & sentences[f"held_out_{key.split}"].isna()
+    seen = sentences["consistent"] & sentences[f"held_out_{split}"].isna()
     steps_in_epoch = -(-sentences.loc[seen, "repeats"].sum() // BATCH_SIZE)
     regime = TrainingConfig(
         epochs=min(max(round(STEPS / steps_in_epoch), 10), MAX_EPOCHS),
@@ -79,14 +118,14 @@ def _hidden_layer_trial(sentences: pd.DataFrame, key: ModelKey, seed: int) -> Tr
         device="cpu",
     )
     return Trial(
-        key=key,
+        key=ModelKey("bag", "truth", split, index),
         structure=Structure(family="bag_of_words"),
         regime=regime,
         objective="truth",
         study_seed=seed,
         task="",
         space="",
-        space_index=key.seed,
+        space_index=index,
         versions={},
     )
 

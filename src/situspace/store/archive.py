@@ -1,4 +1,4 @@
-"""An archive holds a study's spaces, scores, histories and measures, without checkpoints.
+"""An archive holds a study's spaces, scores, histories, measures and fits, without checkpoints.
 
 An archive only grows. Each addition has a manifest of its own, and every file is named after its
 contents. So nothing is ever overwritten, and git merges two people's additions without a conflict.
@@ -44,7 +44,7 @@ class Addition:
     world_edition: int = 1  # of the rules by which `world_files` were read
 
     def files(self, kind: str) -> list[str]:
-        """Return the names of its `scores`, `histories`, `measures` or `fits`."""
+        """Return the names of its `scores`, `histories`, `measures`, `baselines` or `fits`."""
         return [name for name in self.checksums if re.match(rf"{kind}[_.]", name)]
 
     def add_file(self, folder: Path, name: str, write: Callable[[Path], None]) -> None:
@@ -126,6 +126,13 @@ class Archive:
         """Return the fitted mixed models, each under the identity of its data and options."""
         files = (read_json(self.path(name))["fits"] for name in self._files("fits"))
         return {identity: fit for fits in files for identity, fit in fits.items()}
+
+    def baselines(self) -> dict[str, pd.DataFrame]:
+        """Return the baselines' measures in each space and split, under their identity."""
+        tables = (
+            read_table(self.path(name)).groupby("identity") for name in self._files("baselines")
+        )
+        return {key: rows.drop(columns="identity") for table in tables for key, rows in table}
 
     def rows(self, kind: str, models: list[ModelKey]) -> dict[ModelKey, pd.DataFrame]:
         """Return these models' `scores`, `histories` or `measures`."""

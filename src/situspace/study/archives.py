@@ -80,7 +80,7 @@ def archived_study(folder: str | Path) -> StudyDefinition:
     settings["seeds"] = 1 + max(model.seed for model in models)
     if not asks_for_draws(settings["splits"]):
         settings["splits"] = sorted({model.split for model in models})
-    latest = list(archive.additions.values())[-1]
+    latest = [addition for addition in archive.additions.values() if addition.models][-1]
     world = {"world_files": latest.world_files, "world_edition": latest.world_edition}
     return StudyDefinition.from_snapshot({"settings": settings, **world})
 
@@ -133,16 +133,13 @@ def add_to_archive(
     spaces: dict[str, pd.DataFrame],
     versions: dict[str, str],
     fits: dict[str, Record],
+    floors: pd.DataFrame | None,
 ) -> None:
     """Add what the study's archive lacks. Whatever is there stays as it is."""
     identities, settings = Identities(study), study.settings
     archive = open_destination(study, identities)
-    layers = {  # without this machine's paths
-        name: [("/".join(Path(path).parts[-2:]), text) for path, text in files]
-        for name, files in study.files.layers.items()
-    }
     number = 1 + max((earlier.number for earlier in archive.additions.values()), default=0)
-    addition = Addition(identities.evaluation, layers, spaces=identities.spaces, number=number)
+    addition = Addition(identities.evaluation, {}, spaces=identities.spaces, number=number)
     addition.release_vectors = identities.release_vectors
     addition.world_edition = study.files.edition
     for model in _new_models(study, identities, archive, provenance, versions):
@@ -151,7 +148,9 @@ def add_to_archive(
     new_spaces = {} if settings.release else _new_spaces(archive, spaces)
     known_fits, folder = archive.fits(), archive.folder
     fits = {identity: fit for identity, fit in fits.items() if identity not in known_fits}
-    if not (addition.models or new_spaces or fits):
+    floors = pd.DataFrame(columns=["identity"]) if floors is None else floors
+    floors = floors[~floors["identity"].isin(archive.baselines())]
+    if not (addition.models or new_spaces or fits or len(floors)):
         return
     if not (folder / MANIFEST).exists():
         write_json(folder / MANIFEST, {})
@@ -159,19 +158,29 @@ def add_to_archive(
         write = partial(write_table, frame=vectors, identity=identities.spaces[name])
         addition.add_file(folder, f"{name}.parquet", write)
     if addition.models:
-        measured = [c for measure in MEASURES.values() for c in measure.columns if c in scores]
-        addition.add_table(
-            folder, "scores", scores[[*MODEL_KEYS, "entities", "sentence", *measured]]
-        )
+        addition.world_files = {  # without this machine's paths
+            name: [("/".join(Path(path).parts[-2:]), text) for path, text in files]
+            for name, files in study.files.layers.items()
+        }
+        addition.add_table(folder, "scores", _measured(scores, *MODEL_KEYS, "entities"))
         if len(histories):
             addition.add_table(folder, "histories", thinned(histories, settings.archive_every))
         if measures is not None:
             addition.add_table(
                 folder, "measures", measures.drop(columns=["space", "exact_surprisal", "learnt"])
             )
+    if len(floors):
+        rows = _measured(floors, "identity", "interpreter")
+        addition.add_file(folder, "baselines.parquet", partial(write_table, frame=rows))
     if fits:
         addition.add_file(folder, "fits.json", partial(write_json, content={"fits": fits}))
     addition.save(folder)
+
+
+def _measured(scores: pd.DataFrame, *keys: str) -> pd.DataFrame:
+    """Leave out the columns that follow from the sentence, the space and the split."""
+    measured = [c for measure in MEASURES.values() for c in measure.columns if c in scores]
+    return scores[[*keys, "sentence", *measured]]
 
 
 def _new_spaces(archive: Archive, spaces: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:

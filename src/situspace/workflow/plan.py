@@ -38,7 +38,7 @@ _TARGETS = {
     "statistics": "The ANOVA, Tukey and entity-effect tables as parquet",
     "methods": "A paragraph on the study's methods, in methods.md",
     "explore": "A page that shows what the networks believe, word by word; needs no R",
-    "archive": "Add the finished models to reports/<study>/archive/",
+    "archive": "Add the models, baselines and finished fits to reports/<study>/archive/",
 }
 
 
@@ -58,6 +58,7 @@ class Plan(Pipeline):
     @cached_property
     def steps(self) -> Steps:
         gathered = self.tables("scores", "histories")
+        gathered |= self.tables("floors") if self.settings.tested_splits else {}
         gathered |= {"measures": self.measures, "spaces": self.spaces}
         return self.results | {
             "start": Step("start.run", "", outputs={"config": self.paths.config}),

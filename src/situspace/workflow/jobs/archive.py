@@ -1,4 +1,4 @@
-"""This job adds the study's models, and any mixed models of their scores, to its archive."""
+"""This job adds the study's models and baselines, and any fits to their results, to its archive."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +17,7 @@ def run(
     histories: Path,
     measures: list[Path],
     spaces: list[Path],
+    floors: Path | None = None,
 ) -> None:
     add_to_archive(
         study,
@@ -27,6 +28,7 @@ def run(
         {path.stem: read_table(path) for path in spaces},
         record["versions"],
         dict(_current_fits(study, record)),
+        read_table(floors) if floors else None,
     )
 
 
