@@ -10,8 +10,9 @@ import pytest
 
 from helpers import ROOT, Folder
 from situspace import SituspaceError
+from situspace.analysis import baselines
 from situspace.report.results import Results
-from situspace.study.archives import open_archive
+from situspace.study.archives import archived_study, open_archive
 from situspace.study.stored_run import last_run
 
 MODEL, ARCHIVE = "gru_truth_split1_seed0", "reports/tiny/archive"
@@ -34,6 +35,11 @@ def edit_addition(archive, change):
     return record
 
 
+@pytest.fixture(autouse=True)
+def brief_baselines(monkeypatch):
+    monkeypatch.setattr(baselines, "MAX_EPOCHS", 3)
+
+
 @pytest.fixture
 def archived(small):
     small.make("archive", *ONE_SEED)
@@ -50,6 +56,60 @@ def test_an_archive_keeps_each_models_identity(archived):
     both = f"archive={ARCHIVE}", "architectures=[gru, srn]"
     assert "is 3 there and 5 here, for gru" in archived.make(*longer, *both, fails=True)
     assert "train" not in archived.planned("scores", *longer, *both, "networks={gru: {epochs: 3}}")
+
+
+def test_a_report_from_an_archive_trains_no_baseline(small, monkeypatch):
+    settings = "--config", "spaces=2", "splits=[1, 2]"
+    small.make("archive", "table_floors", *settings)
+    floors, before = small.table("floors"), contents(small)
+    expected = (table := small / "reports/tiny/tables/table_floors.csv").read_text()
+    shutil.rmtree(small.run)
+    table.unlink()
+    monkeypatch.delattr(baselines, "_baselines")
+    small.make("table_floors", "archive", *settings, f"archive={ARCHIVE}")
+    pd.testing.assert_frame_equal(small.table("floors"), floors, check_exact=True)
+    assert table.read_text() == expected and contents(small) == before
+
+
+def test_only_the_baselines_that_an_archive_lacks_are_trained_and_added(archived, monkeypatch):
+    def counted(sentences, space, index, split, seed):
+        trained.append(split)
+        return train(sentences, space, index, split, seed)
+
+    def splits_trained(*settings):
+        trained.clear()
+        shutil.rmtree(archived.run)
+        archived.make("archive", *ONE_SEED, f"archive={ARCHIVE}", *settings)
+        return trained
+
+    trained, train = [], baselines._baselines
+    monkeypatch.setattr(baselines, "_baselines", counted)
+    assert splits_trained("splits=[1, 2]") == [2]
+    assert splits_trained("retrain=true") == [1]
+    world = archived_study(ARCHIVE).files.layers
+    monkeypatch.setattr(baselines, "VERSION", baselines.VERSION + 1)
+    assert splits_trained() == [1]
+    assert len(open_archive(ARCHIVE).baselines()) == 3
+    assert archived_study(ARCHIVE).files.layers == world  # the last addition has no models
+
+
+def test_all_that_decides_the_baselines_is_in_their_identity(scored):
+    def identity(seed=0, **changed):
+        sentences, competitors, space = (tables | changed).values()
+        return baselines.baseline_identities(sentences, competitors, [space], [(0, 1)], seed)[0, 1]
+
+    def edited(name, column, value):
+        table = tables[name].copy()
+        table.loc[table[column].notna().idxmax(), column] = value
+        return identity(**{name: table})
+
+    tables = {name: scored.table(name) for name in ("sentences", "competitors", "space")}
+    atom = tables["space"].columns[0]
+    edits = {"sentence": "ann", "formula": "true", "repeats": 9, "held_out_1": None, "group": None}
+    others = [edited("sentences", *edit) for edit in edits.items()]
+    others += [edited("competitors", "competitor", "p"), edited("space", atom, 0.125), identity(1)]
+    assert len({identity(), *others}) == 1 + len(others)
+    assert edited("sentences", "held_out_2", None) == identity()
 
 
 def test_a_model_from_another_archive_keeps_the_record_of_what_trained_it(archived):
