@@ -8,9 +8,9 @@ from importlib.metadata import version
 import pandas as pd
 import pytest
 
-from helpers import ROOT, Folder
+from helpers import CASES, ROOT, Folder
 from situspace import SituspaceError
-from situspace.analysis import baselines
+from situspace.analysis import baselines, r_bridge
 from situspace.report.results import Results
 from situspace.study.archives import archived_study, open_archive
 from situspace.study.stored_run import last_run
@@ -110,6 +110,37 @@ def test_all_that_decides_the_baselines_is_in_their_identity(scored):
     others += [edited("competitors", "competitor", "p"), edited("space", atom, 0.125), identity(1)]
     assert len({identity(), *others}) == 1 + len(others)
     assert edited("sentences", "held_out_2", None) == identity()
+
+
+def test_contrasts_and_regressions_come_from_an_archive_only_for_the_same_data(folder, monkeypatch):
+    def no_r():
+        raise SituspaceError("The statistics need R")
+
+    def results():
+        paths = (kiosk / "data/runs/kiosk/statistics").iterdir()
+        return {
+            path.name: pd.read_parquet(path).to_csv()
+            if path.suffix == ".parquet"
+            else path.read_text()
+            for path in paths
+            if path.suffix != ".json"
+        }
+
+    shutil.copytree(CASES / "items/kiosk", folder.path, dirs_exist_ok=True)
+    kiosk, fits = Folder(folder.path, "study.yaml"), ("item_contrasts", "human_fits")
+    kiosk.make(*fits, "archive", "--config", "seeds=2")
+    expected = results()
+    shutil.rmtree(kiosk / "data/runs")
+    monkeypatch.setattr(r_bridge, "start_r", no_r)
+    source = "--config", "archive=reports/kiosk/archive", "seeds=2"
+    kiosk.make(*fits, *source)
+    assert results() == expected and len(expected) == 5
+    assert "need R" in kiosk.make("item_contrasts", *source, "seeds=1", fails=True)
+    assert "need R" in kiosk.make("human_fits", *source, "human={method: ml}", fails=True)
+    times = pd.read_csv(kiosk / "times.csv")
+    times.loc[0, "rt"] += 1
+    times.to_csv(kiosk / "times.csv", index=False)
+    assert "need R" in kiosk.make("human_fits", *source, fails=True)
 
 
 def test_a_model_from_another_archive_keeps_the_record_of_what_trained_it(archived):

@@ -1,4 +1,4 @@
-"""Each fitted mixed model is stored as one JSON file, which holds several small tables."""
+"""Each fit is stored as one JSON file, which holds several small tables."""
 
 import hashlib
 from collections.abc import Iterable
@@ -12,6 +12,9 @@ from situspace.io.digests import digest
 from situspace.io.files import read_json, reading
 from situspace.training.trial import MODEL_KEYS
 from situspace.versions import VERSIONS
+
+# These are as in versions.py. An archived fit of another version is not used.
+FIT_VERSIONS = {"item_contrasts": 1, "human_fits": 1}
 
 
 def fit_content(tables: dict[str, pd.DataFrame], versions: dict[str, str]) -> dict[str, Any]:
@@ -29,6 +32,13 @@ def fit_identity(
     # Single precision hides the last digits of a sum, which differ between machines.
     values = hashlib.sha256(rows[response].to_numpy("<f4").tobytes()).hexdigest()
     return digest(group, phase, response, labels, values, options, VERSIONS["statistics"])
+
+
+def tables_identity(kind: str, tables: Iterable[pd.DataFrame], *options: object) -> str:
+    """Return a digest of all that decides a fit to whole tables, of a kind in FIT_VERSIONS."""
+    # The last digits differ between machines.
+    texts = [table.sort_index(axis=1).to_csv(index=False, float_format="%.10g") for table in tables]
+    return digest(kind, FIT_VERSIONS[kind], texts, options)
 
 
 def read_fits(paths: Iterable[Path], name: str) -> pd.DataFrame:

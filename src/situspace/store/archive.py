@@ -123,7 +123,7 @@ class Archive:
         return {name: sha for name, sha in self.checksums.items() if name.endswith(".parquet")}
 
     def fits(self) -> dict[str, Record]:
-        """Return the fitted mixed models, each under the identity of its data and options."""
+        """Return the fitted models, each under the identity of its data and options."""
         files = (read_json(self.path(name))["fits"] for name in self._files("fits"))
         return {identity: fit for fits in files for identity, fit in fits.items()}
 

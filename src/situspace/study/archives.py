@@ -52,6 +52,11 @@ def open_source_archive(study: StudyDefinition) -> Archive | None:
     return open_archive(folder, items_identity(study.items)) if folder else None
 
 
+def archived_fit(study: StudyDefinition, identity: str) -> Record | None:
+    archive = open_source_archive(study)
+    return archive.fits().get(identity) if archive else None
+
+
 def _read_addition(path: Path) -> Addition | None:
     """Return None for a manifest.json that only states the format version."""
     if _CONFLICT_MARKS.search(path.read_bytes()):

@@ -329,6 +329,7 @@ class Pipeline:
         identity = digest(histories.identity, items, self.identities.samples)
         # With held-out sentences, their statistics record R's versions.
         versions: Files = {} if self.settings.tested_splits else {"versions": self.r_versions}
+        contrasts = self.paths.statistics("item_contrasts")
         return steps | {
             "measures": _scoring_step(
                 "gather.join_measures",
@@ -342,7 +343,7 @@ class Pipeline:
                 "item_contrasts.run",
                 identity,
                 self.tables("measures"),
-                {"contrasts": self.paths.statistics("item_contrasts"), **versions},
+                {"fit": contrasts.with_suffix(".json"), "contrasts": contrasts, **versions},
             ),
         }
 
@@ -355,8 +356,9 @@ class Pipeline:
         means = self.tables("human_means", "human_rows")
         steps = {"human_means": step("human.average", data, outputs=means)}
         if human.subject:
-            outputs: Files = {n: self.paths.statistics(f"human_{n}") for n in ("fits", "fitted")}
             folder = self.paths.statistics("human_fits").parent
+            outputs: Files = {"fit": folder / "human_fits.json"}
+            outputs |= {n: self.paths.statistics(f"human_{n}") for n in ("fits", "fitted")}
             outputs |= {"trials": folder / "human_trials.csv", "script": folder / "human_fits.R"}
             identity = digest(data, measures)
             steps["human_fits"] = step("human.regress", identity, self.tables("measures"), outputs)

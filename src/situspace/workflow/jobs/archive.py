@@ -9,6 +9,9 @@ from situspace.store.stamps import Record, whole_result
 from situspace.study.archives import add_to_archive
 from situspace.study.definition import StudyDefinition
 
+_FITTING_STEPS = ("cell", "shortfall_cell", "item_contrasts", "human_fits")
+_FIT_KEYS = ("versions", *COLUMNS, "contrasts", "slopes", "means", "script")
+
 
 def run(
     study: StudyDefinition,
@@ -33,8 +36,8 @@ def run(
 
 
 def _current_fits(study: StudyDefinition, record: Record) -> Iterator[tuple[str, Record]]:
-    """Yield the mixed models that happen to have been fitted, since an archive needs no R."""
+    """Yield the fits that happen to have been made, since an archive needs no R."""
     for name, result in record["results"].items():
         path = study.paths.run / result["files"][0]
-        if name.split()[0].endswith("cell") and (fit := whole_result([path], result["identity"])):
-            yield fit["fit"], {key: fit[key] for key in ("versions", *COLUMNS)}
+        if name.split()[0] in _FITTING_STEPS and (fit := whole_result([path], result["identity"])):
+            yield fit["fit"], {key: fit[key] for key in _FIT_KEYS if key in fit}

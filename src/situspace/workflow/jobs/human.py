@@ -2,11 +2,15 @@
 
 from pathlib import Path
 
+import pandas as pd
+
+from situspace.analysis.fit_files import tables_identity
 from situspace.analysis.human_fits import Regressions
 from situspace.analysis.r_bridge import r_versions
 from situspace.experiment.human_data import read_human_data
 from situspace.io.files import read_table, write_text
 from situspace.store.stamps import Stamp
+from situspace.study.archives import archived_fit
 from situspace.study.definition import StudyDefinition
 
 
@@ -24,6 +28,7 @@ def average(study: StudyDefinition, human_means: Path, human_rows: Path, stamp: 
 def regress(
     study: StudyDefinition,
     measures: Path,
+    fit: Path,
     fits: Path,
     fitted: Path,
     trials: Path,
@@ -32,12 +37,22 @@ def regress(
 ) -> None:
     human = study.settings.human
     assert human
-    regressions = Regressions(read_human_data(human, study.items, []), human)
-    table, means = regressions.fit(read_table(measures), study.state_measures)
+    data, rows = read_human_data(human, study.items, []), read_table(measures)
+    regressions = Regressions(data, human)
+    options = human.model_dump(exclude={"file", "source"}), [*data.responses], study.state_measures
+    identity = tables_identity("human_fits", [regressions.joined, rows], options)
+    if content := archived_fit(study, identity):
+        regressions._predictors(rows, study.state_measures)  # which joins them to the trials
+    else:
+        slopes, means = (t.to_dict("list") for t in regressions.fit(rows, study.state_measures))
+        content = {"slopes": slopes, "means": means, "script": regressions.script()}
+        content["versions"] = r_versions()
     joined = regressions.joined.reset_index(names="row")
     for name in joined.select_dtypes(exclude="number"):  # a spreadsheet must see no formula
         joined[name] = joined[name].astype("str").str.replace(r"^([=+@-])", r"'\1", regex=True)
     write_text(trials, joined.to_csv(index=False, lineterminator="\n"))
-    write_text(script, regressions.script())
-    stamp.write_table(fitted, means)
-    stamp.write_table(fits, table, [fitted, trials, script], versions=r_versions())
+    write_text(script, content["script"])
+    stamp.write_json(fit, content | {"fit": identity})
+    stamp.write_table(fitted, pd.DataFrame(content["means"]))
+    table = pd.DataFrame(content["slopes"])
+    stamp.write_table(fits, table, [fitted, trials, script], versions=content["versions"])
