@@ -6,6 +6,7 @@ After raising a version, `./run python tests/golden.py` records that component's
 import json
 from functools import cache, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,13 @@ import torch
 
 import synthetic
 from helpers import CASES, checksum, world_of
+from situspace.analysis import baselines
+from situspace.analysis.fit_files import FIT_VERSIONS
+from situspace.analysis.human_fits import Regressions
+from situspace.analysis.item_contrasts import item_contrasts
 from situspace.analysis.mixed_models import fit_mixed_model
+from situspace.experiment.human_data import read_human_data
+from situspace.experiment.human_settings import HumanSettings
 from situspace.experiment.items import WORD_MEASURES, Item
 from situspace.experiment.measures import MEASURES
 from situspace.experiment.measures.measure import Answers
@@ -172,6 +179,43 @@ def statistics():
     return sketch(fitted["anova"][["F", "p"]], fitted["pairwise"][["estimate", "p"]])
 
 
+def linear_baseline():
+    seen = CORPUS[CORPUS["held_out_1"].isna()]
+    distinct, rows = OBJECTIVES["truth"].targets(seen, space())
+    errors = baselines.linear_bag_of_words(CORPUS, 1, space(), seen["sentence"]) - distinct[rows]
+    return sketch(seen["repeats"].to_numpy() @ errors**2)  # which is flat around its minimum
+
+
+def crossed(name, levels):
+    """Rows of six items in two conditions, and values in which every random effect is large."""
+    index = pd.MultiIndex.from_product([[*"ab"], [*"uvwxyz"], range(levels)])
+    rows = index.to_frame(index=False, name=["condition", "item", name])
+    shapes = (2, 6, 1), (2, 1, levels), (1, 6, 1), (1, 1, levels), (2, 6, levels)
+    rng = np.random.default_rng(0)
+    return rows, sum(rng.normal(size=shape) for shape in shapes).ravel()
+
+
+def item_measures():
+    rows, values = crossed("seed", 5)
+    model = {"architecture": "gru", "objective": "truth", "split": 0, "space": 0, "experiment": ""}
+    word = {"row": rows.index // 5, "position": 1, "critical": True}
+    return rows.assign(**model, **word, **dict.fromkeys(WORD_MEASURES, values))
+
+
+def contrasts():
+    return sketch(item_contrasts(item_measures())[["estimate", "se", "p"]][:1])
+
+
+def regressions():
+    trials, values = crossed("person", 8)
+    items = [Item(0, "", i, c, [i + c], [1], {}, {}) for c in "ab" for i in "uvwxyz"]
+    with TemporaryDirectory() as folder:
+        trials.assign(rt=values).to_csv(file := f"{folder}/trials.csv", index=False)
+        human = HumanSettings(file=file, subject="person", responses="rt", measures="hidden_change")
+        slopes, _ = Regressions(read_human_data(human, items, []), human).fit(item_measures(), [])
+    return sketch(slopes[["slope", "se"]])
+
+
 def training():
     variants = [
         {"batch_size": 2},
@@ -237,6 +281,9 @@ PROBES = {probe.__name__: probe for probe in OWN}
 PROBES |= {kind: partial(spaces, kind) for kind in ("competitive", "situations")}
 COMPONENTS = {
     **{n: (version, PROBES.get(n, partial(network, n))) for n, version in VERSIONS.items()},
+    "baselines": (baselines.VERSION, linear_baseline),
+    "item_contrasts": (FIT_VERSIONS["item_contrasts"], contrasts),
+    "human_fits": (FIT_VERSIONS["human_fits"], regressions),
     **{f"objective {n}": (own.version, partial(objective, n)) for n, own in OBJECTIVES.items()},
     **{f"measure {n}": (own.version, partial(measure, n)) for n, own in MEASURES.items()},
 }

@@ -116,7 +116,7 @@ class Regressions:
             self._columns[key] = self._add(title, values.where(np.isfinite(values)))
         return self._columns[key]
 
-    def _predictors(
+    def predictors(
         self, measures: pd.DataFrame, state_measures: Sequence[str]
     ) -> list[tuple[tuple[Any, ...], str, dict[str, str]]]:
         """Return a network, a measure to test, and the column of each predictor in the formula."""
@@ -138,7 +138,7 @@ class Regressions:
         self, measures: pd.DataFrame, state_measures: Sequence[str]
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Return a row for each slope, and each regression's observed and fitted means."""
-        predictors, failed = self._predictors(measures, state_measures), unlearnt(measures)
+        predictors, failed = self.predictors(measures, state_measures), unlearnt(measures)
         parts = sorted(self.joined.groupby("part").indices.items())
         todo = [*product(self._responses.items(), predictors, parts)]
         fits, means = [], []

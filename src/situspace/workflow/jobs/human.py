@@ -42,7 +42,7 @@ def regress(
     options = human.model_dump(exclude={"file", "source"}), [*data.responses], study.state_measures
     identity = tables_identity("human_fits", [regressions.joined, rows], options)
     if content := archived_fit(study, identity):
-        regressions._predictors(rows, study.state_measures)  # which joins them to the trials
+        regressions.predictors(rows, study.state_measures)  # which joins them to the trials
     else:
         slopes, means = (t.to_dict("list") for t in regressions.fit(rows, study.state_measures))
         content = {"slopes": slopes, "means": means, "script": regressions.script()}
