@@ -15,7 +15,6 @@ import torch
 import synthetic
 from helpers import CASES, checksum, world_of
 from situspace.analysis import baselines
-from situspace.analysis.fit_files import FIT_VERSIONS
 from situspace.analysis.human_fits import Regressions
 from situspace.analysis.item_contrasts import item_contrasts
 from situspace.analysis.mixed_models import fit_mixed_model
@@ -279,11 +278,9 @@ OWN = (
 )
 PROBES = {probe.__name__: probe for probe in OWN}
 PROBES |= {kind: partial(spaces, kind) for kind in ("competitive", "situations")}
+PROBES |= {"baselines": linear_baseline, "item_contrasts": contrasts, "human_fits": regressions}
 COMPONENTS = {
     **{n: (version, PROBES.get(n, partial(network, n))) for n, version in VERSIONS.items()},
-    "baselines": (baselines.VERSION, linear_baseline),
-    "item_contrasts": (FIT_VERSIONS["item_contrasts"], contrasts),
-    "human_fits": (FIT_VERSIONS["human_fits"], regressions),
     **{f"objective {n}": (own.version, partial(objective, n)) for n, own in OBJECTIVES.items()},
     **{f"measure {n}": (own.version, partial(measure, n)) for n, own in MEASURES.items()},
 }

@@ -14,6 +14,7 @@ from situspace.analysis import baselines, r_bridge
 from situspace.report.results import Results
 from situspace.study.archives import archived_study, open_archive
 from situspace.study.stored_run import last_run
+from situspace.versions import VERSIONS
 
 MODEL, ARCHIVE = "gru_truth_split1_seed0", "reports/tiny/archive"
 ONE_SEED = "--config", "seeds=1"
@@ -87,7 +88,7 @@ def test_only_the_baselines_that_an_archive_lacks_are_trained_and_added(archived
     assert splits_trained("splits=[1, 2]") == [2]
     assert splits_trained("retrain=true") == [1]
     world = archived_study(ARCHIVE).files.layers
-    monkeypatch.setattr(baselines, "VERSION", baselines.VERSION + 1)
+    monkeypatch.setitem(VERSIONS, "baselines", VERSIONS["baselines"] + 1)
     assert splits_trained() == [1]
     assert len(open_archive(ARCHIVE).baselines()) == 3
     assert archived_study(ARCHIVE).files.layers == world  # the last addition has no models

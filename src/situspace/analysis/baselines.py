@@ -23,7 +23,6 @@ from situspace.training.trial import ModelKey, Trial
 from situspace.versions import VERSIONS
 from situspace.world.formulas import from_smtlib
 
-VERSION = 1  # as in versions.py; archived baselines of another version are not used
 ITERATIONS = 200
 _BLOCK = 192  # The linear baseline works on this many sentences at a time, to stay in the cache.
 
@@ -67,7 +66,7 @@ def baseline_identities(
 ) -> dict[tuple[int, int], str]:
     """Return a digest of all that decides the baselines' measures, for each pair."""
     versions = [
-        VERSION,
+        VERSIONS["baselines"],
         VERSIONS["training"],
         VERSIONS["bag_of_words"],
         OBJECTIVES["truth"].version,

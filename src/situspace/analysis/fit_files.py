@@ -13,9 +13,6 @@ from situspace.io.files import read_json, reading
 from situspace.training.trial import MODEL_KEYS
 from situspace.versions import VERSIONS
 
-# These are as in versions.py. An archived fit of another version is not used.
-FIT_VERSIONS = {"item_contrasts": 1, "human_fits": 1}
-
 
 def fit_content(tables: dict[str, pd.DataFrame], versions: dict[str, str]) -> dict[str, Any]:
     return {"versions": versions} | {
@@ -35,10 +32,10 @@ def fit_identity(
 
 
 def tables_identity(kind: str, tables: Iterable[pd.DataFrame], *options: object) -> str:
-    """Return a digest of all that decides a fit to whole tables, of a kind in FIT_VERSIONS."""
+    """Return a digest of all that decides a fit to whole tables, of a kind that has a version."""
     # The last digits differ between machines.
     texts = [table.sort_index(axis=1).to_csv(index=False, float_format="%.10g") for table in tables]
-    return digest(kind, FIT_VERSIONS[kind], texts, options)
+    return digest(kind, VERSIONS[kind], texts, options)
 
 
 def read_fits(paths: Iterable[Path], name: str) -> pd.DataFrame:
