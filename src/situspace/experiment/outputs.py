@@ -4,7 +4,6 @@ A table has a row for each `sentence`, which names the `task` that the model was
 numbers are either a list in the column `output`, or one column for each unit of the space.
 """
 
-import csv
 import json
 import logging
 import re
@@ -52,7 +51,6 @@ def read_outputs(path: Path) -> Outputs:
         with reading(path, advice="Write it again."):
             return outputs_of(pd.read_parquet(path), str(path))
     if suffix in (".csv", ".tsv"):
-        csv.field_size_limit(2**31 - 1)  # one cell may hold a whole vector
         sheet = read_sheet(path, ["sentence"], (), notes)
         table = pd.DataFrame.from_dict(sheet.rows, orient="index", dtype=object)
         if sheet.separator != ",":  # then a comma in a single number is its decimal mark

@@ -48,6 +48,13 @@ def write_text(path: Path, text: str) -> None:
         scratch.write_text(text, encoding="utf-8", newline="\n")
 
 
+def spreadsheet_safe(value: Any) -> Any:
+    """Return a CSV cell that a spreadsheet will not run as a formula."""
+    if isinstance(value, str) and value.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")):
+        return f"'{value}"
+    return "" if pd.isna(value) else value
+
+
 def write_json(path: Path, content: dict[str, Any]) -> None:
     versioned = {"format_version": FORMAT_VERSION, **content}
     write_text(path, json.dumps(versioned, indent=1, ensure_ascii=False) + "\n")

@@ -11,8 +11,7 @@ from collections.abc import Iterator
 from itertools import accumulate, groupby
 from typing import Any
 
-import pandas as pd
-
+from situspace.io.files import spreadsheet_safe
 from situspace.report.latex import latex
 from situspace.report.table import WRAPPED, Table
 
@@ -28,17 +27,11 @@ _SHRINK = (
 )
 
 
-def _spreadsheet_safe(value: Any) -> Any:
-    if isinstance(value, str) and value.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")):
-        return f"'{value}"
-    return "" if pd.isna(value) else value
-
-
 def to_csv(table: Table) -> str:
     columns = table.columns
     text = io.StringIO()
     lines: list[list] = [columns, *([row.get(column) for column in columns] for row in table.rows)]
-    csv.writer(text, lineterminator="\n").writerows(map(_spreadsheet_safe, line) for line in lines)
+    csv.writer(text, lineterminator="\n").writerows(map(spreadsheet_safe, line) for line in lines)
     return text.getvalue()
 
 

@@ -8,7 +8,7 @@ from situspace.analysis.fit_files import tables_identity
 from situspace.analysis.human_fits import Regressions
 from situspace.analysis.r_bridge import r_versions
 from situspace.experiment.human_data import read_human_data
-from situspace.io.files import read_table, write_text
+from situspace.io.files import read_table, spreadsheet_safe, write_text
 from situspace.store.stamps import Stamp
 from situspace.study.archives import archived_fit
 from situspace.study.definition import StudyDefinition
@@ -48,8 +48,8 @@ def regress(
         content = {"slopes": slopes, "means": means, "script": regressions.script()}
         content["versions"] = r_versions()
     joined = regressions.joined.reset_index(names="row")
-    for name in joined.select_dtypes(exclude="number"):  # a spreadsheet must see no formula
-        joined[name] = joined[name].astype("str").str.replace(r"^([=+@-])", r"'\1", regex=True)
+    for name in joined.select_dtypes(exclude="number"):
+        joined[name] = joined[name].astype("str").map(spreadsheet_safe)
     write_text(trials, joined.to_csv(index=False, lineterminator="\n"))
     write_text(script, content["script"])
     stamp.write_json(fit, content | {"fit": identity})
