@@ -1,12 +1,11 @@
 """These settings name the files of people's responses to the items, and how to analyse them."""
 
 import re
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from situspace.io.documents import Document, ListOf, MapOf, Schema
+from situspace.io.documents import ListOf, MapOf, Schema
 from situspace.io.field_types import Lower
 
 KEYS = ("experiment", "item", "condition", "position", "region")  # which join a row to the items
@@ -88,13 +87,3 @@ class HumanSettings(Schema):
         if self.measures and {*self.measures} <= {*self.baseline}:
             raise ValueError("all the `measures` are in the `baseline`, so none is left to test")
         return self
-
-
-def lay_over(lower: Document, upper: Document) -> Document:
-    """Merge two layers of settings. A `source` credits its own file, and no other."""
-    merged = lower.under(upper)
-    old: Any = lower.data.get("human")
-    if isinstance(old, dict) and isinstance(new := upper.data.get("human"), dict) and "file" in old:
-        files = {Path(str(layer["file"])).resolve() for layer in (old, old | new)}
-        merged.data["human"] |= {"source": new.get("source")} if len(files) > 1 else {}
-    return merged

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from situspace.errors import SituspaceError, suggestion
-from situspace.experiment.human_settings import lay_over
 from situspace.io.documents import Document, as_list, parse_yaml, read_text
 from situspace.io.locations import ROOT
 
@@ -74,14 +73,18 @@ def read_config(files: Sequence[Path], overrides: Mapping[str, Any]) -> tuple[Do
 
 
 def _lay_over(base: Document, layer: Document) -> Document:
-    """Merge two layers, but drop a label or a decision that is about something else now."""
-    merged, before = lay_over(base, layer), _networks(base)
+    """Merge two layers, but drop a credit, a decision or a label that no longer fits."""
+    merged, before = base.under(layer), _networks(base)
+    old, new = base.data.get("human"), layer.data.get("human")
+    if isinstance(old, dict) and isinstance(new, dict) and "file" in old:
+        files = {Path(str(human["file"])).resolve() for human in (old, old | new)}
+        merged.data["human"] |= {"source": new.get("source")} if len(files) > 1 else {}
     if any(layer.data[key] != base.data.get(key) for key in layer.data.keys() & _CLAIMS_FROM):
         merged.data["decided_by"] = layer.data.get("decided_by")
-    for name, new in _networks(layer).items():
-        old = before.get(name, new)
-        changed = any(str(new[k]).lower() != str(old.get(k)).lower() for k in new.keys() & _KIND)
-        if changed and "label" not in new:
+    for name, entry in _networks(layer).items():
+        was, keys = before.get(name, entry), entry.keys() & _KIND
+        changed = any(str(entry[key]).lower() != str(was.get(key)).lower() for key in keys)
+        if changed and "label" not in entry:
             merged.data["networks"][name].pop("label", None)
     return merged
 
