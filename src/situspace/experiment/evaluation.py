@@ -13,7 +13,7 @@ from situspace.experiment.measures.measure import Answers
 from situspace.experiment.splits import held_out, scored_groups
 from situspace.space.fidelity import is_lost
 from situspace.space.vectors import Space
-from situspace.world.formulas import from_smtlib, negation
+from situspace.world.formulas import Formula, from_smtlib, negation
 
 NOT_SELECTED = "the test does not select it"
 LOST = "it is true in no unit of the space"
@@ -33,12 +33,13 @@ class Evaluation:
     ) -> None:
         self._all, self._split = sentences, split
         grouped = sentences.assign(group=scored_groups(sentences, split)).dropna(subset="group")
-        self._unscorable = grouped["formula"].map(lambda text: _why_unscorable(space, text))
+        forms = {text: from_smtlib(text) for text in grouped["formula"].unique()}
+        self._unscorable = grouped["formula"].map(lambda text: _why_unscorable(space, forms[text]))
         self._table = grouped[self._unscorable.isna()].reset_index(drop=True)
         self.held_out: np.ndarray = held_out(self._table, split).notna().to_numpy()
         competitors = competitors[competitors["sentence"].isin(self._table["sentence"])]
         self.sentences: list[str] = self._table["sentence"].tolist()
-        targets = [space.vector(from_smtlib(text)) for text in self._table["formula"]]
+        targets = [space.vector(forms[text]) for text in self._table["formula"]]
         self.targets = np.reshape(targets, (-1, space.units))
         vectors = [space.vector(atom) for atom in competitors["competitor"]]
         self._competitors = np.reshape(vectors, (-1, space.units))
@@ -117,6 +118,5 @@ class Evaluation:
         return self.complete(self.measure(interpreter.interpret(self.sentences)), unused)
 
 
-def _why_unscorable(space: Space, formula: str) -> str | None:
-    form = from_smtlib(formula)
+def _why_unscorable(space: Space, form: Formula) -> str | None:
     return LOST if is_lost(space, form) else SATURATED if is_lost(space, negation(form)) else None
