@@ -12,7 +12,7 @@ from situspace.study.archives import open_archive
 from situspace.study.definition import StudyDefinition
 from situspace.study.paths import Paths
 from situspace.study.settings import NetworkSpec, Settings
-from situspace.study.stored_run import open_stored_run
+from situspace.study.stored_run import StoredRun, open_stored_run
 from situspace.training.trial import ModelKey
 
 SETTLED_SINCE = 4  # the format version from which entries record how they were completed
@@ -27,7 +27,7 @@ class Earlier(NamedTuple):
     was_used: bool  # or only stood in the catalogue
 
 
-def earlier_entries(paths: Paths, archive: Archive | None) -> Iterator[Earlier]:
+def earlier_entries(last: StoredRun | None, archive: Archive | None) -> Iterator[Earlier]:
     if archive:
         models = {ModelKey.parse(model).architecture: model for model in archive.models}
         for name, model in models.items():
@@ -35,11 +35,11 @@ def earlier_entries(paths: Paths, archive: Archive | None) -> Iterator[Earlier]:
                 "model"
             ):
                 yield Earlier(str(archive.folder), name, NetworkSpec.model_validate(entry), True)
-    if last := open_stored_run(paths):
+    if last:
         settings = last.study.settings
         for name, network in settings.networks.items():
             if network.model:
-                yield Earlier(str(paths.run), name, network, name in settings.architectures)
+                yield Earlier(str(last.paths.run), name, network, name in settings.architectures)
 
 
 def settle_pretrained(document: Document, settings: Settings) -> None:
@@ -47,7 +47,8 @@ def settle_pretrained(document: Document, settings: Settings) -> None:
     if not (networks := {name: n for name, n in settings.networks.items() if n.model}):
         return
     archive = open_archive(settings.archive) if settings.archive else None
-    entries, faults = list(earlier_entries(Paths.of(settings.study), archive)), []
+    last = open_stored_run(Paths.of(settings.study))
+    entries, faults = list(earlier_entries(last, archive)), []
     for name, network in networks.items():
         same = [e for e in entries if e.network.model == network.model and e.network.revision]
         same.sort(key=lambda entry: entry.name != name)
@@ -97,14 +98,14 @@ def _settle(
     network.settled = settled
 
 
-def require_same_embeddings(study: StudyDefinition, archive: Archive | None) -> None:
+def require_same_embeddings(study: StudyDefinition, earlier: list[Earlier]) -> None:
     """Refuse a study whose entries meant other embeddings when its stored models were trained."""
     networks = {name: study.settings.networks[name] for name in study.settings.architectures}
     if not any(network.model for network in networks.values()):
         return
     raise_all(
         f"{place}: the results of networks.{name} were made with {change}"
-        for place, name, before, was_used in earlier_entries(study.paths, archive)
+        for place, name, before, was_used in earlier
         if name in networks and not before.settled
         if was_used or any(study.paths.run.glob(f"models/{name}_*"))
         if before.revision in (None, networks[name].revision)

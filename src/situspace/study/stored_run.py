@@ -70,10 +70,9 @@ def open_stored_run(paths: Paths) -> StoredRun | None:
     return StoredRun(paths, record)
 
 
-def require_own_folder(study: StudyDefinition) -> None:
+def require_own_folder(study: StudyDefinition, last: StoredRun | None) -> None:
     """Refuse a study that has the name of another only because their files' names are alike."""
-    last = open_stored_run(study.paths) if study.named_after else None
-    theirs = [Path(name) for name in last.study.named_after] if last else []
+    theirs = [Path(name) for name in last.study.named_after] if last and study.named_after else []
     ours = [Path(name) for name in study.named_after]
     if not (theirs and all(path.is_file() for path in theirs)):
         return

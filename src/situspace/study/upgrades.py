@@ -32,20 +32,21 @@ _EARLIER: dict[str, Any] = {
 }
 
 
-def require_same_defaults(study: StudyDefinition, archive: Archive | None) -> None:
+def require_same_defaults(
+    study: StudyDefinition, last: StoredRun | None, archive: Archive | None
+) -> None:
     """Refuse a study whose run or archive rests on a default that has since changed."""
     if not (config := study.config):
         return
-    for place, stored in _earlier_results(study, config, archive):
-        if changed := _changed_defaults(study.settings, config, stored):
+    for place, stored in _earlier_results(study, config, last, archive):
+        changed = _changed_defaults(study.settings, config, stored)
+        if changed or (stored.study != study.settings.study and place != study.settings.archive):
             raise SituspaceError(_message(study, config, place, stored, changed))
-        if stored.study != study.settings.study and place != study.settings.archive:
-            raise SituspaceError(_message(study, config, place, stored, {}))
 
 
-def require_same_meaning(study: StudyDefinition) -> None:
+def require_same_meaning(study: StudyDefinition, run: StoredRun | None) -> None:
     """Refuse to retrain a run because its unchanged world is now read by other rules."""
-    if not ((run := open_stored_run(study.paths)) and run.study.files.first_edition):
+    if not (run and run.study.files.first_edition):
         return
     before = replace(study, files=run.study.files)
     if _texts(before) != _texts(study) or not _has_results(run):
@@ -64,11 +65,11 @@ def _texts(study: StudyDefinition) -> list[str]:
 
 
 def _earlier_results(
-    study: StudyDefinition, config: Document, archive: Archive | None
+    study: StudyDefinition, config: Document, last: StoredRun | None, archive: Archive | None
 ) -> Iterator[tuple[str, Settings]]:
     """Yield each place that has this study's results from an earlier format, with its settings."""
-    if own := open_stored_run(study.paths):
-        runs = [own]
+    if last:
+        runs = [last]
     else:  # A study without a name used to take that of the file beneath it, or else the paper's.
         names = [*(Path(file).stem for file in study.named_after), PAPER]
         others = (open_stored_run(Paths.of(name)) for name in names if study.named_after)

@@ -9,10 +9,9 @@ from situspace.errors import SituspaceError
 from situspace.io.files import read_table
 from situspace.language.sentences import Language
 from situspace.networks.model_files import require_revision
-from situspace.store.archive import Archive
 from situspace.store.artifacts import ArtifactStore
 from situspace.study.definition import StudyDefinition
-from situspace.study.pretrained import SETTLED_SINCE, earlier_entries
+from situspace.study.pretrained import SETTLED_SINCE, Earlier
 from situspace.training.trial import Trial
 
 
@@ -26,17 +25,17 @@ def _naming(network: str) -> Iterator[None]:
 
 def require_language_models(
     study: StudyDefinition,
-    archive: Archive | None,
+    earlier: list[Earlier],
     embedded: Mapping[str, Trial],
     language: Language,
 ) -> None:
     """Refuse a model that cannot be had or used. `embedded` has a trial for each table of it."""
+    used = {(entry.network.model, entry.network.revision) for entry in earlier if entry.was_used}
     for name in study.settings.architectures:
-        if model := (network := study.settings.networks[name]).model:
-            earlier = (e.network for e in earlier_entries(study.paths, archive) if e.was_used)
-            if (model, network.revision) not in [(n.model, n.revision) for n in earlier]:
-                with _naming(name):
-                    require_revision(model, network.revision)
+        network = study.settings.networks[name]
+        if network.model and (network.model, network.revision) not in used:
+            with _naming(name):
+                require_revision(network.model, network.revision)
     store, checked = ArtifactStore(study.paths.store), set()
     for identity, trial in embedded.items():
         name, path = trial.key.architecture, study.paths.embeddings(identity)

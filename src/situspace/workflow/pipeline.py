@@ -13,9 +13,9 @@ from situspace.study.definition import StudyDefinition
 from situspace.study.identities import Identities
 from situspace.study.legacy.release import Release
 from situspace.study.outside import outputs_file
-from situspace.study.pretrained import require_same_embeddings
+from situspace.study.pretrained import earlier_entries, require_same_embeddings
 from situspace.study.stages import has_design
-from situspace.study.stored_run import require_own_folder
+from situspace.study.stored_run import StoredRun, open_stored_run, require_own_folder
 from situspace.study.upgrades import require_same_defaults, require_same_meaning
 from situspace.training.trial import Trial
 from situspace.workflow.language_models import require_language_models
@@ -40,17 +40,23 @@ class Pipeline:
 
     def check(self) -> None:
         """Refuse a folder, an archive, a release or a pretrained model that does not fit."""
-        require_own_folder(self.study)
-        require_same_defaults(self.study, self.archive)
-        require_same_meaning(self.study)
-        require_same_embeddings(self.study, self.archive)
+        require_own_folder(self.study, self.last_run)
+        require_same_defaults(self.study, self.last_run, self.archive)
+        require_same_meaning(self.study, self.last_run)
+        pretrained = list(earlier_entries(self.last_run, self.archive))
+        require_same_embeddings(self.study, pretrained)
         if self.archive:
             require_fit(self.archive, self.identities)
             if self.study.items:
                 self.archive.require_items(self.archived, self.identities.items)
         if self.release and self.settings.uses_released_models:
             self.release.require_models()
-        require_language_models(self.study, self.archive, self._embedded, self.identities.language)
+        require_language_models(self.study, pretrained, self._embedded, self.identities.language)
+
+    @cached_property
+    def last_run(self) -> StoredRun | None:
+        """Return the run that the study's folder held when this plan was made."""
+        return open_stored_run(self.paths)
 
     @cached_property
     def archived(self) -> list[str]:

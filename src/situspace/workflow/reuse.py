@@ -11,7 +11,6 @@ from situspace.io.digests import file_checksum
 from situspace.io.files import read_table
 from situspace.store.artifacts import ArtifactStore
 from situspace.store.stamps import Record, named_files, whole_result
-from situspace.study.stored_run import open_stored_run
 from situspace.training.data_checksum import DataChecksum
 from situspace.training.trial import Trial
 from situspace.workflow.plan import Plan
@@ -22,7 +21,7 @@ class Reuse:
     """`stored` names the models that only need to be copied out of the run's store."""
 
     def __init__(self, plan: Plan) -> None:
-        self._plan, self._last = plan, open_stored_run(plan.paths)
+        self._plan, self._last = plan, plan.last_run
         self._makers = {path: step for step in plan.results.values() for path in step.writes}
         self._rejected: set[Path] = set()
         self._current: dict[Path, bool] = {}
