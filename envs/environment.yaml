@@ -42,4 +42,9 @@ dependencies:
       - protobuf
       - playwright # drives Chromium in the tests of the explorer
       - filelock>=3.13
+      - rich==15.0.0
+      - tabulate==0.10.0
+      - typer==0.31.1
+      - snakefmt==2.1.0
       - types-PyYAML
+      - types-tabulate

@@ -244,7 +244,8 @@ class Report:
 
     def __getitem__(self, name):
         assert not self.items[name].lacking
-        return self.items[name].maker(Results(self.study, self.items[name].inputs))
+        item = self.items[name]
+        return item.maker(Results(self.study, {path: path for path in item.inputs}))
 
 
 def binary_report(folder, headline="mcc", references=None, **settings):

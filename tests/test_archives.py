@@ -255,5 +255,6 @@ def test_a_thinned_history_gives_the_same_table_and_curves_of_all_the_models(sma
     pd.testing.assert_frame_equal(small.table("histories"), kept)
     assert table.read_text() == expected and len(kept) > 8
     study = last_run("tiny").study
-    curves = Results(study, [study.paths.table("histories")]).curves()
+    histories = study.paths.table("histories")
+    curves = Results(study, {histories: histories}).curves()
     assert set(curves["epoch"].value_counts()) == {2}

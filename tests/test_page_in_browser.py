@@ -35,7 +35,7 @@ def wide(tmp_path):
     row |= {"Ours": 1, "Lower": 0, "Upper": 2, "name": "A", "decides": True, "needs": []}
     own = synthetic.Report(tmp_path)
     item = replace(own.items["table_findings"], maker=lambda _: verdict_table([row], {}, []))
-    tables = {item.name: write_item(item, Results(own.study, []), [])}
+    tables = {item.name: write_item(item, Results(own.study, {}), [])}
     path = tmp_path / "wide.html"
     path.write_text(render_page(own.study, [item], tables, {}, [], {}, False), encoding="utf-8")
     return path

@@ -150,7 +150,7 @@ def test_the_entity_halfs_means(sample):
 
 def make(run, name):
     study = last_run(run).study
-    results = Results(study, list(run.glob("*.parquet")))
+    results = Results(study, {path: path for path in run.glob("*.parquet")})
     return write_item(catalogue(study)[name], results, [run / f"{name}.csv"])
 
 

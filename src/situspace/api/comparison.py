@@ -100,7 +100,7 @@ class Comparison:
             for name, run, table in zip(names, runs, scores, strict=True)
         ]
         a, b = self._sides
-        self._results = Results(a.study, [])
+        self._results = Results(a.study, {})
         cells = a.means.add_prefix("first_").join(b.means.add_prefix("second_"), how="inner")
         if cells.empty:
             raise SituspaceError(f"{first} and {second} share no group, network and objective")

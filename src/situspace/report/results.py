@@ -1,7 +1,7 @@
 """This module reads a run's results when a table or figure first asks for them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -45,13 +45,13 @@ def mean_of(rows: pd.DataFrame, response: str, by_model: bool) -> float:
 class Results:
     """`Results` gives the maker of a table or figure the run's data, and the labels for it.
 
-    It can read only `files`, which are the inputs that the item declares in the catalogue.
+    It can read only the inputs that the item declares. `files` says where each of them lies.
     """
 
-    def __init__(self, study: StudyDefinition, files: Sequence[Path]) -> None:
+    def __init__(self, study: StudyDefinition, files: Mapping[Path, Path]) -> None:
         self.study = study
         self.settings = study.settings
-        self._files = set(files)
+        self._files = files
         self.shown = SHOWN[study.headline]  # the headline, and the score that stands beside it
         self.headline = self.shown[0]
         # This maps each objective to the name that a table's cell gives it.
@@ -122,7 +122,7 @@ class Results:
     def _declared(self, path: Path) -> Path:
         if path not in self._files:
             raise SituspaceError(f"{path} is not among this item's inputs in the catalogue")
-        return path
+        return self._files[path]
 
     def table(self, name: str, of_splits: bool = True) -> pd.DataFrame:
         """Return one of the run's tables, by default with only the rows of the study's splits."""

@@ -131,7 +131,7 @@ def _rounded(values: np.ndarray) -> list[float | None]:
 
 def _label(study: StudyDefinition, trial: Trial) -> str:
     key, several = trial.key, len({model.objective for model in study.settings.models}) > 1
-    objective = [Results(study, []).phrase(key.objective)] if several else []
+    objective = [Results(study, {}).phrase(key.objective)] if several else []
     name = study.settings.label(key.architecture)
     return ", ".join([name, *objective, f"split {key.split}", f"seed {key.seed}"])
 

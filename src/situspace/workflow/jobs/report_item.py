@@ -41,4 +41,4 @@ def run(
     narrowed: dict[str, Any] = {"architectures": item.networks} if item.networks else {}
     narrowed |= {} if item.any_split else {"splits": study.settings.tested_splits}
     study = replace(study, settings=study.settings.model_copy(update=narrowed))
-    stamp.write_json(part, write_item(item, Results(study, inputs), files), files)
+    stamp.write_json(part, write_item(item, Results(study, {path: path for path in inputs}), files), files)
