@@ -141,7 +141,7 @@ def pretrained():
         torch.manual_seed(0)
         structure = Structure(family="pretrained", model="any", preprocessing=preprocessing)
         readout = build_network(structure, ["p", "q", "r"], 5, table).eval()
-        readout.fit_preprocessing(texts)
+        readout.enter_stage(1, texts)
         outputs.append(readout(torch.tensor([[0, 1], [0, 3]]), torch.tensor([2, 1])).detach())
     return sketch(*outputs)
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import torch
 
+import golden
 from helpers import ROOT, SHARED
 from situspace import SituspaceError, open_study
 from situspace.analysis.item_warnings import item_warnings
@@ -12,6 +13,7 @@ from situspace.experiment.items import WORD_MEASURES, Item, read_items
 from situspace.experiment.word_measures import measure_items
 from situspace.language.load import load_language
 from situspace.language.tables import checked_corpus
+from situspace.networks.build import build_network
 from situspace.networks.spec import Structure
 from situspace.space.vectors import Space
 from situspace.training.checkpoint import Checkpoint
@@ -285,3 +287,19 @@ def test_each_distinct_prefix_is_read_once_and_measured_at_its_last_word():
     assert rows["word"].tolist() == " ".join(texts).split()
     np.testing.assert_allclose(rows["online_entropy"], np.log(rows["position"] + 1))
     np.testing.assert_allclose(rows["online_entropy_reduction"][:3], np.log([8 / 2, 2 / 3, 3 / 4]))
+
+
+def test_the_size_of_the_blocks_changes_no_measure(monkeypatch):
+    torch.manual_seed(0)
+    structure = Structure(family="gru", width=4)
+    network = Checkpoint(structure, [*"pqr"], 6, 1, build_network(structure, "pqr", 6).state_dict())
+    items = [
+        Item(1, "", "1", "a", [*"rqp"], [3], {"probe": "|b(m)|"}, {}),
+        Item(2, "", "1", "b", [*"pq"], [2], {}, {}),
+        Item(3, "", "2", "a", [*"rp"], [2], {"probe": "|c(m)|"}, {}),
+    ]
+    alone = [measure_items([item], network, golden.space(), golden.CORPUS) for item in items]
+    monkeypatch.setattr("situspace.experiment.word_measures._BLOCK", 2)
+    together = measure_items(items, network, golden.space(), golden.CORPUS)
+    pd.testing.assert_frame_equal(together, pd.concat(alone, ignore_index=True), atol=1e-5)
+    assert together["probe"].isna().tolist() == [False] * 3 + [True] * 2 + [False] * 2

@@ -18,7 +18,6 @@ from situspace.world.formulas import Formula, from_smtlib, negation
 NOT_SELECTED = "the test does not select it"
 LOST = "it is true in no unit of the space"
 SATURATED = "it is true in every unit of the space"
-_ALL_USED: Mapping[str, str] = {}
 
 
 class Evaluation:
@@ -82,9 +81,7 @@ class Evaluation:
             }
         )
 
-    def complete(
-        self, measured: pd.DataFrame, unused: Mapping[str, str] = _ALL_USED
-    ) -> pd.DataFrame:
+    def complete(self, measured: pd.DataFrame, unused: Mapping[str, str] = {}) -> pd.DataFrame:
         """Add the columns that follow from the sentence, the space and the split.
 
         Two of them are derived scores: advantage = described − competing, and
@@ -111,9 +108,7 @@ class Evaluation:
         others = measured.drop(columns=["sentence", "described", "competing"])
         return pd.concat([scores, self._ideal, shortfall, others], axis=1)
 
-    def score(
-        self, interpreter: Interpreter, unused: Mapping[str, str] = _ALL_USED
-    ) -> pd.DataFrame:
+    def score(self, interpreter: Interpreter, unused: Mapping[str, str] = {}) -> pd.DataFrame:
         """Run the interpreter on the evaluated sentences, and return its table of scores."""
         return self.complete(self.measure(interpreter.interpret(self.sentences)), unused)
 

@@ -6,6 +6,7 @@ P(a | b) = Σ a·b / Σ b, and H(v) is the entropy of v / Σ v, in nats.
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -16,10 +17,10 @@ from situspace.experiment.interpreter import TOP_STATE, Interpreter
 from situspace.experiment.items import Item
 from situspace.language.prefixes import prefixes, shorter
 from situspace.space.vectors import Space, inference
-from situspace.world.formulas import from_smtlib
+from situspace.world.formulas import FALSE, from_smtlib, to_smtlib
 
 _DESIGN = ("row", "experiment", "item", "condition", "sentence")
-_BLOCK = 8192  # Prefixes are measured in blocks of this size, to bound the memory.
+_BLOCK = 8192  # Words are measured in blocks of this size, to bound the memory.
 
 
 def entropy(weights: np.ndarray) -> np.ndarray:
@@ -63,59 +64,29 @@ def measure_items(
 ) -> pd.DataFrame:
     """Return the measures and probe scores, with a row for each word of each item.
 
-    The network reads each distinct prefix once, as a separate input, so it cannot look ahead.
+    The network reads each prefix as a separate input, so it cannot look ahead.
     """
-    texts = [prefix for item in items for prefix in prefixes(item.words)[1:]]
-    prefix_of, distinct = pd.factorize(pd.Series(texts), sort=True)
+    texts = pd.Series([prefix for item in items for prefix in prefixes(item.words)[1:]])
     item_of = np.repeat(np.arange(len(items)), [len(item.words) for item in items])
-    by_prefix, probed = _measure_prefixes(distinct.tolist(), items, interpreter, space, trained_on)
     design = pd.DataFrame({key: [getattr(item, key) for item in items] for key in _DESIGN})
     places = [(item, place) for item in items for place in range(1, len(item.words) + 1)]
     table = design.iloc[item_of].reset_index(drop=True)
     table["position"] = [place for _, place in places]
     table["word"] = [word for item in items for word in item.words]
     table["critical"] = [place in item.critical for item, place in places]
-    probes = {
-        name: [
-            probed.get((text, item.probes.get(name)), np.nan)
-            for text, (item, _) in zip(texts, places, strict=True)
-        ]
-        for name in dict.fromkeys(name for item in items for name in item.probes)
-    }
-    others = pd.DataFrame([item.others for item in items]).iloc[item_of]
-    parts = table, by_prefix.iloc[prefix_of], pd.DataFrame(probes), others
-    return pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
-
-
-def _measure_prefixes(
-    texts: list[str],
-    items: Sequence[Item],
-    interpreter: Interpreter,
-    space: Space,
-    trained_on: pd.DataFrame,
-) -> tuple[pd.DataFrame, dict[tuple[str, str | None], float]]:
-    """Return the measures at each prefix's last word, and its score for each of its probes."""
     statistics = PrefixStatistics(trained_on, space, {"", *texts})
-    formulas: dict[str, set[str]] = defaultdict(set)
-    for item in (item for item in items if item.probes):
-        for prefix in prefixes(item.words):
-            formulas[prefix].update(item.probes.values())
-    vectors = {f: space.vector(from_smtlib(f)) for f in set().union(*formulas.values())}
-    parts = []
-    probed: dict[tuple[str, str | None], float] = {}
-    for first in range(0, len(texts), _BLOCK):
-        block = texts[first : first + _BLOCK]
-        measures, outputs = _measure_block(block, interpreter, space, statistics)
-        parts.append(measures)
-        for prefix, output in zip(block, outputs, strict=True):
-            if probe_formulas := list(formulas.get(prefix, ())):
-                scores = inference(
-                    np.array([vectors[formula] for formula in probe_formulas]), output
-                )
-                probed |= {
-                    (prefix, f): score for f, score in zip(probe_formulas, scores, strict=True)
-                }
-    return pd.concat(parts), probed
+    probes = pd.DataFrame([item.probes for item in items]).iloc[item_of].reset_index(drop=True)
+    vector = cache(lambda formula: space.vector(from_smtlib(formula)))
+    blocks = []
+    # In sorted order, the words that share a prefix share the network's work too.
+    for _, block in texts.sort_values().groupby(np.arange(len(texts)) // _BLOCK):
+        measures, outputs = _measure_block(block.tolist(), interpreter, space, statistics)
+        # An item that lacks a probe is given a contradiction, which has no score.
+        for name, formulas in probes.loc[block.index].fillna(to_smtlib(FALSE)).items():
+            measures[name] = inference(np.array(list(map(vector, formulas))), outputs)
+        blocks.append(measures.set_index(block.index))
+    others = pd.DataFrame([item.others for item in items]).iloc[item_of].reset_index(drop=True)
+    return pd.concat([table, pd.concat(blocks).sort_index(), others], axis=1)
 
 
 def _measure_block(

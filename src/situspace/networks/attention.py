@@ -117,3 +117,6 @@ class Transformer(Network):
         for layer, (name, hook) in zip(self.layers, self.hooks.items(), strict=True):
             named[name] = x = hook(layer(x, masked))
         return named
+
+    def logits(self, states: Tensor) -> Tensor:
+        return self.output(self.norm(states))

@@ -21,7 +21,6 @@ class BagOfWords(Network):
         self.dropout = nn.Dropout(dropout)
         self.bias = nn.Parameter(torch.zeros(width))
         self.hooks = hook_points(1)
-        self.norm = nn.Identity()
         self.output = uniform_linear(width, outputs)
 
     def named_states(self, tokens: Tensor, lengths: Tensor) -> States:

@@ -25,7 +25,7 @@ from situspace.networks.gru import GruCell
 from situspace.networks.language_model import Embeddings
 from situspace.networks.lstm import LstmCell
 from situspace.networks.mgu import MguCell
-from situspace.networks.readout import Readout
+from situspace.networks.pretrained import Pretrained
 from situspace.networks.recurrent import Recurrent
 from situspace.networks.retrieval_integration import RetrievalIntegration
 from situspace.networks.spec import MAX_PARAMETERS, MAX_WIDTH, Structure
@@ -53,7 +53,7 @@ def build_network(
     assert width, "call with_width first"
     words = len(vocabulary)
     if structure.family == "pretrained":
-        return Readout(structure, vocabulary, outputs, Embeddings(structure, embeddings))
+        return Pretrained(structure, vocabulary, outputs, Embeddings(structure, embeddings))
     if structure.retrieves:
         vectors = torch.eye(words) if word_vectors is None else word_vectors
         return RetrievalIntegration(structure, vectors, outputs)
@@ -98,33 +98,29 @@ def with_width(structure: Structure, vocabulary: Sequence[str], units: int) -> S
 
     As in the paper, the parameters are counted without entity outputs.
     """
-    budget = structure.parameters
+    budget, step = structure.parameters, structure.width_step
     if budget is None:
         return structure.structure()
 
     def at_width(width: int) -> Structure:
         return structure.structure().model_copy(update={"width": width, "parameters": None})
 
-    def count(width: int) -> int:
-        return count_parameters(at_width(width), vocabulary, units)
-
     # A user's module may refuse some widths, such as those that its heads do not divide.
     @cache
     def accepted_from(width: int) -> tuple[int, int] | None:
         """Return the first accepted width from this one on, with its parameter count."""
         end = min(width + _LONGEST_GAP, MAX_WIDTH + 1)
-        for candidate in range(width, end, structure.width_step):
+        for candidate in range(width, end, step):
             with suppress(SituspaceError):
-                return candidate, count(candidate)
+                return candidate, count_parameters(at_width(candidate), vocabulary, units)
         return None
 
     def reaches_budget(width: int) -> bool:
         return (accepted_from(width) or (width, budget))[1] >= budget
 
     top = 8  # Doubling this bound avoids building any network that is far over the budget.
-    while top < MAX_WIDTH and not reaches_budget(top * structure.width_step):
+    while top < MAX_WIDTH and not reaches_budget(top * step):
         top *= 2
-    step = structure.width_step
     widths = range(step, min(top * step, MAX_WIDTH) + 1, step)
     above = bisect_left(widths, True, key=reaches_budget)
     counts = dict(filter(None, map(accepted_from, widths[max(above - 1, 0) : above + 1])))

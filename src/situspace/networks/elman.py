@@ -5,8 +5,8 @@ from torch import Tensor, nn
 
 from situspace.networks.network import States
 from situspace.networks.recurrent import Cell, Recurrent
+from situspace.networks.spec import CONTEXT
 
-CONTEXT = 0.5  # the activation of every context unit before the first word
 INITIAL_RANGE = 0.5
 
 

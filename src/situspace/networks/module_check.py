@@ -1,15 +1,13 @@
 """These checks run a user's module as a study will, so that its errors show before any job."""
 
-from collections.abc import Callable
-
 import torch
 from torch import Tensor, nn
 
 from situspace.errors import SituspaceError
 from situspace.networks.build import build_network
 from situspace.networks.custom import users_code
+from situspace.networks.network import states_of
 from situspace.networks.spec import Structure
-from situspace.networks.states import states_of
 
 _TOLERANCE = 1e-4
 
@@ -42,7 +40,15 @@ def check_module(
     shortest = tokens[:1, : lengths[0]], lengths[:1]
     with users_code(structure.module):
         network = build(0)
-        _check_training_step(network, tokens, lengths, outputs, require)
+        result, shape = network(tokens, lengths), (len(tokens), outputs)
+        given = tuple(result.shape) if isinstance(result, Tensor) else type(result).__name__
+        wanted = f"sentences × outputs, here {shape}"
+        require(given == shape, f"forward(tokens, lengths) should return {wanted}, not {given}")
+        require(result.clamp(0, 1).equal(result), "outputs must lie in [0, 1]: end in a sigmoid")
+        require(isinstance(network, nn.Module), "it should be a torch.nn.Module")
+        # Without a real step, layers that start at zero could hide errors from the later checks.
+        result.square().mean().backward()
+        torch.optim.Adam(network.parameters(), 0.01).step()
         if single_last_batch:
             _check_single_sentence_batch(structure, network, shortest)
         with torch.no_grad():
@@ -79,27 +85,6 @@ def state_names(
                 "sentences × words × width"
             )
     return list(states)
-
-
-def _check_training_step(
-    network: nn.Module,
-    tokens: Tensor,
-    lengths: Tensor,
-    outputs: int,
-    require: Callable[[object, str], None],
-) -> None:
-    """Check the shape and range of the outputs, and take one training step."""
-    result, shape = network(tokens, lengths), (len(tokens), outputs)
-    given = tuple(result.shape) if isinstance(result, Tensor) else type(result).__name__
-    require(
-        given == shape,
-        f"forward(tokens, lengths) should return sentences × outputs, here {shape}, not {given}",
-    )
-    require(((result >= 0) & (result <= 1)).all(), "outputs must lie in [0, 1]: end in a sigmoid")
-    require(isinstance(network, nn.Module), "it should be a torch.nn.Module")
-    # Without a real step, layers that start at zero could hide errors from the later checks.
-    result.square().mean().backward()
-    torch.optim.Adam(network.parameters(), 0.01).step()
 
 
 def _check_single_sentence_batch(

@@ -37,7 +37,6 @@ class Recurrent(Network):
         self.dropout = nn.Dropout(dropout)
         self.cells = nn.ModuleList(cells)
         self.hooks = hook_points(len(cells), cells[0].state_names)
-        self.norm = nn.Identity()
         self.output = uniform_linear(width, outputs)
 
     def named_states(self, tokens: Tensor, lengths: Tensor) -> States:

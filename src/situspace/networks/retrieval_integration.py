@@ -1,12 +1,13 @@
 """This is the retrieval–integration network of Brouwer, Delogu, Venhuizen & Crocker (2021)."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from situspace.networks.elman import CONTEXT
 from situspace.networks.network import Network, States
-from situspace.networks.spec import Structure
+from situspace.networks.spec import CONTEXT, Structure
 
 LEAK = 0.3
 STATES = ("retrieval", "word_meaning", "integration")
@@ -48,12 +49,11 @@ class RetrievalIntegration(Network):
         self.dropout = nn.Dropout(structure.dropout)
         self.integrate = nn.Linear(features + width, width)
         self.hooks = nn.ModuleDict({name: nn.Identity() for name in STATES})
-        self.norm = nn.Identity()
         self.output = nn.Linear(width, outputs)
         for parameter in self.parameters():
             nn.init.uniform_(parameter, -structure.initial_range, structure.initial_range)
 
-    def enter_stage(self, stage: int) -> None:
+    def enter_stage(self, stage: int, sentences: Sequence[str] = ()) -> None:
         """Prepare a stage of training. Both stages have the sentence's meaning as their target.
 
         In stage 1, integration learns from the word vectors, which stand in for m. In stage 2 it is

@@ -1,7 +1,7 @@
 """This module declares the settings that describe a network. It does not import torch."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
@@ -10,30 +10,45 @@ from situspace.io.digests import derive_seed
 from situspace.io.documents import MapOf, Schema
 from situspace.io.field_types import Lower
 
-Family = Literal[
-    "srn",
-    "elman",
-    "gru",
-    "mgu",
-    "lstm",
-    "attention",
-    "dual",
-    "bag_of_words",
-    "retrieval_integration",
-    "pretrained",
-    "custom",
-    "outputs",
-]
 Pooling = Literal["mean", "last", "first", "max", "weighted_mean", "mean_sqrt"]
-RECURRENT = ("srn", "elman", "gru", "mgu", "lstm", "retrieval_integration")
-DEFAULT_WIDTH = 256  # of a bag of words, and of a pretrained model's readout
 MAX_WIDTH = 4096
 MAX_PARAMETERS = 2 * 10**8  # Training keeps about ten copies of each, which then take 8 GB.
 EMBEDDING_KEYS = {"revision", "layer", "pooling", "random_weights", "weights_seed"}
-INTEGRATION_WIDTH = 120  # Brouwer et al. (2021)
-COALS = "coals"
-ERP_MEASURES = {"retrieval": "n400", "integration": "p600"}  # by the state whose change each is
 RETRIEVAL_KEYS = {"word_vectors", "initial_range", "context_gradient", "logistic_output"}
+COALS = "coals"
+CONTEXT = 0.5  # the activation of Elman's context units before the first word
+ERP_MEASURES = {"retrieval": "n400", "integration": "p600"}  # by the state whose change each is
+
+
+class Kind(NamedTuple):
+    """A kind holds what is true of every network of a family."""
+
+    recurrent: bool = False
+    attends: bool = False
+    compiled: bool = True  # whether the compiled engine can train it
+    width: int | None = None  # by default
+    initial_state: float = 0  # of each hidden unit, before the first word
+    stages: int = 1  # of training, each of which takes all the epochs
+
+
+KINDS = {
+    "srn": Kind(recurrent=True),
+    "elman": Kind(recurrent=True, initial_state=CONTEXT),
+    "gru": Kind(recurrent=True),
+    "mgu": Kind(recurrent=True),
+    "lstm": Kind(recurrent=True),
+    "attention": Kind(attends=True),
+    "dual": Kind(attends=True),
+    "bag_of_words": Kind(width=256),
+    "retrieval_integration": Kind(
+        recurrent=True, compiled=False, width=120, initial_state=CONTEXT, stages=2
+    ),
+    "pretrained": Kind(compiled=False, width=256),
+    "custom": Kind(compiled=False),
+    "outputs": Kind(),
+}
+RECURRENT = [family for family, kind in KINDS.items() if kind.recurrent]
+Family: Any = Literal[*KINDS]
 
 
 def _weights_seed(value: object) -> object:
@@ -76,12 +91,16 @@ class Structure(Schema):
     logistic_output: bool = False
 
     @property
+    def kind(self) -> Kind:
+        return KINDS[self.family]
+
+    @property
     def attends(self) -> bool:
-        return self.family in ("attention", "dual")
+        return self.kind.attends
 
     @property
     def has_compiled_step(self) -> bool:
-        return self.family not in ("custom", "pretrained", "retrieval_integration")
+        return self.kind.compiled
 
     @property
     def retrieves(self) -> bool:
@@ -89,8 +108,7 @@ class Structure(Schema):
 
     @property
     def stages(self) -> int:
-        """Return the number of stages of training, each of which takes all the epochs."""
-        return 2 if self.retrieves else 1
+        return self.kind.stages
 
     @property
     def word_vector_file(self) -> Path | None:
@@ -118,8 +136,8 @@ class Structure(Schema):
             raise ValueError("`causal` is for the families attention and dual")
         if self.family == "bag_of_words" and self.layers > 1:
             raise ValueError("a bag of words has one hidden layer: leave out `layers`")
-        if self.family in ("bag_of_words", "pretrained") and not (self.width or self.parameters):
-            self.width = DEFAULT_WIDTH
+        if not (self.width or self.parameters):
+            self.width = self.kind.width
         if self.width is None and self.parameters is None:
             raise ValueError("give a `width`, or a number of `parameters` to match")
         if self.family == "dual" and self.heads % 2:
@@ -166,7 +184,6 @@ class Structure(Schema):
             return
         if self.parameters or self.layers != 1:
             raise ValueError("give a `width` and a `retrieval_width`, not `parameters` or `layers`")
-        self.width = self.width or INTEGRATION_WIDTH
         self.word_vectors = COALS if self.word_vectors.lower() == COALS else self.word_vectors
         if "dropout" not in self.model_fields_set:
             self.dropout = 0

@@ -3,7 +3,7 @@
 import hashlib
 import io
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,11 +20,8 @@ from situspace.io.digests import digest
 from situspace.io.files import FORMAT_VERSION, atomic, check_version, reading
 from situspace.networks.build import build_network
 from situspace.networks.custom import users_code
-from situspace.networks.elman import CONTEXT
-from situspace.networks.network import at_last_word
-from situspace.networks.readout import Readout
+from situspace.networks.network import States, states_of
 from situspace.networks.spec import Structure, change_measure
-from situspace.networks.states import states_of
 
 
 @contextmanager
@@ -71,42 +68,39 @@ class Checkpoint:
         inputs = self.embeddings, self.weights.get("word_vectors")
         network = build_network(self.structure, self.vocabulary, self.outputs, *inputs)
         network.load_state_dict(self.weights)
-        if isinstance(network, Readout):
-            network.require_same_model()
         return network.eval()
 
     def encode(self, sentences: Sequence[str]) -> tuple[Tensor, Tensor]:
         tokens, lengths = encode(sentences, self.vocabulary)
         return torch.from_numpy(tokens).long(), torch.from_numpy(lengths).long()
 
-    def _batches(self, sentences: Sequence[str]) -> Iterator[tuple[Tensor, Tensor]]:
-        tokens, lengths = self.encode(sentences)
-        return zip(tokens.split(512), lengths.split(512), strict=True)
-
-    def interpret(self, sentences: Sequence[str]) -> np.ndarray:
-        batches = self._batches(sentences)
+    def _read(
+        self, sentences: Sequence[str], run: Callable[[nn.Module, Tensor, Tensor], States]
+    ) -> dict[str, np.ndarray]:
+        """Run the network on the sentences in batches, and join each of the named results."""
+        batches = zip(*(part.split(512) for part in self.encode(sentences)), strict=True)
         with plain_torch(), torch.no_grad(), users_code(self.structure.module):
             network = self.network()
-            return torch.cat([network(*batch) for batch in batches]).double().numpy()
+            parts = [run(network, *batch) for batch in batches]
+        return {name: torch.cat([p[name] for p in parts]).double().numpy() for name in parts[0]}
+
+    def interpret(self, sentences: Sequence[str]) -> np.ndarray:
+        return self._read(sentences, lambda network, *batch: {"output": network(*batch)})["output"]
+
+    def hidden_states(self, sentences: Sequence[str]) -> dict[str, np.ndarray]:
+        return self._read(sentences, _last_states)
 
     @property
     def initial_state(self) -> float:
-        return CONTEXT if self.structure.family == "elman" or self.structure.retrieves else 0
+        return self.structure.kind.initial_state
 
     def change_measure(self, state: str) -> str | None:
         return change_measure(self.structure, state)
 
-    def hidden_states(self, sentences: Sequence[str]) -> dict[str, np.ndarray]:
-        batches = self._batches(sentences)
-        with plain_torch(), torch.no_grad(), users_code(self.structure.module):
-            network = self.network()
-            parts = [_last_states(network, *batch) for batch in batches]
-        return {name: torch.cat([p[name] for p in parts]).double().numpy() for name in parts[0]}
 
-
-def _last_states(network: nn.Module, tokens: Tensor, lengths: Tensor) -> dict[str, Tensor]:
+def _last_states(network: nn.Module, tokens: Tensor, lengths: Tensor) -> States:
     named = states_of(network, tokens, lengths)
-    return {name: at_last_word(values, lengths) for name, values in named.items()}
+    return {name: states[torch.arange(len(tokens)), lengths - 1] for name, states in named.items()}
 
 
 def _checksum(record: dict[str, Any], weights: Mapping[str, Tensor]) -> str:

@@ -1,7 +1,6 @@
 """This module trains the network that a trial describes."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,13 +8,11 @@ import torch
 
 from situspace.experiment.examples import Examples, frequencies, make_examples, vocabulary_of
 from situspace.experiment.objectives import OBJECTIVES
-from situspace.experiment.splits import Partition
 from situspace.io.digests import derive_seed
 from situspace.language.word_vectors import coals, read_word_vectors, with_identifiers
 from situspace.networks.build import build_network, with_width
 from situspace.networks.custom import users_code
-from situspace.networks.readout import Readout
-from situspace.networks.retrieval_integration import RetrievalIntegration
+from situspace.networks.network import Network
 from situspace.networks.spec import Structure
 from situspace.space.vectors import Space
 from situspace.training.checkpoint import Checkpoint, plain_torch
@@ -59,16 +56,17 @@ def fit(
     uninterrupted run. A pretrained network takes the `embeddings` of the corpus. A caller that
     already has the trial's `training_examples` may pass them.
     """
-    vocabulary = vocabulary_of(corpus["sentence"])
-    sentences = corpus[corpus["consistent"]]
-    examples = examples or training_examples(
-        corpus, space, trial.objective, trial.regime.targets_at
-    )
-    with plain_torch(trial.regime.device):
+    regime, store = trial.regime, state_store or StateStore()
+    examples = examples or training_examples(corpus, space, trial.objective, regime.targets_at)
+    vocabulary, outputs = vocabulary_of(corpus["sentence"]), examples.targets.shape[1]
+    runs = []
+    with plain_torch(regime.device):
         structure = with_width(trial.structure, vocabulary, space.units)
-        run = _TrainingRun(trial, structure, vocabulary, sentences, examples, embeddings)
-        state_store = state_store or StateStore()
-        runs = [run.train(rate, state_store) for rate in trial.regime.peak_rate]
+        word_vectors = _word_vectors(trial, corpus, vocabulary) if structure.retrieves else None
+        for rate in regime.peak_rate:
+            torch.manual_seed(trial.network_seed(structure))
+            network = build_network(structure, vocabulary, outputs, embeddings, word_vectors)
+            runs.append(_train(network, structure, trial, corpus, examples, rate, store))
     stages = max(runs, key=lambda stages: stages[-1].best_score)
     best = stages[-1]
     weights = {name: torch.from_numpy(array) for name, array in best.best_weights.items()}
@@ -76,7 +74,6 @@ def fit(
     epoch = sum(state.epochs for state in stages[:-1]) + best.best_epoch
     history = pd.DataFrame([row for state in stages for row in state.history], dtype="float32")
     history.insert(0, "epoch", range(1, len(history) + 1))
-    outputs = examples.targets.shape[1]
     return Fitted(
         Checkpoint(structure, vocabulary, outputs, epoch, weights, trial.identity, embeddings),
         history.assign(peak_rate=best.schedule.peak, best=history["epoch"] == epoch),
@@ -84,75 +81,50 @@ def fit(
     )
 
 
-@dataclass(frozen=True)
-class _TrainingRun:
-    """This class holds what the runs of a learning-rate sweep have in common."""
+def _word_vectors(trial: Trial, corpus: pd.DataFrame, vocabulary: list[str]) -> torch.Tensor:
+    if path := trial.structure.word_vector_file:
+        return torch.tensor(read_word_vectors(path, vocabulary, [])).float()
+    heard = trial.trained_on(corpus)
+    bits = coals(zip(heard["sentence"], frequencies(heard), strict=True), vocabulary)
+    rng = np.random.default_rng(derive_seed(trial.network_seed(trial.structure), "identifiers"))
+    return torch.tensor(with_identifiers(bits, rng)).float()
 
-    trial: Trial
-    structure: Structure
-    vocabulary: list[str]
-    sentences: pd.DataFrame
-    examples: Examples
-    embeddings: pd.DataFrame | None
 
-    @cached_property
-    def partition(self) -> Partition:
-        return self.trial.partition(self.sentences)
-
-    def _word_vectors(self, seed: int) -> torch.Tensor | None:
-        if not self.structure.retrieves:
-            return None
-        if path := self.structure.word_vector_file:
-            return torch.tensor(read_word_vectors(path, self.vocabulary, [])).float()
-        heard = self.trial.trained_on(self.sentences)
-        bits = coals(zip(heard["sentence"], frequencies(heard), strict=True), self.vocabulary)
-        rng = np.random.default_rng(derive_seed(seed, "identifiers"))
-        return torch.tensor(with_identifiers(bits, rng)).float()
-
-    def train(self, rate: float, state_store: StateStore) -> list[State]:
-        """Train the network with this peak rate, and return the final state of each stage."""
-        seed = self.trial.network_seed(self.structure)
-        torch.manual_seed(seed)
-        outputs, word_vectors = self.examples.targets.shape[1], self._word_vectors(seed)
-        network = build_network(
-            self.structure, self.vocabulary, outputs, self.embeddings, word_vectors
-        )
-        if isinstance(network, Readout):
-            network.fit_preprocessing(self.trial.trained_on(self.sentences)["sentence"].tolist())
-        if not isinstance(network, RetrievalIntegration):
-            return [self._train_stage(network, rate, seed, state_store)]
-        network.enter_stage(1)
-        first = self._train_stage(network, rate, seed, state_store)
-        network.load_state_dict({name: torch.tensor(w) for name, w in first.best_weights.items()})
-        network.enter_stage(2)
-        return [first, self._train_stage(network, rate, seed, state_store, first)]
-
-    def _train_stage(
-        self,
-        network: torch.nn.Module,
-        rate: float,
-        seed: int,
-        state_store: StateStore,
-        after: State | None = None,
-    ) -> State:
-        regime = self.trial.regime
-        batch = regime.batch(len(self.partition.training))
-        optimisation = Optimisation(
-            batch,
-            regime.clip_norm,
-            regime.weight_decay,
-            cross_entropy=regime.loss == "cross_entropy",
-            every_word=regime.targets_at == "every_word",
-            radius=regime.zero_error_radius,
-        )
+def _train(
+    network: torch.nn.Module,
+    structure: Structure,
+    trial: Trial,
+    corpus: pd.DataFrame,
+    examples: Examples,
+    rate: float,
+    store: StateStore,
+) -> list[State]:
+    """Train the network with this peak rate, and return the final state of each stage."""
+    regime, seed = trial.regime, trial.network_seed(structure)
+    partition = trial.partition(corpus[corpus["consistent"]])
+    batch = regime.batch(len(partition.training))
+    steps = -(-len(partition.training) // batch)
+    optimisation = Optimisation(
+        batch,
+        regime.clip_norm,
+        regime.weight_decay,
+        cross_entropy=regime.loss == "cross_entropy",
+        every_word=regime.targets_at == "every_word",
+        radius=regime.zero_error_radius,
+    )
+    states: list[State] = []
+    for stage in range(1, structure.stages + 1):
+        if before := states[-1] if states else None:
+            network.load_state_dict({k: torch.tensor(w) for k, w in before.best_weights.items()})
+        if isinstance(network, Network):
+            network.enter_stage(stage, trial.trained_on(corpus)["sentence"].tolist())
         engine = make_engine(
-            regime.engine, regime.device, network, self.structure, self.examples, optimisation, seed
+            regime.engine, regime.device, network, structure, examples, optimisation, seed
         )
-        steps = -(-len(self.partition.training) // batch)
         warmup = regime.warmup_epochs * steps
         schedule = Schedule(rate, regime.minimum_rate, warmup, steps, regime.patience)
-        state = state_store.start(schedule, engine.name, after)
-        trainer = Trainer(engine, self.examples, self.partition, batch, regime.validation, seed)
-        with users_code(self.structure.module):
-            trainer.run(state, regime.epochs, state_store.save, state_store.save_seconds)
-        return state
+        states.append(store.start(schedule, engine.name, before))
+        trainer = Trainer(engine, examples, partition, batch, regime.validation, seed)
+        with users_code(structure.module):
+            trainer.run(states[-1], regime.epochs, store.save, store.save_seconds)
+    return states

@@ -1,4 +1,4 @@
-"""A readout is the trained part of a pretrained network: it maps embeddings to outputs."""
+"""The trained part of a pretrained network maps a frozen model's embeddings to outputs."""
 
 from collections.abc import Sequence
 
@@ -13,10 +13,10 @@ from situspace.networks.spec import Structure
 _RIDGE = 1e-4  # of the mean variance; it keeps directions without variance from being blown up
 
 
-class Readout(Network):
+class Pretrained(Network):
     """The state is h = relu(W x + b), or x itself without a hidden layer.
 
-    x is the text's embedding, after the preprocessing that `fit_preprocessing` has set. The
+    x is the text's embedding, after the preprocessing that `enter_stage` has set. The
     language model is no part of this module, and so no part of its checkpoint.
     """
 
@@ -38,10 +38,10 @@ class Readout(Network):
         hidden = [nn.Linear(inputs, width), nn.ReLU()] if structure.layers else []
         self.hidden = nn.Sequential(*hidden)
         self.hooks = hook_points(1)
-        self.norm = nn.Identity()
         self.output = uniform_linear(width, outputs)
+        self.register_load_state_dict_post_hook(Pretrained._require_same_model)
 
-    def fit_preprocessing(self, sentences: Sequence[str]) -> None:
+    def enter_stage(self, stage: int, sentences: Sequence[str] = ()) -> None:
         """Standardise or whiten by the statistics of these sentences, the training ones alone."""
         if self._structure.preprocessing == "none":
             return
@@ -56,9 +56,9 @@ class Readout(Network):
         else:
             self.scale.copy_((variances + ridge).rsqrt())
 
-    def require_same_model(self) -> None:
+    def _require_same_model(self, _: object) -> None:
         """Refuse embeddings that are not those on which the loaded weights were trained."""
-        probe = self._embeddings.of([PROBE])[0]
+        probe = self._embeddings.of([PROBE])[0].to(self.probe)
         if (probe - self.probe).norm() > 1e-3 * self.probe.norm():
             raise SituspaceError(
                 f"{self._structure.model} gives other embeddings than the readout was trained on; "
@@ -84,7 +84,3 @@ class Readout(Network):
         position = torch.minimum(torch.arange(words).repeat(count), lengths.cpu()[sentence] - 1)
         states = self.states_at(tokens, lengths, sentence, position)
         return {self.top_state: states.view(count, words, -1)}
-
-    def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
-        states = self.states_at(tokens, lengths, torch.arange(len(tokens)), lengths - 1)
-        return self.logits(states).sigmoid()
