@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from situspace.errors import SituspaceError
-from situspace.experiment.interpreter import Interpreter
+from situspace.experiment.interpreter import Interpreter, Reader
 from situspace.experiment.measures import MEASURES
 from situspace.experiment.measures.measure import Answers
+from situspace.experiment.situations import Situations
 from situspace.experiment.splits import held_out, scored_groups
+from situspace.experiment.world_scores import world_scores
 from situspace.space.fidelity import is_lost
 from situspace.space.vectors import Space
 from situspace.world.formulas import Formula, from_smtlib, negation
@@ -30,7 +32,7 @@ class Evaluation:
     def __init__(
         self, sentences: pd.DataFrame, competitors: pd.DataFrame, space: Space, split: int
     ) -> None:
-        self._all, self._split = sentences, split
+        self._all, self._space, self._split = sentences, space, split
         grouped = sentences.assign(group=scored_groups(sentences, split)).dropna(subset="group")
         forms = {text: from_smtlib(text) for text in grouped["formula"].unique()}
         self._unscorable = grouped["formula"].map(lambda text: _why_unscorable(space, forms[text]))
@@ -108,9 +110,23 @@ class Evaluation:
         others = measured.drop(columns=["sentence", "described", "competing"])
         return pd.concat([scores, self._ideal, shortfall, others], axis=1)
 
-    def score(self, interpreter: Interpreter, unused: Mapping[str, str] = {}) -> pd.DataFrame:
-        """Run the interpreter on the evaluated sentences, and return its table of scores."""
-        return self.complete(self.measure(interpreter.interpret(self.sentences)), unused)
+    def score(
+        self,
+        interpreter: Interpreter,
+        unused: Mapping[str, str] = {},
+        situations: Situations | None = None,
+    ) -> pd.DataFrame:
+        """Run the interpreter on the evaluated sentences, and return its table of scores.
+
+        A reader is also scored in the world's `situations`.
+        """
+        measured = self.measure(interpreter.interpret(self.sentences))
+        if situations:
+            assert isinstance(interpreter, Reader)
+            measured = measured.join(
+                world_scores(interpreter, self._table, situations, self._space)
+            )
+        return self.complete(measured, unused)
 
 
 def _why_unscorable(space: Space, form: Formula) -> str | None:

@@ -5,7 +5,7 @@ Scoring, measuring and tracing accept any interpreter, and do not depend on how 
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -31,6 +31,14 @@ class Interpreter(Protocol):
 
     def change_measure(self, state: str) -> str | None:
         """Return the name of the measure of how much this state changes, if it has its own."""
+
+
+@runtime_checkable
+class Reader(Interpreter, Protocol):
+    """A reader can be asked about any situation. Its outputs are its answers in the space's."""
+
+    def judge(self, sentences: Sequence[str], situations: np.ndarray) -> np.ndarray:
+        """Return the outputs as sentences × situations, given situations × atoms."""
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ from situspace.networks.language_model import Embeddings
 from situspace.networks.lstm import LstmCell
 from situspace.networks.mgu import MguCell
 from situspace.networks.pretrained import Pretrained
+from situspace.networks.reader import ModuleReader, SituationReadout
 from situspace.networks.recurrent import Recurrent
 from situspace.networks.retrieval_integration import RetrievalIntegration
 from situspace.networks.spec import MAX_PARAMETERS, MAX_WIDTH, Structure
@@ -43,15 +44,32 @@ def build_network(
     outputs: int,
     embeddings: pd.DataFrame | None = None,
     word_vectors: torch.Tensor | None = None,
+    atoms: Sequence[str] = (),
 ) -> nn.Module:
     """Return a newly initialised network. The structure must already have a width.
 
     A pretrained network runs its language model for any text that `embeddings` lacks. A
     retrieval–integration network takes `word_vectors`, and else gives each word a unit of its own.
+    A reader needs the world's `atoms`, and the situations of its outputs are left to be filled in.
     """
-    width, dropout = structure.width, structure.dropout
-    assert width, "call with_width first"
-    words = len(vocabulary)
+    assert structure.width, "call with_width first"
+    network = _of_family(structure, vocabulary, outputs, embeddings, word_vectors)
+    if not structure.reads_situations:
+        return network
+    if structure.module:
+        return ModuleReader(network, SituationReadout(structure, structure.width, atoms, outputs))
+    network.output = SituationReadout(structure, network.output.in_features, atoms, outputs)
+    return network
+
+
+def _of_family(
+    structure: Structure,
+    vocabulary: Sequence[str],
+    outputs: int,
+    embeddings: pd.DataFrame | None = None,
+    word_vectors: torch.Tensor | None = None,
+) -> Any:
+    words, width, dropout = len(vocabulary), structure.width or 0, structure.dropout
     if structure.family == "pretrained":
         return Pretrained(structure, vocabulary, outputs, Embeddings(structure, embeddings))
     if structure.retrieves:
@@ -86,9 +104,11 @@ class _WithoutMetaDraws(TorchFunctionMode):
 
 
 def count_parameters(structure: Structure, vocabulary: Sequence[str], outputs: int) -> int:
+    """Count with one output for each unit, so a budget gives both readouts the same encoder."""
+    plain = structure.model_copy(update={"readout": "units"})
     # A user's module may compute with its tensors as it is built, so it needs real ones.
     with torch.device("cpu" if structure.module else "meta"), _WithoutMetaDraws():
-        network = build_network(structure, vocabulary, outputs)
+        network = build_network(plain, vocabulary, outputs)
     # Anything but a module is refused by `check_module`.
     return sum(p.numel() for p in network.parameters()) if isinstance(network, nn.Module) else 0
 

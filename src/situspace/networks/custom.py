@@ -70,11 +70,16 @@ def load_class(reference: str) -> Any:
         return _load(reference, tuple((path, contents(path)) for path in code_files(reference)))
 
 
+def own_outputs(structure: Structure, outputs: int) -> int:
+    """Return how many numbers the module gives. Under a reader's readout, they are an encoding."""
+    return structure.width or 0 if structure.reads_situations else outputs
+
+
 def build_custom(structure: Structure, vocabulary: Sequence[str], outputs: int) -> Any:
     """Instantiate the user's class, and pass it the vocabulary if it has such a parameter."""
     assert structure.module
     network_class = load_class(structure.module)
-    options = parse_scalar(structure.options)
+    options, outputs = parse_scalar(structure.options), own_outputs(structure, outputs)
     with users_code(structure.module):
         if "vocabulary" in inspect.signature(network_class).parameters:
             options = {"vocabulary": list(vocabulary), **options}

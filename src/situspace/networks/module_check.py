@@ -4,8 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from situspace.errors import SituspaceError
-from situspace.networks.build import build_network
-from situspace.networks.custom import users_code
+from situspace.networks.custom import build_custom, own_outputs, users_code
 from situspace.networks.network import states_of
 from situspace.networks.spec import Structure
 
@@ -28,7 +27,7 @@ def check_module(
 
     def build(seed: int) -> nn.Module:
         torch.manual_seed(seed)
-        return build_network(structure, vocabulary, outputs)
+        return build_custom(structure, vocabulary, outputs)
 
     def require(holds: object, cause: str) -> None:
         if not holds:
@@ -40,11 +39,12 @@ def check_module(
     shortest = tokens[:1, : lengths[0]], lengths[:1]
     with users_code(structure.module):
         network = build(0)
-        result, shape = network(tokens, lengths), (len(tokens), outputs)
+        result, shape = network(tokens, lengths), (len(tokens), own_outputs(structure, outputs))
         given = tuple(result.shape) if isinstance(result, Tensor) else type(result).__name__
         wanted = f"sentences × outputs, here {shape}"
         require(given == shape, f"forward(tokens, lengths) should return {wanted}, not {given}")
-        require(result.clamp(0, 1).equal(result), "outputs must lie in [0, 1]: end in a sigmoid")
+        in_range = structure.reads_situations or result.clamp(0, 1).equal(result)
+        require(in_range, "outputs must lie in [0, 1]: end in a sigmoid")
         require(isinstance(network, nn.Module), "it should be a torch.nn.Module")
         # Without a real step, layers that start at zero could hide errors from the later checks.
         result.square().mean().backward()
@@ -77,7 +77,7 @@ def state_names(
 ) -> list[str]:
     """Return the names of the module's states, and refuse any that cannot be measured."""
     with users_code(structure.module), torch.no_grad():
-        states = states_of(build_network(structure, vocabulary, outputs).eval(), tokens, lengths)
+        states = states_of(build_custom(structure, vocabulary, outputs).eval(), tokens, lengths)
     for name, state in states.items():
         if not (isinstance(state, Tensor) and state.ndim == 3 and state.shape[:2] == tokens.shape):
             raise SituspaceError(

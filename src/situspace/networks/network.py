@@ -39,7 +39,7 @@ class Network(nn.Module):
     """
 
     hooks: nn.ModuleDict
-    output: nn.Linear
+    output: nn.Module
 
     def enter_stage(self, stage: int, sentences: Sequence[str] = ()) -> None:
         """Prepare a stage of training on these sentences. Most networks have nothing to do."""

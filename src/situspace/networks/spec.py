@@ -11,6 +11,7 @@ from situspace.io.documents import MapOf, Schema
 from situspace.io.field_types import Lower
 
 Pooling = Literal["mean", "last", "first", "max", "weighted_mean", "mean_sqrt"]
+READER_WIDTH = 96  # by default, where the family has no width of its own
 MAX_WIDTH = 4096
 MAX_PARAMETERS = 2 * 10**8  # Training keeps about ten copies of each, which then take 8 GB.
 EMBEDDING_KEYS = {"revision", "layer", "pooling", "random_weights", "weights_seed"}
@@ -89,6 +90,9 @@ class Structure(Schema):
     initial_range: float = Field(0.15, gt=0, le=10)
     context_gradient: bool = True  # whether the error goes back to earlier words
     logistic_output: bool = False
+    readout: Annotated[Literal["units", "situations"], Lower] = "units"
+    readout_width: int = Field(16, ge=1, le=256)  # the hidden units that read a situation
+    atom_width: int = Field(32, ge=1, le=256)
 
     @property
     def kind(self) -> Kind:
@@ -100,11 +104,15 @@ class Structure(Schema):
 
     @property
     def has_compiled_step(self) -> bool:
-        return self.kind.compiled
+        return self.kind.compiled and not self.reads_situations
 
     @property
     def retrieves(self) -> bool:
         return self.family == "retrieval_integration"
+
+    @property
+    def reads_situations(self) -> bool:
+        return self.readout == "situations"
 
     @property
     def stages(self) -> int:
@@ -126,6 +134,9 @@ class Structure(Schema):
             return self._check_outputs()
         self._check_pretrained()
         self._check_retrieval()
+        for key in sorted(self._changed() & {"readout_width", "atom_width"}):
+            if not self.reads_situations:
+                raise ValueError(f"`{key}` is for `readout: situations`")
         if (self.family == "custom") != (self.module is not None):
             raise ValueError(
                 "give either a `family`, or a `module` such as my_network.py:MyNetwork"
@@ -137,7 +148,7 @@ class Structure(Schema):
         if self.family == "bag_of_words" and self.layers > 1:
             raise ValueError("a bag of words has one hidden layer: leave out `layers`")
         if not (self.width or self.parameters):
-            self.width = self.kind.width
+            self.width = self.kind.width or (READER_WIDTH if self.reads_situations else None)
         if self.width is None and self.parameters is None:
             raise ValueError("give a `width`, or a number of `parameters` to match")
         if self.family == "dual" and self.heads % 2:
@@ -185,6 +196,7 @@ class Structure(Schema):
         if self.parameters or self.layers != 1:
             raise ValueError("give a `width` and a `retrieval_width`, not `parameters` or `layers`")
         self.word_vectors = COALS if self.word_vectors.lower() == COALS else self.word_vectors
+        self.logistic_output |= self.reads_situations
         if "dropout" not in self.model_fields_set:
             self.dropout = 0
 

@@ -21,6 +21,7 @@ from situspace.io.files import FORMAT_VERSION, atomic, check_version, reading
 from situspace.networks.build import build_network
 from situspace.networks.custom import users_code
 from situspace.networks.network import States, states_of
+from situspace.networks.reader import SITUATIONS
 from situspace.networks.spec import Structure, change_measure
 
 
@@ -59,13 +60,14 @@ class Checkpoint:
     weights: Mapping[str, Tensor]
     identity: str = ""
     embeddings: pd.DataFrame | None = None  # spare a pretrained model its work, and are not stored
+    atoms: Sequence[str] = ()  # of the situations, if it reads them
 
     def found_at(self, model: str | None) -> "Checkpoint":
         """Take any pretrained model from where the study names it, as its folder may have moved."""
         return replace(self, structure=self.structure.model_copy(update={"model": model}))
 
     def network(self) -> nn.Module:
-        inputs = self.embeddings, self.weights.get("word_vectors")
+        inputs = self.embeddings, self.weights.get("word_vectors"), self.atoms
         network = build_network(self.structure, self.vocabulary, self.outputs, *inputs)
         network.load_state_dict(self.weights)
         return network.eval()
@@ -86,6 +88,12 @@ class Checkpoint:
 
     def interpret(self, sentences: Sequence[str]) -> np.ndarray:
         return self._read(sentences, lambda network, *batch: {"output": network(*batch)})["output"]
+
+    def judge(self, sentences: Sequence[str], situations: np.ndarray) -> np.ndarray:
+        """Return a reader's outputs as sentences × situations, given situations × atoms."""
+        assert self.structure.reads_situations
+        weights = {**self.weights, SITUATIONS: torch.tensor(situations, dtype=torch.float32)}
+        return replace(self, outputs=len(situations), weights=weights).interpret(sentences)
 
     def hidden_states(self, sentences: Sequence[str]) -> dict[str, np.ndarray]:
         return self._read(sentences, _last_states)
@@ -116,6 +124,7 @@ def save_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
         "vocabulary": checkpoint.vocabulary,
         "outputs": checkpoint.outputs,
         "epoch": checkpoint.epoch,
+        "atoms": list(checkpoint.atoms),
     }
     # Equal checkpoints must have equal bytes. The JSON round trip removes the effect of shared
     # strings on the pickle, and the buffer keeps torch from storing the file's name.
@@ -142,7 +151,7 @@ def load_checkpoint(path: Path, trusted_modules: Sequence[str | None] = ()) -> C
         structure = Structure(**record["structure"])
     if structure.module and structure.module not in trusted_modules:
         raise SituspaceError(f"{path}: needs the module {structure.module}, which its study lacks")
-    stored = {key: record[key] for key in ("vocabulary", "outputs", "epoch")}
+    stored = {k: record[k] for k in ("vocabulary", "outputs", "epoch", "atoms") if k in record}
     return Checkpoint(
         structure, weights=weights, identity=record.get("identity", checksum), **stored
     )

@@ -8,16 +8,20 @@ import torch
 
 from situspace.experiment.examples import Examples, frequencies, make_examples, vocabulary_of
 from situspace.experiment.objectives import OBJECTIVES
+from situspace.experiment.situations import Situations
 from situspace.io.digests import derive_seed
 from situspace.language.word_vectors import coals, read_word_vectors, with_identifiers
 from situspace.networks.build import build_network, with_width
 from situspace.networks.custom import users_code
 from situspace.networks.network import Network
+from situspace.networks.reader import SITUATIONS
 from situspace.networks.spec import Structure
 from situspace.space.vectors import Space
 from situspace.training.checkpoint import Checkpoint, plain_torch
 from situspace.training.engines.engine import Optimisation
+from situspace.training.engines.reader_engine import ReaderEngine
 from situspace.training.engines.select_engine import make_engine
+from situspace.training.lessons import Lessons
 from situspace.training.loop import Trainer
 from situspace.training.schedule import Schedule
 from situspace.training.state import State, StateStore
@@ -49,24 +53,31 @@ def fit(
     state_store: StateStore | None = None,
     embeddings: pd.DataFrame | None = None,
     examples: Examples | None = None,
+    situations: Situations | None = None,
 ) -> Fitted:
     """Train once for each peak rate, and return the best epoch of the best run.
 
     With a `state_store`, training resumes from a saved state. The result is bit for bit that of an
     uninterrupted run. A pretrained network takes the `embeddings` of the corpus. A caller that
-    already has the trial's `training_examples` may pass them.
+    already has the trial's `training_examples` may pass them. A reader needs the `situations`.
     """
     regime, store = trial.regime, state_store or StateStore()
     examples = examples or training_examples(corpus, space, trial.objective, regime.targets_at)
     vocabulary, outputs = vocabulary_of(corpus["sentence"]), examples.targets.shape[1]
-    runs = []
+    runs, lessons = [], None
+    if trial.structure.reads_situations:
+        assert situations, "a reader needs the world's situations"
+        lessons = Lessons(situations, space, trial.trained_on(corpus), corpus[corpus["consistent"]])
+    atoms = lessons.atoms if lessons else ()
     with plain_torch(regime.device):
         structure = with_width(trial.structure, vocabulary, space.units)
         word_vectors = _word_vectors(trial, corpus, vocabulary) if structure.retrieves else None
         for rate in regime.peak_rate:
             torch.manual_seed(trial.network_seed(structure))
-            network = build_network(structure, vocabulary, outputs, embeddings, word_vectors)
-            runs.append(_train(network, structure, trial, corpus, examples, rate, store))
+            network = build_network(structure, vocabulary, outputs, embeddings, word_vectors, atoms)
+            if lessons:
+                network.get_buffer(SITUATIONS).copy_(torch.tensor(lessons.own))
+            runs.append(_train(network, structure, trial, corpus, examples, lessons, rate, store))
     stages = max(runs, key=lambda stages: stages[-1].best_score)
     best = stages[-1]
     weights = {name: torch.from_numpy(array) for name, array in best.best_weights.items()}
@@ -75,7 +86,9 @@ def fit(
     history = pd.DataFrame([row for state in stages for row in state.history], dtype="float32")
     history.insert(0, "epoch", range(1, len(history) + 1))
     return Fitted(
-        Checkpoint(structure, vocabulary, outputs, epoch, weights, trial.identity, embeddings),
+        Checkpoint(
+            structure, vocabulary, outputs, epoch, weights, trial.identity, embeddings, atoms
+        ),
         history.assign(peak_rate=best.schedule.peak, best=history["epoch"] == epoch),
         [(last.schedule.peak, last.best_score) for *_, last in runs],
     )
@@ -96,6 +109,7 @@ def _train(
     trial: Trial,
     corpus: pd.DataFrame,
     examples: Examples,
+    lessons: Lessons | None,
     rate: float,
     store: StateStore,
 ) -> list[State]:
@@ -118,8 +132,12 @@ def _train(
             network.load_state_dict({k: torch.tensor(w) for k, w in before.best_weights.items()})
         if isinstance(network, Network):
             network.enter_stage(stage, trial.trained_on(corpus)["sentence"].tolist())
-        engine = make_engine(
-            regime.engine, regime.device, network, structure, examples, optimisation, seed
+        engine = (
+            ReaderEngine(lessons, network, examples, optimisation, seed, regime.device)
+            if lessons
+            else make_engine(
+                regime.engine, regime.device, network, structure, examples, optimisation, seed
+            )
         )
         warmup = regime.warmup_epochs * steps
         schedule = Schedule(rate, regime.minimum_rate, warmup, steps, regime.patience)

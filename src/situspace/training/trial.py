@@ -70,6 +70,7 @@ class Trial(BaseModel):
         versions: The version of each component that the trained model depends on.
         module_files: The digests of a user's module and of the files that it uses, or the digest
             of a file of outputs or of word vectors.
+        situations: The identity of the world's situations, if the network reads them.
 
     Example:
         >>> import situspace
@@ -92,6 +93,7 @@ class Trial(BaseModel):
     space_index: int
     versions: dict[str, int]
     module_files: list[str] | None = []
+    situations: str | None = None
 
     def __str__(self) -> str:
         return str(self.key)
@@ -115,13 +117,14 @@ class Trial(BaseModel):
             network |= {"options": parse_scalar(structure.options)}
             network |= {"module_files": self.module_files}
         training = regime.model_dump(exclude_defaults=True) | {"engine": self.engine}
+        inputs = {"objective", "task", "space", "situations", "versions"}
         return {
             **network,
             **({"outputs": self.module_files} if structure.outputs else training),
             "seed": self.study_seed,
             "split": self.key.split,
             "number": self.key.seed,
-            **self.model_dump(include={"objective", "task", "space", "versions"}),
+            **self.model_dump(include=inputs, exclude_none=True),
         }
 
     @property

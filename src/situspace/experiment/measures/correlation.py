@@ -12,10 +12,16 @@ from situspace.experiment.measures.measure import MEASURES, Answers, Measure
 def matthews_correlation(states: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Return the correlation of each row of outputs with its row of truth values."""
     said, true = states > 0.5, targets == 1
-    units = float(true.shape[1])  # The product of four counts can overflow an integer.
-    said_true, are_true, hits = said.sum(axis=1), true.sum(axis=1), (said & true).sum(axis=1)
-    spread = np.sqrt(said_true * (units - said_true) * are_true * (units - are_true))
-    return (units * hits - said_true * are_true) / np.where(spread, spread, 1)
+    counts = said.sum(axis=1), true.sum(axis=1), (said & true).sum(axis=1)
+    return correlation_of_counts(true.shape[1], *counts)
+
+
+def correlation_of_counts(
+    cases: int, said_true: np.ndarray, are_true: np.ndarray, hits: np.ndarray
+) -> np.ndarray:
+    total = float(cases)  # The product of four counts can overflow an integer.
+    spread = np.sqrt(said_true * (total - said_true) * are_true * (total - are_true))
+    return (total * hits - said_true * are_true) / np.where(spread, spread, 1)
 
 
 def _correlations(answers: Answers) -> list[np.ndarray]:

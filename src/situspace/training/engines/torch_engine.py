@@ -66,7 +66,8 @@ class TorchEngine:
         distinct, copies = np.unique(rows, return_inverse=True)
         return self._sums(distinct)[self._on_device(copies)]
 
-    def _sums(self, rows: np.ndarray) -> Tensor:
+    def _sums(self, rows: np.ndarray, lesson: Tensor | None = None) -> Tensor:
+        """Do as `_forward`. A `lesson` has targets for further outputs, which alone have a loss."""
         # The indices are found on the host, because finding them on a GPU would wait for it.
         examples = self._examples
         lengths = examples.lengths[rows]
@@ -89,8 +90,10 @@ class TorchEngine:
         outputs, logits = self._outputs(tokens, counts, sentence[first], position[first])
         outputs = outputs.index_select(0, copy)
         logits = logits[copy] if logits is not None and self._optimisation.cross_entropy else None
-        targets = self._targets[meanings]
-        errors = self._errors(outputs, logits, targets).mean(1)
+        targets, taught = self._targets[meanings], 0
+        if lesson is not None:
+            targets, taught = torch.cat([targets, lesson[sentence]], 1), examples.units
+        errors = self._errors(outputs, logits, targets)[:, taught:].mean(1)
         losses = errors.new_zeros(has_target.shape).index_put((sentence, position), errors).sum(1)
         z = outputs.detach()[last, : examples.units].clamp(0, 1)
         a = targets[last, : examples.units]
