@@ -1,7 +1,7 @@
 """What each released format stored opens whole.
 
-Commits 2758376, 4bd6619 and 558884e made the files of versions 1, 2 and 3. The runs come from their
-old.yaml. Each world has a checksum of the sentences and forms that its release gave.
+Commits 2758376, 4bd6619, 558884e and 5b70597 made the files of versions 1 to 4. The runs come from
+their old.yaml. Each world has a checksum of the sentences and forms that its release gave.
 """
 
 import shutil
@@ -158,3 +158,26 @@ def test_an_archive_of_version_3_keeps_its_sentences_and_competitors(folder):
     shutil.rmtree(old.run)
     old.make("scores", "--config", "archive=reports/old", "seeds=3")
     assert_same(old.table("scores"), grown)
+
+
+def test_a_run_of_version_4_opens_and_needs_no_training(folder):
+    old = unpack("format_version_4", folder)
+    run, trained = open_run("old"), old.trained()
+    scores, measures = run.scores(), run.measures()
+    assert len(run.models) == len(trained) == 2 and len(run.trace(TRUTH, "ann sings")) == 3
+    assert "train" not in old.planned("scores")
+    old.make("scores")
+    assert old.trained() == trained
+    assert_same(old.table("scores"), scores)
+    assert_same(old.table("measures"), measures)
+
+
+def test_an_archive_of_version_4_gives_its_results_and_grows(folder):
+    old = unpack("format_version_4", folder)
+    stored = {name: old.table(name) for name in ("scores", "histories", "measures", "floors")}
+    shutil.rmtree(old.run)
+    old.make("archive", "--config", "archive=reports/old", "seeds=3")
+    assert len(old.trained()) == 1 and len(open_archive("reports/old").models) == 3
+    for name, table in stored.items():
+        first_two = old.table(name).query("seed < 2" if name == "histories" else "space < 2")
+        assert_same(first_two.reset_index(drop=True), table)
