@@ -10,9 +10,9 @@ import pandas as pd
 
 from situspace.analysis.learning import thinned
 from situspace.errors import SituspaceError
-from situspace.experiment.items import items_identity
 from situspace.experiment.measures import MEASURES
 from situspace.io.files import check_version, read_table, reading, write_json, write_table
+from situspace.io.fingerprints import fingerprint
 from situspace.store.archive import ADDITIONS, MANIFEST, Addition, Archive
 from situspace.store.stamps import Record
 from situspace.study.config_merge import NEW_DEFAULTS_SINCE
@@ -47,14 +47,18 @@ def open_archive(folder: str | Path, items: str | None = None) -> Archive:
 
 
 def open_source_archive(study: StudyDefinition) -> Archive | None:
-    """Open the archive that the study starts from, if it names one."""
-    folder = study.settings.archive
-    return open_archive(folder, items_identity(study.items)) if folder else None
+    return study.archive
 
 
 def archived_fit(study: StudyDefinition, identity: str) -> Record | None:
-    archive = open_source_archive(study)
-    return archive.fits().get(identity) if archive else None
+    return study.archive.fits().get(identity) if study.archive else None
+
+
+def archived_models(study: StudyDefinition) -> list[str]:
+    """Return the names of the models that the study takes from its archive."""
+    known, code = study.archive.models if study.archive else {}, fingerprint("training.fit")
+    names = (name for name in map(str, study.settings.models) if name in known)
+    return [name for name in names if not study.settings.retrain or known[name]["code"] == code]
 
 
 def _read_addition(path: Path) -> Addition | None:

@@ -4,13 +4,19 @@ Jobs read a snapshot of these, so a file that is edited during a run changes not
 """
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
-from situspace.experiment.items import Item
+from pydantic import TypeAdapter
+
+from situspace.experiment.items import Item, items_identity
 from situspace.io.documents import Document
+from situspace.store.archive import Archive
 from situspace.study.paths import Paths
 from situspace.study.settings import Settings
 from situspace.world.files import WorldFiles
+
+_STORED_AS = {"layers": "world_files", "edition": "world_edition", "notes": "file_notes"}
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,14 @@ class StudyDefinition:
     # This says where each setting comes from. A snapshot does not keep it.
     config: Document | None = field(default=None, compare=False, repr=False)
 
+    @cached_property
+    def archive(self) -> Archive | None:
+        """Return the archive that the study starts from, if it names one."""
+        from situspace.study.archives import open_archive  # format version 1 needs this class
+
+        folder = self.settings.archive
+        return open_archive(folder, items_identity(self.items)) if folder else None
+
     @property
     def groups(self) -> dict[str, dict[str, Any]]:
         """Return the test groups as tests.yaml has them, without loading the world."""
@@ -42,35 +56,16 @@ class StudyDefinition:
         return self.settings.readings == "each"
 
     def snapshot(self) -> dict[str, Any]:
-        return {
-            "settings": self.settings.model_dump(),
-            "world_files": self.files.layers,
-            "world_edition": self.files.edition,
-            "file_notes": self.files.notes,
-            "references": self.references,
-            "items": [vars(item) for item in self.items],
-            "frequencies": self.frequencies,
-            "notes": self.notes,
-            "state_measures": self.state_measures,
-            "headline": self.headline,
-            "archived_competitors": self.archived_competitors,
-            "named_after": self.named_after,
-        }
+        record = _SNAPSHOT.dump_python(self, exclude={"paths", "config"})
+        files = record.pop("files")
+        return record | {key: files[name] for name, key in _STORED_AS.items()}
 
     @classmethod
     def from_snapshot(cls, record: dict[str, Any]) -> "StudyDefinition":
-        settings = Settings.model_validate(record["settings"])
-        layers = {k: [(p, text) for p, text in v] for k, v in record["world_files"].items()}
-        return cls(
-            settings,
-            WorldFiles(layers, record.get("file_notes", []), record.get("world_edition", 1)),
-            Paths.of(settings.study),
-            {k: (p, text) for k, (p, text) in record.get("references", {}).items()},
-            [Item(**fields) for fields in record.get("items", [])],
-            record.get("frequencies", {}),
-            record.get("notes", []),
-            record.get("state_measures", []),
-            record.get("headline", "advantage"),
-            record.get("archived_competitors", False),
-            record.get("named_after", []),
-        )
+        """Keys that an earlier format lacks get their defaults, and other keys are ignored."""
+        files = {"edition": 1} | {name: record[k] for name, k in _STORED_AS.items() if k in record}
+        paths = Paths.of(record["settings"]["study"])
+        return _SNAPSHOT.validate_python(record | {"files": files, "paths": paths})
+
+
+_SNAPSHOT = TypeAdapter(StudyDefinition)
