@@ -8,7 +8,7 @@ from scipy import stats
 
 import situspace
 from helpers import CASES, write_world
-from situspace.api import default_space
+from situspace.api import microworld
 from situspace.cli import main
 from situspace.report.formats import to_csv, to_markdown
 from situspace.report.table import Table, agrees
@@ -148,14 +148,43 @@ def test_the_commands_use_a_space_of_situations_unless_asked(capsys, caplog):
     assert "Negation misleads" in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("world", "kind", "defaults"),
+    [
+        ("template", None, ""),
+        (CASES / "items/restaurant/stated", None, ""),
+        ("template", "competitive", ""),
+        ("template", None, "{seed: 3, space: {witnesses: sentences}}"),
+    ],
+)
+def test_an_opened_world_has_the_first_space_of_a_default_study(folder, world, kind, defaults):
+    if defaults:
+        folder.write("workflow_config.yaml", defaults)
+    chosen = f"space: {{kind: {kind}}}" if kind else ""
+    folder.write("tiny.yaml", f"world: '{world}'\n{chosen}")
+    folder.make("data/runs/tiny/space.parquet")
+    stored = folder.table("space")
+    for _ in ("made", "cached"):
+        opened = situspace.open_world(world, kind)
+        vectors = np.transpose([opened.vector(atom) for atom in opened.atoms])
+        np.testing.assert_array_equal(vectors, stored[opened.atoms])
+
+
+def test_a_world_whose_test_groups_are_faulty_still_has_its_space(folder):
+    world = write_world(folder)
+    folder.write("own/tests.yaml", "groups: {all: {hold_out: {1: {words: [robert, bob]}}}}")
+    with pytest.raises(situspace.SituspaceError, match=r"tests\.yaml"):
+        situspace.open_study(world=world).sentences()
+    expected = situspace.open_world("template").vector("ann cooks")
+    np.testing.assert_array_equal(situspace.open_world(world).vector("ann cooks"), expected)
+
+
 def test_a_large_world_whose_chains_do_not_mix_gives_no_probability(folder, monkeypatch):
     world = situspace.open_world(CASES / "worlds/two-modes")
     assert world.probability("lit") == pytest.approx(0.821, abs=0.02)
-    short = {"chains": 4, "steps": 500, "burn_in": 0, "thin": 1, "fixed_atoms": 0, "pool_limit": 9}
-    monkeypatch.setenv("SITUSPACE_CACHE", str(folder / "cache"))
-    monkeypatch.setattr(default_space, "POOL_LIMIT", 9)
-    monkeypatch.setattr(default_space, "_SHORT_CHAINS", {})
-    monkeypatch.setattr(default_space.DefaultSpace, "_defaults", {"sampling": short})
+    short = "{chains: 4, steps: 500, burn_in: 0, thin: 1, fixed_atoms: 0, pool_limit: 9}"
+    folder.write("workflow_config.yaml", f"sampling: {short}")
+    monkeypatch.setattr(microworld, "POOL_LIMIT", 9)
     with pytest.raises(situspace.SituspaceError, match="have not mixed"):
         situspace.open_world(CASES / "worlds/two-modes").meaning("lit")
 

@@ -1,7 +1,7 @@
 """This module answers questions about a world, its language and its vector space."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,24 +10,28 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from situspace.api.cache import cached_table
 from situspace.api.check import WorldCheck, check_world
-from situspace.api.default_space import DefaultSpace
+from situspace.api.default_study import DefaultStudy
 from situspace.errors import SituspaceError, suggestion
 from situspace.language.competitors import Competitors
 from situspace.language.load import load_language
 from situspace.language.queries import Queries
-from situspace.space.design import statement_table, statement_warnings
+from situspace.space.design import Distribution, statement_table, statement_warnings
 from situspace.space.fidelity import CURE, is_lost, negation_warnings
 from situspace.space.vectors import Space, belief, comprehension, inference
 from situspace.world.files import WorldFiles, read_world_files
-from situspace.world.formulas import Formula, evaluate, from_smtlib, negation, to_text
+from situspace.world.fitting import fitted_world
+from situspace.world.formulas import Formula, evaluate, from_smtlib, negation, to_smtlib, to_text
+from situspace.world.limits import POOL_LIMIT
+from situspace.world.pool import enumerate_pool, exact_distribution
 from situspace.world.solver import Solver
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 log = logging.getLogger(__name__)
-KINDS = ("situations", "competitive")  # the first is the default
+KINDS = ("situations", "competitive")
 
 
 @dataclass(frozen=True)
@@ -126,17 +130,18 @@ class Microworld:
     """
 
     def __init__(
-        self, files: WorldFiles, space: Space | str | None = None, *, each_reading: bool = False
+        self,
+        files: WorldFiles,
+        vectors: Callable[[], pd.DataFrame],
+        samples: Callable[[], pd.DataFrame],
+        each_reading: bool = False,
     ) -> None:
         self._language, self._design = load_language(files, each_reading)
         self._world = self._language.world
-        self._given_space = space
+        self._make_vectors, self._make_samples = vectors, samples
         self._solver = Solver(self._world)
         self._solver.require_consistent()
         self._logged_warnings: set[str] = set()
-        # Its cache is shared by all who use these files, so it always has the first readings.
-        first = load_language(files)[0] if each_reading else self._language
-        self._default_space = DefaultSpace(files, first)
         self._queries = Queries(self._language)
 
     @property
@@ -167,15 +172,37 @@ class Microworld:
 
     @cached_property
     def _space(self) -> Space:
-        given = self._given_space
-        return (
-            given
-            if isinstance(given, Space)
-            else Space(self._default_space.vectors(given or KINDS[0]))
-        )
+        return Space(self._make_vectors())
+
+    @cached_property
+    def _pool(self) -> np.ndarray | None:
+        """Return every situation of the world, or None if there are too many to enumerate."""
+        return enumerate_pool(self._world, POOL_LIMIT)
+
+    @cached_property
+    def _distribution(self) -> Distribution:
+        if self._pool is None:
+            return Distribution.of(self._world, pd.DataFrame(), self._make_samples(), False)
+        weights = exact_distribution(fitted_world(self._world, self._pool), self._pool)
+        return Distribution(self._pool, weights, exact=True)
+
+    @cached_property
+    def _known_forms(self) -> pd.Series:
+        """Return the form of each unambiguous sentence, which spares generating the language."""
+        language = self._language
+
+        def make() -> pd.DataFrame:
+            readings = language.readings.items()
+            rows = [
+                (text, to_smtlib(found[0].formula)) for text, found in readings if not found[1:]
+            ]
+            return pd.DataFrame(rows, columns=["sentence", "formula"])
+
+        forms = cached_table("forms", language.files, language.each_reading, make)
+        return forms.set_index("sentence")["formula"]
 
     def _form(self, text: str) -> Formula:
-        known = self._default_space.unambiguous_forms.get(text)
+        known = self._known_forms.get(text)
         return self._queries.form(text) if known is None else from_smtlib(known)
 
     def _warnings(self, forms: dict[str, Formula]) -> list[str]:
@@ -210,11 +237,11 @@ class Microworld:
             >>> check.situations, check.never_true
             (4529, [])
         """
-        situations = None if self._default_space.pool is None else len(self._default_space.pool)
+        situations = None if self._pool is None else len(self._pool)
         found = check_world(self._language, self._design, self._solver, situations)
         if not self._world.statements:
             return found
-        table = statement_table(self._world, self._default_space.distribution, [self._space])
+        table = statement_table(self._world, self._distribution, [self._space])
         stated = table[["statement", "asked", "in_world", "in_space"]]
         return replace(
             found, probabilities=stated, notes=[*found.notes, *statement_warnings(table)]
@@ -241,7 +268,7 @@ class Microworld:
         """
         sentence, reading = self._language.interpret(sentence)
         consistent = self._solver.satisfiable(reading.formula)
-        known = self._default_space.distribution
+        known = self._distribution
         situations, weights = known.situations, known.weights
         true = weights * evaluate(reading.formula, self._world.columns(situations))
         after = true @ situations / true.sum() if true.any() else np.nan
@@ -253,7 +280,7 @@ class Microworld:
             to_text(reading.formula),
             consistent,
             float(true.sum()),
-            self._default_space.pool is not None,
+            self._pool is not None,
             competitors.of(reading) if consistent else [],
             atoms.iloc[np.argsort(atoms["before"] - after, kind="stable")].reset_index(drop=True),
             self._warnings({sentence: reading.formula}),
@@ -359,9 +386,9 @@ class Microworld:
             >>> round(world.world_probability("ann cooks", given="is_in(ann,kitchen)"), 3)
             0.35
         """
-        if self._default_space.pool is None:
+        if self._pool is None:
             return None
-        known = self._default_space.distribution
+        known = self._distribution
         situations, weights = known.situations, known.weights
         columns = self._world.columns(situations)
         if given is not None:
@@ -447,8 +474,8 @@ class Microworld:
 def open_world(world: str | Path = "frank2009", space: str | None = None) -> Microworld:
     """Open a world and its language, so that you can ask what sentences and formulas mean.
 
-    No study needs to have been run. The vector space is made when it is first needed, and is then
-    cached.
+    No study needs to have been run. The vectors are those of the first space of a study that sets
+    only `world`. They are made when they are first needed, and are then cached.
 
     Args:
         world: The name of a world under data/worlds/, or the path of its folder.
@@ -469,4 +496,6 @@ def open_world(world: str | Path = "frank2009", space: str | None = None) -> Mic
     """
     if space not in (None, *KINDS):
         raise SituspaceError(f"unknown kind of space '{space}'{suggestion(str(space), KINDS)}")
-    return Microworld(read_world_files(world), space)
+    files = read_world_files(world)
+    study = DefaultStudy(files, space)
+    return Microworld(files, study.vectors, study.samples)

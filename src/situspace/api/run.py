@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from situspace.api.cache import cached_table
 from situspace.api.mesh import repeated_by_frequency, write_mesh_set
 from situspace.api.microworld import Microworld
 from situspace.errors import SituspaceError, suggestion
@@ -23,6 +24,7 @@ from situspace.space.vectors import Space
 from situspace.store.artifacts import ArtifactStore
 from situspace.study.choices import chosen_pairs
 from situspace.study.identities import Identities
+from situspace.study.stages import samples_of
 from situspace.study.stored_run import StoredRun, last_run
 from situspace.training.data_checksum import DataChecksum
 from situspace.training.trial import ModelKey
@@ -109,8 +111,13 @@ class Run:
             >>> run.world.vector("ann cooks").shape
             (60,)
         """
-        space = Space(self._stored.read(self._paths.space(0)))
-        return Microworld(self._study.files, space, each_reading=self._study.each_reading)
+        vectors, study = self._stored.read(self._paths.space(0)), self._study
+
+        def samples() -> pd.DataFrame:
+            identity = self._identities.samples
+            return cached_table("samples", study.files, identity, lambda: samples_of(study).samples)
+
+        return Microworld(study.files, lambda: vectors, samples, study.each_reading)
 
     def scores(self) -> pd.DataFrame:
         """Return every model's scores on every sentence that the study evaluates.

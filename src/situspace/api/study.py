@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,30 +11,20 @@ from tqdm import tqdm
 from situspace.analysis.outside_scores import Scorer
 from situspace.api.benchmark import described, sentence_sets
 from situspace.api.left_out import left_out_of
+from situspace.api.materials import Materials
 from situspace.api.model import ModelContext, TrainedModel
 from situspace.errors import SituspaceError, suggestion
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.experiment.outputs import outputs_of
 from situspace.experiment.tasks import Task, part_name
-from situspace.io.digests import derive_seed
-from situspace.io.files import read_table
-from situspace.space.build import build_space
-from situspace.space.design import Distribution
-from situspace.space.imported import imported_samples, imported_vectors
 from situspace.space.vectors import Space
-from situspace.study.archives import open_archive, require_fit
 from situspace.study.choices import chosen_pairs
 from situspace.study.config import load_study
 from situspace.study.definition import StudyDefinition
 from situspace.study.identities import Identities
-from situspace.study.legacy.release import Release
-from situspace.study.paths import space_name
-from situspace.study.stages import corpus_of, design_of, evaluation_of, has_design
 from situspace.training.embedding import embed_corpus
 from situspace.training.fit import fit
 from situspace.training.trial import ModelKey, Trial
-from situspace.world.sampling import Samples, draw_samples
-from situspace.world.solver import Solver
 
 log = logging.getLogger(__name__)
 
@@ -68,13 +57,9 @@ class Study:
     def __init__(self, study: StudyDefinition) -> None:
         self._study = study
         self._settings = study.settings
-        self._identities = Identities(study)
-        self._vectors: dict[int, pd.DataFrame] = {}
+        self._materials = Materials(study)
+        self._identities = self._materials.identities
         self._embeddings: dict[str, pd.DataFrame] = {}
-        Solver(self._identities.world).require_consistent()
-        self._archive = open_archive(self._settings.archive) if self._settings.archive else None
-        if self._archive:
-            require_fit(self._archive, self._identities)
 
     @property
     def trials(self) -> list[Trial]:
@@ -89,26 +74,6 @@ class Study:
             ['gru_truth_split1_seed0', 'gru_truth_split1_seed1']
         """
         return list(self._identities.trials.values())
-
-    @cached_property
-    def _corpus(self) -> pd.DataFrame:
-        return corpus_of(self._study)
-
-    @cached_property
-    def _evaluated(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        return evaluation_of(self._study, self._corpus)
-
-    @cached_property
-    def _samples(self) -> Samples:
-        world = self._identities.world
-        sampling = self._settings.sampling
-        given = imported_samples(world, sampling)
-        return draw_samples(world, sampling, self._settings.seed, given)
-
-    @cached_property
-    def _distribution(self) -> Distribution:
-        drawn, world = self._samples, self._identities.world
-        return Distribution.of(world, drawn.situations, drawn.samples, drawn.method == "file")
 
     def sentences(self) -> pd.DataFrame:
         """Return every sentence of the language, with its meaning and its part in the study.
@@ -126,7 +91,7 @@ class Study:
             0                ann cooks        True
             1  ann cooks in the garden       False
         """
-        return self._evaluated[0].copy()
+        return self._materials.evaluated[0].copy()
 
     def vectors(self, space: int = 0) -> pd.DataFrame:
         """Return the vectors of the atoms and the entities in one of the study's spaces.
@@ -148,28 +113,11 @@ class Study:
             (40, 35)
         """
         space = chosen_pairs(self._settings, space=space)[0][1]
-        if space not in self._vectors:
-            self._vectors[space] = self._make_vectors(space_name(space))
-        return self._vectors[space].copy()
-
-    def _make_vectors(self, name: str) -> pd.DataFrame:
-        settings = self._settings
-        world = self._identities.world
-        if self._archive and (archived := self._archive.space_file(name)):
-            return read_table(archived)
-        if settings.release or settings.space.source:
-            released = Release(settings).vector_files if settings.release else []
-            return imported_vectors(world, settings.space, released)
-        seed = derive_seed(settings.seed, name)
-        sentences = self._evaluated[0] if settings.space.kind == "situations" else None
-        design = []
-        if has_design(self._study, world):
-            design = design_of(self._study, world, self._distribution, self._corpus)
-        return build_space(world, self._samples.samples, sentences, settings.space, seed, design)[0]
+        return self._materials.vectors(space).copy()
 
     def _task(self, split: int | None, space: int | None) -> Task:
         split, space = chosen_pairs(self._settings, split, space)[0]
-        return Task(*self._evaluated, Space(self.vectors(space)), split, space)
+        return Task(*self._materials.evaluated, Space(self.vectors(space)), split, space)
 
     def targets(self, space: int = 0) -> pd.DataFrame:
         """Return the vector that a model should output for each consistent sentence.
@@ -188,7 +136,7 @@ class Study:
             >>> study.targets().shape
             (470, 40)
         """
-        sentences = self._corpus[self._corpus["consistent"]]
+        sentences = self._materials.corpus[self._materials.corpus["consistent"]]
         targets, rows = OBJECTIVES["truth"].targets(sentences, Space(self.vectors(space)))
         return pd.DataFrame(targets[rows], pd.Index(sentences["sentence"]))
 
@@ -214,7 +162,7 @@ class Study:
             (431, 39, 40)
         """
         task = self._task(split, space)
-        sets = sentence_sets(described(self._study, *self._evaluated), task)
+        sets = sentence_sets(described(self._study, *self._materials.evaluated), task)
         return sets["train"], sets["test"]
 
     def score(
@@ -270,7 +218,7 @@ class Study:
                     bar.total = texts
                     bar.update(done - bar.n)
 
-                self._embeddings[identity] = embed_corpus(trial, self._corpus, report)
+                self._embeddings[identity] = embed_corpus(trial, self._materials.corpus, report)
         return self._embeddings[identity]
 
     def train(self, trial: Trial | str) -> TrainedModel:
@@ -305,9 +253,13 @@ class Study:
         space = Space(self.vectors(current.space_index))
         language = self._identities.language
         context = ModelContext(
-            language, space, *self._evaluated, self._study.items, lambda: self._distribution
+            language,
+            space,
+            *self._materials.evaluated,
+            self._study.items,
+            lambda: self._materials.distribution,
         )
-        fitted = fit(current, self._corpus, space, embeddings=self._embedded(current))
+        fitted = fit(current, self._materials.corpus, space, embeddings=self._embedded(current))
         return TrainedModel(current, fitted, context)
 
 

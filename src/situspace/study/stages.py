@@ -1,12 +1,28 @@
-"""These functions give a study's stages their settings, in the workflow and in memory alike."""
+"""Each stage of a study is one function, which the jobs, the commands and the API all call."""
+
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from situspace.experiment.exact_measures import critical_prefixes, study_design
+from situspace.io.digests import derive_seed
 from situspace.language.tables import checked_corpus, checked_evaluation
-from situspace.space.design import Distribution, Target
+from situspace.space.design import Distribution
+from situspace.space.imported import imported_samples
 from situspace.study.definition import StudyDefinition
-from situspace.world.model import World
+from situspace.study.paths import space_name
+from situspace.world.model import World, build_world
+
+if TYPE_CHECKING:
+    from situspace.world.sampling import Samples
+
+
+def samples_of(study: StudyDefinition) -> "Samples":
+    """Draw or import the study's samples. Chains that have not mixed raise `UnmixedError`."""
+    from situspace.world.sampling import draw_samples  # numba is slow to import
+
+    world, sampling = build_world(study.files), study.settings.sampling
+    return draw_samples(world, sampling, study.settings.seed, imported_samples(world, sampling))
 
 
 def corpus_of(study: StudyDefinition) -> pd.DataFrame:
@@ -38,7 +54,18 @@ def has_design(study: StudyDefinition, world: World) -> bool:
     return chosen and bool(world.statements or matched_prefixes(study, world))
 
 
-def design_of(
-    study: StudyDefinition, world: World, distribution: Distribution, corpus: pd.DataFrame
-) -> list[Target]:
-    return study_design(world, distribution, corpus, matched_prefixes(study, world))
+def space_of(
+    study: StudyDefinition,
+    index: int,
+    samples: pd.DataFrame,
+    distribution: Distribution,
+    sentences: pd.DataFrame,
+) -> tuple[pd.DataFrame, dict[str, float | None]]:
+    """Return the vectors of one space, and how well they match the samples."""
+    from situspace.space.build import build_space  # numba is slow to import
+
+    world, settings, design = build_world(study.files), study.settings, []
+    if has_design(study, world):
+        design = study_design(world, distribution, sentences, matched_prefixes(study, world))
+    seed = derive_seed(settings.seed, space_name(index))
+    return build_space(world, samples, sentences, settings.space, seed, design)
