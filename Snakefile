@@ -1,5 +1,12 @@
-"""From a world's rules to the paper's tables. `snakemake targets` lists what can be asked for."""
+"""From a world's rules to the paper's tables. `snakemake targets` lists what can be asked for.
 
+Each rule writes into `stage[...]`, a folder that is named after all that decides its results: the
+settings, the world's files and the code. A result that exists is therefore current.
+rules/copies.smk gives the results their readable names, such as RUN / "scores.parquet".
+A rule of your own reads those names; docs/architecture.md has an example.
+"""
+
+import re
 import sys
 from pathlib import Path
 
@@ -12,10 +19,41 @@ from situspace.io.startup import start_quickly
 start_quickly()
 
 from situspace.workflow.launch import Launch
+from situspace.workflow.resources import growing, of_batch, sampling_memory
 
-# This reads the settings, stops at once if they have faults, and finds what is out of date.
+# This reads the settings, and stops at once if they have faults.
 launch = Launch(workflow, config)
-plan = launch.plan
+plan, study, settings = launch.plan, launch.plan.study, launch.plan.study.settings
+stage, job = plan.folders, launch.job  # job("world.samples") calls that function of workflow/jobs/
+RUN, REPORT = study.paths.run, study.paths.report
+STAGES, LOGS = study.paths.stages, study.paths.logs
+
+
+include: "rules/world.smk"
+include: "rules/language.smk"
+include: "rules/space.smk"
+include: "rules/audit.smk"
+include: "rules/models.smk"
+include: "rules/statistics.smk"
+include: "rules/items.smk"
+include: "rules/report.smk"
+include: "rules/copies.smk"
+include: "rules/targets.smk"
+
+
+rule all:
+    input:
+        rules.start.output,
+        TARGETS["scores"],
+        STATISTICS,
+        [file for name in SHOWN for file in launch.item_files(name)],
+        REPORT / "methods.md",
+        REPORT / "explore.html" if EXPLORED else [],
+        REPORT / "index.html",
+    default_target: True
+
+
+launch.open()
 
 
 onstart:
@@ -23,43 +61,8 @@ onstart:
 
 
 onsuccess:
-    launch.finish()
+    launch.end(succeeded=True)
 
 
 onerror:
-    launch.fail()
-
-
-include: "rules/common.smk"
-include: "rules/world.smk"
-include: "rules/space.smk"
-include: "rules/language.smk"
-include: "rules/models.smk"
-include: "rules/audit.smk"
-include: "rules/report.smk"
-
-
-if plan.settings.tested_splits:
-
-    include: "rules/statistics.smk"
-
-
-if plan.settings.tested_splits and plan.study.headline == "advantage":
-
-    include: "rules/shortfall.smk"
-
-
-if plan.study.items:
-
-    include: "rules/items.smk"
-
-
-if plan.settings.human:
-
-    include: "rules/people.smk"
-
-
-rule all:
-    input:
-        target("all"),
-    default_target: True
+    launch.end(succeeded=False)

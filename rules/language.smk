@@ -1,9 +1,9 @@
 rule corpus:
     """Generate the sentences, with their logical forms and what each split holds out."""
     input:
-        inputs("corpus"),
+        rules.constraints.output,
     output:
-        outputs("corpus"),
+        stage["corpus"] / "corpus.parquet",
     log:
         LOGS / "corpus.log",
     group:
@@ -12,22 +12,22 @@ rule corpus:
         mem_mb=growing(2000),
         runtime=growing(10),
     shell:
-        job("corpus")
+        job("language.corpus")
 
 
 rule competitors:
     """Choose the sentences to score, and find the atoms that each rules out."""
     input:
-        inputs("competitors"),
+        rules.corpus.output,
     output:
-        outputs("competitors"),
+        sentences=stage["competitors"] / "sentences.parquet",
+        competitors=stage["competitors"] / "competitors.parquet",
     log:
         LOGS / "competitors.log",
-    priority: 2  # its faults should show before hours of training
     group:
         "prepare"
     resources:
         mem_mb=growing(2000),
         runtime=growing(10),
     shell:
-        job("competitors")
+        job("language.competitors")

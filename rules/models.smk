@@ -1,113 +1,124 @@
+# A job takes a batch of models, and writes a folder for each. It skips those that the run has kept.
+OUTSIDE = [name for name in plan.batches if plan.batch(name)[0].structure.outputs]
+BATCHES = [name for name in plan.batches if name not in OUTSIDE]
+
+
+wildcard_constraints:
+    batch="[^/]+",
+
+
 rule embed:
     """Embed the corpus with a pretrained model, once for all its readouts."""
     input:
-        inputs("embed {model}"),
+        rules.corpus.output,
     output:
-        paths.embeddings("{model}"),
+        STAGES / "embed/{identity}/embeddings/{identity}.parquet",
     log:
-        LOGS / "embed" / "{model}.log",
-    wildcard_constraints:
-        model=wildcard_values("embed"),
+        LOGS / "embed/{identity}.log",
     resources:
         mem_mb=growing(8000),
         runtime=growing(60),
     shell:
-        job("embed {model}")
+        job("train.embed")
 
 
-# A job takes a batch of models. `train` also scores and measures them, and `score` also measures.
-for stage in STAGES:
-    resources = needs.of_batch(plan, stage)
-    if "gpu_jobs" in resources:  # a cluster's scheduler hands out its own GPUs
-        launch.snakemake.limit_locally("gpu_jobs", plan.settings.training.jobs_per_gpu)
-
-    rule:
-        name:
-            stage
-        input:
-            inputs(f"{stage} {{batch}}"),
-        output:
-            temp(str(paths.marker(stage, "{batch}"))),
-        log:
-            LOGS / stage / "{batch}.log",
-        priority: functools.partial(resources["runtime"], attempt=1)  # the longest go first
-        params:
-            stage=stage,  # a shell command is evaluated only when its job starts, after this loop
-        resources:
-            **resources,
-        shell:
-            job("{params.stage} {batch}")
-
-
-rule model_file:
-    """Wait for the batch that makes one model's file, if that file is wanted by name."""
+rule score_outputs:
+    """Score the outputs of a network that was trained elsewhere."""
     input:
-        launch.model_file,
+        SPACES,
+        rules.competitors.output,
+        launch.network_files,
     output:
-        paths.model("{model}") / "{file}",
-    wildcard_constraints:
-        model=one_of(plan.local_trials.keys() - plan.outside),
-        file=one_of({path.name for name in plan.steps if name.split()[0] in STAGES for path in outputs(name)}),
-
-
-# Score the authors' checkpoints, or outputs from elsewhere, with a rule for each architecture.
-for step in (name for name in plan.steps if name.startswith(("released ", "outputs "))):
-
-    rule:
-        name:
-            re.sub(r"\W", "_", step)
-        input:
-            inputs(step),
-        output:
-            outputs(step),
-        log:
-            LOGS / f"{step.replace(' ', '_')}.log",
-        params:
-            step=step,
-        resources:
-            mem_mb=growing(2000),
-            runtime=growing(10),
-        shell:
-            job("{params.step}")
-
-
-rule gather_scores:
-    """Join the scores of all the models, trained or archived."""
-    input:
-        inputs("gather_scores"),
-    output:
-        outputs("gather_scores"),
+        directory(stage["score"] / "batches/{batch}"),
     log:
-        LOGS / "scores.log",
-    localrule: True
+        LOGS / "score/{batch}.log",
+    wildcard_constraints:
+        batch=launch.one_of(OUTSIDE),
+    resources:
+        **of_batch(plan, trains=False),
     shell:
-        job("gather_scores")
+        job("scoring.score_outputs")
 
 
-rule histories:
-    """Join their training histories."""
+rule train:
+    """Write each model's checkpoint.pt and history.parquet, or convert those of the authors."""
     input:
-        inputs("histories"),
+        SPACES,
+        rules.corpus.output,
+        launch.network_files,  # its embeddings, or a user's module
+        # The faults and warnings of these should come before hours of training.
+        rules.compare_spaces.output,
+        rules.left_out.output if settings.tested_splits else [],
+        expand(rules.score_outputs.output, batch=OUTSIDE),
     output:
-        outputs("histories"),
+        directory(stage["train"] / "batches/{batch}"),
+    log:
+        LOGS / "train/{batch}.log",
+    group:
+        "models"
+    resources:
+        **of_batch(plan, trains=True),
+    shell:
+        job("train.convert" if settings.uses_released_models else "train.train")
+
+
+if "gpu_jobs" in of_batch(plan, trains=True):
+    launch.limit_locally("gpu_jobs", settings.training.jobs_per_gpu)
+
+
+rule score:
+    """Write each model's scores.parquet."""
+    input:
+        rules.train.output,
+        SPACES,
+        rules.competitors.output,
+        launch.network_files,
+    output:
+        directory(stage["score"] / "batches/{batch}"),
+    log:
+        LOGS / "score/{batch}.log",
+    group:
+        "models"
+    resources:
+        **of_batch(plan, trains=False),
+    shell:
+        job("scoring.score")
+
+
+ruleorder: score_outputs > score
+
+
+CHECKPOINTS = expand(rules.train.output, batch=BATCHES)
+MODEL_SCORES = expand(rules.score.output, batch=BATCHES + OUTSIDE)
+
+
+rule gather_histories:
+    """Join the histories of all the models, and judge which of them have learnt."""
+    input:
+        CHECKPOINTS,
+        MODEL_SCORES if study.headline == "mcc" else [],
+        SPACES,
+        rules.corpus.output,
+    output:
+        stage["histories"] / "histories.parquet",
     log:
         LOGS / "histories.log",
     localrule: True
     shell:
-        job("histories")
+        job("gather.histories")
 
 
-rule scores:
+rule gather_scores:
+    """Join the scores of all the models, whether trained here or archived."""
     input:
-        target("scores"),
-
-
-rule archive:
-    """Add the study's models to its archive."""
-    input:
-        inputs("archive"),
+        MODEL_SCORES,
+        SPACES,
+        rules.competitors.output,
+        rules.gather_histories.output,  # which warns of models that have not learnt
+    output:
+        stage["scores"] / "scores.parquet",
     log:
-        LOGS / "archive.log",
+        LOGS / "scores.log",
     localrule: True
     shell:
-        job("archive")
+        job("gather.scores")

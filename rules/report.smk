@@ -1,94 +1,77 @@
+ITEMS = {name: item for name, item in launch.items.items() if not item.lacking}
+SHOWN = [name for name, item in ITEMS.items() if item.shown]
+EXPLORED = launch.explored_models(required=False)
+
+
 rule make_table:
-    """Make one table in each of its formats."""
+    """Make one table in each of its formats, from the results that its maker asks for."""
     input:
-        inputs("make_table {item}"),
+        launch.item_inputs,
     output:
-        reported("table", ".csv"),
-        paths.page_part("{item}"),
-    params:
-        caption=lambda wildcards: plan.items[wildcards.item].caption,
+        STAGES / "table/{identity}/{item}.json",
+        multiext(str(STAGES / "table/{identity}/report/tables/{item}"), ".csv", ".md", ".tex"),
     log:
-        LOGS / "report/{item}.log",
-    wildcard_constraints:
-        item=one_of(name for name in plan.items if name.startswith("table")),
+        LOGS / "report/{item}.{identity}.log",
     localrule: True
     shell:
-        job("make_table {item}")
+        job("report.item {wildcards.item}")
 
 
-rule make_figure:
-    """Make one figure in each of its formats."""
-    input:
-        inputs("make_figure {item}"),
+use rule make_table as make_figure with:
     output:
-        reported("figure", ".png"),
-        paths.page_part("{item}"),
-    params:
-        caption=lambda wildcards: plan.items[wildcards.item].caption,
-    log:
-        LOGS / "report/{item}.log",
-    wildcard_constraints:
-        item=one_of(name for name in plan.items if name.startswith("figure")),
-    localrule: True
-    shell:
-        job("make_figure {item}")
+        STAGES / "figure/{identity}/{item}.json",
+        multiext(str(STAGES / "figure/{identity}/report/figures/{item}"), ".pdf", ".png"),
 
 
-rule methods:
-    """Write a paragraph on what the run did."""
+rule describe_methods:
+    """Write a paragraph on what the run did, which names the analyses that gave a result."""
     input:
-        inputs("methods"),
+        SPACES,
+        rules.corpus.output,
+        rules.join_fits.output if settings.tested_splits else [],
+        rules.item_contrasts.output if "table_contrasts" in ITEMS else [],
+        rules.human_fits.output if "table_human_slopes" in ITEMS else [],
     output:
-        outputs("methods"),
+        part=stage["methods"] / "methods.json",
+        text=stage["methods"] / "report/methods.md",
     log:
         LOGS / "report/methods.log",
     localrule: True
     shell:
-        job("methods")
+        job("report.paragraph")
 
 
-rule explore:
+rule make_explorer:
     """Write the page that shows what the networks believe."""
     input:
-        inputs("explore"),
+        expand(rules.train.output, batch=sorted({plan.batch_of[model] for model in EXPLORED})),
+        lambda wildcards: launch.user_files(*launch.explored_models()),
+        SPACES,
+        rules.samples.output,
+        rules.competitors.output,
     output:
-        paths.page_part("explore"),
-        paths.explorer,
+        stage["explore"] / "report/explore.html",
     log:
         LOGS / "report/explore.log",
     resources:
         mem_mb=growing(2000),
         runtime=growing(15),
     shell:
-        job("explore")
+        job("explore.explorer")
 
 
-rule page:
-    """Put the tables and figures on one page."""
+rule make_page:
+    """Put the study's answer, its warnings, the tables and the figures on one page."""
     input:
-        inputs("page"),
+        [stage[name] / f"{name}.json" for name in SHOWN],
+        [stage[name] / f"report/figures/{name}.png" for name in SHOWN if name.startswith("figure")],
+        rules.describe_methods.output.part,
+        rules.make_explorer.output if EXPLORED else [],
+        rules.gather_histories.output,  # which warns of models that have not learnt
     output:
-        outputs("page"),
+        stage["page"] / "report/index.html",
     log:
         LOGS / "report/page.log",
     localrule: True
     shell:
-        job("page")
-
-
-# Each item is also a target: table_01, figure_25 and so on.
-for name in plan.items:
-
-    rule:
-        name:
-            re.sub(r"\W", "_", name)
-        input:
-            target(name),
-
-
-rule targets:
-    params:
-        listing=lambda wildcards: plan.listing,
-    localrule: True
-    shell:
-        "printf '%s\\n' {params.listing:q}"
+        job("report.page")

@@ -1,49 +1,32 @@
+SPACES = plan.spaces  # one output of these two rules for each of the study's spaces
+
+
 rule space:
-    """Build a vector for each atom from the samples."""
+    """Build a vector for each atom from the samples, as chosen situations or as a SOM's weights."""
     input:
-        inputs("space {space}"),
+        rules.samples.output,
+        rules.competitors.output.sentences,
     output:
-        paths.table("{space}"),
+        STAGES / "space/{identity}/{space}.parquet",
     log:
-        LOGS / "{space}.log",
-    wildcard_constraints:
-        space=wildcard_values("space"),
+        LOGS / "space/{space}.{identity}.log",
     group:
         "prepare"
     resources:
-        mem_mb=needs.sampling_memory(plan),
+        mem_mb=sampling_memory(plan),
         runtime=growing(10),
     shell:
-        job("space {space}")
+        job("world.space")
 
 
 rule given_space:
     """Take the vectors from an archive, the authors' release or a matrix."""
     input:
-        inputs("given_space {space}"),
+        lambda wildcards: launch.user_files("given_space"),
     output:
-        paths.table("{space}"),
+        STAGES / "given_space/{identity}/{space}.parquet",
     log:
-        LOGS / "{space}.log",
-    wildcard_constraints:
-        space=wildcard_values("given_space"),
+        LOGS / "space/{space}.{identity}.log",
     localrule: True
     shell:
-        job("given_space {space}")
-
-
-rule fidelity:
-    """Compare the spaces with the world."""
-    input:
-        inputs("fidelity"),
-    output:
-        outputs("fidelity"),
-    log:
-        LOGS / "fidelity.log",
-    group:
-        "prepare"
-    resources:
-        mem_mb=needs.sampling_memory(plan),
-        runtime=growing(10),
-    shell:
-        job("fidelity")
+        job("world.given_space")

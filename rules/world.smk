@@ -1,22 +1,7 @@
-rule start:
-    """Record the settings, and clear away the results of other settings."""
-    input:
-        inputs("start"),
-    output:
-        outputs("start"),
-    log:
-        LOGS / "start.log",
-    localrule: True
-    shell:
-        job("start")
-
-
 rule constraints:
-    """Ground the hard constraints, and write them as SMT-LIB."""
-    input:
-        inputs("constraints"),
+    """Ground the world's hard constraints, and check with Z3 that they can all hold."""
     output:
-        outputs("constraints"),
+        stage["constraints"] / "world/constraints.smt2",
     log:
         LOGS / "constraints.log",
     group:
@@ -25,21 +10,24 @@ rule constraints:
         mem_mb=growing(1000),
         runtime=growing(5),
     shell:
-        job("constraints")
+        job("world.constraints")
 
 
 rule samples:
-    """Sample the world's situations by MCMC."""
+    """Sample the world's situations, exactly or by MCMC."""
     input:
-        inputs("samples"),
+        rules.constraints.output,
+        lambda wildcards: launch.user_files("samples"),
     output:
-        outputs("samples"),
+        stage["samples"] / "situations.parquet",
+        stage["samples"] / "samples.parquet",
+        stage["samples"] / "diagnostics.parquet",
     log:
         LOGS / "samples.log",
     group:
         "prepare"
     resources:
-        mem_mb=needs.sampling_memory(plan),
+        mem_mb=sampling_memory(plan),
         runtime=growing(20),
     shell:
-        job("samples")
+        job("world.samples")

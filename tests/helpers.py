@@ -7,15 +7,16 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from collections import Counter
 from itertools import takewhile
 from pathlib import Path
 
 import pandas as pd
 
-import in_process
 from situspace.world.files import WorldFiles
 from situspace.world.model import build_world
+from warm_launch import snakemake_here
 
 ROOT = Path(__file__).resolve().parents[1]
 CASES = ROOT / "tests" / "cases"
@@ -38,9 +39,9 @@ statistics: {selection: false}
 
 
 def job_counts(output):
-    """Read a dry run's table of jobs, without the rules that are only targets."""
+    """Read a dry run's table of jobs, without the targets and the rules that only copy."""
     counts = dict(re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE))
-    targets = r"total|all|scores|model_file|(table|figure)_.*"
+    targets = r"total|all|scores|measures|start|(copy|table|figure)_.*"
     return Counter({rule: int(n) for rule, n in counts.items() if not re.fullmatch(targets, rule)})
 
 
@@ -82,21 +83,22 @@ class Folder:
 
     def command(self, *arguments):
         home = self.path if (self / "Snakefile").exists() else ROOT
-        start = [sys.executable, "-m", "snakemake", "--snakefile", str(home / "Snakefile")]
-        return [*start, "--configfile", self.config, "--scheduler=greedy", "--cores=1", *arguments]
+        targets = [*takewhile(lambda word: not word.startswith("-"), arguments)]
+        start = [
+            sys.executable,
+            "-m",
+            "snakemake",
+            *targets,
+            "--snakefile",
+            str(home / "Snakefile"),
+        ]
+        own = ["--configfile", self.config] if self.config else []
+        return [*start, *own, "--scheduler=greedy", "--cores=1", *arguments[len(targets) :]]
 
     def launch(self, *arguments, fails=False, **environment):
-        """Run Snakemake itself, which takes seconds to start."""
-        return self._call(self.command(*arguments), fails, environment)
-
-    def make_apart(self, *arguments, fails=False, **environment):
-        """Do as `make` does, but in a new process."""
-        script = [sys.executable, in_process.__file__, *arguments, "--configfile", self.config]
-        return self._call(script, fails, environment)
-
-    def _call(self, command, fails, environment):
+        """Start Snakemake as a user does, which takes seconds."""
         result = subprocess.run(
-            command,
+            self.command(*arguments),
             cwd=self.path,
             env=os.environ | {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""} | environment,
             stdout=subprocess.PIPE,
@@ -108,28 +110,25 @@ class Folder:
         return result.stdout
 
     def make(self, *arguments, fails=False):
-        """Run the workflow in this process, and return what it says."""
+        """Run Snakemake from this process, and return what it and the logs of its jobs say."""
+        start = time.time() - 0.02  # a file's clock is coarse
         with contextlib.chdir(self.path):
-            failed, output = in_process.run(self._words(arguments))
-        assert failed == fails, errors(output)
-        return output
+            failed, output = snakemake_here(self.command(*arguments)[3:])
+        assert failed == fails and "Traceback" not in output, output[-3000:]
+        logs = self.path.glob("data/runs/*/logs/**/*.log")
+        return output + "".join(
+            log.read_text("utf-8") for log in logs if log.stat().st_mtime > start
+        )
 
     def planned(self, *arguments):
-        """Return how many steps of each kind a run would take."""
-        return self._workflow(arguments).counts()
+        """Return a dry run's count of jobs for each rule, but for `train` its count of models."""
+        output = self.make(*arguments, "--dry-run")
+        counts, models = job_counts(output), re.search(r"Models to train: (\d+)", output)
+        counts["train"] = int(models[1]) if models else 0
+        return +counts
 
     def jobs(self, *arguments):
-        """Return how many jobs of each rule would hold those steps."""
-        return Counter(job.split()[0] for job in self._workflow(arguments).jobs)
-
-    def _workflow(self, arguments):
-        with contextlib.chdir(self.path):
-            return in_process.Workflow(self._words(arguments))
-
-    def _words(self, arguments):
-        targets = [*takewhile(lambda word: not word.startswith("-"), arguments)]
-        own = ["--configfile", self.config] if self.config else []
-        return [*targets, *own, *arguments[len(targets) :]]
+        return job_counts(self.make(*arguments, "--dry-run"))
 
     def table(self, name):
         return pd.read_parquet(self.run / f"{name}.parquet")

@@ -4,6 +4,7 @@ import statistics
 from dataclasses import replace
 from functools import cache
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -13,13 +14,13 @@ from situspace.analysis.mixed_models import COLUMNS
 from situspace.io.files import write_json, write_table
 from situspace.report.catalogue import catalogue
 from situspace.report.results import Results
-from situspace.store.stamps import Stamp
 from situspace.study.config import load_study
 from situspace.study.paths import Paths
-from situspace.workflow.jobs import report_item
-from situspace.workflow.jobs.statistics import fit_one
+from situspace.study.settings import Statistics
+from situspace.workflow.job import Job
+from situspace.workflow.jobs import fits
+from situspace.workflow.jobs import report as report_jobs
 
-STAMP = Stamp("identity", "code")
 MODEL = ("architecture", "objective", "split", "seed")
 MAIN = {"gru": "GRU", "lstm": "LSTM", "rope": "RoPE"}
 NETWORKS = MAIN | {"rope_h80": "RoPE H80"}
@@ -256,14 +257,24 @@ def binary_report(folder, headline="mcc", references=None, **settings):
     return Report(folder, own, **tables() | {"scores": rows})
 
 
-def fit(report, group, phase, response="advantage", **changes):
-    """Runs the workflow's job for one cell."""
+def job(own_study, inputs, outputs, **plan):
+    """A job of the workflow, with just these files."""
+    plan = SimpleNamespace(study=own_study, identity_of=lambda file: "identity", **plan)
+    return Job(plan, inputs, outputs)
+
+
+def fit(report, group, phase, response="advantage", formula="", like=None, **changes):
+    """Runs the workflow's job for one mixed model."""
     settings, paths = report.study.settings, report.study.paths
-    recurrent = [(name, settings.networks[name].is_recurrent) for name in settings.architectures]
-    options = {"formula": "", "select": False, "correlate": False, "alpha": 0.05, "seed": 0}
-    files = {"scores": paths.table("scores"), "fit": paths.fit(response, group, phase)}
-    fit_one(response, group, phase, recurrent, **options | changes, **files, stamp=STAMP)
-    return files["fit"]
+    chosen = Statistics(**{"selection": False} | changes)
+    chosen.formulas = {phase: {group: formula}}
+    own = replace(report.study, settings=settings.model_copy(update={"statistics": chosen}))
+    inputs, output = (
+        [paths.table("scores"), *filter(None, [like])],
+        paths.fit(response, group, phase),
+    )
+    fits.mixed_model(job(own, inputs, [output]), response, phase, group)
+    return output
 
 
 def write(report, name):
@@ -271,8 +282,8 @@ def write(report, name):
     item, paths = report.items[name], report.study.paths
     suffixes = ("pdf", "png") if item.kind == "figure" else ("csv", "md", "tex")
     files = {suffix: paths.report / f"{name}.{suffix}" for suffix in suffixes}
-    part = paths.page_part(name)
-    report_item.run(report.study, name, item.inputs, [*files.values()], part, STAMP)
+    part = paths.run / f"{name}.json"
+    report_jobs.item(job(report.study, item.inputs, [part, *files.values()]), name)
     return files | {"json": part}
 
 

@@ -1,7 +1,6 @@
 """What a run shows of failures, given log records like Snakemake's."""
 
 import logging
-import os
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import Mock
@@ -10,29 +9,46 @@ import pytest
 from snakemake.logging import LogEvent
 
 from situspace.workflow.display import Display
-from situspace.workflow.snakemake_internals import report_refused_groups
+from situspace.workflow.slurm import report_refused_groups
 
 MEMBERS = range(7)
+COMMAND = "python -m situspace.workflow.jobs"
+
+
+def job_facts(job, command=COMMAND):
+    facts = {"jobid": job, "rule_name": "score", "rule_msg": None, "shellcmd": command}
+    return facts | {"output": ["output"], "log": [f"{job}.log"]}
 
 
 class Run:
     def __init__(self, capsys):
         self.capsys = capsys
-        self.display = Display(SimpleNamespace(paths=SimpleNamespace(logs=Path()), steps={}), [])
+        plan, options = (
+            Mock(trials={}, to_train=[]),
+            Mock(verbose=0, printshellcmds=0, quiet=0, dryrun=0),
+        )
+        self.display = Display(plan, {}, None, Mock(output_settings=options))
+        self.display._follow = lambda local: None
+        self.display.start(local=True)
+
+    def shows(self, event, message="", **facts):
+        record = {"msg": message, "levelno": logging.ERROR, "event": event, **facts}
+        return self.display.filter(logging.makeLogRecord(record))
 
     def log(self, event, message="", **facts):
-        record = {"msg": message, "levelno": logging.ERROR, "event": event, **facts}
-        assert not self.display.filter(logging.makeLogRecord(record))
+        assert not self.shows(event, message, **facts)
 
     def log_job(self, event, job):
-        self.log(event, jobid=job, rule_name="score", rule_msg=None, output=[], log=[f"{job}.log"])
+        if event == LogEvent.JOB_INFO:
+            Path(f"{job}.log").unlink(missing_ok=True)  # as Snakemake does
+        self.log(event, **job_facts(job))
 
     def start(self, *jobs):
         for job in jobs:
             self.log_job(LogEvent.JOB_INFO, job)
 
     def fail_group(self, **facts):
-        members = [{"jobid": job} for job in MEMBERS]
+        members = [job_facts(job) for job in MEMBERS]
         facts = {"groupid": "score", "aux_logs": ["slurm.log"], **facts}
         self.log(LogEvent.GROUP_ERROR, job_error_info=members, **facts)
         for job in MEMBERS:
@@ -47,9 +63,9 @@ class Run:
 
 
 @pytest.fixture
-def workflow(folder, capsys):
+def workflow(folder, capsys, monkeypatch):
+    monkeypatch.setenv("SITUSPACE_QUIET", "")  # which the display sets
     folder.write("slurm.log", "")
-    os.utime(folder.write("2.log", "Error in score: of an earlier run"), (0, 0))
     return Run(capsys)
 
 
@@ -86,7 +102,7 @@ def test_a_job_that_succeeds_when_retried_has_not_failed(workflow, folder):
     workflow.log_job(LogEvent.JOB_ERROR, 1)
     workflow.start(1)
     workflow.log(LogEvent.JOB_FINISHED, job_id=1)
-    workflow.log(LogEvent.ERROR, "RuleException: a command failed", exception="RuleException")
+    workflow.log(LogEvent.ERROR, f"RuleException: {COMMAND} failed", exception="RuleException")
     workflow.log_job(LogEvent.JOB_ERROR, 2)
     failed, (line,) = workflow.end()
     assert failed == 1 and "was it killed" in line
@@ -107,3 +123,10 @@ def test_a_job_that_left_the_queue_unseen_shows_its_error(workflow, folder):
     workflow.start(2)
     folder.write("2.log", "Error in score: the disk is full")
     assert workflow.end() == (1, ["Error in score: the disk is full"])
+
+
+@pytest.mark.parametrize("command", ["sort scores.csv", None])
+def test_all_that_snakemake_says_of_a_users_rule_is_shown(workflow, command):
+    assert workflow.shows(LogEvent.JOB_INFO, **job_facts(1, command))
+    assert workflow.shows(LogEvent.ERROR, "RuleException: sort failed", exception="RuleException")
+    assert workflow.shows(LogEvent.JOB_ERROR, **job_facts(1, command))

@@ -64,7 +64,7 @@ def test_a_module_of_ones_own(folder):
     folder.config = "convolution.yaml"
     scaled = ("scores", "--config", *SMALL, "architectures=cnn", "training={epochs: 20}")
     folder.edit("convolution.py", "import torch", "# A note\nimport torch")
-    assert folder.planned(*scaled) == {}
+    assert "train" not in folder.planned(*scaled)
     folder.edit("convolution.py", ".relu()", ".abs()")
     assert folder.planned(*scaled)["train"] == 1
 
@@ -116,7 +116,7 @@ def test_from_a_world_to_a_surprisal_plot(folder, capsys):
     grammar.write_text("".join(grammar.read_text().splitlines(True)[:-1]))  # as it was for the run
     folder.config, smaller = "data/studies/word_by_word.yaml", (*smaller, "--configfile=cafe.yaml")
     folder.edit("cafe_items.csv", "usual drink", "drink")
-    assert set(folder.planned("measures", *smaller)) == {"start", "measure", "measures"}
+    assert set(folder.planned("measures", *smaller)) == {"measure", "gather_measures"}
 
 
 @pytest.mark.long
@@ -131,7 +131,7 @@ def test_an_objective_a_measure_and_a_table_each_take_a_file_and_a_line(project)
             (words,) = commands(text)
     trained = project.trained()
     fewer = "architectures=gru", "seeds=1"
-    project.make_apart(words[2], *words[5:], *fewer, PYTHONPATH=str(project / "src"))
+    project.launch(words[2], *words[5:], *fewer)
     assert len(project.trained().items() - trained.items()) == 1
     errors = pd.read_csv(project / "reports/tiny/tables/table_error.csv", index_col="objective")
     assert 0 < errors.loc["truth", "error"] < errors.loc["sharp", "error"] < 0.2

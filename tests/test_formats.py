@@ -15,7 +15,6 @@ from situspace.report.formats import to_csv, to_markdown, to_tex
 from situspace.report.latex import latex
 from situspace.report.style import panels, save_figure
 from situspace.report.table import Table, beside_paper
-from situspace.study.stored_run import last_run, run_warnings
 
 AWKWARD = r"λ-GRU R<b>&_$%#{}\input{x}~^ [a]*|"
 
@@ -126,6 +125,5 @@ def test_a_figure_finds_a_font_for_a_script(tmp_path, monkeypatch):
 
 def test_a_script_without_a_font_is_a_warning_of_the_run(scored, monkeypatch):
     monkeypatch.setattr(font_manager, "findSystemFonts", list)
-    scored.make("figure_summary", "--config", "networks={gru: {label: λ 犬}}")
-    run = last_run(scored.run)
-    assert "No font on this machine has 犬, " in " ".join(run_warnings(run.study, run.record))
+    output = scored.make("figure_summary", "--config", "networks={gru: {label: λ 犬}}")
+    assert "Warning: No font on this machine has 犬, " in output

@@ -4,16 +4,12 @@ import os
 import shutil
 
 import numpy as np
-import pandas as pd
 import pytest
 import torch
 
+from direct_training import train_directly
 from helpers import model_bytes
 from situspace.io.files import remove
-from situspace.study.config import load_study
-from situspace.workflow.job_specs import JobSpecs, read_job_specs
-from situspace.workflow.plan import Plan
-from situspace.workflow.runner import run_step
 from test_pretrained import saved_model  # noqa: F401
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="torch finds no GPU")
@@ -33,18 +29,12 @@ MODEL = "own_truth_split1_seed0"
 
 
 def train(scored, network, afresh=True, **training):
-    """Return the model's files, and its training loss in each epoch."""
-    for name in ("models", "store"):
-        remove(scored.run / name)
+    """Return the model's weights and history, and its training loss in each epoch."""
     if afresh:
         remove(scored.run / "state")
     settings = {"networks": {"own": network}, "architectures": ["own"], "training": training}
-    plan = Plan(load_study([scored / "tiny.yaml"], settings))
-    specs = read_job_specs(JobSpecs(plan.study, plan.record, plan.steps, []).write().absolute())
-    for step in (*(name for name in plan.steps if name.startswith("embed ")), f"train {MODEL}"):
-        run_step(specs, step)
-    history = pd.read_parquet(scored.run / "models" / MODEL / "history.parquet")
-    return model_bytes(scored.run), history["train_loss"].to_numpy()
+    made, history = train_directly(scored, MODEL, **settings)
+    return made, history["train_loss"].to_numpy()
 
 
 @pytest.mark.parametrize("name", FAMILIES)
@@ -74,7 +64,7 @@ def test_the_workflow_repeats_itself_on_a_gpu(scored):
     settings = "training={device: cuda}", "architectures=[gru, rope]", "entities=[false, true]"
     made = []
     for _ in range(2):
-        for name in ("models", "store", "state", "scores.parquet"):
+        for name in ("models", "store", "state", "stages"):
             remove(scored.run / name)
         scored.launch("scores", f"--cores={os.cpu_count()}", "--config", *settings)
         made.append(model_bytes(scored.run))

@@ -16,7 +16,7 @@ from situspace.report.page import render_page
 from situspace.report.verdicts import judgements
 from situspace.study.claims import ITEM_CLAIMS
 from situspace.study.paths import space_name
-from situspace.workflow.jobs import methods
+from situspace.workflow.jobs.report import paragraph
 
 SEEDS, PROBE = 6, "does(ann,singing)"
 CELLS = list(product(["easy", "hard <b>"], "123"))
@@ -229,13 +229,15 @@ def test_the_methods_name_only_the_packages_that_fitted_and_credit_the_data(
     rows = measures if balanced else measures[measures["row"] != 1]
     human = {"human": {"file": "people.csv", "responses": ["rt"], "source": "Ann (2020)"}}
     own = synthetic.study(**report.study.settings.model_dump() | human)
-    tables = {"contrasts": item_contrasts(rows), "space": {"a": [1.0]}}
+    tables = {"item_contrasts": item_contrasts(rows), "space": {"a": [1.0]}}
     tables["corpus"] = {"consistent": [True], "frequency": [1]}
     paths = synthetic.Report(tmp_path, own, **tables).study.paths
-    write_json(tmp_path / "r.json", dict.fromkeys(["R", "lme4", "lmerTest", "emmeans"], "9"))
-    files = paths.table("corpus"), [paths.table("space")], paths.page_part("m"), paths.methods
-    fits = {"contrasts": paths.table("contrasts"), "r_versions": tmp_path / "r.json"}
-    methods.run(own, {"versions": {}}, 0, *files, synthetic.STAMP, **fits)
+    versions = tmp_path / "versions.json"
+    write_json(versions, dict.fromkeys(["R", "lme4", "lmerTest", "emmeans"], "9"))
+    files = [*map(paths.table, tables), versions], [tmp_path / "methods.json", paths.methods]
+    paragraph(
+        synthetic.job(own, *files, spaces=[paths.space(0)], trials={}, models={}, versions={})
+    )
     text = paths.methods.read_text(encoding="utf-8")
     assert "R 9" in text and "data: Ann (2020)." in text
     assert [name in text for name in ("lme4", "lmerTest", "emmeans")] == [not balanced] * 3

@@ -78,8 +78,7 @@ def test_a_run_opens_as_it_is(old):
 
 def test_a_run_retrains_only_the_models_whose_targets_changed(old):
     stored = old.table("scores")
-    jobs = old.planned("scores")
-    assert (jobs["train"], jobs["restore"]) == (1, 1)
+    assert old.planned("scores")["train"] == 1
     old.make("scores")
     assert_same(old.table("scores").query("not entities"), stored.query("not entities"))
     before = old.trained()
@@ -103,7 +102,8 @@ def test_a_study_follows_an_archives_entity_rule_and_adds_to_it(old):
 
 
 def files_of(folder):
-    return {path: path.read_bytes() for path in folder.path.rglob("*") if path.is_file()}
+    files = (path for path in folder.path.rglob("*") if ".snakemake" not in path.parts)
+    return {path: path.read_bytes() for path in files if path.is_file()}
 
 
 @pytest.mark.parametrize("version", [1, 2, 3])

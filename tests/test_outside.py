@@ -504,7 +504,7 @@ def test_outputs_enter_a_study_like_any_network(scored):
     assert "made elsewhere" in findings and "Recurrent networks" not in findings
     assert not scored.planned("scores", *both)
     archived = [*both, "archive=reports/tiny/archive", "study=again"]
-    assert "outputs" not in scored.planned("scores", *archived)
+    assert "score_outputs" not in scored.planned("scores", *archived)
     scored.make("scores", *archived)
 
     (scored / "mine").rename("away")

@@ -303,7 +303,7 @@ def test_from_trials_to_the_report_and_an_edit_retrains_nothing(folder):
     assert repeated == pytest.approx([fit["Per SD"], fit["SE per SD"], fit["df"]], rel=1e-3)
 
     trials.assign(person="new" + trials["person"]).to_csv("raw/more.csv", index=False)
-    steps = {"start", "human_means", "human_fits", "make_table", "methods"}
+    steps = {"human_means", "human_fits", "make_table", "describe_methods"}
     assert set(kiosk.planned(*targets, *settings)) == steps
     folder.edit("items.claims.yaml", "people: rt", "people: tr")
     assert "lacks 'tr', which the claim 'Slower' names" in kiosk.make(*targets, fails=True)

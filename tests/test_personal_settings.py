@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from helpers import ROOT, Folder
-from situspace.workflow.launch import _ENVIRONMENT
+from situspace.workflow.server import ENVIRONMENT
 
 JOBS = """
 import sys, pathlib, synthetic as s
@@ -42,9 +42,9 @@ def other_locale():
 
 
 def run_jobs(home, **variables):
-    path = os.pathsep.join([str(ROOT / "tests"), _ENVIRONMENT["PYTHONPATH"]])
+    path = os.pathsep.join([str(ROOT / "tests"), ENVIRONMENT["PYTHONPATH"]])
     command = [sys.executable, "-c", JOBS, "run"]
-    environment = os.environ | variables | _ENVIRONMENT | {"PYTHONPATH": path}
+    environment = os.environ | variables | ENVIRONMENT | {"PYTHONPATH": path}
     done = subprocess.run(command, cwd=home, env=environment, capture_output=True, errors="replace")
     assert done.returncode == 0, done.stderr[-2000:]
     return results(home)

@@ -347,7 +347,7 @@ def test_a_run_keeps_the_revision_that_it_began_with(hub, bert, small, asked):
     assert small.planned("scores", *early)["train"] == 1
     # Another network has the run for a while, and then the hub goes out of reach.
     small.make("scores", *config("seeds=1", a=own)[:2], "seeds=1")
-    assert "train" not in small.jobs("scores", *config("seeds=1", a=own))
+    assert "train" not in small.planned("scores", *config("seeds=1", a=own))
     hub.clear()
     shutil.rmtree(small.run)
     archived = config("seeds=1", "archive=reports/tiny/archive", a=own)
@@ -462,7 +462,7 @@ def test_snakemake_trains_a_readout_of_a_model_from_the_hub(small):
         pytest.skip(f"the hub cannot be reached: {error}")
     network = {"model": MINILM, "width": 64, "epochs": 30, "loss": "cross_entropy"}
     binary = "space={kind: situations, units: 60}"
-    assert "[embedding]" in small.launch("scores", *config("splits=drawn", binary, a=network))
+    assert "[embed" in small.launch("scores", *config("splits=drawn", binary, a=network))
     assert revision in (small.run / "config.yaml").read_text()
     scores = small.table("scores").query("phase == 'test' and group == 'random'")
     assert scores["advantage"].mean() > 0.8 * scores["ceiling"].mean() > 1

@@ -12,8 +12,9 @@ import synthetic
 from situspace.analysis.fit_files import fit_identity, read_fits
 from situspace.analysis.mixed_models import fit_mixed_model
 from situspace.analysis.r_bridge import call_r, start_r
-from situspace.io.files import read_json, write_table
-from situspace.workflow.jobs import statistics
+from situspace.io.digests import derive_seed
+from situspace.io.files import read_json
+from situspace.workflow.jobs import fits
 
 RECURRENT = {"a - b": True, "gru": True, "é": False}
 MODEL = ["architecture", "objective", "split", "seed"]
@@ -206,18 +207,12 @@ def test_an_older_archives_fit_is_reused_only_if_its_model_is_unchanged(
 ):
     rows = study().query("architecture == 'gru' and objective == 'truth' and space == 0")
     rows = rows.query("split == 1")
-    write_table(tmp_path / "scores.parquet", rows)
-    options = [[("gru", True)], formula, select, False, 0.05, 0]
+    report = synthetic.Report(tmp_path, synthetic.study(architectures=["gru"]), scores=rows)
+    seed = derive_seed(report.study.settings.seed, "statistics", "g", "gap")
+    options = [[("gru", True)], formula, select, False, 0.05, seed]
     stored = {"selection": [{"formula": "archived", "fitted": True, "warnings": ""}]}
-
-    class Archive:
-        def fits(self):
-            return {fit_identity(rows, "g", "gap", "mcc", options): stored}
-
-    monkeypatch.setattr(statistics, "open_archive", lambda path: Archive())
-    files = tmp_path / "scores.parquet", tmp_path / "fit.json"
-    statistics.fit_one(
-        "mcc", "g", "gap", *options, *files, synthetic.STAMP, archive=tmp_path, method=method
-    )
-    assert (read_fits(files[1:], "selection")["formula"].item() == "archived") == reused
-    assert reused or read_json(files[1])["anova"]
+    archived = {fit_identity(rows, "g", "gap", "mcc", options): stored}
+    monkeypatch.setattr(fits, "archived_fit", lambda study, identity: archived.get(identity))
+    file = synthetic.fit(report, "g", "gap", "mcc", formula, method=method, selection=select)
+    assert (read_fits([file], "selection")["formula"].item() == "archived") == reused
+    assert reused or read_json(file)["anova"]

@@ -12,13 +12,10 @@ import warnings
 import psutil
 import pytest
 
-from situspace.study.config import load_study
-from situspace.workflow.job_specs import JobSpecs, read_job_specs
-from situspace.workflow.plan import Plan
-from situspace.workflow.runner import run_step
+from direct_training import train_directly
+from helpers import model_bytes
 
 MODEL = "gru_truth_split1_seed0"
-STEP = f"train {MODEL}"
 
 
 def epochs_done(scored):
@@ -40,29 +37,18 @@ def is_alive(process):
     return False
 
 
-def results(scored):
-    folder = scored.run / "models" / MODEL
-    return [(folder / name).read_bytes() for name in ("checkpoint.pt", "history.parquet")]
-
-
-def job_specs(scored, **training):
-    plan = Plan(load_study([scored / "tiny.yaml"], {"training": training}))
-    specs = JobSpecs(plan.study, plan.record, plan.steps, [STEP])
-    return read_job_specs(specs.write().absolute())
-
-
-def start_job(specs):
+def start_training(scored, **training):
     """Train in a fork of this process, which has already imported torch."""
-    process = multiprocessing.get_context("fork").Process(target=run_step, args=(specs, STEP))
+    process = multiprocessing.get_context("fork").Process(
+        target=train, args=[scored], kwargs=training
+    )
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # of idle threads
         process.start()
     return process
 
 
 def train(scored, **training):
-    shutil.rmtree(scored.run / "models")
-    run_step(job_specs(scored, **training), STEP)
-    return results(scored)
+    return train_directly(scored, MODEL, training=training)[0]
 
 
 @pytest.mark.parametrize(
@@ -74,9 +60,8 @@ def test_ten_kills_at_random_moments(scored, engine, epochs, delay):
     shutil.rmtree(scored.run / "state")
     unbroken = train(scored, **settings | {"save_seconds": 99})
     shutil.rmtree(scored.run / "state")
-    specs = job_specs(scored, **settings)
     for _ in range(10):
-        process = start_job(specs)
+        process = start_training(scored, **settings)
         wait_for_progress(scored, process.is_alive)
         time.sleep(rng.uniform(0, delay))
         process.kill()
@@ -85,12 +70,13 @@ def test_ten_kills_at_random_moments(scored, engine, epochs, delay):
     assert train(scored, **settings) == unbroken
 
 
-def test_more_or_fewer_epochs_give_what_a_fresh_run_gives(scored, caplog):
-    caplog.set_level("INFO", "situspace")
-    three = results(scored)
-    assert train(scored, epochs=5) != three
-    assert "Going on from epoch 3" in caplog.text
-    assert train(scored, epochs=3) == three
+def test_more_or_fewer_epochs_give_what_a_fresh_run_gives(scored):
+    three = model_bytes(scored.run)
+    assert "Going on from epoch 3" in scored.make("scores", "--config", "training={epochs: 5}")
+    assert model_bytes(scored.run) != three
+    shutil.rmtree(scored.run / "store")
+    scored.make("scores")
+    assert model_bytes(scored.run) == three
 
 
 @pytest.mark.long
@@ -106,5 +92,6 @@ def test_a_job_ends_with_a_killed_snakemake(scored):
     while any(map(is_alive, jobs)):
         time.sleep(0.01)
     assert epochs_done(scored) < 100
+    shutil.rmtree(scored / ".snakemake/locks")  # as --unlock does
     assert "Going on from epoch" in scored.make(target, "--config", "training={epochs: 100}")
     assert epochs_done(scored) == 100

@@ -13,9 +13,8 @@ from types import SimpleNamespace
 import pytest
 
 from helpers import ROOT, copy_checkout, model_bytes
-from situspace.workflow.snakemake_internals import follow_the_queue
+from situspace.workflow.slurm import follow_the_queue
 
-MODEL = "gru_truth_split1_seed0"
 SMALLER = (
     "--config",
     "architectures=gru",
@@ -34,19 +33,18 @@ FORGETFUL = """#!/bin/sh
 echo >> "$0.calls"; [ $(($(wc -l < "$0.calls") % 3)) != 0 ] || exit 1
 exec {} "$@" --states=PENDING,RUNNING
 """
-# Answers as squeue does, for a waiting array here and a job on the cluster `far`.
+# Answers as squeue does, for a waiting job here and a job on the cluster `far`.
 TWO_CLUSTERS = """#!/bin/sh
 case "$*" in
   *"--clusters far") echo "CLUSTER: far"; echo "9|RUNNING";;
   *--clusters*) exit 1;;
-  *--array*) echo "5_1|PENDING"; echo "5_2|PENDING";;
-  *) echo "5_[1-2]|PENDING";;
+  *) echo "5|PENDING";;
 esac
 """
 pytestmark = pytest.mark.xdist_group("cluster")
 
 
-def test_array_tasks_and_other_clusters_jobs_are_not_taken_for_finished(folder, monkeypatch):
+def test_waiting_jobs_and_other_clusters_jobs_are_not_taken_for_finished(folder, monkeypatch):
     queries = pytest.importorskip("snakemake_executor_plugin_slurm.job_status_query")
     folder.write("squeue", TWO_CLUSTERS).chmod(0o755)
     monkeypatch.setenv("PATH", str(folder.path))
@@ -57,9 +55,9 @@ def test_array_tasks_and_other_clusters_jobs_are_not_taken_for_finished(folder, 
     def states():
         return asyncio.run(plugin.query_job_status("", None))[0]
 
-    assert states()["5_2"] == "PENDING" and states()["9"] == "UNKNOWN"
+    assert states()["5"] == "PENDING" and states()["9"] == "UNKNOWN"
     executor._submitted_job_clusters.add("far")
-    assert states() == {"5_1": "PENDING", "5_2": "PENDING", "9": "RUNNING"}
+    assert states() == {"5": "PENDING", "9": "RUNNING"}
     executor._submitted_job_clusters.add("unreachable")
     assert "9" not in states()  # the plugin asks again later
 
@@ -73,16 +71,11 @@ def on_cluster(remote, *arguments):
 
 
 @pytest.mark.slurm
-def test_the_waiting_tasks_of_an_array_are_waited_for(tmp_path):
+def test_job_arrays_are_refused_before_any_job(tmp_path):
     remote = copy_checkout(tmp_path / "on cluster")
-    remote.edit("tiny.yaml", "seeds: 2", "seeds: 3")
-    # Each task takes the whole node, so that the others wait.
-    remote.edit("src/situspace/workflow/batches.py", "_QUEUED_MINUTES = 10", "_QUEUED_MINUTES = 0")
-    options = "--slurm-array-jobs", "train", "--set-resources", "train:cpus_per_task=2"
-    status, output = on_cluster(remote, *options, "--latency-wait", "1")
-    assert status == 0, output
-    assert "Submitted array job" in next(remote.path.glob(".snakemake/log/*")).read_text()
-    assert remote.table("scores")["seed"].nunique() == 3
+    status, output = on_cluster(remote, "--slurm-array-jobs", "train")
+    assert status == 1 and "Error: --slurm-array-jobs: a job array can hang" in output, output
+    assert not remote.run.exists()
 
 
 @pytest.mark.slurm
@@ -95,7 +88,7 @@ def test_the_waiting_tasks_of_an_array_are_waited_for(tmp_path):
 )
 def test_a_failing_group_shows_one_cause(tmp_path, fault, cause):
     remote = copy_checkout(tmp_path / "on cluster")
-    check = "Solver(world).require_consistent()"
+    check = "Solver(job.world).require_consistent()"
     remote.edit("src/situspace/workflow/jobs/world.py", check, fault)
     remote.write("data/runs/tiny/logs/fidelity.log", "Error in fidelity: of an earlier run")
     status, output = on_cluster(remote)
@@ -141,11 +134,11 @@ def test_jobs_cancelled_at_random_moments_resume_and_give_the_local_bits(tmp_pat
                 time.sleep(0.05)
             stored |= remote.trained()
             jobs = subprocess.check_output(["squeue", "--noheader", "--format", "%i %k"], text=True)
-            job = next(line.split()[0] for line in jobs.splitlines() if "train" in line)
+            job = next(line.split()[0] for line in jobs.splitlines() if "models" in line)
             subprocess.run(["scancel", job], check=True)
             time.sleep(1)
     assert process.returncode == 0, log.read_text()
-    assert "CANCELLED" in log.read_text() and f"3_from_{MODEL}" in log.read_text()
+    assert "CANCELLED" in log.read_text()
     assert stored and stored.items() <= remote.trained().items()
     assert any("Going on" in path.read_text() for path in remote.run.glob("logs/train/gru*"))
 

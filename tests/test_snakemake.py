@@ -1,18 +1,15 @@
-"""These tests start Snakemake itself, and hold tests/in_process.py to it."""
+"""The workflow behaves as Snakemake's manual says, for its own rules and for a user's."""
 
-import ast
 import inspect
+import os
 import re
 import shutil
 import subprocess
-import threading
 import zipfile
 
-import pandas as pd
 import pytest
 
 from helpers import ROOT, TINY, copy_checkout, job_counts
-from situspace.workflow import snakemake_internals
 from situspace.workflow.arguments import command_line_config
 
 MODEL = "gru_entities_split1_seed0"
@@ -31,11 +28,10 @@ def test_another_process_folder_and_locale_give_the_same_bits_and_scores_need_no
     environment = {"LC_ALL": "C", "PYTHONHASHSEED": "7", "PYTHONPATH": "no_r"}
     fewer = "--cores", "2", "--config", "architectures=gru", "seeds=1", "entities=yes"
     output = folder.launch("table_19", *fewer, fails=True, **environment)
-    assert re.match(r"Error in cell .*: The statistics need R", output.splitlines()[-1])
+    assert re.match(r"Error in mixed_model .*: The statistics need R", output.splitlines()[-1])
     assert "WorkflowError" not in output and "Exiting" not in output
     assert (folder.run / "scores.parquet").exists()
     assert len(data_files(folder)) == 6 and data_files(folder) == data_files(finished)
-    assert pd.read_csv(folder.run / f"benchmarks/{MODEL}.tsv", sep="\t")["s"].item() > 0
 
 
 @pytest.mark.long
@@ -44,7 +40,6 @@ def test_a_run_restores_its_models_and_ends_with_its_result(scored):
     shutil.rmtree(scored.run / "models")
     (scored.run / "scores.parquet").unlink()
     expected = scored.jobs("table_summary")
-    assert scored.planned("table_summary")["restore"] == 2
     lines = scored.launch("table_summary").splitlines()
     assert len(lines) < 50 and not any("jobid" in line for line in lines)
     assert any(line.startswith("Perfect interpreter") for line in lines)
@@ -60,16 +55,100 @@ def test_snakemake_reruns_nothing_that_is_current(project):
     assert "everything is current" in project.launch()
 
 
-def test_snakemake_plans_the_same_jobs_after_edits_losses_and_forcing(project):
+def test_a_dry_run_counts_the_models_and_leaves_the_run_alone(project):
     project.edit("data/worlds/template/tests.yaml", "[action, place]", "[action]")
     project.write("items.csv", "condition,sentence\na,ann *reads*\nb,ann *rests*")
     shutil.rmtree(project.run / "models" / MODEL)
     project.write("more.yaml", "items: items.csv")
+    before = {path: path.stat().st_mtime_ns for path in project.run.rglob("*")}
     flags = "--configfile", "more.yaml", "--config", "seeds=3", "--config", "training={device: cpu}"
-    arguments = "all", "archive", "--forcerun", "leakage", *flags
-    output, steps = project.launch(*arguments, "--dry-run"), project.planned(*arguments)
-    assert job_counts(output) == project.jobs(*arguments) and "Models to train: 4" in output
-    assert [steps[rule] for rule in ("train", "restore", "measure", "leakage")] == [4, 1, 12, 1]
+    jobs = project.planned("all", "archive", "--forcerun", "leakage", *flags)
+    assert (jobs["train"], jobs["leakage"]) == (4, 1) and jobs["measure"] == jobs["score"] > 1
+    assert {path: path.stat().st_mtime_ns for path in project.run.rglob("*")} == before
+
+
+@pytest.mark.parametrize("later", [0, 10**6])
+def test_a_file_target_is_current_without_snakemakes_records_whatever_its_time(scored, later):
+    for seeds in (1, 2):
+        shutil.rmtree(scored / ".snakemake", ignore_errors=True)
+        when = (file := scored.run / "scores.parquet").stat().st_mtime + later
+        os.utime(file, (when, when))
+        scored.make("data/runs/tiny/scores.parquet", "--config", f"seeds={seeds}")
+        assert scored.table("scores")["seed"].nunique() == seeds
+    assert "everything is current" in scored.make("data/runs/tiny/scores.parquet")
+
+
+def test_an_edited_rule_and_a_setting_that_is_put_back_leave_nothing_stale(scored):
+    copy_checkout(scored.path)
+    shutil.copy(ROOT / "tests/cases/workflow/tiny.yaml", scored.path)
+    scores = scored.table("scores")
+    scored.make("scores", "--config", "seeds=1")
+    scored.edit("rules/models.smk", 'job("gather.scores")', 'job("gather.scores") + " && true"')
+    scored.make("scores")
+    assert scored.table("scores").equals(scores)
+
+
+OWN_RULE = """
+rule mine:
+    input: "data/runs/tiny/scores.parquet"
+    output: "mine.txt"
+    params: word="first"
+    shell: "cksum < {input} > {output}; test {params.word} != wrong; echo {params.word} >> {output}"
+"""
+AS_MODULE = """
+module situspace:
+    snakefile: {!r}
+    config: config | {{"study": "tiny"}}
+use rule * from situspace as situspace_*
+"""
+
+
+@pytest.mark.parametrize("start", ["include: {!r}", AS_MODULE])
+def test_a_users_rule_reruns_exactly_when_its_params_or_its_input_change(scored, start):
+    def made(*arguments):
+        scored.make("mine", *arguments)
+        return *(scored / "mine.txt").read_text().splitlines(), os.stat("mine.txt").st_mtime_ns
+
+    scored.write("Snakefile", start.format(str(ROOT / "Snakefile")) + OWN_RULE)
+    first = made()
+    assert first[1] == "first" and made("--config", "question=Why?") == first
+    scored.edit("Snakefile", "first", "second")
+    assert made()[:2] == (first[0], "second")
+    assert made("--config", "seeds=1")[0] != first[0]
+    scored.edit("Snakefile", "second", "wrong")
+    assert "Error in rule mine" in scored.make("mine", "--config", "seeds=1", fails=True)
+
+
+def graph(project):
+    """Return the inputs of each output that a rule would write into a stage's folder."""
+    jobs = re.findall(
+        r"rule (\w+):\n +input: (.*)\n +output: (.*)", project.make("-n", "--forceall")
+    )
+    return {outputs: (rule, inputs) for rule, inputs, outputs in jobs if "/stages/" in outputs}
+
+
+def test_a_result_gets_another_folder_whenever_an_input_does(project):
+    # These read only a part of some input, and their identities cover that part.
+    partial = {"start", "space", "train", "gather_histories"}
+    project.write("items.csv", "condition,sentence\na,ann *reads*\nb,ann *rests*")
+    project.edit("tiny.yaml", "seeds: 2", "seeds: 2\nitems: items.csv")
+    edits = [
+        ("data/worlds/template/tests.yaml", "[action, place]", "[action]"),
+        ("data/worlds/template/world.yaml", "cooking): 2", "cooking): 3"),
+        ("items.csv", "rests", "cooks"),
+        ("tiny.yaml", "units: 60", "units: 61"),
+        ("tiny.yaml", "width: 32", "width: 33"),
+        ("tiny.yaml", "selection: false", "selection: true"),
+    ]
+    before = graph(project)
+    for edit in edits:
+        project.edit(*edit)
+        after = graph(project)
+        assert len(after) > 40 and after != before
+        assert {
+            after[key][0] for key in after.keys() & before if after[key] != before[key]
+        } <= partial
+        before = after
 
 
 def test_names_stay_as_typed(small):
@@ -84,35 +163,8 @@ def test_a_fault_ends_in_one_message(small):
     assert output.splitlines()[-1] == expected
 
 
-def attributes_used():
-    """Return every chain of attributes that snakemake_internals.py takes from the workflow."""
-    nodes = ast.walk(ast.parse(inspect.getsource(snakemake_internals)))
-    texts = (ast.unparse(node) for node in nodes if isinstance(node, ast.Attribute | ast.Call))
-    replaced = (re.sub(r"_replace\((\S+), '(\w+)'.*", r"\1.\2", text) for text in texts)
-    return sorted({m[1] for t in replaced if (m := re.fullmatch(r"self\._workflow\.([\w.]+)", t))})
-
-
-def test_each_internal_attribute_exists_and_the_targets_are_listed(small):
-    assert {"dag_settings.rerun_triggers", "scheduler._executor"} < set(attributes_used())
-    copy_checkout(small.path)
-    check = f"import operator; operator.attrgetter(*{attributes_used()})(workflow); print('Found.')"
-    small.edit("Snakefile", "    launch.start()", f"    {check}\n    launch.start()")
-    output = small.launch("targets")
-    assert "Found." in output and "table_19 " in output
-
-
-def test_a_timer_that_is_set_again_fires_once_and_can_be_set_afterwards():
-    fired = threading.Semaphore(0)
-    timer = snakemake_internals.SingleTimer(fired.release)
-    before = set(threading.enumerate())
-    for seconds in (60, 60, 0):
-        timer.set(seconds)
-    for thread in set(threading.enumerate()) - before:
-        thread.join(10)
-        assert not thread.is_alive()
-    assert fired.acquire(blocking=False) and not fired.acquire(blocking=False)
-    timer.set(0)
-    assert fired.acquire(timeout=10)
+def test_the_targets_are_listed(small):
+    assert "table_19 " in small.make("targets")
 
 
 def test_the_slurm_plugin_has_what_is_patched():
@@ -128,7 +180,7 @@ def test_the_slurm_plugin_has_what_is_patched():
 def test_only_training_asks_for_a_gpu(scored):
     output = scored.launch("scores", "-n", "--config", "training={device: cuda}")
     asking = [job.split(":")[0] for job in output.split("\nrule ") if "gpu_jobs=1" in job]
-    assert asking == ["train"] * 2
+    assert asking == ["train"]
 
 
 @pytest.mark.long
@@ -140,15 +192,12 @@ def test_one_models_file_as_a_target(scored):
     for more in ([], ["scores", "-p"]):
         output = scored.launch(checkpoint, *more, *longer)
         assert "not present" not in output and len(scored.trained()) == 3 + bool(more)
-    before = scored.trained()
-    scored.launch(checkpoint, "--force", *longer)
-    assert len(scored.trained().items() - before.items()) == 2  # the new one, and the one put aside
-    assert job_counts(scored.launch("scores", "-n", "--forcerun", "train", *longer))["train"] == 2
 
 
 @pytest.mark.long
 def test_a_gpu_takes_only_so_many_jobs(checkout):
-    checkout.write("src/situspace/workflow/jobs/batch.py", "def run(models: dict, **_): exit(1)")
+    checkout.edit("rules/models.smk", '"train.train")', '"train.train") and "false"')
+    checkout.edit("tiny.yaml", "epochs: 40", "epochs: 4000")  # so that each model has a job
     settings = "--config", "training={device: cuda, jobs_per_gpu: 3}"
     assert "Execute 3 jobs" in checkout.launch(
         "scores", "-p", "--cores", "8", *settings, fails=True
@@ -165,7 +214,7 @@ def test_a_whole_study_gives_the_same_report(finished, tmp_path):
         ours, theirs = (re.sub(rb"with situspace \S+", b"", text) for text in both)  # has no commit
         assert ours == theirs
     output = folder.launch("scores", "--config", "space={kind: situations, units: 2}", fails=True)
-    assert output.splitlines()[-1].startswith("Error in space space: space.units is 2")
+    assert output.splitlines()[-1].startswith("Error in space: space.units is 2")
 
 
 @pytest.mark.long
@@ -188,16 +237,8 @@ def test_snakemakes_own_report(project):
 
 
 @pytest.mark.long
-def test_as_a_module_of_another_workflow(small):
-    small.write(
-        "Snakefile",
-        f"module situspace:\n    snakefile: {str(ROOT / 'Snakefile')!r}\n    config: config\n"
-        "use rule * from situspace as situspace_*\n"
-        "rule mine:\n    input: 'data/runs/tiny/scores.parquet'\n    output: 'copy.parquet'\n"
-        "    shell: 'cp {input} {output}'\n",
-    )
-    for seeds in (1, 2):
-        small.launch("mine", "--config", "study=tiny", f"seeds={seeds}")
-        assert pd.read_parquet("copy.parquet")["seed"].nunique() == seeds
-    again = small.launch("mine", "--dry-run", "--config", "study=tiny", "seeds=2")
-    assert job_counts(again) == {}
+def test_as_a_module_it_makes_the_whole_report_and_shows_its_warnings(small):
+    small.write("Snakefile", AS_MODULE.format(str(ROOT / "Snakefile")))
+    assert "The vectors match the samples poorly" in small.launch("situspace_all")
+    assert (small / "reports/tiny/index.html").exists() and (small.run / "config.yaml").exists()
+    assert job_counts(small.launch("situspace_all", "--dry-run")) == {}

@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -16,9 +17,10 @@ from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-import in_process
 from helpers import CASES, ROOT, Folder
 from situspace import SituspaceError, open_run, open_study
+from situspace.workflow import job
+from warm_launch import snakemake_here
 
 # Each edit swaps a text for another, so that doing it twice goes back.
 EDITS = {
@@ -32,6 +34,7 @@ EDITS = {
 }
 LOSSES = [".snakemake", "data/runs/tiny/models", "data/runs/tiny/space.parquet"]
 LOSSES += ["data/runs/tiny/corpus.parquet", "data/runs/tiny/state", "data/runs/tiny/config.yaml"]
+LOSSES += ["data/runs/tiny/stages", "data/runs/tiny/stages/train", "data/runs/tiny/stages/space"]
 edits = st.lists(st.sampled_from(list(EDITS)), min_size=1, max_size=2)
 
 
@@ -81,6 +84,8 @@ class Workflow(RuleBasedStateMachine):
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
         if moved:
             self.folder = self.folder.copy_to(Path(f"{self.folder.path}0"))
+            for number, path in enumerate(sorted(self.folder.run.rglob("*"))):
+                os.utime(path, (when := 1e9 + number * 7919 % 1000, when))  # as some copies do
         self.run()
 
     @rule(names=edits)
@@ -105,20 +110,20 @@ class Workflow(RuleBasedStateMachine):
         self.run()
 
     def interrupt(self, jobs):
-        """Stop after so many jobs, when the next one has lost its outputs."""
-        with contextlib.chdir(self.folder.path):
-            workflow = in_process.Workflow(["scores", "--configfile", "tiny.yaml"])
-            workflow.steps, later = workflow.steps[:jobs], workflow.steps[jobs : jobs + 1]
-            workflow.run()
-            for path in (path for name in later for path in workflow.plan.steps[name].writes):
-                path.unlink(missing_ok=True)
+        """Let so many jobs run, and fail the next one once it has lost its outputs."""
+        run_job, left = job.run_job, iter(range(jobs))
+        with pytest.MonkeyPatch.context() as patch, contextlib.chdir(self.folder.path):
+            patch.setattr(
+                job, "run_job", lambda w: sys.exit(1) if next(left, None) is None else run_job(w)
+            )
+            snakemake_here(self.folder.command("scores")[3:])
 
 
 class RealWorkflow(Workflow):
     """This runs Snakemake itself, and kills it."""
 
     def make(self, folder, *arguments, **options):
-        folder.launch(*arguments, **options)
+        folder.launch(*arguments, "--rerun-incomplete", **options)
 
     def interrupt(self, jobs):
         logs = self.folder.run / "logs"

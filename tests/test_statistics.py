@@ -16,7 +16,7 @@ from situspace.analysis.r_bridge import call_r, start_r
 from situspace.errors import SituspaceError
 from situspace.io.files import read_table
 from situspace.study.config import load_study
-from situspace.workflow.jobs import statistics
+from situspace.workflow.jobs import fits as fit_jobs
 
 RECURRENT = {"a - b": True, 'c") + q(': True, "é": False}
 simulate = partial(synthetic.simulate, RECURRENT)
@@ -149,7 +149,7 @@ def test_from_scores_to_the_tables(report):
 
     cells = [like, synthetic.fit(report, "pairing", "train", "shortfall", like=like)]
     paths = {name: report.study.paths.statistics(name) for name in COLUMNS}
-    statistics.join_fits(cells, list(paths.values()), synthetic.STAMP)
+    fit_jobs.statistics(synthetic.job(report.study, cells, list(paths.values())))
     assert read_table(paths["selection"])["formula"].tolist() == [formula] * 2
     advantage, shortfall = read_table(paths["entity_effects"])["estimate"]
     assert shortfall == pytest.approx(-advantage)

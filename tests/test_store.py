@@ -1,5 +1,6 @@
 """Results are never stale, never lost, and never needlessly redone."""
 
+import os
 import shutil
 import subprocess
 
@@ -7,7 +8,7 @@ import pandas as pd
 import pytest
 import torch
 
-from helpers import ROOT
+from helpers import ROOT, model_bytes
 from situspace import SituspaceError, open_run, open_study
 from situspace.cli import main
 from situspace.io.files import read_metadata, read_table, write_table
@@ -62,19 +63,32 @@ def test_clean_removes_only_what_is_not_current(small, capsys):
 
 
 def test_models_that_were_deleted_to_save_room_are_not_missed(project):
-    for name in ("models", "store", "state"):
+    for name in ("models", "store", "state", "stages/train", "stages/table"):
         shutil.rmtree(project.run / name)
-    (project / "reports/tiny/tables/table_summary.csv").unlink()
-    assert set(project.planned("table_summary")) == {"start", "make_table"}
+    assert set(project.planned("table_summary")) == {"make_table"}
     target = f"data/runs/tiny/models/{MODEL}/checkpoint.pt"
     assert project.planned(target, "--config", "statistics={alpha: 0.01}")["train"] == 1
+    scores = (project.run / "scores.parquet").read_bytes()
+    project.make("table_07", "--config", "seeds=1")
+    assert [path.read_bytes() for path in project.run.glob("store/*/scores.parquet")] == [scores]
+
+
+def test_models_whose_store_was_deleted_are_taken_from_their_copies(scored):
+    models = model_bytes(scored.run)
+    for name in ("store", "state", "stages"):
+        shutil.rmtree(scored.run / name)
+    assert "train" not in scored.planned("scores")
+    assert "epoch" not in scored.make("scores").replace("space.epochs", "").replace("epochs", "")
+    assert model_bytes(scored.run) == models and len(scored.trained()) == 2
 
 
 def test_the_api_refuses_a_file_of_other_settings(project):
     shutil.copy(project.run / "histories.parquet", project.run / "scores.parquet")
     with pytest.raises(SituspaceError, match=r"scores\.parquet: not made with the settings in"):
         open_run(project.run).scores()
-    assert project.planned("scores") == {"start": 1, "gather_scores": 1}
+    assert project.planned("scores") == {}
+    project.make("scores")
+    assert "advantage" in open_run(project.run).scores()
 
 
 def rewrite(path, change):
@@ -82,24 +96,31 @@ def rewrite(path, change):
     write_table(path, change(read_table(path)), **read_metadata(path))
 
 
-def test_a_result_is_made_again_when_an_input_has_other_contents(scored):
+def test_a_copy_that_was_edited_is_restored(scored):
+    models = model_bytes(scored.run)
     rewrite(scored.run / f"models/{MODEL}/scores.parquet", lambda rows: rows.round(3))
-    assert scored.planned("scores") == {"start": 1, "gather_scores": 1}
+    scored.make("scores")
+    assert model_bytes(scored.run) == models
 
 
 def test_a_model_is_never_scored_with_other_vectors_than_it_was_trained_on(scored):
-    before = scored.table(f"models/{MODEL}/history")
-    rewrite(scored.run / "space.parquet", lambda vectors: vectors * 0.9)
-    assert scored.planned("scores")["train"] == 2
+    history, scores = scored.table(f"models/{MODEL}/history"), scored.table("scores")
+    (space,) = scored.run.glob("stages/space/*/space.parquet")
+    rewrite(space, lambda vectors: vectors * 0.9)
     scored.make("scores")
-    assert not scored.table(f"models/{MODEL}/history").equals(before)
+    assert not scored.table(f"models/{MODEL}/history").equals(history)
+    assert not scored.table("scores")["described"].equals(scores["described"])
+    (space,) = scored.run.glob("stages/space/*/space.parquet")
+    rewrite(space, lambda vectors: vectors * 0.9)
+    os.utime(space, (1, 1))  # so that Snakemake cannot tell
+    said = scored.make("scores", "--forcerun", "score", fails=True)
+    assert f"{MODEL} was trained on other sentences or vectors" in said
 
 
 def test_a_damaged_checkpoint_is_restored_from_the_store(scored):
     checkpoint, before = scored.run / f"models/{MODEL}/checkpoint.pt", scored.trained()
     whole = checkpoint.read_bytes()
     checkpoint.write_bytes(whole[:-1])
-    assert scored.planned("scores")["restore"] == 1
     scored.make("scores")
     assert checkpoint.read_bytes() == whole and scored.trained() == before
 

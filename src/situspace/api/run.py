@@ -73,12 +73,11 @@ class Run:
         return [name for name in models if self._checkpoint_file(name)]
 
     def _checkpoint_file(self, model: str) -> Path | None:
-        """Find a model's weights. If its scores come from an archive, the store may have them."""
+        """Find a model's weights. The store has those that have no readable copy, or none yet."""
         files = history, checkpoint = self._paths.trained(model)
         if self._stored.is_current(history):
             return checkpoint
-        identity, to_train = self._stored.identities.get(history), self._stored.record["to_train"]
-        if not (identity and self._study.settings.archive and model not in to_train):
+        if not (identity := self._stored.identities.get(history)):
             return None
         stamp = ArtifactStore(self._paths.store).find(identity, files)
         kept = self._paths.store / identity / checkpoint.name

@@ -43,6 +43,23 @@ def atomic(path: Path) -> Iterator[Path]:
             scratch.unlink()
 
 
+@contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    """Yield a scratch folder that becomes `path` only once it is whole."""
+    scratch = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    scratch.mkdir(parents=True, exist_ok=True)
+    try:
+        yield scratch
+        scratch.rename(path)
+    finally:
+        remove(scratch)
+
+
+def copy_file(source: Path, target: Path) -> None:
+    with atomic(target) as scratch:
+        shutil.copy2(source, scratch)
+
+
 def write_text(path: Path, text: str) -> None:
     with atomic(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="\n")

@@ -11,6 +11,7 @@ from situspace.io.locations import PACKAGE, ROOT
 # Fingerprints leave out these modules. They only pass on settings, files and messages, and the
 # identities of results already cover what they pass on.
 _EXCLUDED_MODULES = ("errors", "io", "store", "report.catalogue")
+_EXCLUDED_MODULES += ("workflow.job", "workflow.plan", "workflow.each_model")
 _PARSERS = ("io.numbers", "io.spreadsheets")  # These count, as jobs read users' data with them.
 _TOKEN = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|\S"""
 

@@ -3,15 +3,13 @@
 Snakemake deletes a rule's outputs before its job starts, so those are only copies from here.
 """
 
-import os
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from situspace.io.files import atomic
+from situspace.io.files import atomic_folder, copy_file
 from situspace.store.stamps import Record, whole_result
 
 
@@ -25,31 +23,23 @@ class ArtifactStore:
 
     @contextmanager
     def adding(self, identity: str) -> Iterator[Path]:
-        """Yield a folder to write the result into.
-
-        The result appears whole or not at all, and an earlier one of this identity is moved aside.
-        """
-        scratch, entry = self.folder / f".{identity}.{os.getpid()}.partial", self.folder / identity
-        scratch.mkdir(parents=True, exist_ok=True)
-        try:
+        """Yield a folder to write the result into. An earlier one of this identity is moved aside."""
+        with atomic_folder(entry := self.folder / identity) as scratch:
             yield scratch
             if entry.exists():
                 asides = (self.folder / f"{identity}.{number}" for number in count(1))
                 entry.rename(next(aside for aside in asides if not aside.exists()))
-            scratch.rename(entry)
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
 
     def keep(self, identity: str, files: Sequence[Path]) -> None:
         with self.adding(identity) as folder:
             for file in files:
-                _copy(file, folder / file.name)
+                copy_file(file, folder / file.name)
+
+    def adopt(self, identity: str, files: Sequence[Path]) -> None:
+        """Keep these files, if they are a whole result of this identity that the store lacks."""
+        if not self.find(identity, files) and whole_result(files, identity):
+            self.keep(identity, files)
 
     def fetch(self, identity: str, files: Sequence[Path]) -> None:
         for file in files:
-            _copy(self.folder / identity / file.name, file)
-
-
-def _copy(source: Path, target: Path) -> None:
-    with atomic(target) as scratch:
-        shutil.copyfile(source, scratch)
+            copy_file(self.folder / identity / file.name, file)

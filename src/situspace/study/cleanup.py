@@ -1,34 +1,53 @@
 """This finds what in a run's folder belongs to other settings than those in force."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
+import yaml
+
+from situspace.io.files import FORMAT_VERSION, remove, write_json, write_text
 from situspace.store.artifacts import ArtifactStore
-from situspace.store.stamps import Record, read_stamp, whole_result
+from situspace.store.stamps import Record, read_stamp
 from situspace.study.definition import StudyDefinition
 from situspace.study.paths import Paths
-from situspace.study.stored_run import open_stored_run
+from situspace.study.stored_run import StoredRun, open_stored_run
 
 
-def clear_for(study: StudyDefinition, record: Record) -> None:
-    """Delete the results that the study would not give. Models and spaces stay in the store."""
-    paths, store = study.paths, ArtifactStore(study.paths.store)
-    if not (last := open_stored_run(paths)):
-        return
-    last.migrate(study, record)
-    for marker in paths.state.glob(paths.marker("*", "*").name):  # left by a run that failed
-        marker.unlink()
-    wanted = {result["files"][0]: result["identity"] for result in record["results"].values()}
-    for result in last.record.get("results", {}).values():
-        files, identity = [paths.run / name for name in result["files"]], result["identity"]
-        if result["lasting"] and whole_result(files, identity) and not store.find(identity, files):
-            store.keep(identity, files)
-        # A model that the study only leaves out is still what its name says.
-        left_out = identity if files[0].is_relative_to(paths.run / "models") else None
-        found = read_stamp(files[0]).get("identity")
-        if found and found != wanted.get(result["files"][0], left_out):
-            for path in (path for path in files if _is_own(path, paths)):
-                path.unlink(missing_ok=True)
+def begin_run(
+    study: StudyDefinition, record: Record, stages: Collection[Path], batches: Collection[str]
+) -> None:
+    """Delete the results that the study would not give, and record it as the one in force."""
+    paths = study.paths
+    if last := open_stored_run(paths):
+        last.migrate(study, record)
+        _clear_copies(last, paths, record)
+    for folder in [folder for folder in paths.stages.glob("*/*") if folder not in stages]:
+        remove(folder)
+    for folder in [it for it in paths.stages.glob("*/*/batches/*") if it.name not in batches]:
+        remove(folder)
+    settings = study.settings.model_dump() | {"format_version": FORMAT_VERSION}
+    write_text(paths.config, yaml.safe_dump(settings, sort_keys=False, allow_unicode=True))
+    write_json(paths.record, study.snapshot() | record)
+
+
+def _clear_copies(last: StoredRun, paths: Paths, record: Record) -> None:
+    """Delete the readable files of other settings. What took training to make goes to the store."""
+    store = ArtifactStore(paths.store)
+    wanted = {name: it["identity"] for it in record["results"].values() for name in it["files"]}
+    results = last.record.get("results", {}).values()
+    for result in (result for result in results if result["lasting"]):
+        store.adopt(result["identity"], [paths.run / name for name in result["files"]])
+    # If the weights were deleted to save room, their scores could not be had again.
+    lost = not all((paths.store / it).is_dir() for it in last.record.get("to_train", {}).values())
+    for result in results:
+        identity = result["identity"]
+        for name in result["files"]:
+            if lost and name in ("scores.parquet", "histories.parquet", "measures.parquet"):
+                store.adopt(identity, [paths.run / name])
+            # A model that the study only leaves out is still what its name says.
+            left_out = identity if name.startswith("models/") else None
+            if identity != wanted.get(name, left_out) and _is_own(paths.run / name, paths):
+                (paths.run / name).unlink(missing_ok=True)
 
 
 def _is_own(path: Path, paths: Paths) -> bool:
@@ -42,17 +61,19 @@ def leftovers(paths: Paths, record: Record) -> Iterator[tuple[Path, str]]:
     trials, results = record["trials"], record["results"].values()
     identities = {entry["identity"] for entry in [*trials.values(), *results]}
     for entry in sorted(paths.store.glob("*")):
-        if entry.name not in identities:
-            kind = "model" if (entry / "checkpoint.pt").exists() else "space"
+        if entry.name not in identities and entry.name != "fits":
+            kind = "model" if (entry / "checkpoint.pt").exists() else "result"
+            kind = "space" if any(entry.glob("space*")) else kind
             kind = "table of embeddings" if any(entry.glob(f"{entry.stem}.parquet")) else kind
             yield entry, f"a {kind} of other settings or code"
-    converted = {Path(name).parent for result in results for name in result["files"]}
+    named = {Path(name).parent for result in results for name in result["files"]}
     for folder in sorted(paths.run.glob("models/*")):
         identity = read_stamp(folder / "history.parquet").get("identity")
-        if folder.relative_to(paths.run) not in converted and identity not in identities:
+        if folder.relative_to(paths.run) not in named and identity not in identities:
             yield folder, "a model that the study does not have"
     states = tuple(f"{name}.{trial['lineage']}." for name, trial in trials.items())
     for path in sorted(paths.state.glob("*")):
         if not (path.name.startswith(states) or path.name.removesuffix(".json") in trials):
             yield path, "saved state of other settings"
-    yield from ((path, "unused since format version 1") for path in paths.run.glob("snapshots"))
+    for name in ("snapshots", "benchmarks"):
+        yield from ((path, "unused since an earlier release") for path in paths.run.glob(name))

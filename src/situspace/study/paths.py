@@ -29,12 +29,6 @@ class Paths:
     def space(self, index: int) -> Path:
         return self.table(space_name(index))
 
-    def embeddings(self, identity: str) -> Path:
-        return self.run / "embeddings" / f"{identity}.parquet"
-
-    def embedding_progress(self, identity: str) -> Path:
-        return self.state / f"embed.{identity}.json"
-
     def model(self, model: object) -> Path:
         return self.run / "models" / str(model)
 
@@ -56,20 +50,12 @@ class Paths:
     def progress(self, model: object) -> Path:
         return self.state / f"{model}.json"
 
-    def marker(self, rule: str, batch: str) -> Path:
-        """Return the file that tells Snakemake, for the rest of a run, that a batch has ended."""
-        return self.state / f"{rule}.{batch}.done"
-
     def log(self, step: str) -> Path:
         return self.logs / f"{step.replace(' ', '/')}.log"
 
     def item_files(self, kind: str, item: str) -> list[Path]:
         """Return the files of a table or a figure, one for each format."""
         return [self.report / f"{kind}s" / f"{item}.{suffix}" for suffix in _SUFFIXES[kind]]
-
-    def page_part(self, item: str) -> Path:
-        """Return the file that holds an item's stamp, and a table as the page shows it."""
-        return self.run / "page" / f"{item}.json"
 
     @property
     def state(self) -> Path:
@@ -79,6 +65,11 @@ class Paths:
     @property
     def logs(self) -> Path:
         return self.run / "logs"
+
+    @property
+    def stages(self) -> Path:
+        """The rules write here, into a folder for each stage and identity."""
+        return self.run / "stages"
 
     @property
     def store(self) -> Path:

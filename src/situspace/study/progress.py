@@ -1,7 +1,8 @@
 """Each training job keeps a small file, from which any terminal can tell how far it has come."""
 
+import resource
+import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -14,11 +15,13 @@ from situspace.training.state import State
 from situspace.training.trial import ModelKey, Trial
 
 _ACTIVE_SECONDS = 60
+_RSS_UNITS_IN_MB = 2**20 if sys.platform == "darwin" else 2**10
 
 
 def record_progress(folder: Path, trial: Trial, states: list[State], engine: str) -> None:
     record = {"identity": trial.identity, "engine": engine, "time": time.time()}
     record |= {"epochs": sum(s.epochs for s in states), "seconds": sum(s.seconds for s in states)}
+    record["megabytes"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // _RSS_UNITS_IN_MB
     write_json(folder / f"{trial}.json", record)
 
 
@@ -27,16 +30,6 @@ def read_progress(paths: Paths, model: ModelKey) -> dict[str, Any]:
         return read_json(paths.progress(model))
     except SituspaceError:  # not started; and a display is not worth stopping for
         return {}
-
-
-def describe_embedding(paths: Paths) -> str:
-    """Say how many texts each pretrained model that is at work has embedded."""
-    parts = []
-    for path in sorted(paths.state.glob(paths.embedding_progress("*").name)):
-        with suppress(SituspaceError):  # its job has just ended
-            record = read_json(path)
-            parts.append(f"{record['done']:,} of {record['texts']:,} texts with {record['model']}")
-    return "; ".join(parts)
 
 
 def duration(seconds: float) -> str:

@@ -1,14 +1,14 @@
 """A stored run is a study's folder, with the run.json that says what its files should be."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from situspace.errors import SituspaceError, suggestion
-from situspace.io.digests import file_checksum
 from situspace.io.files import read_json, read_table, reading
-from situspace.store.stamps import Record, named_files, read_stamp, whole_result
+from situspace.store.stamps import Record, read_stamp, whole_result
 from situspace.study.definition import StudyDefinition
 from situspace.study.paths import RUNS, Paths
 
@@ -35,9 +35,7 @@ class StoredRun:
 
     def is_current(self, path: Path) -> bool:
         """Tell whether a file was made with the settings of run.json."""
-        stamp = whole_result([path], self.identities.get(path, ""))
-        inputs = named_files(path, stamp, "inputs") if stamp else {}
-        return bool(stamp) and all(file_checksum(p) == c for p, c in inputs.items() if p.is_file())
+        return bool(whole_result([path], self.identities.get(path, "")))
 
     def read(self, path: Path) -> pd.DataFrame:
         if not path.exists():
@@ -99,11 +97,7 @@ def last_run(name: str | Path) -> StoredRun:
     )
 
 
-def run_warnings(study: StudyDefinition, record: Record) -> list[str]:
-    """Return the warnings about the study's files, and those in its current results' stamps."""
-    warnings = list(study.notes)
-    for result in record["results"].values():
-        stamp = read_stamp(study.paths.run / result["files"][0])
-        if stamp.get("identity") == result["identity"]:
-            warnings += stamp.get("warnings", [])
-    return list(dict.fromkeys(warnings))
+def run_warnings(study: StudyDefinition, results: Iterable[Path]) -> list[str]:
+    """Return the warnings about the study's files, and those in the stamps of these results."""
+    stamped = (warning for path in results for warning in read_stamp(path).get("warnings", []))
+    return list(dict.fromkeys([*study.notes, *stamped]))

@@ -1,1 +1,1 @@
-"""This package turns a study into steps, finds those that are due, and runs them in Snakemake."""
+"""This package gives the rules their folders and batches, and holds the jobs that they run."""

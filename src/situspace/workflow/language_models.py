@@ -1,6 +1,6 @@
 """Pretrained models are checked and fetched before any job, since a cluster may be offline."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -10,9 +10,9 @@ from situspace.io.files import read_table
 from situspace.language.sentences import Language
 from situspace.networks.model_files import require_revision
 from situspace.store.artifacts import ArtifactStore
-from situspace.study.definition import StudyDefinition
-from situspace.study.pretrained import SETTLED_SINCE, Earlier
-from situspace.training.trial import Trial
+from situspace.study.pretrained import SETTLED_SINCE, earlier_entries
+from situspace.study.stored_run import StoredRun
+from situspace.workflow.plan import Plan
 
 
 @contextmanager
@@ -23,13 +23,9 @@ def _naming(network: str) -> Iterator[None]:
         raise SituspaceError(f"networks.{network}: {error}") from None
 
 
-def require_language_models(
-    study: StudyDefinition,
-    earlier: list[Earlier],
-    embedded: Mapping[str, Trial],
-    language: Language,
-) -> None:
-    """Refuse a model that cannot be had or used. `embedded` has a trial for each table of it."""
+def require_language_models(plan: Plan, last: StoredRun | None, language: Language) -> None:
+    """Refuse a model that cannot be had, or that cannot tell the sentences apart."""
+    study, earlier = plan.study, earlier_entries(last, plan.study.archive)
     used = {(entry.network.model, entry.network.revision) for entry in earlier if entry.was_used}
     for name in study.settings.architectures:
         network = study.settings.networks[name]
@@ -37,9 +33,9 @@ def require_language_models(
             with _naming(name):
                 require_revision(network.model, network.revision)
     store, checked = ArtifactStore(study.paths.store), set()
-    for identity, trial in embedded.items():
-        name, path = trial.key.architecture, study.paths.embeddings(identity)
-        stamp = store.find(identity, [path])
+    for path, model in {path: model for model, path in plan.embeddings.items()}.items():
+        trial, identity = plan.trials[model], path.stem
+        name, stamp = trial.key.architecture, store.find(identity, [path])
         if name in checked or stamp.get("format_version", 0) >= SETTLED_SINCE:
             continue
         from situspace.training.embedding import checked_model, require_distinct  # imports torch

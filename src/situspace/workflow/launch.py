@@ -1,42 +1,32 @@
 """This joins a study's plan to a running Snakemake, and gives the rules their helpers."""
 
-import atexit
 import os
 import re
 import shlex
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from snakemake.io import ancient
 from snakemake.utils import available_cpu_count
 
 from situspace.errors import SituspaceError
 from situspace.io.digests import digest
-from situspace.io.locations import PACKAGE
+from situspace.io.files import write_text
+from situspace.report.catalogue import catalogue
+from situspace.report.explorer.page import NO_MODELS, usual_models
+from situspace.study.archives import open_destination
+from situspace.study.checks import require_runnable
 from situspace.study.config import load_study
-from situspace.study.definition import StudyDefinition
-from situspace.workflow import lifeline, server
+from situspace.study.identities import Identities
+from situspace.study.stored_run import open_stored_run, require_own_folder
+from situspace.workflow import copies, server, slurm
 from situspace.workflow.arguments import command_line_config
-from situspace.workflow.batches import STAGES, Batches
 from situspace.workflow.display import Display
-from situspace.workflow.job_specs import JobSpecs, read_job_specs
-from situspace.workflow.plan import Plan
-from situspace.workflow.reuse import Reuse
-from situspace.workflow.runner import QUIET
-from situspace.workflow.snakemake_internals import Snakemake
-
-InputFunction = Callable[[Any], list[Any]]
-_ENVIRONMENT = {
-    # Jobs run this copy of the package, installed or not.
-    "PYTHONPATH": os.pathsep.join(filter(None, [str(PACKAGE.parent), os.getenv("PYTHONPATH")])),
-    "PYTHONUTF8": "1",
-    "MPLBACKEND": "agg",  # a notebook names a backend of its own
-}
-_THREAD_LIMITS = [f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL")]
-_THREAD_LIMITS += ["VECLIB_MAXIMUM_THREADS"]
+from situspace.workflow.job import read_plan
+from situspace.workflow.language_models import require_language_models
+from situspace.workflow.planning import make_plan
 
 
 @contextmanager
@@ -51,138 +41,143 @@ def _stopping_at_faults() -> Iterator[None]:
 
 class Launch:
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
-        self.snakemake = Snakemake(workflow)
-        # A variable and not an argument, so that a job's command stays the same from run to run.
-        self._variable = "SITUSPACE_JOBS"
-        if self.snakemake.is_module:
-            self._variable += "_" + digest(str(config.get("study"))).upper()
-        self._display: Display | None = None
-        self._reuse: Reuse | None = None
-        self._batches: Batches | None = None
+        self._workflow, self._is_module = workflow, not workflow.modifier.is_main_snakefile()
+        # A cluster job reads the Snakefile again, and finds the plan by this variable.
+        self._variable = "SITUSPACE_PLAN"
+        self._variable += f"_{digest(str(config.get('study')))}" if self._is_module else ""
+        self._is_main = workflow.is_main_process or self._variable not in os.environ
         with _stopping_at_faults():
-            # A cluster job reads the Snakefile again, perhaps after the user has edited the config.
-            if self.snakemake.is_cluster_job and self._variable in os.environ:
-                for variable in (server.VARIABLE, lifeline.VARIABLE):  # it runs on its own node
-                    os.environ.pop(variable, None)
-                specs = read_job_specs(Path(os.environ[self._variable]))
-                self.plan = Plan(specs.study)
-                self.plan.steps = {name: specs.step(name) for name in specs.steps}
+            if self._is_main:
+                self._make_plan(config)
             else:
-                self.plan = Plan(self._read_study(config))
-                self.plan.check()
-                self._reuse = Reuse(self.plan)
-                for note in self._reuse.notes:
-                    print(f"Note: {note}", file=sys.stderr)
+                self.plan = read_plan(Path(os.environ[self._variable]))
+        self.items = catalogue(self.plan.study)
 
-    def _read_study(self, config: Mapping[str, Any]) -> StudyDefinition:
-        if not self.snakemake.is_module:
-            return load_study(*command_line_config(*self.snakemake.configuration))
-        if self.snakemake.has_prefix:
+    def _make_plan(self, config: Mapping[str, Any]) -> None:
+        workflow = self._workflow
+        if workflow.modifier.path_modifier.prefix:
             raise SituspaceError("a `prefix` cannot move this module's files; `study` names them")
-        return load_study([], config)
+        given = workflow.overwrite_configfiles, workflow.config_settings.config
+        study = load_study(*(([], config) if self._is_module else command_line_config(*given)))
+        self._known, self._last = Identities(study), open_stored_run(study.paths)
+        require_own_folder(study, self._last)
+        require_runnable(study, self._known, self._last)
+        self.plan = make_plan(study, self._known)
+        require_language_models(self.plan, self._last, self._known.language)
 
-    def _begin(self, reuse: Reuse) -> Batches:
-        """Do what must wait until Snakemake builds its graph: only then are its options known."""
-        plan, snakemake = self.plan, self.snakemake
-        stages = [s for s in STAGES if snakemake.is_forced([plan.paths.marker(s, "any")])]
-        forced = [
-            name
-            for name, step in plan.results.items()
-            if name.split()[0] in stages or snakemake.is_forced(step.writes)
-        ]
-        reuse.force(forced)
-        targets = {Path(target).absolute() for target in snakemake.targets}
-        batches = Batches(plan, reuse, targets, snakemake.slots, not snakemake.local_cores)
-        if snakemake.is_dry_run:
-            atexit.register(self._count_models)
-        else:
-            specs = JobSpecs(plan.study, plan.record, plan.steps, forced)
-            os.environ[self._variable] = str(specs.write())
-        snakemake.expect_files_of("model_file")
-        if snakemake.is_module:  # the other workflow's rules still need Snakemake's records
-            snakemake.ignore_changed_inputs(plan.paths.run)
-        else:
-            snakemake.ignore_its_own_records()
-            if terminal := snakemake.terminal_handler():
-                self._display = Display(plan, snakemake.targets)
-                terminal.addFilter(self._display)
-                os.environ[QUIET] = "1"
-        return batches
-
-    def _count_models(self) -> None:
-        """End a dry run with the number of models, which its table of jobs does not give."""
-        files, steps = self.snakemake.planned_outputs, self.plan.steps
-        jobs = [s for n, s in steps.items() if n.startswith("train ") and s.writes[0] in files]
-        if count := sum(len(step.arguments.get("models", ())) for step in jobs):
-            print(f"Models to train: {count:,}", file=sys.stderr)
-
-    def _needing(self, name: str, files: list[Path]) -> list[Any]:
-        """Return inputs that make Snakemake run a step exactly when it is due.
-
-        The step's own `files` are `ancient`, so that their times do not count. It also waits for
-        the rule `start`. If the step is due, `start` is forced, and takes the step along. Forcing
-        the step itself would not do, because Snakemake ignores that below a job that runs.
-        """
-        config, due = self.plan.paths.config, False
-        if self._reuse and self.snakemake.is_building_graph:
-            self._batches = self._batches or self._begin(self._reuse)
-            files = self._batches.stand_ins(files)
-            due = name != "start" and self._batches.is_due(name)
-            if due or not self._reuse.is_in_force:
-                self.snakemake.force(config)
-        started = [] if name == "start" else [config if due else ancient(config)]
-        return [*map(ancient, files), *started]
-
-    def inputs(self, step: str) -> InputFunction:
-        def files(wildcards: Any) -> list[Any]:
+    def open(self) -> None:
+        """Hand the plan to the jobs. Call this once the rules have named their results."""
+        os.environ.pop(server.VARIABLE, None)  # A cluster's node cannot reach the server.
+        if not self._is_main:
+            return
+        text = self.plan.model_dump_json()
+        os.environ[self._variable] = str(path := copies.OWN_FOLDER / f"{digest(text)}.json")
+        self.display = Display(self.plan, self.items, self._last, self._workflow)
+        if not self._workflow.output_settings.dryrun:
             with _stopping_at_faults():
-                wanted = self.plan.require(name := step.format(**wildcards))
-                return self._needing(name, [*wanted.reads, *wanted.after])
+                write_text(path, text)
+            self._server = server.start_server()
 
-        return files
+    @property
+    def command(self) -> str:
+        variables = [f"{key}={shlex.quote(value)}" for key, value in server.ENVIRONMENT.items()]
+        words = sys.executable, "-m", "situspace.workflow.jobs", os.environ[self._variable]
+        return " ".join([*variables, shlex.join(words)])
 
-    def model_file(self, wildcards: Any) -> list[Any]:
+    def job(self, call: str) -> str:
+        """Return the shell command for a function of jobs/, which may be followed by arguments."""
+        return f"{{launch.command}} {{log:q}} {call} --input {{input:q}} --output {{output:q}}"
+
+    def user_files(self, *users: object) -> list[str]:
+        """Return the user's own files that these stages or models read."""
+        files = (self.plan.user_files.get(str(user), {}) for user in users)
+        return list(dict.fromkeys(path for paths in files for path in paths))
+
+    def network_files(self, wildcards: Any) -> list[str]:
+        """Return what a batch's network rests on: embeddings, a user's module, or its outputs."""
+        models = [str(trial) for trial in self.plan.batch(wildcards.batch)]
+        embeddings = {str(self.plan.embeddings[m]) for m in models if m in self.plan.embeddings}
+        return [*sorted(embeddings), *self.user_files(*models)]
+
+    def item_inputs(self, wildcards: Any) -> list[Path]:
+        return [self.plan.results[name] for name in self.items[wildcards.item].inputs]
+
+    def one_of(self, names: Iterable[object]) -> str:
+        return "|".join(re.escape(str(name)) for name in names) or "(?!)"
+
+    def limit_locally(self, resource: str, amount: int) -> None:
+        """Limit a resource, unless the user has. A cluster's scheduler hands out its own."""
+        if self._workflow.local_exec and resource not in self._workflow.global_resources:
+            self._workflow.register_resource(resource, amount)
+
+    def report_details(self, kind: str) -> dict[str, Any]:
+        """Return how `snakemake --report` shows a table or a figure."""
+
+        def labels(wildcards: Any) -> dict[str, str]:
+            return {"item": wildcards.item, "title": self.items[wildcards.item].title}
+
+        return {"caption": "caption.rst", "category": f"{kind.title()}s", "labels": labels}
+
+    def readable(self, *groups: Any) -> list[Path]:
+        """Return the readable names of lists of results, and note what each is a copy of."""
+        files = (Path(file) for group in groups for file in group)
+        named = {copies.readable_name(self.plan, file): file for file in files}
+        self.plan.results |= named
+        return list(named)
+
+    def originals(self, names: list[Path]) -> list[Path]:
+        """Return the results that belong under these readable names, and a notice if they differ."""
+        results = {name: self.plan.results[name] for name in names}
+        return [*results.values(), copies.notice(names, bool(copies.differing(results)))]
+
+    def model_originals(self, model: str) -> list[Path]:
+        results = copies.model_results(self.plan, model)
+        batches = dict.fromkeys(file.parents[1] for file in results.values())
+        return [*batches, copies.notice(list(results), bool(copies.differing(results)))]
+
+    def models_notice(self, marker: Path) -> Path:
+        return copies.notice([marker], bool(copies.differing(dict(copies.made_models(self.plan)))))
+
+    def settings_notice(self, marker: Path) -> Path:
+        study, last = self.plan.study, self._last.record if self._last else {}
+        wanted = {"settings": study.settings.model_dump(), "results": self.plan.record["results"]}
+        same = all(last.get(key) == value for key, value in wanted.items())
+        return copies.notice([marker], not (same and study.paths.config.exists()))
+
+    def item_files(self, name: str) -> list[Path]:
+        """Return the files of a table or a figure, or say before any job why there are none."""
+        item, study = self.items[name], self.plan.study
         with _stopping_at_faults():
-            return self._needing(
-                "model_file", [self.plan.paths.model(wildcards.model) / wildcards.file]
-            )
+            if item.lacking:
+                raise SituspaceError(
+                    f"the study '{study.settings.study}' has no {name}: {item.lacking}."
+                )
+        return study.paths.item_files(item.kind, name)
 
-    def outputs(self, step: str) -> list[Path]:
-        return self.plan.steps[step].writes
+    def explored_models(self, required: bool = True) -> list[str]:
+        trials = usual_models(self.plan.trials[model] for model in self.plan.models)
+        with _stopping_at_faults():
+            if required and not trials:
+                study = self.plan.study.settings.study
+                raise SituspaceError(f"the study '{study}' has no explorer: {NO_MODELS}.")
+        return [str(trial) for trial in trials]
 
-    def job(self, step: str) -> str:
-        """Return the shell command that runs this step."""
-        variables = " ".join(f"{key}={shlex.quote(value)}" for key, value in _ENVIRONMENT.items())
-        python = shlex.join([sys.executable, "-m", "situspace.workflow.jobs"])
-        start = re.sub(r"[{}]", r"\g<0>\g<0>", f'{variables} {python} "${self._variable}"')
-        # The words of a step's name are joined again, so each is quoted by itself.
-        name = "' '".join(re.sub(r"\{(\w+)\}", r"{wildcards.\1}", step).replace("}", ":q}").split())
-        return f"{start} {{log:q}} {name}"
-
-    def target(self, name: str) -> InputFunction:
-        def files(wildcards: Any) -> list[Any]:
-            with _stopping_at_faults():
-                return self.plan.target(name)
-
-        return files
+    def require_archive(self, wildcards: Any) -> list[Path]:
+        """Refuse, before any job, an archive that the study's results could not be added to."""
+        with _stopping_at_faults():
+            open_destination(self.plan.study, self._known)
+        return []
 
     def start(self) -> None:
-        self._lifeline = lifeline.hold()
-        self._server = server.start_server(_ENVIRONMENT | dict.fromkeys(_THREAD_LIMITS, "1"))
-        self.snakemake.prepare_scheduler()
-        cores, available = self.snakemake.local_cores, available_cpu_count()
-        if cores and cores > available:
+        with _stopping_at_faults():
+            slurm.prepare(self._workflow)
+        cores = self._workflow.resource_settings.cores if self._workflow.local_exec else None
+        if cores and cores > (available := available_cpu_count()):
             print(f"Note: --cores {cores} on {available} cores is no faster.", file=sys.stderr)
-        if self._display:
-            self._display.start(local=bool(cores))
+        self.display.start(local=bool(cores))
 
-    def finish(self) -> None:
-        if self._display:
-            self._display.finish()
-        else:
-            for warning in self.plan.study.notes:
-                print(f"Warning: {warning}", file=sys.stderr)
-
-    def fail(self) -> None:
-        if self._display:
-            self._display.fail()
+    def end(self, succeeded: bool) -> None:
+        """Copy the results that were made on the way to the targets, and show the outcome."""
+        with _stopping_at_faults():
+            copies.copy_results(dict(copies.made_results(self.plan)))
+        self.display.finish() if succeeded else self.display.fail()

@@ -1,125 +1,104 @@
-"""A plan lists a study's steps and targets. Each step is named after its rule and wildcards."""
+"""A plan holds all that the rules and their jobs need to know of a study.
+
+Jobs read it from a file, so a study or a world that is edited during a run changes nothing yet.
+"""
 
 import os
-import platform
 from functools import cached_property
-from importlib import metadata
-from importlib.util import find_spec
 from pathlib import Path
+from typing import Annotated
 
-from situspace.errors import SituspaceError
+from pydantic import BaseModel, PlainSerializer, PlainValidator
+
 from situspace.io.digests import digest
-from situspace.io.revision import revision
-from situspace.report.catalogue import catalogue
-from situspace.report.explorer.page import NO_MODELS
-from situspace.store.stamps import Record
-from situspace.study.archives import open_destination
+from situspace.store.artifacts import ArtifactStore
+from situspace.store.stamps import Record, whole_result
 from situspace.study.definition import StudyDefinition
-from situspace.workflow.pipeline import Pipeline
-from situspace.workflow.report_steps import report_steps
-from situspace.workflow.steps import Step, Steps
-
-_PACKAGES = (
-    "snakemake",
-    "torch",
-    "numpy",
-    "scipy",
-    "pandas",
-    "pyarrow",
-    "numba",
-    "nltk",
-    "z3-solver",
-)
-_TARGETS = {
-    "all": "The statistics, every table and figure, and index.html (the default)",
-    "scores": "Train and score all models; needs no R",
-    "measures": "Measure the study's items word by word; needs no R",
-    "fidelity": "How faithful the spaces are to the world",
-    "statistics": "The ANOVA, contrast and entity-effect tables as parquet",
-    "methods": "A paragraph on the study's methods, in methods.md",
-    "explore": "A page that shows what the networks believe, word by word; needs no R",
-    "archive": "Add the models, baselines and finished fits to reports/<study>/archive/",
-}
+from situspace.training.trial import Trial
 
 
-class Plan(Pipeline):
-    """This adds the report, and what the run records of itself, to the pipeline's steps."""
+def _study(value: StudyDefinition | Record) -> StudyDefinition:
+    return StudyDefinition.from_snapshot(value) if isinstance(value, dict) else value
 
-    def __init__(self, study: StudyDefinition) -> None:
-        super().__init__(study)
-        self.items = catalogue(study)
 
-    @cached_property
-    def results(self) -> Steps:
-        """Return the steps whose outputs are stamped, and so can be current."""
-        steps = self.pipeline_steps()
-        return steps | report_steps(self, self.items, steps)
+class Plan(BaseModel):
+    study: Annotated[
+        StudyDefinition, PlainValidator(_study), PlainSerializer(StudyDefinition.snapshot)
+    ]
+    trials: dict[str, Trial]
+    models: dict[str, str]  # the identity of each model that is not taken from an archive
+    batches: dict[str, list[str]]
+    folders: dict[str, Path]  # by stage, each as stages/<stage>/<identity>.<code>
+    spaces: list[Path]
+    embeddings: dict[str, Path]  # by model
+    user_files: dict[str, dict[str, str]]  # by stage or model, each with its digest
+    training_code: str
+    versions: dict[str, str]
+    results: dict[Path, Path] = {}  # by readable name, the file that the rules make for it
+
+    def identity_of(self, file: Path) -> str:
+        return file.relative_to(self.study.paths.stages).parts[1].partition(".")[0]
+
+    def model_identity(self, stage: str, model: str) -> str:
+        """Return the identity of what `train`, `score` or `measure` makes of a model."""
+        if stage == "train":
+            return self.models[model]
+        return digest(model, self.models[model], self.identity_of(self.folders[stage]))
+
+    def alone(self, model: str) -> str:
+        """Return the name of the batch that has only this model."""
+        return f"{model}.{self.models[model]}"
+
+    def batch(self, name: str) -> list[Trial]:
+        return [self.trials[model] for model in self.batches.get(name, [name.rpartition(".")[0]])]
 
     @cached_property
-    def steps(self) -> Steps:
-        gathered = self.tables("scores", "histories")
-        gathered |= self.tables("floors") if self.settings.tested_splits else {}
-        gathered |= {"measures": self.measures, "spaces": self.spaces}
-        return self.results | {
-            "start": Step("start.run", "", outputs={"config": self.paths.config}),
-            # The archive is no output, because Snakemake would delete it before adding to it.
-            "archive": Step("archive.run", "", gathered),
-        }
-
-    def require(self, name: str) -> Step:
-        """Return a step that is wanted, or say before any job why the study cannot have it."""
-        if name == "archive":
-            open_destination(self.study, self.identities)
-        if name == "explore" and name not in self.steps:
-            raise SituspaceError(f"the study '{self.settings.study}' has no explorer: {NO_MODELS}.")
-        if name not in self.steps:
-            item = self.items[name.split()[-1]]
-            study = self.settings.study
-            raise SituspaceError(f"the study '{study}' has no {item.name}: {item.lacking}.")
-        return self.steps[name]
-
-    def target(self, name: str) -> list[Path]:
-        """Return the files that `all`, `scores`, or a table's or a figure's name stands for."""
-        if name == "scores":
-            return [self.paths.table("scores"), self.paths.table("fidelity"), *self.measures]
-        if name == "all":
-            wanted = ("page", "methods", "explore", "statistics", "shortfall_statistics")
-            whole = [name for name in wanted if name in self.steps]
-            shown = [item.name for item in self.items.values() if item.shown and not item.lacking]
-            files = [self.steps[n].writes for n in whole] + [self.target(n) for n in shown]
-            return [path for paths in files for path in paths]
-        step = self.require(f"make_{self.items[name].kind} {name}")
-        return [*step.reads, *step.writes]
+    def batch_of(self) -> dict[str, str]:
+        return {model: name for name, models in self.batches.items() for model in models}
 
     @property
-    def listing(self) -> str:
-        titles = _TARGETS | {
-            name: item.title + (f" (not in this study: {item.lacking})" if item.lacking else "")
-            for name, item in self.items.items()
-        }
-        return "\n".join(f"{name:20} {title}" for name, title in titles.items())
+    def stamped(self) -> list[Path]:
+        """Return the results that may hold warnings, whether or not they have been made."""
+        parts = (folder / f"{name}.json" for name, folder in self.folders.items())
+        return [file for file in self.results.values() if file.suffix == ".parquet"] + [*parts]
 
-    @cached_property
+    @property
+    def to_train(self) -> list[str]:
+        models = [] if self.study.settings.uses_released_models else self.models
+        return [model for model in models if not self.trials[model].structure.outputs]
+
+    def has_weights(self, model: str) -> bool:
+        """Tell whether the run has a whole model of this identity, which need not be retrained."""
+        identity, files = self.models[model], self.study.paths.trained(model)
+        stamp = ArtifactStore(self.study.paths.store).find(identity, files)
+        code = (stamp or whole_result(files, identity)).get("code")
+        return code == self.training_code if self.study.settings.retrain else code is not None
+
+    @property
     def record(self) -> Record:
         """Return what run.json adds to the study's snapshot. Paths start at the run's folder."""
-        versions = {"situspace": revision(), "python": platform.python_version()}
-        if self._embedded and find_spec("transformers"):
-            versions["transformers"] = metadata.version("transformers")
-        layers = self.study.files.layers.values()
+        paths, layers = self.study.paths, self.study.files.layers.values()
+
+        def result(identity: str, files: list[Path], lasting: bool = False) -> Record:
+            names = [os.path.relpath(file, paths.run) for file in files]
+            return {"identity": identity, "lasting": lasting, "files": names}
+
+        lasting = {*self.spaces, *self.embeddings.values()}
+        results = {
+            str(copy): result(self.identity_of(file), [copy], file in lasting)
+            for copy, file in self.results.items()
+        }
+        for model, identity in self.models.items():
+            scores = [paths.model_table(model, "scores")]
+            results[f"score {model}"] = result(self.model_identity("score", model), scores)
+            results[f"train {model}"] = result(identity, paths.trained(model), lasting=True)
         return {
-            "versions": versions | {name: metadata.version(name) for name in _PACKAGES},
+            "versions": self.versions,
             "input_checksums": {path: digest(text) for files in layers for path, text in files},
-            "to_train": {name: trial.identity for name, trial in self.to_train.items()},
+            "to_train": {model: self.models[model] for model in self.to_train},
             "trials": {
                 name: {key: getattr(trial, key) for key in ("identity", "lineage", "versions")}
                 for name, trial in self.trials.items()
             },
-            "results": {
-                name: {
-                    "identity": step.identity,
-                    "lasting": step.lasting,
-                    "files": [os.path.relpath(path, self.paths.run) for path in step.writes],
-                }
-                for name, step in self.results.items()
-            },
+            "results": results,
         }

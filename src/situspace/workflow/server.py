@@ -1,7 +1,8 @@
 """This runs a local workflow's jobs in forks of one process, to spare their imports.
 
-Most jobs take a tenth of the time that their imports do. Without a server, as on a
-cluster's nodes, a job simply runs in its own process.
+Most jobs take a tenth of the time that their imports do. The forks end when Snakemake does, even
+after `kill -9`. Without a server, as on a cluster's nodes, a job runs in its own process.
+Each job imports this module, so the server imports its own libraries only when it starts.
 """
 
 import json
@@ -10,109 +11,89 @@ import socket
 import sys
 
 VARIABLE = "SITUSPACE_JOB_SERVER"
-_STREAMS = (1, 2)
+QUIET = "SITUSPACE_QUIET"  # set where the workflow itself shows warnings and errors
+_SOURCE = __file__.rsplit("/", 3)[0]  # Jobs run this copy of the package, installed or not.
+ENVIRONMENT = {
+    "PYTHONPATH": os.pathsep.join(filter(None, [_SOURCE, os.getenv("PYTHONPATH")])),
+    "PYTHONUTF8": "1",
+    "MPLBACKEND": "agg",  # a notebook names a backend of its own
+}
+_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
-def start_server(environment: dict[str, str]) -> object:
+def start_server() -> object:
     """Start a server that lives as long as the returned object, and no longer than this process."""
     import subprocess
     import tempfile
 
-    address = f"{tempfile.mkdtemp(prefix='situspace-')}/jobs"  # in a folder that is ours alone
-    with socket.socket(socket.AF_UNIX) as listener:
-        try:
-            listener.bind(address)
-        except OSError:  # such as a TMPDIR too long for a socket's name
-            return None
-        listener.listen()
-        command = [sys.executable, "-m", __name__, str(listener.fileno())]
-        server = subprocess.Popen(
-            command,
+    # The folder is ours alone. TMPDIR may be too long for a socket's name.
+    os.environ[VARIABLE] = f"{tempfile.mkdtemp(prefix='situspace-', dir='/tmp')}/jobs"
+    with socket.create_server(os.environ[VARIABLE], family=socket.AF_UNIX) as listener:  # type: ignore[arg-type]
+        return subprocess.Popen(
+            [sys.executable, "-m", __name__, str(listener.fileno())],
             stdin=subprocess.PIPE,
             pass_fds=[listener.fileno()],
-            env=os.environ | environment,
+            env=os.environ | ENVIRONMENT | dict.fromkeys(_THREADS, "1"),
         )
-    os.environ[VARIABLE] = address
-    return server
 
 
-def delegate(arguments: list[str]) -> int | None:
-    """Return the job's exit status, or None if there is no server to run it."""
+def delegate(words: list[str]) -> int:
+    """Have the server run a job, and return its exit status."""
     with socket.socket(socket.AF_UNIX) as connection:
+        connection.connect(os.environ[VARIABLE])
+        connection.sendall(json.dumps([words, QUIET in os.environ]).encode() + b"\n")
         try:
-            connection.connect(os.environ[VARIABLE])
-        except (KeyError, OSError):
-            return None
-        socket.send_fds(connection, [b"\n"], _STREAMS)
-        connection.sendall(json.dumps(arguments).encode() + b"\n")
-        try:
-            status = connection.recv(1)
+            return int(connection.recv(1) != b"0")
         except KeyboardInterrupt:
             return 130
-    if not status:
-        print(f"Error in {arguments[2]}: its process was killed; out of memory?", file=sys.stderr)
-    return status[0] if status else 1
 
 
 def _serve(listener: socket.socket) -> None:
+    import gc
+    import multiprocessing
     import select
     import shutil
     import signal
-    from pathlib import Path
+    import warnings
 
     from situspace.io.startup import start_quickly
 
     start_quickly()
-    from situspace.workflow.runner import preload
+    from situspace.workflow.job import preload
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Snakemake ends the jobs, and then this process
-    try:
-        while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
-            with listener.accept()[0] as connection, connection.makefile("rb") as lines:
-                streams = socket.recv_fds(connection, 1, len(_STREAMS))[1]
-                if (line := lines.readline()).endswith(b"\n"):
-                    arguments = json.loads(line)
-                    preload(*arguments)
-                    _fork(connection, streams, arguments)
-            for stream in streams:
-                os.close(stream)
-    finally:
-        shutil.rmtree(Path(listener.getsockname()).parent, ignore_errors=True)
-
-
-def _fork(connection: socket.socket, streams: list[int], arguments: list[str]) -> None:
-    import gc
-    import threading
-    import warnings
-    from contextlib import suppress
-
-    from situspace.workflow.runner import main
-
-    with suppress(ChildProcessError):
-        while os.waitpid(-1, os.WNOHANG)[0]:  # those that have ended
-            pass
-    gc.freeze()  # A fork's collector would copy every page that it visits.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Snakemake ends the jobs, and then this process.
     # The other threads are R's timer, which holds no lock, and jemalloc's, which is safe to fork.
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        if os.fork():
-            return
+    warnings.filterwarnings("ignore", "This process", DeprecationWarning)
+    while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
+        with listener.accept()[0] as connection, connection.makefile("rb") as lines:
+            if (line := lines.readline()).endswith(b"\n"):
+                words, quiet = json.loads(line)
+                preload(words)
+                gc.freeze()  # A fork's collector would copy every page that it visits.
+                forking = multiprocessing.get_context("fork")
+                forking.Process(target=_answer, args=[connection, words, quiet]).start()
+    shutil.rmtree(listener.getsockname().rpartition("/")[0])
+    os._exit(0)  # without waiting for the forks, which end when they see this
 
-    def end_with_the_client() -> None:
-        connection.recv(1)
+
+def end_with(*others: object) -> None:
+    """End this fork as soon as its parent ends, or one of these connections closes."""
+    import threading
+    from multiprocessing import connection, parent_process
+
+    def wait() -> None:
+        connection.wait([parent_process().sentinel, *others])  # type: ignore[union-attr]
         os._exit(1)
 
-    try:
-        for given, standard in zip(streams, _STREAMS, strict=True):
-            os.dup2(given, standard)
-        threading.Thread(target=end_with_the_client, daemon=True).start()
-        succeeded = False
-        with suppress(SystemExit):
-            main(*arguments)
-            succeeded = True
-        sys.stdout.flush()
-        connection.sendall(bytes([not succeeded]))
-    finally:
-        os._exit(0)
+    threading.Thread(target=wait, daemon=True).start()
+
+
+def _answer(connection: socket.socket, words: list[str], quiet: bool) -> None:
+    from situspace.workflow.job import main
+
+    end_with(connection)
+    main(words, quiet)
+    connection.sendall(b"0")
 
 
 if __name__ == "__main__":

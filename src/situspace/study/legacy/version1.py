@@ -170,9 +170,7 @@ class Version1Run(StoredRun):
             if not store.find(trial.space, [space]):
                 with store.adding(trial.space) as folder:
                     match = read_metadata(space).get("fidelity")
-                    Stamp(trial.space, CODE).write_table(
-                        folder / space.name, vectors, fidelity=match
-                    )
+                    Stamp(trial.space).write_table(folder / space.name, vectors, fidelity=match)
             if name in self.models and not store.find(trial.identity, paths.trained(trial)):
                 self._store_model(store, trial, material)
             for path, identity, rate, engine in states:
@@ -193,13 +191,14 @@ class Version1Run(StoredRun):
         history, checkpoint = self.paths.trained(trial)
         with store.adding(trial.identity) as folder:
             shutil.copyfile(checkpoint, folder / checkpoint.name)
-            Stamp(trial.identity, CODE).write_table(
+            Stamp(trial.identity).write_table(
                 folder / history.name,
                 read_table(history),
                 [folder / checkpoint.name],
                 sweep=read_metadata(history).get("sweep"),
                 engine=read_progress(self.paths, trial.key).get("engine"),
                 material=material,
+                code=CODE,
             )
 
 

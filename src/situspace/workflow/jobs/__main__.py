@@ -1,14 +1,13 @@
+import os
 import sys
 
 from situspace.io.startup import start_quickly
-from situspace.workflow.lifeline import end_with_snakemake
-from situspace.workflow.server import delegate
+from situspace.workflow.server import QUIET, VARIABLE, delegate
 
 if __name__ == "__main__":
-    end_with_snakemake()
-    if (status := delegate(sys.argv[1:])) is None:
-        start_quickly()
-        from situspace.workflow.runner import main
+    if VARIABLE in os.environ:
+        sys.exit(delegate(sys.argv[1:]))
+    start_quickly()
+    from situspace.workflow.job import main
 
-        main(*sys.argv[1:])
-    sys.exit(status)
+    main(sys.argv[1:], QUIET in os.environ)

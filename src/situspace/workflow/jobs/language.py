@@ -1,20 +1,14 @@
 """These jobs generate the sentences, and find their competitors."""
 
-from pathlib import Path
-
-from situspace.io.files import read_table
-from situspace.store.stamps import Stamp
-from situspace.study.definition import StudyDefinition
 from situspace.study.stages import corpus_of, evaluation_of
+from situspace.workflow.job import Job
 
 
-def generate(study: StudyDefinition, corpus: Path, stamp: Stamp) -> None:
-    stamp.write_table(corpus, corpus_of(study))
+def corpus(job: Job) -> None:
+    job.write("corpus", corpus_of(job.study))
 
 
-def find_competitors(
-    study: StudyDefinition, corpus: Path, sentences: Path, competitors: Path, stamp: Stamp
-) -> None:
-    labelled, competitor_table = evaluation_of(study, read_table(corpus))
-    stamp.write_table(sentences, labelled)
-    stamp.write_table(competitors, competitor_table)
+def competitors(job: Job) -> None:
+    sentences, table = evaluation_of(job.study, job.read("corpus"))
+    job.write("sentences", sentences)
+    job.write("competitors", table)

@@ -1,0 +1,76 @@
+"""Users read copies of the results, under names that stay the same whatever the settings."""
+
+import filecmp
+import os
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from situspace.io.digests import digest
+from situspace.io.files import copy_file
+from situspace.workflow.plan import Plan
+
+OWN_FOLDER = Path(".snakemake/situspace")  # a dry run leaves the run's own folder alone
+MODEL_FILES = {"checkpoint.pt": "train", "history.parquet": "train", "scores.parquet": "score"}
+
+
+def readable_name(plan: Plan, file: Path) -> Path:
+    """A stage's folder is laid out like the run's, and its `report/` like the report's."""
+    paths = plan.study.paths
+    _, _, first, *rest = file.relative_to(paths.stages).parts
+    return paths.report.joinpath(*rest) if first == "report" else paths.run.joinpath(first, *rest)
+
+
+def model_results(plan: Plan, model: str) -> dict[Path, Path]:
+    """Return where a model's files are made: in its batch if that is done, and else by itself."""
+    batch = plan.batch_of[model]
+    if not (plan.folders["score"] / "batches" / batch).exists():
+        batch = plan.alone(model)
+    return {
+        plan.study.paths.model(model) / name: plan.folders[stage] / "batches" / batch / model / name
+        for name, stage in MODEL_FILES.items()
+    }
+
+
+def made_results(plan: Plan) -> Iterator[tuple[Path, Path]]:
+    """Yield each readable name with its result, for all the results that have been made."""
+    yield from ((copy, file) for copy, file in plan.results.items() if file.exists())
+    yield from made_models(plan)
+
+
+def made_models(plan: Plan) -> Iterator[tuple[Path, Path]]:
+    for name, stage in MODEL_FILES.items():
+        for file in plan.folders[stage].glob(f"batches/[!.]*/*/{name}"):
+            yield plan.study.paths.model(file.parent.name) / name, file
+
+
+def differing(results: Mapping[Path, Path]) -> list[Path]:
+    """Return the readable names that do not hold their results."""
+    return [
+        copy
+        for copy, file in results.items()
+        if not (copy.is_file() and file.is_file() and filecmp.cmp(copy, file))
+    ]
+
+
+def copy_results(results: Mapping[Path, Path]) -> None:
+    for copy in differing(results):
+        copy_file(results[copy], copy)
+
+
+def notice(outputs: Sequence[Path], outdated: bool) -> Path:
+    """Return an input that is newer than these outputs exactly if they are out of date.
+
+    A readable name holds no identity, and Snakemake makes no missing input for an output that
+    exists. Without its own records, it would therefore keep the copy of an earlier result.
+    """
+    path = OWN_FOLDER / "notices" / digest(str(outputs[0]))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(str(time.time_ns()), encoding="ascii")  # Snakemake compares the contents too.
+    written = path.stat().st_mtime
+    if not outdated:
+        os.utime(path, (1, 1))
+    for output in outputs if outdated else ():
+        if output.exists() and output.stat().st_mtime >= written:  # as after another clock wrote it
+            os.utime(output, (written - 2, written - 2))
+    return path

@@ -1,0 +1,160 @@
+"""A job calls one function of jobs/, with the files that its rule names.
+
+Its command is `python -m situspace.workflow.jobs PLAN LOG FUNCTION … --input … --output …`.
+"""
+
+import logging
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache, cached_property
+from importlib import import_module
+from pathlib import Path
+from pkgutil import resolve_name
+from tempfile import gettempdir
+from typing import Any
+
+import pandas as pd
+from filelock import FileLock
+
+from situspace.errors import SituspaceError
+from situspace.io.digests import digest
+from situspace.io.files import read_json, read_table
+from situspace.io.fingerprints import contents
+from situspace.space.design import Distribution, read_distribution
+from situspace.space.vectors import Space
+from situspace.store.artifacts import ArtifactStore
+from situspace.store.stamps import Record, Stamp
+from situspace.study.cleanup import begin_run
+from situspace.workflow.plan import Plan
+from situspace.world.model import World, build_world
+
+log = logging.getLogger("situspace")
+
+
+class Job(logging.Handler):
+    """This finds a rule's files by their names, and puts the job's warnings into its stamps."""
+
+    def __init__(self, plan: Plan, inputs: list[Path], outputs: list[Path]) -> None:
+        super().__init__(logging.WARNING)
+        self.plan, self.study, self.settings = plan, plan.study, plan.study.settings
+        self.inputs, self.outputs = inputs, outputs
+        self.files = {path.name: path for path in [*inputs, *outputs]}
+        self.store = ArtifactStore(plan.study.paths.store)
+        self.warnings: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.warnings.append(record.getMessage())
+
+    @property
+    def stamp(self) -> Stamp:
+        return Stamp(self.plan.identity_of(self.outputs[0]), self.warnings)
+
+    def table(self, name: str) -> Path:
+        return self.files[f"{name}.parquet"]
+
+    def read(self, name: str) -> pd.DataFrame:
+        return read_table(self.table(name))
+
+    def write(self, name: str, table: pd.DataFrame, **metadata: Any) -> None:
+        self.stamp.write_table(self.table(name), table, **metadata)
+
+    def of_models(self, name: str) -> dict[str, Path]:
+        """Return each model's file of this name, from the batches among the inputs."""
+        return {file.parent.name: file for path in self.inputs for file in path.glob(f"*/{name}")}
+
+    @cached_property
+    def world(self) -> World:
+        return build_world(self.study.files)
+
+    @cached_property
+    def distribution(self) -> Distribution:
+        return read_distribution(self.world, self.table("situations"), self.table("samples"))
+
+    @cached_property
+    def vectors(self) -> list[pd.DataFrame]:
+        return [read_table(self.files[path.name]) for path in self.plan.spaces]
+
+    @cached_property
+    def spaces(self) -> list[Space]:
+        return [Space(vectors) for vectors in self.vectors]
+
+
+@cache
+def read_plan(path: Path) -> Plan:
+    return Plan.model_validate_json(path.read_bytes())
+
+
+def lock(name: str) -> FileLock:
+    """Return a lock among this machine's jobs. A cluster's shared disk may not have locks."""
+    return FileLock(Path(gettempdir()) / f"situspace-{digest(str(Path.cwd()), name)}.lock")
+
+
+def _begin(plan: Plan, name: str) -> None:
+    """Put the plan in force, unless an earlier job of this run has done so."""
+    paths = plan.study.paths
+    with lock(str(paths.run)):
+        last: Record = read_json(paths.record) if paths.record.exists() else {}
+        if last.get("plan") != name or not paths.config.exists():
+            batches = {*plan.batches, *map(plan.alone, plan.models)}
+            files = [*plan.spaces, *(file.parent for file in plan.embeddings.values())]
+            folders = {*plan.folders.values(), *(file.parent for file in files)}
+            begin_run(plan.study, plan.record | {"plan": name}, folders, batches)
+
+
+def preload(words: list[str]) -> None:
+    """Load what a job will need, once for all its forks. The job itself reports any failure."""
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):
+        plan = read_plan(Path(words[0]).absolute())
+        module = import_module(f"situspace.workflow.jobs.{words[2].partition('.')[0]}")
+        if hasattr(module, "preload"):
+            module.preload(plan)
+
+
+@contextmanager
+def logged(log_file: Path, name: str) -> Iterator[None]:
+    """Keep the log of some work. If the work fails, log the cause and end the process."""
+    log_file.parent.mkdir(parents=True, exist_ok=True)
+    log.addHandler(handler := logging.FileHandler(log_file, "w", encoding="utf-8"))
+    try:
+        yield
+    except (SituspaceError, OSError) as error:
+        log.error("Error in %s: %s", name, error)
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(1)
+    except Exception:
+        log.exception("A fault in situspace itself; please report it with this log.")
+        sys.exit(1)
+    finally:
+        log.removeHandler(handler)
+        handler.close()
+
+
+def run_job(words: list[str]) -> None:
+    first, second = words.index("--input"), words.index("--output")
+    plan_file, log_file, function, *arguments = words[:first]
+    inputs, outputs = [*map(Path, words[first + 1 : second])], [*map(Path, words[second + 1 :])]
+    with logged(Path(log_file), " ".join([function.partition(".")[2], *arguments])):
+        plan = read_plan(Path(plan_file).absolute())
+        digests = {Path(p): it for files in plan.user_files.values() for p, it in files.items()}
+        for path in (path for path in inputs if path in digests):
+            if contents(path) != digests[path]:
+                raise SituspaceError(f"{path}: changed since the run began; repeat the command")
+        _begin(plan, Path(plan_file).stem)
+        log.addHandler(job := Job(plan, inputs, outputs))
+        try:
+            resolve_name(f"situspace.workflow.jobs.{function}")(job, *arguments)
+        finally:
+            log.removeHandler(job)
+
+
+def main(words: list[str], quiet: bool) -> None:
+    """Run a job as a process's only work. If it is `quiet`, the workflow shows its warnings."""
+    console = logging.StreamHandler()
+    console.setLevel(logging.WARNING)
+    log.setLevel(logging.INFO)
+    log.addHandler(logging.NullHandler() if quiet else console)
+    warnings.showwarning = lambda message, *_, **__: log.info("A library warned: %s", message)
+    run_job(words)
