@@ -1,10 +1,9 @@
-"""From a world's rules to the paper's tables. `snakemake targets` lists what can be asked for.
-
-Each rule writes into `stage[...]`, a folder that is named after all that decides its results: the
-settings, the world's files and the code. A result that exists is therefore current.
-rules/copies.smk gives the results their readable names, such as RUN / "scores.parquet".
-A rule of your own reads those names; docs/architecture.md has an example.
-"""
+# From a world's rules to the paper's tables. `snakemake targets` lists what can be asked for.
+#
+# Each rule writes into `stage[...]`, a folder that is named after all that decides its results: the
+# settings, the world's files and the code. A result that exists is therefore current.
+# rules/copies.smk gives the results their readable names, such as RUN / "scores.parquet".
+# A rule of your own reads those names, as docs/architecture.md shows.
 
 import re
 import sys
@@ -42,6 +41,7 @@ include: "rules/targets.smk"
 
 
 rule all:
+    default_target: True
     input:
         rules.start.output,
         TARGETS["scores"],
@@ -50,7 +50,6 @@ rule all:
         REPORT / "methods.md",
         REPORT / "explore.html" if EXPLORED else [],
         REPORT / "index.html",
-    default_target: True
 
 
 launch.open()

@@ -73,13 +73,13 @@ for kind, shown in {"table": ".csv", "figure": ".png"}.items():
                 report(str(file), **launch.report_details(kind)) if file.suffix == shown else file
                 for file in study.paths.item_files(kind, "{item}")
             ],
-        params:
-            caption=lambda wildcards: launch.items[wildcards.item].caption,
         log:
             LOGS / "copies/{item}.log",
         wildcard_constraints:
             item=launch.one_of(name for name in launch.items if name.startswith(kind)),
         localrule: True
+        params:
+            caption=lambda wildcards: launch.items[wildcards.item].caption,
         shell:
             job("copying.results")
 

@@ -50,8 +50,8 @@ for name, item in launch.items.items():
 
 
 rule targets:
+    localrule: True
     params:
         lines=lambda wildcards: [f"{name:20} {title}" for name, title in LISTING.items()],
-    localrule: True
     shell:
         "printf '%s\\n' {params.lines:q}"

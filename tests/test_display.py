@@ -101,7 +101,7 @@ def test_a_job_that_succeeds_when_retried_has_not_failed(workflow, folder):
     workflow.start(1, 2)
     workflow.log_job(LogEvent.JOB_ERROR, 1)
     workflow.start(1)
-    workflow.log(LogEvent.JOB_FINISHED, job_id=1)
+    workflow.log(LogEvent.JOB_FINISHED, job_id=1, levelno=logging.INFO)
     workflow.log(LogEvent.ERROR, f"RuleException: {COMMAND} failed", exception="RuleException")
     workflow.log_job(LogEvent.JOB_ERROR, 2)
     failed, (line,) = workflow.end()

@@ -107,7 +107,7 @@ use rule * from situspace as situspace_*
 def test_a_users_rule_reruns_exactly_when_its_params_or_its_input_change(scored, start):
     def made(*arguments):
         scored.make("mine", *arguments)
-        return *(scored / "mine.txt").read_text().splitlines(), os.stat("mine.txt").st_mtime_ns
+        return *(file := scored / "mine.txt").read_text().splitlines(), file.stat().st_mtime_ns
 
     scored.write("Snakefile", start.format(str(ROOT / "Snakefile")) + OWN_RULE)
     first = made()

@@ -23,7 +23,7 @@ class ArtifactStore:
 
     @contextmanager
     def adding(self, identity: str) -> Iterator[Path]:
-        """Yield a folder to write the result into. An earlier one of this identity is moved aside."""
+        """Yield a folder for the result. An earlier result of this identity is moved aside."""
         with atomic_folder(entry := self.folder / identity) as scratch:
             yield scratch
             if entry.exists():

@@ -37,7 +37,8 @@ def for_each_model(
             files = [output / str(trial) / name for name in names]
             with lock(identity):  # A model that is wanted by name is also in a batch of its own.
                 kept = store.find(identity, files)
-                if (kept and facts.items() <= kept.items()) or _run_apart(job, f"{stage} {trial}", store, identity, write):
+                is_done = kept and facts.items() <= kept.items()
+                if is_done or _run_apart(job, f"{stage} {trial}", store, identity, write):
                     store.fetch(identity, files)
                 else:
                     failed.append(trial)

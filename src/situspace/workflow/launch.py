@@ -126,7 +126,7 @@ class Launch:
         return list(named)
 
     def originals(self, names: list[Path]) -> list[Path]:
-        """Return the results that belong under these readable names, and a notice if they differ."""
+        """Return the results behind these readable names, and a notice if they differ."""
         results = {name: self.plan.results[name] for name in names}
         return [*results.values(), copies.notice(names, bool(copies.differing(results)))]
 

@@ -1,4 +1,4 @@
-"""These jobs fit the mixed models of the scores, and the contrasts between the items' conditions."""
+"""These jobs fit the mixed models of the scores, and the contrasts between conditions."""
 
 import time
 from collections.abc import Callable
@@ -36,7 +36,7 @@ def _warm_up() -> None:
 
 
 def write_fit(job: Job, identity: str, fit: Callable[[], Record], code: str = __name__) -> Record:
-    """Write the job's first output. A fit to the same data is taken from the archive or the store."""
+    """Write the job's first output. A fit to the same data comes from the archive or the store."""
     own = digest(identity, fingerprint(code.removeprefix("situspace.")))
     kept = job.store.folder / "fits" / f"{own}.json"
     if not (content := archived_fit(job.study, identity)):
