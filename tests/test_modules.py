@@ -45,6 +45,18 @@ def test_a_last_batch_of_one_sentence(folder):
         open_case(folder, "batchnorm-lone-sentence")
 
 
+def test_the_last_batch_is_counted_with_the_listed_frequencies(folder):
+    shutil.copytree(CASES / "modules/batchnorm-lone-sentence", folder.path, dirs_exist_ok=True)
+    folder.write("twice/world.yaml", "extends: template")
+    folder.write("twice/tests.yaml", "repeat: {one: {listed_in: one.txt, times: 2}}")
+    folder.write("twice/one.txt", "ann reads")
+    study = {"world": "twice", "networks": {"mine": {"module": "net.py:Net"}}}
+    open_study("study.yaml", **study)  # The repeat joins the lone sentence in its batch.
+    folder.write("counts.csv", "sentence,frequency\nann reads,2\n*,1")
+    with pytest.raises(SituspaceError, match="another `batch_size`"):
+        open_study("study.yaml", **study, frequencies="counts.csv")
+
+
 @pytest.mark.long
 def test_a_budget_gives_the_nearest_width_that_the_module_accepts(folder):
     weights = open_case(folder, "budget-with-heads").train(MODEL).weights

@@ -9,9 +9,9 @@ import pytest
 import synthetic
 from helpers import ROOT, write_world
 from situspace.report.abstract import trust
+from situspace.report.paper_method import PaperMethod, world_digest
 from situspace.report.requirements import PAPER_ARCHITECTURES
 from situspace.study.config import load_study
-from situspace.study.paper_method import PaperMethod, world_digest
 from situspace.world.files import read_world_files
 from synthetic import Report
 

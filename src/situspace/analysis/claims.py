@@ -128,8 +128,7 @@ class Claim(Bounds):
         return self.model_copy(update=replaced) if self.response == "mcc" else self
 
 
-class Claims(RootModel[dict[str, Claim]]):
-    pass
+Claims = RootModel[dict[str, Claim]]
 
 
 def usual_objectives(objectives: Iterable[str]) -> list[str]:

@@ -50,8 +50,7 @@ class Effect(Bounds):
         )
 
 
-class Effects(RootModel[dict[str, Effect]]):
-    pass
+Effects = RootModel[dict[str, Effect]]
 
 
 def words_of(selection: ItemSelection, measures: pd.DataFrame) -> pd.DataFrame:

@@ -15,7 +15,7 @@ import pandas as pd
 from situspace.errors import SituspaceError, raise_all
 from situspace.experiment.measures import MEASURES
 from situspace.io.digests import file_checksum
-from situspace.io.files import read_json, read_table, write_json, write_table
+from situspace.io.files import read_json, read_table, write_json
 from situspace.store.stamps import Record
 from situspace.training.trial import MODEL_KEYS, ModelKey, with_objective
 
@@ -47,23 +47,11 @@ class Addition:
         """Return the names of its `scores`, `histories`, `measures`, `baselines` or `fits`."""
         return [name for name in self.checksums if re.match(rf"{kind}[_.]", name)]
 
-    def add_file(self, folder: Path, name: str, write: Callable[[Path], None]) -> None:
-        self.checksums.update([_write_once(folder, name, write)])
-
     def add_model(self, name: str, facts: Record, study: Record) -> None:
         """Add a model, with the settings and versions of the `study` that trained it."""
         if study not in self.studies:
             self.studies.append(study)
         self.models[name] = facts | {"study": self.studies.index(study)}
-
-    def add_table(self, folder: Path, kind: str, table: pd.DataFrame) -> None:
-        """Store the rows of this addition's models."""
-        rows = table.merge(pd.DataFrame(map(ModelKey.parse, self.models)))
-        self.add_file(folder, f"{kind}.parquet", lambda path: write_table(path, rows))
-
-    def save(self, folder: Path) -> None:
-        """Write the manifest. Until then, the addition's files are no part of the archive."""
-        _write_once(folder, MANIFEST, lambda path: write_json(path, asdict(self)))
 
 
 def _write_once(folder: Path, name: str, write: Callable[[Path], None]) -> tuple[str, str]:
@@ -99,6 +87,14 @@ class Archive:
             self._sources |= dict.fromkeys(measured, addition)
         self.models = {name: source.models[name] for name, source in self._sources.items()}
 
+    def add(self, addition: Addition, files: Mapping[str, Callable[[Path], None]]) -> None:
+        """Write each file by its function. They join the archive with the manifest, last."""
+        if not (self.folder / MANIFEST).exists():
+            write_json(self.folder / MANIFEST, {})
+        addition.number = 1 + max((other.number for other in self.additions.values()), default=0)
+        addition.checksums = dict(_write_once(self.folder, *file) for file in files.items())
+        _write_once(self.folder, MANIFEST, lambda path: write_json(path, asdict(addition)))
+
     def path(self, name: str) -> Path:
         path = self.folder / name
         if not path.is_file() or file_checksum(path) != self.checksums.get(name):
@@ -121,6 +117,20 @@ class Archive:
     @property
     def tables(self) -> dict[str, str]:
         return {name: sha for name, sha in self.checksums.items() if name.endswith(".parquet")}
+
+    @property
+    def entity_rule(self) -> str | None:
+        """Return the `entity_targets` of the models with entities, if there are any."""
+        taught = (name for name in self.models if ModelKey.parse(name).objective == "entities")
+        return next((self.models[name]["trial"]["objective"] for name in taught), None)
+
+    def headline(self, models: Iterable[ModelKey]) -> str:
+        """Return the best score of a binary space that it has for all that it has of the models."""
+        taken = [self.models[name]["measures"] for name in map(str, models) if name in self.models]
+        for measure, score in (("correlation", "mcc"), ("truth_values", "all_right")):
+            if all(measure in measures for measures in taken):
+                return score
+        return "advantage"
 
     def fits(self) -> dict[str, Record]:
         """Return the fitted models, each under the identity of its data and options."""

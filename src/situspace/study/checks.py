@@ -1,21 +1,19 @@
 """This refuses a study that does not fit the stored results or the release that it starts from."""
 
+from situspace.errors import raise_all
 from situspace.study.archives import archived_models, require_fit
 from situspace.study.definition import StudyDefinition
 from situspace.study.identities import Identities
 from situspace.study.legacy.release import Release
-from situspace.study.pretrained import earlier_entries, require_same_embeddings
 from situspace.study.stored_run import StoredRun
-from situspace.study.upgrades import require_same_defaults, require_same_meaning
+from situspace.study.upgrades import upgrade_stops
 
 
 def require_runnable(
     study: StudyDefinition, identities: Identities, last_run: StoredRun | None
 ) -> None:
     """Call this before anything is written, with the last run as it was stored."""
-    require_same_defaults(study, last_run, study.archive)
-    require_same_meaning(study, last_run)
-    require_same_embeddings(study, list(earlier_entries(last_run, study.archive)))
+    raise_all(upgrade_stops(study, last_run))
     if study.archive:
         require_fit(study.archive, identities)
         if study.items:

@@ -1,32 +1,64 @@
 """A study tests its world's own claims, or else those that can be asked of any world."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
+from collections.abc import Mapping
+from pathlib import Path
 
-import pandas as pd
-
-from situspace.analysis.claims import (
-    TRUTH_VALUE_SCORES,
-    Bounds,
-    Claim,
-    Claims,
-    Selection,
-    Size,
-    general_claims,
-)
-from situspace.analysis.effects import Effect, Effects, ItemSelection, words_of
-from situspace.analysis.leakage import STATUSES
-from situspace.errors import SituspaceError, suggestion
-from situspace.experiment.items import WORD_MEASURES
-from situspace.experiment.objectives import OBJECTIVES
-from situspace.io.documents import parse_yaml
-from situspace.language.queries import Queries
+from situspace.analysis.claim_checks import claim_faults, effect_faults
+from situspace.analysis.claims import Claim, Claims, general_claims
+from situspace.analysis.effects import Effect, Effects
+from situspace.errors import SituspaceError, raise_all
+from situspace.io.documents import Document, parse_yaml, read_text
+from situspace.language.design import Design
 from situspace.language.sentences import Language
 from situspace.study.definition import StudyDefinition
 from situspace.study.settings import Settings
+from situspace.world.files import find_world
 
 ITEM_CLAIMS = "item claims"  # among the study's references
 _NAME_KEYS = r".*\.(experiment|condition|item|word|probe|architecture|group|modifiers|people)"
+
+
+def read_references(settings: Settings, notes: list[str]) -> dict[str, tuple[str, str]]:
+    """Return the study's claims, and the other files of its world's `reference/` folder."""
+    folder = find_world(settings.world) / "reference"
+    # What the folder says is about the world's fixed groups, which a drawn study does not have.
+    files = [] if settings.draws else sorted(folder.glob("*"))
+    wanted = {path.name: path for path in files if path.suffix in (".csv", ".yaml", ".txt")}
+    if settings.claims:
+        wanted["claims.yaml"] = Path(settings.claims)
+    elif files and (claims := _claims_file(folder / "claims.yaml", notes)):
+        wanted["claims.yaml"] = claims
+    beside_items = Path(settings.items).with_suffix(".claims.yaml") if settings.items else None
+    if beside_items and (claims := _claims_file(beside_items, notes)):
+        wanted[ITEM_CLAIMS] = claims
+    if settings.uses_released_models and "release_words.txt" not in wanted:
+        raise SituspaceError(f"release: its models are not of the world '{settings.world}'")
+    return {name: (str(path), read_text(path)) for name, path in wanted.items()}
+
+
+def _claims_file(expected: Path, notes: list[str]) -> Path | None:
+    """Find claims under either of YAML's endings, and warn of a file that is nearly so named."""
+    found = [path for path in (expected, expected.with_suffix(".yml")) if path.is_file()]
+    if found[1:]:
+        raise SituspaceError(f"{found[0]} and {found[1]} both hold claims: keep one of them")
+    for path in () if found else sorted(expected.parent.glob("*[Cc][Ll][Aa][Ii][Mm]*")):
+        of_other_items = path.with_name(f"{path.name.rpartition('.claims.')[0]}.csv").is_file()
+        if path.is_file() and not (of_other_items and path.suffix in (".yaml", ".yml")):
+            notes.append(f"{path}: is not read; if it holds claims, name it {expected.name}")
+    return next(iter(found), None)
+
+
+def _document(study: StudyDefinition, reference: str) -> Document:
+    return parse_yaml(*study.references.get(reference, (reference, "")), _NAME_KEYS)
+
+
+def stated_claims(study: StudyDefinition) -> dict[str, Claim]:
+    """Return all the claims of the study's file, even those that are about other spaces."""
+    return _document(study, "claims.yaml").validate(Claims).root
+
+
+def effects_of(study: StudyDefinition) -> dict[str, Effect]:
+    return _document(study, ITEM_CLAIMS).validate(Effects).root
 
 
 def has_fuzzy_space(study: StudyDefinition) -> bool:
@@ -34,19 +66,6 @@ def has_fuzzy_space(study: StudyDefinition) -> bool:
     space = study.settings.space
     may_be_fuzzy = space.kind == "competitive" or space.source or study.settings.release
     return study.headline == "advantage" and bool(may_be_fuzzy)
-
-
-def contenders(settings: Settings, among: Sequence[str] = ()) -> list[str]:
-    """Return the networks that are neither bags of words nor untrained controls, if any are."""
-    networks = {name: settings.networks[name] for name in among or settings.architectures}
-    controls = [n for n, it in networks.items() if it.family == "bag_of_words" or it.random_weights]
-    return [name for name in networks if name not in controls] or controls
-
-
-def deciding_network(settings: Settings) -> str | None:
-    """Return the network whose results are the study's answer, if the study has it."""
-    name = settings.decided_by.network if settings.decided_by else None
-    return name if name in settings.architectures else None
 
 
 def claims_of(study: StudyDefinition, groups: Mapping[str, str]) -> dict[str, Claim]:
@@ -60,12 +79,12 @@ def claims_of(study: StudyDefinition, groups: Mapping[str, str]) -> dict[str, Cl
         if not (network.outputs or network.module) or network.recurrent is not None
     }
     general = general_claims(groups, recurrent, study.headline)
-    if not (file := study.references.get("claims.yaml")):
+    if "claims.yaml" not in study.references:
         return general
     kind = "competitive" if has_fuzzy_space(study) else "situations"
     claims = {
         text: claim.in_study(study.headline)
-        for text, claim in parse_yaml(*file, _NAME_KEYS).validate(Claims).root.items()
+        for text, claim in stated_claims(study).items()
         if claim.only.space in (None, kind) and claim.only.spaces <= len(settings.used_spaces)
     }
     # A world's claims on other scores must not leave a new study's headline unjudged.
@@ -77,162 +96,21 @@ def claims_of(study: StudyDefinition, groups: Mapping[str, str]) -> dict[str, Cl
     return claims
 
 
-def claim_faults(study: StudyDefinition, modifiers: Mapping[str, list[str]]) -> Iterator[str]:
-    """Yield a fault for each number on the wrong scale, and for each name that selects nothing."""
-    yield from _decision_faults(study)
-    if not (file := study.references.get("claims.yaml")):
-        return
-    document = parse_yaml(*file, _NAME_KEYS)
-    stated = [
-        "+".join(some)
-        for roles in modifiers.values()
-        for size in range(1, len(roles) + 1)
-        for some in combinations(roles, size)
-    ]
-    known = {
-        "architecture": list(study.settings.networks),
-        "objective": [*OBJECTIVES, "entities"],
-        "group": list(modifiers),
-        "modifiers": ["canonical", *stated],
-        "phase": ["test", "train", "validation"],
-        "status": list(STATUSES),
-    }
-    for text, claim in document.validate(Claims).root.items():
-        yield from (f"{document.place(text)}: {fault}" for fault in _scale_faults(claim, study))
-        for selection in (*claim.selections, Selection(architecture=claim.paper_networks)):
-            for key, names in known.items():
-                yield from (
-                    f"{document.place(text)}: unknown {key} '{name}'{suggestion(name, names)}"
-                    for name in getattr(selection, key)
-                    if name not in names
-                )
-
-
-def _decision_faults(study: StudyDefinition) -> Iterator[str]:
-    if not (study.config and (decision := study.settings.decided_by)):
-        return
-    if (name := decision.network) and name not in (networks := study.settings.networks):
-        place = study.config.place("decided_by", "network")
-        yield f"{place}: unknown network '{name}'{suggestion(name, networks)}"
-    labels = {name: group.get("label") or name for name, group in study.groups.items()}
-    known = [*claims_of(study, labels), *effects_of(study)]
-    if file := study.references.get("claims.yaml"):  # It has claims for other spaces too.
-        known += parse_yaml(*file, _NAME_KEYS).data
-    for question, claims in decision.questions.items():
-        place = study.config.place("decided_by", "questions", question)
-        for text in (text for text in claims if text not in known):
-            yield f"{place}: unknown claim '{text}'{suggestion(text, known)}"
-
-
-def _scale_faults(stated: Claim, study: StudyDefinition) -> Iterator[str]:
-    claim = stated.in_study(study.headline)
-    if claim.response not in TRUTH_VALUE_SCORES or claim.only.space == "competitive":
-        return
-    if stated.paper is not None and not stated.names_response:
-        yield "name the `response` of which `paper` is a value, such as `advantage` or `mcc`"
-    lowest, (low, high) = TRUTH_VALUE_SCORES[claim.response], claim.limits
-    least, most = (
-        len(claim.plus) * lowest - len(claim.minus),
-        len(claim.plus) - len(claim.minus) * lowest,
-    )
-    if low >= most or high <= least:
-        yield (
-            f"the claim can never hold, because in {claim.response} its contrast lies between "
-            f"{least} and {most}; change its bounds or its `response`"
-        )
-
-
-def lacks(settings: Settings, claim: Bounds, architectures: set[str]) -> list[str]:
-    """Return what the study would need in order to judge a claim about these networks, or all."""
-    if not (size := claim.needs):
-        return []
-    present = [
-        name for name in settings.architectures if name in architectures or not architectures
-    ]
-    absent = [
-        settings.label(name) for name in settings.networks if name in architectures - {*present}
-    ]
-    trained = [name for name in present if name in settings.trained_architectures]
-    wanted = {
-        f"{size.seeds} seeds": settings.seeds < size.seeds,
-        f"{size.splits} splits": len(settings.splits) < size.splits,
-        f"{size.epochs:,} epochs": any(
-            settings.training_config(a).epochs < size.epochs for a in trained
-        ),
-        "all its training sentences": any(
-            settings.training_config(a).fraction < 1 for a in present
-        ),
-        "both entity conditions": not set(size.objectives) <= set(settings.conditions),
-        "the paper's entity targets": "entities" in size.objectives
-        and settings.entity_targets != "roles",
-    }
-    return [text for text, lacking in wanted.items() if lacking] + absent
-
-
-def is_too_small(settings: Settings, claim: Bounds) -> bool:
-    """Tell whether the study has fewer seeds, splits or epochs than the claim needs."""
-    size, trained = claim.needs or Size(), settings.trained_architectures
-    short = bool(trained) and all(settings.training_config(a).epochs < size.epochs for a in trained)
-    return short or settings.seeds < size.seeds or len(settings.splits) < size.splits
-
-
-def pooled_networks(settings: Settings, claim: Claim) -> list[str]:
-    """Return the study's networks that enter a claim's contrast."""
-    named = claim.where.architecture or all(s.architecture for s in (*claim.plus, *claim.minus))
-    return [name for name in settings.architectures if name in claim.architectures or not named]
-
-
-def pools_as_the_paper(settings: Settings, claim: Claim) -> bool:
-    """Tell whether the study's contrast pools the same networks and objectives as `claim.paper`."""
-    networks = set(settings.architectures)
-    names_objectives = any(part.entities or part.objective for part in claim.selections)
-    objectives = claim.needs.objectives if claim.needs and not names_objectives else []
-    return (
-        claim.architectures <= networks
-        and set(claim.paper_networks or networks) == networks
-        and set(objectives) <= set(settings.conditions)
+def check_claims(study: StudyDefinition, design: Design) -> None:
+    document, networks = _document(study, "claims.yaml"), list(study.settings.networks)
+    groups = design.tests(bool(study.settings.draws))
+    modifiers = {name: group.modifiers for name, group in groups.items()}
+    raise_all(
+        f"{document.place(text)}: {cause}"
+        for text, claim in stated_claims(study).items()
+        for cause in claim_faults(claim, study.headline, networks, modifiers)
     )
 
 
-def effects_of(study: StudyDefinition) -> dict[str, Effect]:
-    file = study.references.get(ITEM_CLAIMS)
-    return parse_yaml(*file, _NAME_KEYS).validate(Effects).root if file else {}
-
-
-def effect_faults(study: StudyDefinition, language: Language) -> Iterator[str]:
-    if not (file := study.references.get(ITEM_CLAIMS)):
-        return
-    document = parse_yaml(*file, _NAME_KEYS)
-    words = pd.DataFrame(
-        {"experiment": item.experiment, "condition": item.condition, "item": item.item}
-        | {"word": word, "critical": place in item.critical, "probes": item.probes}
-        for item in study.items
-        for place, word in enumerate(item.words, 1)
+def check_effects(study: StudyDefinition, language: Language) -> None:
+    document = _document(study, ITEM_CLAIMS)
+    raise_all(
+        f"{document.place(text)}: {cause}"
+        for text, effect in effects_of(study).items()
+        for cause in effect_faults(effect, study.items, language, study.state_measures)
     )
-    for text, effect in document.validate(Effects).root.items():
-        for selection in effect.cells([*effect.plus, *effect.minus]):
-            try:
-                _check_selection(selection, words, language, study.state_measures)
-            except SituspaceError as error:
-                yield f"{document.place(text)}: {error}"
-
-
-def _check_selection(
-    selection: ItemSelection, words: pd.DataFrame, language: Language, state_measures: list[str]
-) -> None:
-    known = {key: words[key].unique() for key in ("experiment", "condition", "item", "word")}
-    for key, names in (known | {"measure": [*WORD_MEASURES, *state_measures]}).items():
-        for name in (name for name in getattr(selection, key) if name not in names):
-            raise SituspaceError(f"unknown {key} '{name}'{suggestion(name, names)}")
-    if bool(selection.measure) == bool(selection.probe) or (selection.given and selection.measure):
-        raise SituspaceError("give either a `measure` or a `probe`, and `given` only with a probe")
-    if selection.given:
-        for formula in (selection.given, *selection.probe):
-            Queries(language).formula(formula)
-    elif (rows := words_of(selection, words)).empty:
-        raise SituspaceError("no word of the items fits all its keys")
-    else:
-        for name, probes in (
-            (n, has) for n in selection.probe for has in rows["probes"] if n not in has
-        ):
-            raise SituspaceError(f"an item lacks the probe '{name}'{suggestion(name, probes)}")

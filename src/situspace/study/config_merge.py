@@ -74,25 +74,24 @@ def read_config(files: Sequence[Path], overrides: Mapping[str, Any]) -> tuple[Do
 
 def _lay_over(base: Document, layer: Document) -> Document:
     """Merge two layers, but drop a credit, a decision or a label that no longer fits."""
-    merged, before = base.under(layer), _networks(base)
-    old, new = base.data.get("human"), layer.data.get("human")
-    if isinstance(old, dict) and isinstance(new, dict) and "file" in old:
+    merged, before = base.under(layer), as_mapping(base.data.get("networks"))
+    old, new = as_mapping(base.data.get("human")), layer.data.get("human")
+    if "file" in old and isinstance(new, dict):
         files = {Path(str(human["file"])).resolve() for human in (old, old | new)}
         merged.data["human"] |= {"source": new.get("source")} if len(files) > 1 else {}
     if any(layer.data[key] != base.data.get(key) for key in layer.data.keys() & _CLAIMS_FROM):
         merged.data["decided_by"] = layer.data.get("decided_by")
-    for name, entry in _networks(layer).items():
-        was, keys = before.get(name, entry), entry.keys() & _KIND
+    for name, entry in as_mapping(layer.data.get("networks")).items():
+        was, keys = as_mapping(before.get(name, entry)), as_mapping(entry).keys() & _KIND
         changed = any(str(entry[key]).lower() != str(was.get(key)).lower() for key in keys)
         if changed and "label" not in entry:
             merged.data["networks"][name].pop("label", None)
     return merged
 
 
-def _networks(layer: Document) -> dict[str, dict[str, Any]]:
-    networks = layer.data.get("networks")
-    entries = networks.items() if isinstance(networks, dict) else ()
-    return {name: entry for name, entry in entries if isinstance(entry, dict)}
+def as_mapping(value: object) -> dict[str, Any]:
+    """Take anything but a mapping for an empty one, since the schema reports it later."""
+    return value if isinstance(value, dict) else {}
 
 
 def is_default(document: Document, *key: str) -> bool:

@@ -7,6 +7,7 @@ from situspace.errors import SituspaceError
 from situspace.experiment.outputs import SUFFIXES
 from situspace.experiment.tasks import part_name
 from situspace.io.fingerprints import contents
+from situspace.study.definition import StudyDefinition
 from situspace.study.settings import Settings
 from situspace.training.trial import ModelKey
 
@@ -41,26 +42,25 @@ def outputs_file(settings: Settings, model: ModelKey) -> Path:
 
 
 def outputs_digests(
-    settings: Settings, model: ModelKey, digest_of: Callable[[Path], str]
+    study: StudyDefinition, model: ModelKey, digest_of: Callable[[Path], str]
 ) -> list[str]:
     """Return the digest of a model's file. Without the file, the study's archive may know it."""
     try:
-        return [digest_of(outputs_file(settings, model))]
+        return [digest_of(outputs_file(study.settings, model))]
     except _NoOutputsError:
-        if archived := _archived_digests(settings, model):
+        if archived := _archived_digests(study, model):
             return archived
         raise
 
 
-def _archived_digests(settings: Settings, model: ModelKey) -> list[str]:
-    from situspace.study.archives import open_archive  # that module needs this one
-
-    known = open_archive(settings.archive).models if settings.archive else {}
-    return [] if settings.retrain else known.get(str(model), {}).get("trial", {}).get("outputs", [])
+def _archived_digests(study: StudyDefinition, model: ModelKey) -> list[str]:
+    known = study.archive.models if study.archive and not study.settings.retrain else {}
+    return known.get(str(model), {}).get("trial", {}).get("outputs", [])
 
 
-def outside_faults(settings: Settings, network: str) -> Iterator[str]:
+def outside_faults(study: StudyDefinition, network: str) -> Iterator[str]:
     """Yield the reasons why the study cannot have this network's outputs."""
+    settings = study.settings
     if settings.conditions != ["truth"]:
         yield "outputs give truth conditions alone: set `entities: [false]` and no `objectives`"
     if settings.items:
@@ -68,12 +68,12 @@ def outside_faults(settings: Settings, network: str) -> Iterator[str]:
     first: dict[tuple[str, int, int], int] = {}
     for model in (model for model in settings.models if model.architecture == network):
         try:
-            (digest,) = outputs_digests(settings, model, contents)
+            (digest,) = outputs_digests(study, model, contents)
         except SituspaceError as error:
             yield str(error)
             continue
         seed = first.setdefault((digest, model.split, settings.space_of(model)), model.seed)
-        if seed != model.seed and not _archived_digests(settings, model):
+        if seed != model.seed and not _archived_digests(study, model):
             yield (
                 f"{outputs_file(settings, model)} is a copy of the file of seed {seed}, so one "
                 "model would count as two runs; give another model's outputs, or lower `seeds`"

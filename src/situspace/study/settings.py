@@ -9,7 +9,6 @@ from pydantic import (
     Field,
     ModelWrapValidatorHandler,
     PrivateAttr,
-    create_model,
     field_serializer,
     field_validator,
     model_validator,
@@ -20,12 +19,13 @@ from situspace.errors import suggestion
 from situspace.experiment.human_settings import HumanSettings
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.io.documents import ListOf, MapOf, Schema, as_list
-from situspace.io.field_types import Count, Lower, NotNegative, OptionalPath
+from situspace.io.field_types import Count, Lower, OptionalPath
 from situspace.io.files import FORMAT_VERSION
 from situspace.language.draws import Draws
-from situspace.networks.spec import RECURRENT, NetworkEntry, Structure
+from situspace.networks.spec import Structure
 from situspace.space.settings import SpaceSettings
-from situspace.training.config import ScheduleKeys, TrainingConfig, TrainingKeys
+from situspace.training.config import TrainingConfig
+from situspace.training.settings import NetworkSpec, Training
 from situspace.training.trial import PAPER_CONDITIONS, ModelKey
 from situspace.world.sampling_settings import Sampling
 
@@ -68,51 +68,6 @@ def _one_rule(value: object) -> object:
 
 
 Distinct = AfterValidator(_distinct)
-
-
-class _RunKeys(TrainingKeys):
-    save_seconds: NotNegative
-
-
-class Training(_RunKeys):
-    """The section `training` also has settings that decide no result."""
-
-    jobs_per_gpu: Count
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.engine == "compiled" and self.device != "cpu":
-            raise ValueError("the compiled engine runs on the CPU only: set engine to auto")
-        return self
-
-
-_OPTIONAL_KEYS: dict[str, Any] = {
-    name: (field.rebuild_annotation() | None, None) for name, field in _RunKeys.model_fields.items()
-}
-_Overrides: Any = create_model("_Overrides", __base__=Schema, **_OPTIONAL_KEYS)
-
-
-class NetworkSpec(_Overrides, ScheduleKeys, NetworkEntry):
-    """An entry under `networks` has a structure, a schedule, and any key of `training`."""
-
-    label: str | None = None
-    recurrent: bool | None = None
-    follow_up: bool = False
-
-    @model_validator(mode="before")
-    @classmethod
-    def _with_usual_schedule(cls, entry: object) -> object:
-        usual = {"peak_rate": [5e-3], "warmup_epochs": 1, "patience": 2}
-        if not isinstance(entry, dict):
-            return entry
-        if str(entry.get("family")).strip().lower() == "retrieval_integration":
-            # Nothing bounds its recurrent state, so it gets a gentler schedule.
-            usual = {"peak_rate": [1e-3], "warmup_epochs": 20, "patience": 50}
-        return usual | entry
-
-    @property
-    def is_recurrent(self) -> bool:
-        return self.family in RECURRENT if self.recurrent is None else self.recurrent
 
 
 Formulas = MapOf[Annotated[str, AfterValidator(check_formula)] | None]
@@ -229,13 +184,7 @@ class Settings(Schema):
     @property
     def tested_pairs(self) -> list[tuple[int, int]]:
         """Return each space with each split that holds sentences out for one of its models."""
-        return sorted(
-            {
-                (seed % self.spaces, split)
-                for split in self.tested_splits
-                for seed in self.seeds_of(split)
-            }
-        )
+        return sorted({(self.space_of(model), model.split) for model in self.models if model.split})
 
     @property
     def tested_splits(self) -> list[int]:
@@ -258,19 +207,16 @@ class Settings(Schema):
 
     def training_of(self, architecture: str) -> dict[str, Any]:
         """Return the section `training`, with the network's own keys laid over it."""
-        return self.training.model_dump() | self.networks[architecture].model_dump(
-            exclude_none=True
-        )
+        own = self.networks[architecture].model_dump(exclude_none=True)
+        return self.training.model_dump() | own
 
     def structure_of(self, architecture: str) -> Structure:
         """Return the network's structure, with what its training calls for.
 
         Attention that is taught at every word is causal, and cross-entropy needs logistic outputs.
         """
-        structure, training = (
-            self.networks[architecture].structure(),
-            self.training_of(architecture),
-        )
+        structure = self.networks[architecture].structure()
+        training = self.training_of(architecture)
         if structure.attends and training["targets_at"] == "every_word":
             structure.causal = True
         if structure.retrieves and training["loss"] == "cross_entropy":

@@ -1,19 +1,20 @@
-"""This stops a run that would replace stored results only because the defaults have changed."""
+"""This stops a run that would replace results only because they are of an earlier format."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from situspace.errors import SituspaceError
 from situspace.io.documents import Document
 from situspace.io.locations import ROOT
+from situspace.networks.settling import changed_embeddings
 from situspace.store.archive import Archive
-from situspace.study.archives import earlier_settings
+from situspace.store.stamps import Record
 from situspace.study.config_merge import NEW_DEFAULTS_SINCE, PAPER, STUDIES, is_default, source_of
 from situspace.study.definition import StudyDefinition
 from situspace.study.identities import Identities
 from situspace.study.paths import Paths
+from situspace.study.pretrained import earlier_entries
 from situspace.study.settings import Settings
 from situspace.study.stored_run import StoredRun, open_stored_run
 
@@ -32,32 +33,41 @@ _EARLIER: dict[str, Any] = {
 }
 
 
-def require_same_defaults(
-    study: StudyDefinition, last: StoredRun | None, archive: Archive | None
-) -> None:
-    """Refuse a study whose run or archive rests on a default that has since changed."""
-    if not (config := study.config):
-        return
-    for place, stored in _earlier_results(study, config, last, archive):
-        changed = _changed_defaults(study.settings, config, stored)
-        if changed or (stored.study != study.settings.study and place != study.settings.archive):
-            raise SituspaceError(_message(study, config, place, stored, changed))
-
-
-def require_same_meaning(study: StudyDefinition, run: StoredRun | None) -> None:
-    """Refuse to retrain a run because its unchanged world is now read by other rules."""
-    if not (run and run.study.files.first_edition):
-        return
-    before = replace(study, files=run.study.files)
-    if _texts(before) != _texts(study) or not _has_results(run):
-        return
-    if Identities(before).corpus != Identities(study).corpus:
-        raise SituspaceError(
-            f"{run.paths.run}: its world now means something else, because a probability of 0 or 1 "
-            "is a hard constraint, and a sentence has its first consistent reading. Nothing has "
+def upgrade_stops(study: StudyDefinition, last: StoredRun | None) -> Iterator[str]:
+    """Yield each way in which the study's files meant something else to its stored results."""
+    if config := study.config:
+        for place, stored in _earlier_results(study, config, last):
+            changed = _changed_defaults(study.settings, config, stored)
+            renamed = stored.study != study.settings.study and place != study.settings.archive
+            if changed or renamed:
+                yield _message(study, config, place, stored, changed)
+    if last and _world_is_read_otherwise(study, last):
+        yield (
+            f"{last.paths.run}: its world now means something else, because a probability of 0 or "
+            "1 is a hard constraint, and a sentence has its first consistent reading. Nothing has "
             "been changed, and the results still open. To train anew, give the study another name "
-            f"with `study`, or move {run.paths.run} away."
+            f"with `study`, or move {last.paths.run} away."
         )
+    for place, name, before, was_used in earlier_entries(last, study.archive):
+        if name in study.settings.architectures and not before.settled:
+            now = study.settings.networks[name]
+            has_results = was_used or any(study.paths.run.glob(f"models/{name}_*"))
+            if has_results and before.revision in (None, now.revision):
+                for change in changed_embeddings(before, now):
+                    yield f"{place}: the results of networks.{name} were made with {change}"
+
+
+def earlier_settings(archive: Archive | None) -> list[Record]:
+    """Return the settings of the archive's models from before the present defaults."""
+    additions = archive.additions.values() if archive else ()
+    stored = (made["settings"] for addition in additions for made in addition.studies)
+    return [one for one in stored if one.get("format_version", 1) < NEW_DEFAULTS_SINCE]
+
+
+def _world_is_read_otherwise(study: StudyDefinition, run: StoredRun) -> bool:
+    before = replace(study, files=run.study.files)
+    unchanged = before.files.first_edition and _texts(before) == _texts(study)
+    return unchanged and _has_results(run) and Identities(before).corpus != Identities(study).corpus
 
 
 def _texts(study: StudyDefinition) -> list[str]:
@@ -65,7 +75,7 @@ def _texts(study: StudyDefinition) -> list[str]:
 
 
 def _earlier_results(
-    study: StudyDefinition, config: Document, last: StoredRun | None, archive: Archive | None
+    study: StudyDefinition, config: Document, last: StoredRun | None
 ) -> Iterator[tuple[str, Settings]]:
     """Yield each place that has this study's results from an earlier format, with its settings."""
     if last:
@@ -77,7 +87,7 @@ def _earlier_results(
     for run in runs:
         if run.record["format_version"] < NEW_DEFAULTS_SINCE and _has_results(run):
             yield str(run.paths.run), run.study.settings
-    for settings in earlier_settings(archive) if archive else ():
+    for settings in earlier_settings(study.archive):
         yield str(study.settings.archive), Settings.model_validate(settings)
 
 
