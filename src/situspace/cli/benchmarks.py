@@ -21,7 +21,7 @@ from situspace.io.files import read_table, write_text
 from situspace.report.formats import to_csv
 from situspace.report.table import Table, aligned
 from situspace.space.vectors import Space
-from situspace.study.archives import archived_headline, archived_study, open_archive
+from situspace.study.archives import archived_study, open_archive
 from situspace.study.choices import chosen_pairs
 from situspace.study.config import load_study
 from situspace.study.definition import StudyDefinition
@@ -47,7 +47,7 @@ def _study_of_archive(folder: Path) -> StudyDefinition:
     if not Space(_archived_vectors(folder, 0)).binary:
         return study
     settings = study.settings.model_copy(update={"archive": str(folder), "retrain": False})
-    return replace(study, headline=archived_headline(settings))
+    return replace(study, headline=open_archive(folder).headline(study.settings.models))
 
 
 def _stored_vectors(run: StoredRun, index: int) -> pd.DataFrame:

@@ -6,12 +6,13 @@ from typing import Any
 
 import jinja2
 
+from situspace.report.claim_scope import deciding_network
+from situspace.report.paper_method import PaperMethod
 from situspace.report.scores import IN_PLACE_OF_MCC, SHOWN
 from situspace.report.verdicts import JUDGED, Tables, by_verdict, judgements
 from situspace.report.wording import counted, listed, size_of, span_of
-from situspace.study.claims import deciding_network, has_fuzzy_space
+from situspace.study.claims import has_fuzzy_space
 from situspace.study.definition import StudyDefinition
-from situspace.study.paper_method import PaperMethod
 
 TEMPLATES = Path(__file__).with_name("templates")
 

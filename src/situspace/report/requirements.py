@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from situspace.report.claim_scope import deciding_network
+from situspace.report.paper_method import PaperMethod
 from situspace.report.scores import SHOWN
-from situspace.study.claims import ITEM_CLAIMS, deciding_network
+from situspace.study.claims import ITEM_CLAIMS
 from situspace.study.definition import StudyDefinition
-from situspace.study.paper_method import PaperMethod
 from situspace.study.settings import Settings
 
 PAPER_ARCHITECTURES = ("srn", "gru", "lstm", "abspe", "rope", "abspe_h80", "rope_h80")

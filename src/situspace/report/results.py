@@ -14,11 +14,11 @@ from situspace.analysis.fit_files import read_fits
 from situspace.errors import SituspaceError
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.io.files import read_table
+from situspace.report.claim_scope import contenders
+from situspace.report.paper_method import PaperMethod
 from situspace.report.scores import SHOWN
 from situspace.report.wording import listed
-from situspace.study.claims import contenders
 from situspace.study.definition import StudyDefinition
-from situspace.study.paper_method import PaperMethod
 from situspace.training.trial import MODEL_KEYS
 
 if TYPE_CHECKING:

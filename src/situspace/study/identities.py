@@ -153,7 +153,7 @@ class Identities:
 
     def _module_digests(self, model: ModelKey) -> list[str] | None:
         if self._settings.networks[model.architecture].outputs:
-            return outputs_digests(self._settings, model, self.contents)
+            return outputs_digests(self._study, model, self.contents)
         return [self.contents(path) for path in self.module_files(model.architecture)]
 
     def embeddings(self, trial: Trial) -> str:

@@ -16,7 +16,7 @@ from situspace.io.digests import digest
 from situspace.io.files import write_text
 from situspace.report.catalogue import catalogue
 from situspace.report.explorer.page import NO_MODELS, usual_models
-from situspace.study.archives import open_destination
+from situspace.study.archiving import open_destination
 from situspace.study.checks import require_runnable
 from situspace.study.config import load_study
 from situspace.study.identities import Identities

@@ -7,8 +7,8 @@ from situspace.io.fingerprints import fingerprint
 from situspace.report.abstract import TEMPLATES
 from situspace.report.catalogue import catalogue
 from situspace.report.explorer.page import SOURCES
+from situspace.report.paper_method import PaperMethod
 from situspace.study.identities import Identities
-from situspace.study.paper_method import PaperMethod
 from situspace.workflow.plan import Plan
 
 # These settings say how or where to work, or reach an item through its inputs.

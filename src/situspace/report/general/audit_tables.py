@@ -8,11 +8,11 @@ from typing import Any
 
 from situspace.analysis.leakage import STATUSES
 from situspace.analysis.summaries import over_seeds
+from situspace.report.claim_scope import contenders
 from situspace.report.results import ALL, MODEL, Results, modifier_order, select
 from situspace.report.scores import ADVANTAGE
 from situspace.report.table import Table
 from situspace.report.wording import listed, span_of
-from situspace.study.claims import contenders
 
 SOLVED = 0.9  # of the perfect interpreter's score
 _FEW_TARGETS = 30

@@ -5,10 +5,10 @@ from typing import Any
 from situspace.analysis.claims import usual_objectives
 from situspace.analysis.item_contrasts import NETWORK, at_critical_word, measures_of
 from situspace.experiment.items import Item
+from situspace.report.claim_scope import contenders
 from situspace.report.general.item_tables import title_of
 from situspace.report.results import Results, select
 from situspace.report.table import Table
-from situspace.study.claims import contenders
 
 _TRUTH_VALUES = {"balanced_accuracy": "Situations right", "all_right": "All right"}
 _BELIEFS = {"described": "Belief in it", "competing": "In what it rules out"}

@@ -17,17 +17,12 @@ from situspace.analysis.claims import (
 )
 from situspace.analysis.power import replicates_needed, usual_effect
 from situspace.analysis.summaries import over_seeds, replicate_of
+from situspace.report.claim_scope import is_too_small, lacks, pooled_networks, pools_as_the_paper
 from situspace.report.paper2026.score_tables import size_note
 from situspace.report.results import Results
 from situspace.report.table import Table
 from situspace.report.wording import counted, listed
-from situspace.study.claims import (
-    claims_of,
-    is_too_small,
-    lacks,
-    pooled_networks,
-    pools_as_the_paper,
-)
+from situspace.study.claims import claims_of
 from situspace.study.settings import MOST_SEEDS
 from situspace.training.trial import PAPER_CONDITIONS
 

@@ -19,12 +19,13 @@ from situspace.analysis.item_contrasts import (
 from situspace.analysis.summaries import over_seeds
 from situspace.experiment.items import LANGUAGE_MEASURES
 from situspace.language.queries import Queries
+from situspace.report.claim_scope import deciding_network, is_too_small, lacks
 from situspace.report.general.finding_tables import claimed_range, verdict_table
 from situspace.report.results import Results, select
 from situspace.report.table import Table
 from situspace.report.wording import listed, replicate_note
 from situspace.space.vectors import Space, inference
-from situspace.study.claims import deciding_network, effects_of, is_too_small, lacks
+from situspace.study.claims import effects_of
 from situspace.study.paths import space_name
 
 _EXACT_NOTES = {

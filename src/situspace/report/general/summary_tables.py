@@ -9,12 +9,12 @@ import pandas as pd
 
 from situspace.analysis.summaries import over_seeds
 from situspace.experiment.examples import frequencies
+from situspace.report.claim_scope import contenders, deciding_network
 from situspace.report.general.audit_tables import SOLVED
 from situspace.report.results import MODEL, Results, select
 from situspace.report.scores import ADVANTAGE, Score
 from situspace.report.table import Table
 from situspace.report.wording import size_of, span_of
-from situspace.study.claims import contenders, deciding_network
 
 _NETWORK = ["architecture", "objective"]
 _TRUTH_VALUES = {"balanced_accuracy": "Situations right", "all_right": "Sentences all right"}

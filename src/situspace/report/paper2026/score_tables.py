@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from situspace.report.claim_scope import contenders
 from situspace.report.results import MODEL, Results, mean_of, modifier_order, select
 from situspace.report.table import Table
 from situspace.report.wording import size_of
-from situspace.study.claims import contenders
 
 
 def _cells(results: Results, architectures: list[str]) -> Iterator[tuple[dict, pd.DataFrame]]:

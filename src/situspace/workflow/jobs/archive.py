@@ -2,7 +2,7 @@
 
 from situspace.analysis.mixed_models import COLUMNS
 from situspace.io.files import read_json, read_metadata
-from situspace.study.archives import add_to_archive
+from situspace.study.archiving import add_to_archive
 from situspace.workflow.job import Job
 
 _FIT_KEYS = ("versions", *COLUMNS, "contrasts", "slopes", "means", "script")

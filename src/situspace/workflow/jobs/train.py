@@ -9,12 +9,12 @@ from situspace.experiment.examples import Examples
 from situspace.io.files import read_table
 from situspace.store.stamps import Stamp
 from situspace.study.legacy.release import Release
-from situspace.study.legacy.released_models import released_model
 from situspace.study.progress import record_progress
 from situspace.training.checkpoint import save_checkpoint
 from situspace.training.data_checksum import DataChecksum
 from situspace.training.embedding import embed_corpus
 from situspace.training.fit import fit, training_examples
+from situspace.training.released_models import released_model
 from situspace.training.resuming import StateFiles
 from situspace.training.trial import Trial
 from situspace.workflow.each_model import Work, for_each_model
