@@ -103,7 +103,7 @@ use rule * from situspace as situspace_*
 """
 
 
-@pytest.mark.parametrize("start", ["include: {!r}", AS_MODULE])
+@pytest.mark.parametrize("start", ["include: {!r}", AS_MODULE], ids=["included", "module"])
 def test_a_users_rule_reruns_exactly_when_its_params_or_its_input_change(scored, start):
     def made(*arguments):
         scored.make("mine", *arguments)
@@ -164,7 +164,7 @@ def test_a_fault_ends_in_one_message(small):
 
 
 def test_the_targets_are_listed(small):
-    assert "table_19 " in small.make("targets")
+    assert "table_19 " in small.launch("targets")
 
 
 def test_the_slurm_plugin_has_what_is_patched():

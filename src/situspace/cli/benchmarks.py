@@ -46,7 +46,6 @@ def _study_of_archive(folder: Path) -> StudyDefinition:
     study = archived_study(folder)
     if not Space(_archived_vectors(folder, 0)).binary:
         return study
-    settings = study.settings.model_copy(update={"archive": str(folder), "retrain": False})
     return replace(study, headline=open_archive(folder).headline(study.settings.models))
 
 

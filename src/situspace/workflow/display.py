@@ -33,6 +33,12 @@ _MODELS_READ_PER_SECOND = 100  # so that following a large study takes little of
 _OUR_COMMAND = "situspace.workflow.jobs"
 
 
+def _is_ours(job: Record) -> bool:
+    """Tell a job of situspace, or a mere target, from one of a user's own rules."""
+    command, is_target = job.get("shellcmd"), not job.get("output")
+    return _OUR_COMMAND in command or job["rule_name"] == "targets" if command else is_target
+
+
 def _logged(job: Record, pattern: str) -> list[str]:
     """Search a job's log, which Snakemake removes before each attempt."""
     logs = [path for path in map(Path, job["log"][:1]) if path.is_file()]
@@ -69,8 +75,7 @@ class Display(logging.Filter):
 
     def filter(self, record: logging.LogRecord) -> bool:
         facts, message = vars(record), record.getMessage()
-        event, ours = facts.get("event"), _OUR_COMMAND in (facts.get("shellcmd") or _OUR_COMMAND)
-        ours = ours and bool(facts.get("shellcmd") or not facts.get("output"))
+        event, ours = facts.get("event"), _is_ours(facts)
         if event == LogEvent.JOB_INFO and ours:
             self._running[facts["jobid"]] = facts
             self._causes.pop(facts["jobid"], None)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -67,6 +66,8 @@ class Launch:
 
     def open(self) -> None:
         """Hand the plan to the jobs. Call this once the rules have named their results."""
+        variables = server.ENVIRONMENT | {"PYTHON": sys.executable}
+        os.environ.update({f"SITUSPACE_{key}": value for key, value in variables.items()})
         os.environ.pop(server.VARIABLE, None)  # A cluster's node cannot reach the server.
         if not self._is_main:
             return
@@ -78,15 +79,14 @@ class Launch:
                 write_text(path, text)
             self._server = server.start_server()
 
-    @property
-    def command(self) -> str:
-        variables = [f"{key}={shlex.quote(value)}" for key, value in server.ENVIRONMENT.items()]
-        words = sys.executable, "-m", "situspace.workflow.jobs", os.environ[self._variable]
-        return " ".join([*variables, shlex.join(words)])
-
     def job(self, call: str) -> str:
-        """Return the shell command for a function of jobs/, which may be followed by arguments."""
-        return f"{{launch.command}} {{log:q}} {call} --input {{input:q}} --output {{output:q}}"
+        """Return the shell command for a function of jobs/, which may be followed by arguments.
+
+        Paths come from variables, because Snakemake reruns a job whose command has changed.
+        """
+        variables = " ".join(f'{key}="$SITUSPACE_{key}"' for key in server.ENVIRONMENT)
+        start = f'{variables} "$SITUSPACE_PYTHON" -m situspace.workflow.jobs "${self._variable}"'
+        return f"{start} {{log:q}} {call} --input {{input:q}} --output {{output:q}}"
 
     def user_files(self, *users: object) -> list[str]:
         """Return the user's own files that these stages or models read."""
