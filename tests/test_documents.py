@@ -1,9 +1,11 @@
 """Neither an encoding nor YAML's own signs change a value in silence."""
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from situspace import SituspaceError
-from situspace.io.documents import parse_yaml, read_text
+from situspace.io.documents import decode, parse_yaml, read_text
 from situspace.study.config import load_study
 
 TEXTS = ["", "a: é\n", "rule: -(p(x) & q(x)) -> ((r))  # Müller’s\n", "Zoë: ±½ §§ ¿¡\n" * 900]
@@ -17,6 +19,19 @@ def test_text_is_the_same_however_it_is_saved(tmp_path, encoding):
         notes = []
         assert read_text(tmp_path / "f", notes) == text
         assert bool(notes) == (encoding == "cp1252" and not text.isascii())
+
+
+@given(st.text("¬∧∨→∀λ±−’éøжね aa(),:#\n"), st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))
+@example("hard: {a: ¬aa∧bb→cc}", "utf-8")  # Statistics of letters take this for Windows-1252.
+def test_unicode_is_never_taken_for_another_encoding(text, encoding):
+    notes = []
+    assert decode("f", text.encode(encoding), notes) == text and not notes
+
+
+@pytest.mark.parametrize("ascii_lines", [0, 6_000_000])
+def test_other_letters_are_never_read_in_silence(caplog, ascii_lines):
+    decode("f", ("a\n" * ascii_lines + "100% jiří").encode("cp1250"))
+    assert f"f:{ascii_lines + 1}: the file is not UTF-8" in caplog.text and "'jiøí'" in caplog.text
 
 
 @pytest.mark.parametrize("raw", [b"a: \x81\x9d", "a: b".encode("utf-16-le"), b"PK\3\4\0\0"])

@@ -58,6 +58,8 @@ def test_what_pandas_writes(tmp_path, name, options, index):
         '"";"see(ann,bob)";"rain";"Été"\n"7";1;0;1\n"3";0;1;1',  # write.csv2
         "# see(ann,bob) rain Été\n1.0e+00 0.0e+00 1.0e+00\n# more\n0 1 1",  # NumPy
         "sep=;\nSamples;;;\n;;;\nsee(ann,bob);rain;Été;\n1;0;1;\n0;1;1;\n;;;",  # a spreadsheet
+        "see(ann,bob);rain;Été\n1,000;0;1,000\n0;1,000;1,000",
+        '"see(ann,bob)" "rain" "Été"\n"1,1" 1 0 1\n"1,2" 0 1 1',
         "chain,draw,see(ann,bob),rain,Été\n0,7,True,0,1\n0,8,0,1,1",
     ],
 )
@@ -68,11 +70,12 @@ def test_what_other_tools_write(folder, text):
 @pytest.mark.parametrize(
     ("text", "names", "message"),
     [
-        ("see(ann,bob),rain,Été\n1,,1\n0,1,1", {}, ":2: could not convert '', under rain"),
+        ("see(ann,bob),rain,Été\n1,,1\n0,1,1", {}, ":2: rain is '', but should be a number"),
         ("see(ann,bob),rain,Été\n0,5,0,1\n0,5,1,1", {}, ":2: 4 values for 3 columns"),
         ("see(ann,bob) rain Été\n0.5 1 0 1\n1 0 1 1", {}, ":2: 4 values for 3 columns"),
         ("see(ann,bob) rain Été\n7 1 0 1\n7 0 1 1", {}, ":2: 4 values for 3 columns"),
         ('see(ann,bob),rain,Été\n"1,0,1\n0,1,1', {}, ":2: a quote is not closed"),
+        ("see(ann,bob);rain;Été\n1;−0,5;1\n0;1;1", {}, ":2: rain is '−0,5', but should be"),
         ("see(ann,bob),rain,wet\n1,0,1\n0,1,1", {}, ":1: unknown atom 'wet'.*`names`"),
         ("see(ann,bob),rain,wet\n1,0,1\n0,1,1", {"wet": ["rain"]}, "'rain' is given twice"),
         ("see(ann,bob),wet\n1,0\n0,1", {"wet": ["rain", "Été"]}, "could be rain or Été"),
@@ -88,7 +91,7 @@ def test_a_damaged_archive_is_named(tmp_path, name):
     path = tmp_path / name
     TABLE.to_csv(path)
     path.write_bytes(path.read_bytes()[:50])
-    with pytest.raises(SituspaceError, match=f"{name}: cannot be read"):
+    with pytest.raises(SituspaceError, match=f"{name}: damaged"):
         read(path)
 
 
@@ -168,5 +171,5 @@ def test_an_export_quotes_variables_and_says_what_is_lost(tmp_path, caplog):
 @pytest.mark.parametrize("cell", ["#DIV/0!", "#N/A", "#WERT!", "###"])
 def test_a_spreadsheets_error_is_no_comment(folder, cell):
     path = folder.write("matrix.csv", f"aa,bb\n# 2 comments\n#so far\n0,1\n{cell},1\n1,1\n")
-    with pytest.raises(SituspaceError, match=r"matrix\.csv:5: could not convert"):
+    with pytest.raises(SituspaceError, match=r"matrix\.csv:5: aa is '#"):
         read_matrix(path, ("aa", "bb"))

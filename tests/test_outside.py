@@ -318,6 +318,7 @@ def changed(value):
         (changed(np.nan), ":4: unit 7 is not a number, but empty (and likewise in 1 more"),
         (changed("high"), ":4: unit 7 is not a number, but high"),
         (changed(1.5), ":4: unit 7 is 1.5, outside [0, 1]"),
+        (changed("−0,5"), ":4: unit 7 is -0.5, outside [0, 1]"),
         (changed(-np.inf), ":4: unit 7 is -inf, outside [0, 1]"),
         (beside_targets, ": has no column `output` among `target_0`, `target_1`, `target_2`, …"),
         (lambda t: t.add_prefix("label"), ": has no column `output` among `label0`"),

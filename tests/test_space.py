@@ -59,8 +59,8 @@ def test_comprehension_by_hand():
         ("aa bbb\n0 1\n1 0", ":1: unknown atom 'bbb'; did you mean 'bb'"),
         ("aa\n0\n1", ":1: no column for bb"),
         ("aa bb\n0 1\n1", ":3: 1 values for 2"),
-        ("aa bb\n0 1\n\n1 0,5", ":4: could not convert"),
-        ("aa bb\n0 nan\n1 0", ":2: bb is nan"),
+        ("aa bb\n0 1\n\n1 0,5", ":4: among spaces, a comma"),
+        ("aa bb\n0 nan\n1 0", ":2: bb is 'nan'"),
     ],
 )
 def test_a_bad_matrix_is_named_by_line(folder, text, message):

@@ -45,16 +45,14 @@ def read_cells(
     for path in paths:
         text = read_text(path, notes)
         if re.match(r'\s*(\[\s*\{|\{\s*"trials")', text):
-            sheet = Sheet(_columns(path, _jspsych(path, text), *names), ",")
+            sheet = Sheet(path, _columns(path, _jspsych(path, text), *names), ",")
         elif re.match(r'(sep=.)?\s*"?#', text) and re.search(r'(?m)^"?# *(Col\. )?1[.:] ', text):
             separator = max(",;\t", key=re.sub(r'(?m)^"?#.*', "", text).count)
-            sheet = Sheet(_columns(path, _ibex(path, text, separator), *names), separator)
+            sheet = Sheet(path, _columns(path, _ibex(path, text, separator), *names), separator)
         else:
             sheet = parse_sheet(path, text, *names, notes, others=False)
-        table = pd.DataFrame([*sheet.rows.values()], [f"{path}:{row}" for row in sheet.rows])
-        tables.append(
-            table.assign(file=table.get("file", str(path)), **{SEPARATOR: sheet.separator})
-        )
+        table = sheet.table.assign(**{SEPARATOR: sheet.separator})
+        tables.append(table.assign(file=table.get("file", str(path))))
         for column in sorted({*tables[0]} ^ {*tables[-1]}):
             raise SituspaceError(f"{path}: only one of this file and {paths[0]} has `{column}`")
     return pd.concat(tables).fillna("")

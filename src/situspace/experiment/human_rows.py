@@ -1,6 +1,5 @@
 """This module selects the rows of people's files that a study asks for, and reads their values."""
 
-import math
 import re
 
 import numpy as np
@@ -10,10 +9,10 @@ from situspace.errors import SituspaceError, suggestion
 from situspace.experiment.human_files import SEPARATOR
 from situspace.experiment.human_settings import EVERY_COLUMN, HumanSettings
 from situspace.experiment.items import look_alikes, plain
-from situspace.io.numbers import decimal_marks, numbers_by_mark, parse_number
+from situspace.io.numbers import read_numbers, readings
 
 _MARKS = r"(?i)|\.|na|nan|#?n/a|undefined(null)?|\[\]|(?-i:null|NULL|None)"
-_NO_NUMBER = r"(?i)none|null|--?|\?|#[\w/]+[!?]"  # among categories, these may be names
+_NO_NUMBER = r"(?i)|none|null|--?|\?|#\S+[!?]"  # among categories, these may be names
 _TRUTH = {"true": "1", "correct": "1", "right": "1", "yes": "1"}
 _TRUTH |= {"false": "0", "incorrect": "0", "wrong": "0", "no": "0"}
 _TIME = r"(?i:(?<![a-z])(rts?|ms|ffd|gd)(?![a-z])|time|duration|latency)|RT"
@@ -78,24 +77,16 @@ class Rows:
 
     def numbers(self, name: str) -> pd.Series:
         """Return a column's numbers. Right and wrong are 1 and 0, and a missing value is NaN."""
-        texts = self.cells[name.lower()].str.replace(
-            r"^\[([^,]*)\]$", r"\1", regex=True
-        )  # PsychoPy
-        numbers = pd.Series(math.nan, texts.index)
-        for separator, own in texts.groupby(self.cells[SEPARATOR]):
-            distinct, values = own.drop_duplicates(), {}
-            marks = decimal_marks(distinct.tolist(), str(separator))
-            for place, text in distinct.items():
-                try:
-                    values[text] = parse_number(_TRUTH.get(text.lower(), text), marks)
-                    if not (math.isfinite(values[text]) or re.fullmatch(f"{_NO_NUMBER}|", text)):
-                        raise SituspaceError(
-                            f"`{name}` should be a number, not '{text[:50]}'; if that stands for "
-                            "no value, list it under `missing`"
-                        )
-                except SituspaceError as error:
-                    raise SituspaceError(f"{place}: {error}") from None
-            numbers[self.cells[SEPARATOR] == separator] = own.map(values).to_numpy(float)
+        # PsychoPy writes a time as a list of one.
+        texts = self.cells[name.lower()].str.replace(r"^\[([^,]*)\]$", r"\1", regex=True)
+        texts = texts.str.lower().map(_TRUTH).fillna(texts)
+        kinds = texts.groupby(self.cells[SEPARATOR])
+        numbers = kinds.transform(lambda own: read_numbers(own, str(own.name))).astype(float)
+        for place, text in texts[numbers.isna() & ~texts.str.fullmatch(_NO_NUMBER)].items():
+            raise SituspaceError(
+                f"{place}: `{name}` should be a number, not '{text[:50]}'; if that stands for no "
+                "value, list it under `missing`"
+            )
         return numbers
 
     def labels(self, name: str, may_be_empty: bool = False) -> pd.Series:
@@ -108,7 +99,7 @@ class Rows:
 
     def covariate(self, name: str) -> pd.Series:
         """Return a covariate as numbers if any of its values is one, or else as categories."""
-        numeric = any(map(numbers_by_mark, self.cells[name.lower()].unique()))
+        numeric = any(map(readings, self.cells[name.lower()].unique()))
         return self.numbers(name) if numeric else self.labels(name, may_be_empty=True)
 
     def response(self, name: str) -> pd.Series:

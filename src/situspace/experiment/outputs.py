@@ -18,12 +18,12 @@ from situspace.errors import SituspaceError, raise_all
 from situspace.experiment.tasks import Task, part_name
 from situspace.io.documents import read_text
 from situspace.io.files import reading
+from situspace.io.numbers import read_degree
 from situspace.io.spreadsheets import read_sheet
 
 log = logging.getLogger(__name__)
 SUFFIXES = (".parquet", ".csv", ".tsv", ".jsonl", ".json")
 EXPORTED = ("sentence", "task", "group", "form", "competitors", "frequency", "target")
-_DECIMAL_COMMA = re.compile(r"\A(-?\d*),(\d+(?:[eE][+-]?\d+)?)\Z")
 
 
 @dataclass(frozen=True)
@@ -44,28 +44,24 @@ class Outputs:
 
 def read_outputs(path: Path) -> Outputs:
     """Read a parquet, CSV or JSON lines file."""
-    notes: list[str] = []
     if (suffix := path.suffix.lower()) not in SUFFIXES:
         raise SituspaceError(f"{path}: the name should end in .parquet, .csv or .jsonl")
     if suffix == ".parquet":
         with reading(path, advice="Write it again."):
             return outputs_of(pd.read_parquet(path), str(path))
     if suffix in (".csv", ".tsv"):
-        sheet = read_sheet(path, ["sentence"], (), notes)
-        table = pd.DataFrame.from_dict(sheet.rows, orient="index", dtype=object)
-        if sheet.separator != ",":  # then a comma in a single number is its decimal mark
-            numbers = table.columns.drop("sentence")
-            table[numbers] = table[numbers].map(lambda c: _DECIMAL_COMMA.sub(r"\1.\2", c))
+        notes: list[str] = []
+        table = read_sheet(path, ["sentence"], (), notes).table
+        for note in notes:
+            log.warning("%s", note)
     else:
-        records = dict(_json_lines(path, read_text(path, notes)))
-        table = pd.DataFrame(list(records.values()), list(records), dtype=object)
-    for note in notes:
-        log.warning("%s", note)
-    return outputs_of(table, str(path), [f"{path}:{line}" for line in table.index])
+        records = dict(_json_lines(path))
+        table = pd.DataFrame([*records.values()], [*records], dtype=object)
+    return outputs_of(table.reset_index(drop=True), str(path), [*table.index])
 
 
-def _json_lines(path: Path, text: str) -> Iterator[tuple[int, dict]]:
-    for number, line in enumerate(text.split("\n"), 1):
+def _json_lines(path: Path) -> Iterator[tuple[str, dict]]:
+    for number, line in enumerate(read_text(path).split("\n"), 1):
         if line.strip():
             try:
                 record = json.loads(line)
@@ -76,7 +72,7 @@ def _json_lines(path: Path, text: str) -> Iterator[tuple[int, dict]]:
                     f'{path}:{number}: each line should be one object, such as {{"sentence": "…", '
                     '"task": "…", "output": [0.9, 0.1, …]}'
                 )
-            yield number, record
+            yield f"{path}:{number}", record
 
 
 def outputs_of(table: pd.DataFrame, name: str, places: list[str] | None = None) -> Outputs:
@@ -136,7 +132,7 @@ def _numbers(row: Sequence[object], units: int) -> np.ndarray | tuple[str, str]:
     try:
         values = np.array(row, float).reshape(len(row))
     except (TypeError, ValueError, OverflowError, RuntimeError):
-        values = pd.to_numeric(pd.Series(map(str, row)), errors="coerce").to_numpy(float)
+        values = np.array([read_degree(str(cell)) for cell in row])
     for unit in np.flatnonzero(np.isnan(values)).tolist():
         text = str(row[unit])[:30]
         if re.search(r"\(|\.\.\.|…", text):

@@ -4,10 +4,10 @@ Every scalar stays text until a schema gives its type, so `1e-5` can be a number
 Where YAML itself would drop or change part of a value, the reader raises an error or adds a note.
 """
 
-import math
+import logging
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -23,13 +23,14 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, fi
 
 from situspace.errors import SituspaceError, raise_all, suggestion
 
+log = logging.getLogger(__name__)
 Key = tuple[str | int, ...]
 Item = TypeVar("Item")
 Model = TypeVar("Model", bound=BaseModel)
 MAX_VALUES = 200_000  # stops aliases that expand without end
 MAX_CHARACTERS = 5_000_000
 _NULL_WORDS = {"null", "Null", "NULL"}
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that can decode a file is its encoding
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _EXPONENT = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)[eE][+-]?\d{1,2}")
 _HARMLESS_TAGS = {("!!", name) for name in ("str", "int", "float", "bool", "seq", "map")}
 # In double quotes, the backslash of a λ-term or of a Windows path can start a control character.
@@ -92,22 +93,22 @@ def read_text(path: Path, notes: list[str] | None = None) -> str:
 def decode(name: str, raw: bytes, notes: list[str] | None = None) -> str:
     """Decode a file's bytes, and normalise its Unicode characters and line endings.
 
-    Windows-1252 adds a note, because other 8-bit encodings also decode as it, with wrong letters.
+    Windows-1252 adds a note, or without `notes` a warning, because other 8-bit encodings also
+    decode as it, with wrong letters.
     """
-    # Formulas look like noise to charset_normalizer's statistics, so its threshold is switched
-    # off and the order of _ENCODINGS decides.
-    matches = charset_normalizer.from_bytes(
-        raw, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    match = min(matches, key=lambda candidate: _ENCODINGS.index(candidate.encoding), default=None)
+    # The library's statistics take formulas in UTF-8 for noise. With no text to sample, it goes by
+    # the byte order mark and by which encoding is valid.
+    match = charset_normalizer.from_bytes(
+        raw, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
     if match is None or "\0" in str(match):
         raise SituspaceError(f"{name}: not text in UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
     text = unicodedata.normalize("NFC", str(match)).replace("\N{NO-BREAK SPACE}", " ")
     text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
-    word = re.search(r"\w*[^\0-\x7f]\w*", text) if match.encoding == "cp1252" else None
-    if word and notes is not None:
+    if match.encoding == "cp1252" and (word := re.search(r"\w*[^\0-\x7f]\w*", text)):
         line = text.count("\n", 0, word.start()) + 1
-        notes.append(
+        tell = log.warning if notes is None else notes.append
+        tell(
             f"{name}:{line}: the file is not UTF-8, and was read as Windows-1252, which gives "
             f"'{word[0]}' here: save it as UTF-8"
         )
@@ -130,6 +131,16 @@ class Document:
         known = (self.places.get(key[:end]) for end in range(len(key), 0, -1))
         path = ".".join(str(part) for part in key if isinstance(part, str))
         return next(filter(None, known), self.name) + (f": {path}" if path else "")
+
+    def unknown(
+        self, names: Iterable[str], kind: str, known: Collection[str], *key: str | int
+    ) -> list[str]:
+        """Return a fault, at this key, for each of the names that is not a known one."""
+        return [
+            f"{self.place(*key)}: unknown {kind} '{name}'{suggestion(name, known)}"
+            for name in names
+            if name not in known
+        ]
 
     def under(self, other: "Document") -> "Document":
         """Return this document overlaid by `other`: mappings merge, other values are replaced."""

@@ -25,13 +25,17 @@ class NewerFormatError(SituspaceError):
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that replaces `path` only once it is whole and on disk."""
+    """Yield a scratch path that replaces `path` only once it is whole and on disk.
+
+    The caller may make it a folder. A folder at `path` that holds anything is never replaced.
+    """
     scratch = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield scratch
-        with scratch.open("rb+") as file:
-            os.fsync(file.fileno())
+        for part in filter(Path.is_file, scratch.rglob("*")) if scratch.is_dir() else [scratch]:
+            with part.open("rb+") as file:
+                os.fsync(file.fileno())
         scratch.replace(path)
     except OSError as error:
         raise SituspaceError(
@@ -40,7 +44,7 @@ def atomic(path: Path) -> Iterator[Path]:
         ) from None
     finally:
         with suppress(FileNotFoundError, NotADirectoryError):
-            scratch.unlink()
+            remove(scratch)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
+import pandas as pd
+
 from situspace.errors import SituspaceError
 from situspace.io.documents import read_text
 
@@ -17,8 +19,14 @@ csv.field_size_limit(2**31 - 1)  # experiment software writes whole images into 
 
 @dataclass(frozen=True)
 class Sheet:
+    path: Path
     rows: dict[int, dict[str, str]]  # the non-blank rows, keyed by their spreadsheet row number
     separator: str
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Return the cells as text, indexed by the place with which a message about them begins."""
+        return pd.DataFrame([*self.rows.values()], [f"{self.path}:{row}" for row in self.rows])
 
 
 def read_sheet(
@@ -53,7 +61,7 @@ def parse_sheet(
         separator = quoted[1] or (" " if re.search(r'^"\d+" "', text, re.MULTILINE) else separator)
         bare_na = rf"(?<![^\n{separator}])NA(?![^\n{separator}])"
         text = re.sub(rf'("[^"]*")|{bare_na}', lambda match: match[1] or '""', text)
-    lines = _filled_lines(path, text, separator)
+    lines = [*split_rows(path, text, separator).items()]
     title_rows = next((n for n, (_, c) in enumerate(lines) if required[0] in map(str.lower, c)), 0)
     if not lines[title_rows + 1 :]:
         raise SituspaceError(f"{path}: needs a header with `{required[0]}`, and a row under it")
@@ -87,7 +95,7 @@ def parse_sheet(
             )
         elif named := {n: cell for n, cell in zip(names, cells, strict=False) if n and cell}:
             rows[number] = blank | named
-    return Sheet(rows, separator)
+    return Sheet(path, rows, separator)
 
 
 def _has_stray_cell(header: list[str], cells: list[str], inside: bool) -> bool:
@@ -99,19 +107,23 @@ def _has_stray_cell(header: list[str], cells: list[str], inside: bool) -> bool:
     return any(cells[named[-1] + 1 :]) or (inside and any(gaps))
 
 
-def _filled_lines(path: Path, text: str, separator: str) -> list[tuple[int, list[str]]]:
-    """Return the number and the cells of each row that is not blank."""
+def split_rows(path: Path, text: str, separator: str) -> dict[int, list[str]]:
+    """Return the cells of each row that is not blank, by the row's number.
+
+    pandas would join the rows between two stray quotes in silence, and pad short rows.
+    """
     if separator == "\t" and len({line.count("\t") for line in text.split("\n") if line}) == 1:
         # Each line is a row. EyeLink does not escape a quote, which would swallow the next rows.
         text = re.sub(r'(?m)(?<![^\t\n]) *"(?!(?:[^"\t\n]|"")*"(?:\t|$))[^\t\n]*', _quote, text)
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    rows: list[list[str]] = []
     try:
-        lines = [(n, [cell.strip() for cell in row]) for n, row in enumerate(reader, 1)]
+        rows.extend([cell.strip() for cell in row] for row in reader)
     except csv.Error as error:
         raise SituspaceError(
-            f"{path}:{reader.line_num}: a quote is out of place ({error})"
+            f"{path}:{len(rows) + 1}: a quote is not closed, or is out of place ({error})"
         ) from None
-    return [(number, cells) for number, cells in lines if any(cells)]
+    return {number: cells for number, cells in enumerate(rows, 1) if any(cells)}
 
 
 def _quote(cell: re.Match[str]) -> str:

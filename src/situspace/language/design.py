@@ -13,7 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-from situspace.errors import raise_all, suggestion
+from situspace.errors import raise_all
 from situspace.io.digests import digest
 from situspace.io.documents import Document, Key, ListOf, MapOf, Schema, as_list
 from situspace.io.field_types import Count
@@ -194,11 +194,7 @@ def read_design(document: Document, language: Language) -> Design:
     faults: list[str] = []
 
     def check(names: list[str], kind: str, known: list[str], key: Key) -> None:
-        faults.extend(
-            f"{document.place(*key)}: unknown {kind} '{name}'{suggestion(name, known)}"
-            for name in names
-            if name not in known
-        )
+        faults.extend(document.unknown(names, kind, known, *key))
 
     def check_pattern(pattern: Pattern, key: Key) -> None:
         words = [word for options in pattern.words + pattern.without for word in options]

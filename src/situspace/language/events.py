@@ -45,12 +45,8 @@ class EventSemantics:
                 except FormulaError as error:
                     place = world.document.place("events", name, "asserts", position)
                     faults.append(f"{place}: {error}")
-            faults += [
-                f"{world.document.place('events', name, 'distinct')}: unknown role '{role}'"
-                + suggestion(role, world.file.roles)
-                for role in event.distinct
-                if role not in world.file.roles
-            ]
+            key = "events", name, "distinct"
+            faults += world.document.unknown(event.distinct, "role", world.file.roles, *key)
         raise_all(faults)
 
     def _read_template(self, text: str) -> _Template:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from situspace.errors import SituspaceError, raise_all
-from situspace.io.numbers import decimal_marks, parse_number
+from situspace.io.numbers import read_numbers
 from situspace.io.spreadsheets import read_sheet
 from situspace.language.corpus import OTHERS
 from situspace.language.design import read_design
@@ -16,18 +16,24 @@ from situspace.world.solver import Solver
 def read_frequencies(path: Path, language: Language, notes: list[str]) -> dict[str, float]:
     """Return the frequency of each listed sentence, and under `OTHERS` that of the rest."""
     sheet = read_sheet(path, ("sentence", "frequency"), (), notes)
-    marks = decimal_marks([row["frequency"] for row in sheet.rows.values()], sheet.separator)
+    numbers = read_numbers(sheet.table["frequency"], sheet.separator)
+    least, most = FREQUENCY_RANGE
     frequencies: dict[str, float] = {}
     faults = []
-    for number, row in sheet.rows.items():
+    for row, (place, frequency) in zip(sheet.rows.values(), numbers.items(), strict=True):
         try:
             text = row["sentence"]
             sentence = text if text == OTHERS else language.interpret(text)[0]
             if sentence in frequencies:
                 raise SituspaceError(f'"{sentence}" is listed twice')
-            frequencies[sentence] = _frequency(row["frequency"], marks)
+            if not least <= frequency <= most:
+                raise SituspaceError(
+                    f"the frequency should be a number above 0, from {least:g} to {most:g}, "
+                    f"not '{row['frequency']}'"
+                )
+            frequencies[sentence] = frequency
         except SituspaceError as error:
-            faults.append(f"{path}:{number}: {error}")
+            faults.append(f"{place}: {error}")
     raise_all(faults)
     if OTHERS not in frequencies and (unlisted := _without_frequency(language, frequencies)):
         raise SituspaceError(
@@ -51,12 +57,3 @@ def _without_frequency(language: Language, listed: Collection[str]) -> list[str]
         and not any(pattern.matches(sentence, reading.event, signature) for pattern in patterns)
         and solver.satisfiable(reading.formula)
     ]
-
-
-def _frequency(text: str, marks: Collection[str]) -> float:
-    least, most = FREQUENCY_RANGE
-    if not least <= (frequency := parse_number(text, marks)) <= most:
-        raise SituspaceError(
-            f"the frequency should be a number above 0, from {least:g} to {most:g}, not '{text}'"
-        )
-    return frequency

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from situspace.errors import SituspaceError, raise_all
-from situspace.io.numbers import column_of_numbers
+from situspace.io.numbers import read_numbers
 from situspace.io.spreadsheets import read_sheet
 from situspace.language.spelling import folded
 
@@ -57,13 +57,14 @@ def read_word_vectors(path: Path, vocabulary: Sequence[str], notes: list[str]) -
         for word, numbers in found.items()
         if numbers[1:]
     )
-    rows = [numbers[0] for numbers in found.values()]
-    columns = [name for name in sheet.rows[rows[0]] if name != "word"]
-    if not columns:
+    cells = sheet.table.drop(columns="word").loc[[f"{path}:{row}" for (row,) in found.values()]]
+    if cells.empty:
         raise SituspaceError(f"{path}: needs a column for each dimension, beside `word`")
-    vectors = np.transpose([column_of_numbers(path, sheet, name, rows) for name in columns])
+    vectors = cells.apply(read_numbers, separator=sheet.separator).to_numpy()
     for row, column in np.argwhere(np.isnan(vectors)):
-        raise SituspaceError(f"{path}:{rows[row]}: `{columns[column]}` has no value")
+        text = cells.iloc[row, column]
+        cause = f"should be a number, not '{text}'" if text else "has no value"
+        raise SituspaceError(f"{cells.index[row]}: `{cells.columns[column]}` {cause}")
     first: dict[bytes, str] = {}
     for word, vector in zip(vocabulary, vectors, strict=True):
         if (same := first.setdefault(vector.tobytes(), word)) != word:

@@ -5,14 +5,13 @@ This module reads the variants that dfs-tools, R, pandas and spreadsheets write.
 
 import bz2
 import gzip
-import io
 import logging
 import lzma
 import re
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Callable, Collection
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -21,7 +20,9 @@ import pandas as pd
 
 from situspace.errors import SituspaceError
 from situspace.io.documents import decode
-from situspace.io.files import write_text
+from situspace.io.files import reading, write_text
+from situspace.io.numbers import read_degree
+from situspace.io.spreadsheets import split_rows
 from situspace.space.headers import Names, Vocabulary, split_header
 from situspace.world.formulas import atom_name, split_atom
 
@@ -32,16 +33,13 @@ _ONLY_NUMBERS = re.compile(r"[\d\s.,;eE+-]+")
 _BLANK = re.compile(r'[\s,;|"]*|sep=.')  # Excel may write a `sep=` line
 # A row that starts with a spreadsheet error, such as #DIV/0!, is not a comment.
 _COMMENT = re.compile(r"#(?![^\s,;|]+[\s,;|]+[\d.#])")
+_LOOSE = re.compile(r'\d,\d[^"]*$')  # a comma between digits, after any row name
 _TRUTH_VALUES = {"true": 1.0, "false": 0.0}
 _DECOMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
     ".gz": gzip.decompress,
     ".bz2": bz2.decompress,
     ".xz": lzma.decompress,
 }
-_UNREADABLE = (
-    *(OSError, EOFError, ValueError, RuntimeError),  # an encrypted ZIP file raises RuntimeError
-    *(lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error),
-)
 
 
 def write_matrix(path: Path, table: pd.DataFrame) -> None:
@@ -104,14 +102,15 @@ def read_matrix(
     if missing := [atom for atom in atoms if atom not in header and atom not in impossible]:
         more = f", nor for {len(missing) - 1} more" if missing[1:] else ""
         raise SituspaceError(f"{path}:{first}: no column for {missing[0]}{more}")
-    table = _to_numbers(path, _parse_rows(path, rows, header, separator), rows, separator)
+    texts = _cells(path, rows, header, separator)
+    table = texts.map(cache(_value))
     values = table.to_numpy()
     valid = np.isin(values, (0, 1)) if binary else (values >= 0) & (values <= 1)
     if not valid.all():
         row, column = np.argwhere(~valid)[0]
         raise SituspaceError(
-            f"{path}:{table.index[row]}: {table.columns[column]} is {values[row, column]:g}, but "
-            f"should be {'0 or 1' if binary else 'between 0 and 1'}"
+            f"{path}:{table.index[row]}: {table.columns[column]} is '{texts.iloc[row, column]}', "
+            f"but should be {'0 or 1' if binary else 'a number from 0 to 1'}"
         )
     wanted = [*atoms, *(name for name in optional if name in table)]
     return table.reindex(columns=wanted, fill_value=0.0)
@@ -144,85 +143,30 @@ def _unpack(path: Path) -> bytes:
 
 def _lines(path: Path) -> dict[int, str]:
     """Return the lines that hold more than separators, keyed by their numbers."""
-    try:
-        raw = _unpack(path)
-    except _UNREADABLE as error:
-        # tarfile goes on to list each compression that it tried.
-        cause = getattr(error, "strerror", None) or str(error).partition(":\n")[0]
-        raise SituspaceError(f"{path}: cannot be read ({cause})") from None
-    notes: list[str] = []
-    text = decode(str(path), raw, notes)
-    for note in notes:
-        log.warning("%s", note)
+    with reading(path, advice="Save it again."):
+        text = decode(str(path), _unpack(path))
     return {n: line for n, line in enumerate(text.split("\n"), 1) if not _BLANK.fullmatch(line)}
 
 
-def _parse_rows(
-    path: Path, rows: dict[int, str], header: list[str], separator: str | None
+def _cells(
+    path: Path, lines: dict[int, str], header: list[str], separator: str | None
 ) -> pd.DataFrame:
-    """Read the rows with pandas, and return the columns that have names."""
-    widths = {}
-    for number, line in rows.items():
-        if line.count('"') % 2:
-            raise SituspaceError(f"{path}:{number}: a quote is not closed")
-        widths[number] = len(re.sub(r'"[^"]*"', "_", line).split(separator))
+    """Return the text of the cells whose columns have names."""
+    if separator is None:
+        for number in (n for n, line in lines.items() if "\t" not in line and _LOOSE.search(line)):
+            raise SituspaceError(f"{path}:{number}: among spaces, a comma may separate two values")
+        lines = {number: " ".join(line.split()) for number, line in lines.items()}
+    text = "\n".join(lines.get(number + 1, "") for number in range(max(lines)))
+    rows = split_rows(path, text, separator or " ")
     # R's write.table gives the row names no place in the header.
-    if set(widths.values()) == {len(header) + 1} and _have_row_names(rows.values(), separator):
+    names = {cells[0] for cells in rows.values() if len(cells) == len(header) + 1}
+    if len(names) == len(rows) and not all(0 <= _value(name) <= 1 for name in names):
         header = ["", *header]
-    for number, width in widths.items():
-        if width != len(header):
-            raise SituspaceError(f"{path}:{number}: {width} values for {len(header)} columns")
-    try:
-        table = pd.read_csv(
-            io.StringIO("\n".join(rows.values())),
-            sep=separator or r"\s+",
-            header=None,
-            skipinitialspace=True,
-            na_filter=False,
-            low_memory=False,
-            float_precision="round_trip",
-        )
-        table.index = list(rows)
-        table.columns = header
-    except ValueError as error:
-        raise SituspaceError(f"{path}: not a table: {str(error).strip()}") from None
-    return table.drop(columns="", errors="ignore")
+    for number, cells in rows.items():
+        if len(cells) != len(header):
+            raise SituspaceError(f"{path}:{number}: {len(cells)} values for {len(header)} columns")
+    return pd.DataFrame([*rows.values()], [*rows], header, object).drop(columns="", errors="ignore")
 
 
-def _have_row_names(rows: Collection[str], separator: str | None) -> bool:
-    """Tell whether the first cells are row names: all distinct, and not all valid values."""
-    cells = {
-        row.split('"')[1] if row.lstrip().startswith('"') else row.split(separator)[0]
-        for row in rows
-    }
-    return len(cells) == len(rows) and not all(map(_could_be_a_value, cells))
-
-
-def _could_be_a_value(cell: str) -> bool:
-    try:
-        return 0 <= float(cell.replace(",", ".")) <= 1
-    except ValueError:
-        return cell.strip().lower() in _TRUTH_VALUES
-
-
-def _to_numbers(
-    path: Path, table: pd.DataFrame, rows: dict[int, str], separator: str | None
-) -> pd.DataFrame:
-    """Convert what pandas left as text: decimal commas, and truth values among numbers."""
-
-    def number(line: int, name: str, cell: object) -> float:
-        text = str(cell).strip().lower()
-        # In a row separated by spaces, a comma may stand between two values.
-        spaced = separator is None and "\t" not in rows[line]
-        try:
-            if text in _TRUTH_VALUES:
-                return _TRUTH_VALUES[text]
-            return float(text if spaced else text.replace(",", "."))
-        except ValueError:
-            raise SituspaceError(
-                f"{path}:{line}: could not convert '{cell}', under {name}, to a number"
-            ) from None
-
-    for name in table.select_dtypes(exclude=["number", "bool"]):
-        table[name] = [number(line, name, cell) for line, cell in table[name].items()]
-    return table.astype(float)
+def _value(cell: str) -> float:
+    return _TRUTH_VALUES.get(cell.lower(), read_degree(cell))

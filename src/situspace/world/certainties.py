@@ -15,14 +15,7 @@ from scipy import linalg, optimize
 from scipy.cluster.hierarchy import DisjointSet
 
 from situspace.world.contradictions import events_of, exclusions, unlike
-from situspace.world.formulas import (
-    Formula,
-    atoms_in,
-    conjunction,
-    disjunction,
-    evaluate,
-    negation,
-)
+from situspace.world.formulas import Formula, atoms_in, conjunction, disjunction, negation
 from situspace.world.model import World
 from situspace.world.solver import Solver
 from situspace.world.statements import Statement
@@ -151,9 +144,7 @@ def _examples(world: World) -> Iterator[np.ndarray]:
 def _features(world: World, situations: np.ndarray) -> np.ndarray:
     """Return each statement's f in each situation, as situations × statements."""
     columns = world.columns(situations)
-    return np.transpose(
-        [sum(weight * evaluate(e, columns) for weight, e in s.events) for s in world.statements]
-    )
+    return np.transpose([statement.excess(columns) for statement in world.statements])
 
 
 def _events(world: World, weights: np.ndarray) -> list[Formula]:

@@ -34,13 +34,12 @@ def _at_fault(
 ) -> list[Statement]:
     """Return some statements that no weights of these situations meet, or [] if all can be met."""
     columns = world.columns(situations)
-    truths = {event: evaluate(event, columns) for event in [TRUE, *events_of(statements)]}
-    rows, owners = [truths[TRUE] * 1.0], [-1]  # each row's product with x is at least its bound
-    bounds = [1]
+    rows = [np.ones(len(situations))]  # each row's product with x is at least its bound
+    bounds, owners = [1], [-1]
     for index, statement in enumerate(statements):
-        mean = np.sum([weight * truths[event] for weight, event in statement.events], axis=0)
+        excess = statement.excess(columns)
         signs = [statement.side] if statement.side else [1, -1]
-        rows += [truths[statement.given], *(sign * mean for sign in signs)]
+        rows += [evaluate(statement.given, columns), *(sign * excess for sign in signs)]
         bounds += [1, *[0] * len(signs)]
         owners += [index] * (1 + len(signs))
     # By Farkas's lemma, there is no x exactly if some y ≥ 0 has y · rows ≤ 0 and y · bounds = 1.

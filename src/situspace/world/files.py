@@ -29,9 +29,7 @@ class WorldFiles:
     """
 
     layers: dict[str, list[tuple[str, str]]]
-    notes: list[str] = field(
-        default_factory=list, compare=False
-    )  # warnings about guessed encodings
+    notes: list[str] = field(default_factory=list, compare=False)  # about guessed encodings
     edition: int = EDITION
 
     @property
@@ -66,7 +64,7 @@ def read_world_files(name: str | Path) -> WorldFiles:
     folders = [find_world(name)]
     while True:
         path = folders[0] / "world.yaml"
-        document = parse_yaml(str(path), read_text(path))
+        document = parse_yaml(str(path), read_text(path, notes=[]))  # it is read again below
         base = document.data.get("extends")
         if base is None:
             break

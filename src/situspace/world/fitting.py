@@ -5,7 +5,7 @@ Statement j says that some fⱼ has the mean 0, so p ∝ q · exp(Σ λⱼ fⱼ)
 function ln Σ q · exp(Σ λⱼ fⱼ). Each λⱼ fⱼ is a few more soft constraints.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +13,7 @@ from scipy import optimize, sparse, special
 
 from situspace.errors import SituspaceError
 from situspace.world.contradictions import require_compatible
-from situspace.world.formulas import FALSE, TRUE, evaluate
+from situspace.world.formulas import FALSE, TRUE
 from situspace.world.model import World
 
 Sampler = Callable[[World, int, bool], np.ndarray]
@@ -45,13 +45,11 @@ class _Dual:
         self._sides = np.array([statement.side for statement in world.statements])
         # The constant of an unconditional statement is kept apart, so that the matrix stays sparse.
         self._constants = np.array([s.value * (s.given == TRUE) for s in world.statements])
-
-        def rows() -> Iterator[sparse.csr_array]:
-            for statement, constant in zip(world.statements, self._constants, strict=True):
-                values = sum(weight * evaluate(e, columns) for weight, e in statement.events)
-                yield sparse.csr_array(np.array([values + constant]))
-
-        self._features = sparse.vstack(list(rows()), "csr")  # statements × situations
+        rows = (
+            sparse.csr_array([statement.excess(columns) + constant])
+            for statement, constant in zip(world.statements, self._constants, strict=True)
+        )
+        self._features = sparse.vstack(list(rows), "csr")  # statements × situations
 
     def _distribution(self, multipliers: np.ndarray) -> tuple[float, np.ndarray]:
         logits = self._log_weights + multipliers @ self._features

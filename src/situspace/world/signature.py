@@ -4,12 +4,12 @@ import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
+from itertools import chain, product
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from situspace.errors import SituspaceError, raise_all, suggestion
+from situspace.errors import SituspaceError, raise_all
 from situspace.io.documents import Document, ListOf, MapOf, Schema, as_list
 from situspace.world.formulas import atom_name
 from situspace.world.limits import MAX_ARGUMENTS, MAX_ATOMS, MAX_ENTITIES, MAX_SETS
@@ -132,14 +132,6 @@ def build_signature(file: WorldFile, document: Document) -> Signature:
             faults.append(f"{document.place(*key)}: the name '{name}' is declared twice")
         taken.add(name)
 
-    def check_declared(names: list[str], kind: str, among: dict, *key: str | int) -> list[str]:
-        faults.extend(
-            f"{document.place(*key)}: unknown {kind} '{name}'{suggestion(name, among)}"
-            for name in names
-            if name not in among
-        )
-        return [name for name in names if name in among]
-
     for sort, entities in file.sorts.items():
         declare(sort, "sorts", sort)
         denotations[sort] = tuple(entities)
@@ -149,16 +141,16 @@ def build_signature(file: WorldFile, document: Document) -> Signature:
             denotations[entity] = (entity,)
     for name, members in file.sets.items():
         declare(name, "sets", name)
-        members = check_declared(members, "entity", denotations, "sets", name)
-        denotations[name] = tuple(dict.fromkeys(e for m in members for e in denotations[m]))
+        faults += document.unknown(members, "entity", denotations, "sets", name)
+        denotations[name] = tuple(dict.fromkeys(e for m in members for e in denotations.get(m, ())))
     facts = {name: frozenset((e,) for e in denotations[name]) for name in file.sorts | file.sets}
     facts_of_any_arity: dict[str, frozenset[tuple[str, ...]]] = dict(facts)
     for name, sorts in file.predicates.items():
         declare(name, "predicates", name)
-        check_declared(sorts, "sort", facts, "predicates", name)
+        faults += document.unknown(sorts, "sort", facts, "predicates", name)
     for name, rows in file.facts.items():
         declare(name, "facts", name)
-        check_declared([entity for row in rows for entity in row], "entity", sort_of, "facts", name)
+        faults += document.unknown(chain(*rows), "entity", sort_of, "facts", name)
         if len({len(row) for row in rows}) > 1:
             faults.append(f"{document.place('facts', name)}: its rows differ in length")
         facts_of_any_arity[name] = frozenset(map(tuple, rows))
@@ -167,7 +159,7 @@ def build_signature(file: WorldFile, document: Document) -> Signature:
         for role in file.roles
         if role in sort_of
     )
-    check_declared(file.pooled_roles, "role", dict.fromkeys(file.roles), "pooled_roles")
+    faults += document.unknown(file.pooled_roles, "role", file.roles, "pooled_roles")
     raise_all(faults)
 
     count = sum(math.prod(len(denotations[s]) for s in sorts) for sorts in file.predicates.values())

@@ -42,6 +42,10 @@ class Statement:
         joint = [(weight, conjunction([self.given, formula])) for weight, formula in self.terms]
         return [*joint, (-self.value, self.given)]
 
+    def excess(self, columns: Mapping[str, np.ndarray]) -> np.ndarray:
+        """Return the weighted sum of the `events` in each situation."""
+        return np.asarray(sum(weight * evaluate(event, columns) for weight, event in self.events))
+
     def describe(self) -> list[object]:
         """Return what the statement says, without its wording or its place."""
         terms = sorted((to_smtlib(formula), weight) for weight, formula in self.terms)
