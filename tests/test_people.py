@@ -1,5 +1,6 @@
 """People's trials are regressed on the measures as lme4 does it."""
 
+import csv
 import shutil
 import subprocess
 from pathlib import Path
@@ -79,6 +80,10 @@ def measures_with(trials):
 def regress(trials, measures=None, saved=None, **settings):
     """Save the trials in the working directory, and return the fits to that file."""
     (trials if saved is None else saved).to_csv("trials.csv", index=False)
+    return regress_file(trials, measures, **settings)
+
+
+def regress_file(trials, measures=None, **settings):
     pairs = trials[["item", "condition"]].drop_duplicates().astype(str).to_numpy()
     items = [Item(0, "", i, c, [i, c, "end"], [2], {}, {}) for i, c in pairs]
     usual = {"subject": "person", "responses": "rt", "measures": "hidden_change"}
@@ -114,6 +119,26 @@ def test_a_planted_slope_is_recovered_as_lme4_finds_it():
     assert abs(fit["slope"] - 20) < 2 * fit["se"] < 10
     assert fit["sd"] == pytest.approx(trials["x"].std())
     assert_as_lme4(fit, trials, f"z + {SLOPES}", f"length + {INTERCEPTS}")
+
+
+def test_the_fit_is_the_same_however_a_spreadsheet_saves_the_trials():
+    trials = simulate(0, 20, people=10, items=8).eval("rt = rt + 400").round({"rt": 2})
+    trials = trials.assign(
+        person="Zoë " + trials["person"].astype(str), length=trials["length"] / 2
+    )
+    saved = trials[["person", "item", "condition", "length", "rt"]]
+    expected = regress(trials, saved=saved, covariates="length")
+    assert expected["reason"].item() == "" and expected["trials"].item() == 80
+    german = {"sep": ";", "decimal": ",", "index": False, "lineterminator": "\r\n"}
+    grouped = saved.assign(rt=saved["rt"].map("{:,.2f}".format))
+    for encoding, text in (
+        ("cp1252", "sep=;\r\nLesezeiten;;;;\r\n" + saved.to_csv(**german) + ";;;;\r\n"),
+        ("utf-16", saved.iloc[:, ::-1].to_csv(sep="\t", index=False)),
+        ("utf-8-sig", grouped.rename(columns=str.upper).to_csv(quoting=csv.QUOTE_ALL)),
+    ):
+        Path("trials.csv").write_bytes(text.encode(encoding))
+        fits = regress_file(trials, covariates="length")
+        pd.testing.assert_frame_equal(fits, expected, check_exact=True)
 
 
 def test_a_fit_that_stalls_near_a_variance_of_0_is_made_again():

@@ -67,6 +67,8 @@ SAVED = {
     "PCIbex": PCIBEX,
     "Ibex": IBEX,
     "Ibex, saved again": IBEX.replace(",", ";").replace(".\n", ".;;;\n"),
+    "Ibex, after a sep= line": "sep=;\r\n" + IBEX.replace(",", ";").replace("300.5", "300,5"),
+    "PCIbex, after a sep= line": "\ufeffsep=,\n" + PCIBEX,
     "jsPsych's JSON": json.dumps([{"rt": None, "view": {"a": [1]}}, *JSPSYCH], indent=1),
     "JATOS": f"{json.dumps(JSPSYCH[:2])}\n{json.dumps(JSPSYCH[2:])}\n",
     "jsPsych's CSV": '"rt","stimulus","subject","item","condition"\r\n'
@@ -140,6 +142,12 @@ def test_a_mark_is_no_category(folder):
     found = read(folder, text, covariates=["n", "cue"]).covariates
     np.testing.assert_array_equal(found["n"], [np.nan, 2, np.nan])
     assert found["cue"].fillna("missing").tolist() == ["none", "missing", "tone"]
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#NAME?", "#ЗНАЧ!"])
+def test_a_spreadsheets_error_is_a_missing_value(folder, error):
+    found = read(folder, TRIALS.replace("410", error)).responses["rt"]
+    np.testing.assert_array_equal(found, [300.5, np.nan, 2])
 
 
 def test_a_voltage_may_be_negative_and_a_sentence_may_be_read_again(folder):
