@@ -425,7 +425,7 @@ def test_a_full_disk_leaves_nothing_behind(command, folder, capsys):
     before = files_in(folder.path)
     with files_up_to(1000):
         said = fails(capsys, *command)
-    assert "cannot be written (File too large). Nothing was left" in said
+    assert "cannot be written (File too large). Earlier work is intact" in said
     assert files_in(folder.path) == before and main(command) == 0
 
 

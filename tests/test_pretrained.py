@@ -205,7 +205,7 @@ def test_a_readout_refuses_other_embeddings(bert, small, monkeypatch):
         ("", {"model": "not a name"}, "cannot be fetched from the Hugging Face hub"),
         ("", {"layer": 3}, "has the layers 0 (its input) to 2, not 3"),
         ("", {"weights_seed": 1}, "`weights_seed` is for `random_weights: true`"),
-        ("", {"random_weights": True, "weights_seed": -1}, "`each`, or a whole number from 0"),
+        ("", {"random_weights": True, "weights_seed": -1}, "should be a whole number from 0 to"),
         ("", {"layers": 2}, "`layer` chooses the model's"),
         ("", {"family": "gru"}, "`model` is for `family: pretrained`"),
         ("*.safetensors", {}, "pickled weights are not read"),

@@ -4,11 +4,13 @@ import argparse
 import os
 import re
 import shlex
+import shutil
 import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from situspace.errors import SituspaceError
+from situspace.io.files import atomic
 from situspace.io.locations import ROOT
 from situspace.study.config_merge import read_study
 from situspace.workflow.arguments import typed_options
@@ -46,18 +48,11 @@ def _write(files: dict[Path, bytes]) -> None:
     """Write all of these new files, or else leave nothing behind."""
     with ExitStack() as undo:
         for path, contents in files.items():
-            try:
-                for folder in (folder for folder in path.parents[::-1] if not folder.is_dir()):
-                    folder.mkdir()
-                    undo.callback(folder.rmdir)
-                with path.open("xb") as file:
-                    undo.callback(path.unlink)
-                    file.write(contents)
-            except OSError as error:
-                raise SituspaceError(
-                    f"{path}: cannot be written ({error.strerror}). Nothing was left behind: mend "
-                    "the cause and repeat the command."
-                ) from None
+            for folder in (folder for folder in path.parents if not os.path.lexists(folder)):
+                undo.callback(shutil.rmtree, folder, ignore_errors=True)
+            with atomic(path) as scratch:
+                scratch.write_bytes(contents)
+            undo.callback(path.unlink)
         undo.pop_all()
 
 

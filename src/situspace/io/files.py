@@ -25,10 +25,7 @@ class NewerFormatError(SituspaceError):
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that replaces `path` only once it is whole and on disk.
-
-    The caller may make it a folder. A folder at `path` that holds anything is never replaced.
-    """
+    """Yield a scratch path that replaces `path` only once it is whole and on disk."""
     scratch = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -49,14 +46,10 @@ def atomic(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def atomic_folder(path: Path) -> Iterator[Path]:
-    """Yield a scratch folder that becomes `path` only once it is whole."""
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    scratch.mkdir(parents=True, exist_ok=True)
-    try:
+    """Yield a scratch folder that becomes `path` only once it is whole. It replaces no files."""
+    with atomic(path) as scratch:
+        scratch.mkdir(exist_ok=True)
         yield scratch
-        scratch.rename(path)
-    finally:
-        remove(scratch)
 
 
 def copy_file(source: Path, target: Path) -> None:

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
+from pydantic import Field, model_validator
 
 from situspace.experiment.interpreter import TOP_STATE
 from situspace.io.digests import derive_seed
 from situspace.io.documents import MapOf, Schema
-from situspace.io.field_types import Lower
+from situspace.io.field_types import Lower, whole_number_or
 
 Pooling = Literal["mean", "last", "first", "max", "weighted_mean", "mean_sqrt"]
 MAX_WIDTH = 4096
@@ -18,6 +18,7 @@ RETRIEVAL_KEYS = {"word_vectors", "initial_range", "context_gradient", "logistic
 COALS = "coals"
 CONTEXT = 0.5  # the activation of Elman's context units before the first word
 ERP_MEASURES = {"retrieval": "n400", "integration": "p600"}  # by the state whose change each is
+_WeightsSeed = Annotated[int | Literal["each"], whole_number_or("each", 0, 2**63 - 1)]
 
 
 class Kind(NamedTuple):
@@ -47,18 +48,7 @@ KINDS = {
     "custom": Kind(compiled=False),
     "outputs": Kind(),
 }
-RECURRENT = [family for family, kind in KINDS.items() if kind.recurrent]
 Family: Any = Literal[*KINDS]
-
-
-def _weights_seed(value: object) -> object:
-    if str(value).strip().lower() == "each":
-        return "each"
-    seed: Any = Annotated[int, Field(ge=0, lt=2**63)]
-    try:
-        return TypeAdapter(seed).validate_python(value)
-    except ValueError:
-        raise ValueError(f"should be `each`, or a whole number from 0, not {value!r}") from None
 
 
 class Structure(Schema):
@@ -81,7 +71,7 @@ class Structure(Schema):
     pooling: Annotated[Pooling, Lower] = "mean"
     random_weights: bool = False
     # In a trial and in stored settings, None stands for the seed 0.
-    weights_seed: Annotated[int | Literal["each"], BeforeValidator(_weights_seed)] | None = None
+    weights_seed: _WeightsSeed | None = None
     preprocessing: Annotated[Literal["standardise", "whiten", "none"], Lower] = "standardise"
     outputs: str | None = None  # the folder with the outputs of a network that ran elsewhere
     retrieval_width: int = Field(50, ge=1, le=MAX_WIDTH)

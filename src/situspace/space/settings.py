@@ -4,28 +4,12 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from situspace.io.documents import Schema
-from situspace.io.field_types import Lower
+from situspace.io.field_types import Lower, whole_number_or
 from situspace.world.sources import Source
 
 MOST_UNITS = 20_000
 MOST_UPDATES = 10**11  # units × samples × epochs of a layer; the paper's has about 10**8
 AUTO_SIZES = (150, 200, 250, 300, 400, 500, 600, 800, 1000, 1250, 1500, 2000)
-
-
-def _units(value: object) -> object:
-    if str(value).strip().lower() == "auto":
-        return "auto"
-    try:
-        return _Size(units=value).units
-    except ValueError:
-        raise ValueError(
-            f"should be a whole number from 2 to {MOST_UNITS:,}, or `auto`, not {value!r}"
-        ) from None
-
-
-class _Size(Schema):
-    units: int = Field(ge=2, le=MOST_UNITS)
 
 
 class SpaceSettings(Source):
@@ -34,7 +18,7 @@ class SpaceSettings(Source):
     witnesses: Annotated[
         Literal["none", "atoms", "sentences"], Lower, BeforeValidator(lambda value: value or "none")
     ] = "none"
-    units: Annotated[int | Literal["auto"], BeforeValidator(_units)]
+    units: Annotated[int | Literal["auto"], whole_number_or("auto", 2, MOST_UNITS)]
     match_items: bool | None = None  # by default, where `units` is auto or probabilities are stated
     samples: int = Field(ge=1, le=10_000_000)
     epochs: int = Field(ge=1, le=100_000)

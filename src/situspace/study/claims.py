@@ -33,7 +33,7 @@ def read_references(settings: Settings, notes: list[str]) -> dict[str, tuple[str
         wanted[ITEM_CLAIMS] = claims
     if settings.uses_released_models and "release_words.txt" not in wanted:
         raise SituspaceError(f"release: its models are not of the world '{settings.world}'")
-    return {name: (str(path), read_text(path)) for name, path in wanted.items()}
+    return {name: (str(path), read_text(path, notes)) for name, path in wanted.items()}
 
 
 def _claims_file(expected: Path, notes: list[str]) -> Path | None:

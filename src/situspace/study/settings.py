@@ -19,7 +19,13 @@ from situspace.errors import suggestion
 from situspace.experiment.human_settings import HumanSettings
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.io.documents import ListOf, MapOf, Schema, as_list
-from situspace.io.field_types import Count, Lower, OptionalPath
+from situspace.io.field_types import (
+    MAX_COUNT,
+    Count,
+    Lower,
+    OptionalPath,
+    whole_number_or,
+)
 from situspace.io.files import FORMAT_VERSION
 from situspace.language.draws import Draws
 from situspace.networks.spec import Structure
@@ -57,16 +63,13 @@ def _objective(name: str) -> str:
     return name
 
 
-def _spaces(value: object) -> object:
-    return MOST_SEEDS if str(value).strip().lower() == EACH else value
-
-
 def _one_rule(value: object) -> object:
     if isinstance(value, list):
         raise ValueError("takes one rule; to compare the two, set `objectives: [atoms]`")
     return value
 
 
+_EachIsMost = BeforeValidator(lambda spaces: MOST_SEEDS if spaces == EACH else spaces)
 Distinct = AfterValidator(_distinct)
 
 
@@ -97,7 +100,7 @@ class Settings(Schema):
     seed: int = Field(ge=0)
     sampling: Sampling
     space: SpaceSettings
-    spaces: Annotated[int, BeforeValidator(_spaces)] = Field(1, ge=1)
+    spaces: Annotated[int, Field(ge=1), _EachIsMost, whole_number_or(EACH, 1, MAX_COUNT)] = 1
     networks: MapOf[NetworkSpec]
     architectures: Annotated[ListOf[Annotated[str, Lower]], Distinct] = Field(min_length=1)
     entities: Annotated[ListOf[bool], Distinct]

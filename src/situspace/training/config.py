@@ -7,31 +7,20 @@ stored models stale.
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter
+from pydantic import ConfigDict, Field
 
 from situspace.io.documents import ListOf, Schema
-from situspace.io.field_types import MAX_COUNT, Count, Lower, NotNegative, Positive
+from situspace.io.field_types import MAX_COUNT, Count, Lower, NotNegative, Positive, whole_number_or
 
 MAX_EPOCHS = 1_000_000
 MAX_RATES = 100  # of a sweep
-
-
-def _batch_size(value: object) -> object:
-    if str(value).strip().lower() == "all":
-        return "all"
-    try:
-        return TypeAdapter(Count).validate_python(value)
-    except ValueError:
-        raise ValueError(
-            f"should be a whole number from 1 to {MAX_COUNT:,}, or `all`, not {value!r}"
-        ) from None
 
 
 class TrainingKeys(Schema):
     """A study sets these keys under `training`, and each network may override them."""
 
     epochs: int = Field(ge=1, le=MAX_EPOCHS)
-    batch_size: Annotated[int | Literal["all"], BeforeValidator(_batch_size)]
+    batch_size: Annotated[int | Literal["all"], whole_number_or("all", 1, MAX_COUNT)]
     engine: Annotated[Literal["auto", "compiled", "torch"], Lower]
     device: Annotated[str, Lower, Field(pattern=r"^(cpu|cuda(:\d+)?)$")]
     minimum_rate: Positive

@@ -6,7 +6,7 @@ from pydantic import create_model, model_validator
 
 from situspace.io.documents import Schema
 from situspace.io.field_types import Count, NotNegative
-from situspace.networks.spec import RECURRENT, NetworkEntry
+from situspace.networks.spec import NetworkEntry
 from situspace.training.config import ScheduleKeys, TrainingKeys
 
 
@@ -52,4 +52,4 @@ class NetworkSpec(_Overrides, ScheduleKeys, NetworkEntry):
 
     @property
     def is_recurrent(self) -> bool:
-        return self.family in RECURRENT if self.recurrent is None else self.recurrent
+        return self.kind.recurrent if self.recurrent is None else self.recurrent
