@@ -110,9 +110,9 @@ def test_a_model_is_never_scored_with_other_vectors_than_it_was_trained_on(score
     scored.make("scores")
     assert not scored.table(f"models/{MODEL}/history").equals(history)
     assert not scored.table("scores")["described"].equals(scores["described"])
-    (space,) = scored.run.glob("stages/space/*/space.parquet")
+    written = space.stat().st_mtime
     rewrite(space, lambda vectors: vectors * 0.9)
-    os.utime(space, (1, 1))  # so that Snakemake cannot tell
+    os.utime(space, (written, written))  # so that Snakemake cannot tell
     said = scored.make("scores", "--forcerun", "score", fails=True)
     assert f"{MODEL} was trained on other sentences or vectors" in said
 

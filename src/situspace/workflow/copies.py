@@ -24,7 +24,7 @@ def readable_name(plan: Plan, file: Path) -> Path:
 def model_results(plan: Plan, model: str) -> dict[Path, Path]:
     """Return where a model's files are made: in its batch if that is done, and else by itself."""
     batch = plan.batch_of[model]
-    if not (plan.folders["score"] / "batches" / batch).exists():
+    if not all((plan.folders[stage] / "batches" / batch).exists() for stage in ("train", "score")):
         batch = plan.alone(model)
     return {
         plan.study.paths.model(model) / name: plan.folders[stage] / "batches" / batch / model / name
