@@ -1,4 +1,4 @@
-"""This module fills the templates that say what a study asked, and how far to trust it."""
+"""This module fills the templates of the prose, and with them says how far to trust a study."""
 
 from collections import Counter
 from pathlib import Path
@@ -16,18 +16,26 @@ from situspace.study.paper_method import PaperMethod
 TEMPLATES = Path(__file__).with_name("templates")
 
 
-def fill(template: str, study: StudyDefinition, tables: Tables, **values: Any) -> str:
-    """Fill a template with a study, its tables and its claims. Only HTML is escaped."""
+def fill(
+    template: str, study: StudyDefinition, tables: Tables, strict: bool = False, **values: Any
+) -> str:
+    """Fill a template with a study, its tables and its claims. Only HTML is escaped.
+
+    With `strict`, a name that has no value is an error, and does not count as false.
+    """
     settings, claims = study.settings, judgements(tables)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=jinja2.select_autoescape(["html.j2"]),
         trim_blocks=True,
         lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined if strict else jinja2.Undefined,
     )
     environment.filters |= {
         "counted": counted,
         "listed": listed,
+        "span": span_of,
+        "plain": "{:g}".format,
         "quoted": lambda texts: listed(f"“{text}”" for text in texts),
         "by_verdict": by_verdict,
         "labels": lambda names: listed(map(settings.label, names)),
@@ -42,6 +50,7 @@ def fill(template: str, study: StudyDefinition, tables: Tables, **values: Any) -
         deciding=deciding_network(settings),
         scores=SHOWN[study.headline],
         networks={name: settings.networks[name] for name in settings.architectures},
+        regimes={name: settings.training_config(name) for name in settings.trained_architectures},
         **values,
     )
 
@@ -57,7 +66,7 @@ def asked(study: StudyDefinition) -> list[str]:
 
 def trust(study: StudyDefinition, tables: Tables) -> list[str]:
     """Say what limits the conclusions that can be drawn from a study, the gravest first."""
-    settings, paper = study.settings, PaperMethod(study)
+    paper = PaperMethod(study)
     departures: dict[str, list[str]] = {}
     for name, keys in paper.keys.items():
         if differing := [*paper.settings, *keys]:
@@ -67,7 +76,6 @@ def trust(study: StudyDefinition, tables: Tables) -> list[str]:
         "limits.txt.j2",
         study,
         tables,
-        regimes={name: settings.training_config(name) for name in settings.trained_architectures},
         fuzzy=has_fuzzy_space(study),
         items=items and span_of([*items.values()]),
         departures=departures,

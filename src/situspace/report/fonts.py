@@ -1,41 +1,38 @@
-"""This module finds fonts for scripts that matplotlib lacks, such as Chinese or Devanagari."""
+"""Figures fall back on other fonts for scripts that matplotlib's own lacks, such as Chinese."""
 
 import logging
-from contextlib import suppress
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from matplotlib import font_manager
-from matplotlib.figure import Figure
-from matplotlib.text import Text
+from matplotlib import font_manager, get_cachedir
 
 log = logging.getLogger(__name__)
-_USUAL = "DejaVu Sans"
+_SCRIPTS = ("CJK JP", "CJK SC", "Devanagari", "Bengali", "Tamil", "Telugu", "Thai", "Ethiopic")
+_FAMILIES = (
+    *("DejaVu Sans", "Noto Sans", *(f"Noto Sans {script}" for script in _SCRIPTS)),
+    *("Droid Sans Fallback", "FreeSerif", "Arial Unicode MS", "Unifont"),
+)
 
 
-def _lacking(path: str, characters: set[str]) -> set[str]:
-    """Return the characters that the font in this file cannot draw."""
-    font = font_manager.get_font(path)
-    return {character for character in characters if not font.get_char_index(ord(character))}
+def families() -> list[str]:
+    """Return the installed fonts of the list. matplotlib would complain of each of the others."""
+    installed = font_manager.get_font_names()
+    return [family for family in _FAMILIES if family in installed]
 
 
-def cover_scripts(figure: Figure) -> None:
-    """Use the machine's fonts for the characters that would otherwise be drawn as boxes."""
-    texts = figure.findobj(Text)
-    characters = {c for text in texts for c in text.get_text() if c.isprintable()}
-    if not (missing := _lacking(font_manager.findfont(_USUAL), characters)):
-        return
-    families = [_USUAL]
-    # matplotlib's cached list would miss a font that was installed after the warning below.
-    for path in sorted(font_manager.findSystemFonts()):
-        with suppress(OSError, RuntimeError):  # a font that FreeType cannot read or scale
-            if missing and (rest := _lacking(path, missing)) != missing:
-                font_manager.fontManager.addfont(path)
-                families.append(font_manager.get_font(path).family_name)
-                missing = rest
-    for text in texts:
-        text.set_fontfamily(families)
-    if missing:
+@contextmanager
+def one_warning_of_boxes() -> Iterator[None]:
+    """Turn matplotlib's warning for each character that no font has into one for the user."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", "Glyph")
+        yield
+    if codes := re.findall(r"Glyph (\d+) ", " ".join(str(it.message) for it in caught)):
         log.warning(
-            "No font on this machine has %s, so a figure shows boxes. Install one that does, such "
-            "as Noto Sans for that script, and delete the figure.",
-            " ".join(sorted(missing)),
+            "No font for figures has %s, so one shows boxes. Install one that does, of %s. Then "
+            "delete the figure, and matplotlib's list of fonts in %s.",
+            " ".join(sorted({chr(int(code)) for code in codes})),
+            ", ".join(_FAMILIES[1:]),
+            get_cachedir(),
         )

@@ -13,7 +13,7 @@ from typing import Any
 
 from situspace.io.files import spreadsheet_safe
 from situspace.report.latex import latex
-from situspace.report.table import WRAPPED, Table
+from situspace.report.table import WRAPPED, Table, aligned
 
 _WIDE = 70  # characters; a wider table has its headings on several lines
 # A page holds this many characters across and lines down, in \footnotesize.
@@ -40,9 +40,8 @@ def markdown(text: str) -> str:
 
 
 def to_markdown(table: Table, title: str, caption: str) -> str:
-    rules = ["--:" if right else "---" for right in table.numeric()]
     head, *body = ([markdown(cell) for cell in line] for line in [table.columns, *table.cells()])
-    grid = "\n".join(f"| {' | '.join(line)} |" for line in [head, rules, *body])
+    grid = "\n".join(aligned(head, body, table.numeric(), "pipe"))
     parts = [f"**{markdown(title)}**", grid, *map(markdown, [caption, *table.notes])]
     return "\n\n".join(parts) + "\n"
 

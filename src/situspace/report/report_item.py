@@ -1,34 +1,61 @@
-"""A report item is one table or figure, with its inputs and the function that makes it."""
+"""An entry declares a table or figure. In a given study, it becomes a report item."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from situspace.report.results import Results
+
+Maker = TypeVar("Maker", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An `Entry` decorates a function of `Results` that returns a `Table` or a matplotlib figure.
+
+    The title and the caption are Jinja templates, which see the attributes of `Results`.
+    """
+
+    name: str  # also the Snakemake target; it begins with `table_` or `figure_`
+    title: str
+    caption: str
+    reads: Sequence[str] | Callable[[Results], Sequence[str]] = ()  # the run's tables
+    fits: Sequence[str] = ()  # the phases whose mixed models it reads
+    needs: Sequence[str] = ()  # what requirements.py must find, besides the tables that it reads
+    arguments: dict[str, Any] = field(default_factory=dict)  # for the function and the templates
+    variants: dict[str, dict[str, Any]] = field(default_factory=dict)  # arguments by name's ending
+    any_split: bool = False  # it also shows split 0, which holds nothing out
+    each_network: bool = False  # there is one for each network, which is its `architecture`
+    only_deciding: bool = False  # it shows only the network that decides, if one does
+
+    def __call__(self, maker: Maker) -> Maker:
+        for ending, arguments in (self.variants or {"": self.arguments}).items():
+            name = self.name + ending
+            if name in ENTRIES or not re.fullmatch(r"(table|figure)_\w+", name):
+                raise ValueError(f"'{name}' must be a new name that begins with table_ or figure_")
+            ENTRIES[name] = replace(self, name=name, arguments=arguments), maker
+        return maker
+
+
+ENTRIES: dict[str, tuple[Entry, Callable[..., Any]]] = {}
 
 
 @dataclass(frozen=True)
 class ReportItem:
-    """A `ReportItem` describes one table or figure.
-
-    Its name is also its Snakemake target, and begins with `table_` or `figure_`.
-    """
+    """A `ReportItem` describes one table or figure of one study."""
 
     name: str
     title: str
     caption: str
-    maker: Callable[[Results], Any]  # returns a Table, or a matplotlib Figure
-    inputs: list[Path] = field(default_factory=list)
-    lacking: str = ""  # why this study cannot have the item
-    first: bool = False  # it stands among the main results of the appendix
-    any_split: bool = False  # it also shows split 0, which holds nothing out
-    papers_only: bool = False  # only the paper's world has it on the page
-    as_in_paper: bool = True  # it pools and tests as the paper's table of its name does
-    general_name: str = ""  # the name under which other worlds show a numbered item
-    networks: list[str] = field(default_factory=list)  # those whose measures it shows, if not all
+    maker: Callable[[Results], Any]
+    inputs: list[Path]
+    lacking: str  # why this study cannot have the item
+    any_split: bool
+    networks: list[str]  # those whose measures it shows, if not all
+    first: bool  # it stands among the main results of the appendix
     shown: bool = True  # it is made by default; any other item is made only as a target
 
     @property
@@ -43,10 +70,9 @@ class ReportItem:
 
     @property
     def maker_module(self) -> str:
-        return getattr(self.maker, "func", self.maker).__module__
+        return partial(self.maker).func.__module__
 
     def describe(self) -> dict[str, Any]:
         """Return all that decides what the item shows, apart from its inputs and its code."""
         maker = partial(self.maker)
-        called = {"maker": [maker.func.__name__, maker.keywords], "inputs": None}
-        return vars(self) | called
+        return vars(self) | {"maker": [maker.func.__name__, maker.keywords], "inputs": None}

@@ -1,20 +1,24 @@
-"""Each table or figure needs some of a run's files, and a study of a certain kind."""
+"""A table or figure may need a study of a certain kind. This module says why a study lacks it."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
-from situspace.report.scores import SHOWN
-from situspace.study.claims import ITEM_CLAIMS, deciding_network
-from situspace.study.definition import StudyDefinition
-from situspace.study.paper_method import PaperMethod
+from situspace.report.report_item import Entry
+from situspace.report.results import Results
+from situspace.study.claims import ITEM_CLAIMS
 from situspace.study.settings import Settings
 
 PAPER_ARCHITECTURES = ("srn", "gru", "lstm", "abspe", "rope", "abspe_h80", "rope_h80")
-
-
-def unless(condition: object, reason: str) -> str:
-    """Return the reason why a study lacks an item, or "" if it meets the condition."""
-    return "" if condition else reason
+Requirements = dict[str, tuple[object, str]]
+# Only a study that meets the requirement has the table.
+_NEEDED_FOR = {
+    "histories": "training",
+    "measures": "items",
+    "probabilities": "statements",
+    "human_means": "people",
+    "human_rows": "people",
+    "statistics/human_fits": "trials",
+    "statistics/item_contrasts": "conditions",
+}
 
 
 def learning_curves(settings: Settings) -> list[list[str]]:
@@ -27,99 +31,75 @@ def learning_curves(settings: Settings) -> list[list[str]]:
     return [[curve[key] for key in sorted(curve)] for curve in alike.values() if len(curve) > 1]
 
 
-class Requirements:
-    """`Requirements` tells the catalogue which files, networks and groups a study has.
+def pools_as_the_paper(results: Results, ours: list[str], theirs: Sequence[str]) -> bool:
+    """Tell whether a table that pools these networks pools what the paper's does."""
+    return (
+        set(ours) == set(theirs)
+        and set(map(results.label, ours)) <= results.paper.labels
+        and results.settings.conditions == ["truth", "entities"]
+    )
 
-    Each attribute that begins with `no_` is "" if the study has that thing, and else says why an
-    item that needs it is left out.
-    """
 
-    def __init__(self, study: StudyDefinition) -> None:
-        settings = self.settings = study.settings
-        self.groups = list(study.groups)
-        self._paths = study.paths
-        items = study.items
-        self.spaces = [study.paths.space(index) for index in settings.used_spaces]
-        self.follow_ups = [a for a in settings.architectures if settings.networks[a].follow_up]
-        others = [name for name in settings.architectures if name not in self.follow_ups]
-        self.main_networks = others or self.follow_ups
-        self.deciding = deciding_network(settings)
-        self.is_papers_world = "cell_means.csv" in study.references
-
-        self.shown = SHOWN[study.headline]
-        self.headline = self.shown[0]
-        self.fuzzy = study.headline == "advantage"
-        self.paper = PaperMethod(study)
-
-        paper_objectives = {"truth", "entities"} & set(settings.conditions)
-        paper_networks = set(self.paper.networks) & set(PAPER_ARCHITECTURES)
-        self.no_reference = unless(
-            self.is_papers_world and paper_networks and paper_objectives and self.fuzzy,
+def requirements(results: Results) -> Requirements:
+    """Return each requirement: whether the study meets it, and what to say if it does not."""
+    study, settings, human = results.study, results.settings, results.settings.human
+    conditions = {(item.experiment, item.condition) for item in study.items}
+    several = len(conditions) > len({experiment for experiment, _ in conditions})
+    comparable = (
+        results.is_papers_world
+        and results.fuzzy
+        and set(results.paper.networks) & set(PAPER_ARCHITECTURES)
+        and {"truth", "entities"} & set(settings.conditions)
+    )
+    stated = study.files.document("world.yaml").data.get("probabilities")
+    found: Requirements = {
+        "reference": (
+            comparable,
             "there are no published figures for its world, networks and method",
-        )
-        self.no_held_out = unless(
-            settings.tested_splits, "it needs a split that holds sentences out"
-        )
-        self.no_training = unless(settings.trained_architectures, "no network is trained here")
-        self.no_draws = unless(settings.draws, "it needs `splits: drawn`")
-        self.no_fixed_groups = unless(not settings.draws, "it needs splits that are not drawn")
-        self.no_modifiers = unless(
-            any(group.get("modifiers") for group in study.groups.values()),
-            "none of its tests lists `modifiers`",
-        )
-        self.no_split_0 = unless(0 in settings.splits, "it needs split 0")
-        self.no_binary_space = unless(not self.fuzzy, "it needs `space: {kind: situations}`")
-        self.no_fuzzy_space = unless(self.fuzzy, "it needs a fuzzy space")
-        self.no_fractions = unless(
-            learning_curves(settings), "no two networks differ in `fraction` alone"
-        )
-        stated = study.files.document("world.yaml").data.get("probabilities")
-        self.no_statements = unless(stated, "its world states no `probabilities`")
-        self.no_items = unless(items, "it needs `items`")
-        self.no_probes = unless(any(item.probes for item in items), "it needs `items` with probes")
-        conditions = {(item.experiment, item.condition) for item in items}
-        self.no_item_conditions = unless(
-            len(conditions) > len({item.experiment for item in items}),
-            "it needs `items` with two conditions or more",
-        )
-        self.no_item_claims = unless(
-            ITEM_CLAIMS in study.references, "it needs claims beside the `items` file"
-        )
-        human = settings.human
-        self.has_n400 = "n400" in study.state_measures
-        self.no_people = unless(human, "it needs `human`")
-        self.no_trials = unless(human and human.subject, "it needs `human` with a `subject`")
-        self.no_second_network = unless(
-            settings.architectures[1:], "it compares architectures, and the study has one"
-        )
-        self.no_entity_contrast = unless(
-            len(paper_objectives) == 2, "it needs both entity conditions"
-        )
-        self.no_second_space = unless(self.spaces[1:], "it needs `spaces` of 2 or more")
-        self.no_follow_ups = unless(
-            self.follow_ups, "it shows follow-up networks, such as rope_h80"
-        )
+        ),
+        "held out": (settings.tested_splits, "it needs a split that holds sentences out"),
+        "split 0": (0 in settings.splits, "it needs split 0"),
+        "draws": (settings.draws, "it needs `splits: drawn`"),
+        "fixed groups": (not settings.draws, "it needs splits that are not drawn"),
+        "modifiers": (results.modified_groups, "none of its tests lists `modifiers`"),
+        "groups": (len(results.groups) > 1, "the world has one test group, which Table 11 shows"),
+        "binary space": (not results.fuzzy, "it needs `space: {kind: situations}`"),
+        "fuzzy space": (results.fuzzy, "it needs a fuzzy space"),
+        "other headline": (not results.fuzzy, "table_summary has the advantage in a fuzzy space"),
+        "spaces": (settings.used_spaces[1:], "it needs `spaces` of 2 or more"),
+        "statements": (stated, "its world states no `probabilities`"),
+        "training": (settings.trained_architectures, "no network is trained here"),
+        "fractions": (learning_curves(settings), "no two networks differ in `fraction` alone"),
+        "entities": (results.compares_entities, "it needs both entity conditions"),
+        "networks": (
+            settings.architectures[1:],
+            "it compares architectures, and the study has one",
+        ),
+        "follow-ups": (results.follow_ups, "it shows follow-up networks, such as rope_h80"),
+        "besides gru": (
+            results.main_networks != ["gru"],
+            "Figure 11 shows the study's only main network",
+        ),
+        "deciding": (results.deciding, "no network decides"),
+        "items": (study.items, "it needs `items`"),
+        "probes": (any(item.probes for item in study.items), "it needs `items` with probes"),
+        "conditions": (several, "it needs `items` with two conditions or more"),
+        "item claims": (ITEM_CLAIMS in study.references, "it needs claims beside the `items` file"),
+        "people": (human, "it needs `human`"),
+        "trials": (human and human.subject, "it needs `human` with a `subject`"),
+        "parts": (human and (human.regions or human.by), "it needs `regions` or `by`"),
+    }
+    for name in (*PAPER_ARCHITECTURES, *settings.architectures):
+        absent = f"it shows {name}, which is not in `architectures`"
+        trained = name in settings.trained_architectures
+        found[f"network {name}"] = name in settings.architectures, absent
+        found[f"trained {name}"] = trained, f"{name} is not trained here"
+    return found
 
-    def pools_as_the_paper(self, ours: list[str], theirs: Sequence[str]) -> bool:
-        """Tell whether a table that pools these networks pools what the paper's does."""
-        return (
-            set(ours) == set(theirs)
-            and set(map(self.settings.label, ours)) <= self.paper.labels
-            and self.settings.conditions == ["truth", "entities"]
-        )
 
-    def no_network(self, name: str) -> str:
-        reason = f"it shows {name}, which is not in `architectures`"
-        return unless(name in self.settings.architectures, reason)
-
-    def no_history(self, name: str) -> str:
-        trained = name in self.settings.trained_architectures
-        return self.no_network(name) or unless(trained, f"{name} is not trained here")
-
-    def tables(self, *names: str) -> list[Path]:
-        return [self._paths.table(name) for name in names]
-
-    def fits(self, *phases: str, response: str | None = None) -> list[Path]:
-        """Return the files of the mixed models of every group in these phases."""
-        response = response or self.headline.column
-        return [self._paths.fit(response, group, p) for p in phases for group in self.groups]
+def lacking(entry: Entry, tables: Sequence[str], found: Requirements) -> str:
+    """Return the first reason why a study lacks an entry that reads these tables, or ""."""
+    needs = [] if entry.any_split else ["held out"]
+    needs += [need.format(**entry.arguments) for need in entry.needs]
+    needs += [_NEEDED_FOR[table] for table in tables if table in _NEEDED_FOR]
+    return next((reason for met, reason in map(found.__getitem__, needs) if not met), "")

@@ -16,7 +16,7 @@ from situspace.experiment.objectives import OBJECTIVES
 from situspace.io.files import read_table
 from situspace.report.scores import SHOWN
 from situspace.report.wording import listed
-from situspace.study.claims import contenders
+from situspace.study.claims import contenders, deciding_network
 from situspace.study.definition import StudyDefinition
 from situspace.study.paper_method import PaperMethod
 from situspace.training.trial import MODEL_KEYS
@@ -50,14 +50,20 @@ class Results:
 
     def __init__(self, study: StudyDefinition, files: Mapping[Path, Path]) -> None:
         self.study = study
-        self.settings = study.settings
+        self.settings = settings = study.settings
         self._files = files
+        self.is_papers_world = "cell_means.csv" in study.references
         self.shown = SHOWN[study.headline]  # the headline, and the score that stands beside it
+        self.shown_names = listed(score.name for score in self.shown)
         self.headline = self.shown[0]
+        self.fuzzy = study.headline == "advantage"
+        self.label = settings.label
+        self.follow_ups = [a for a in settings.architectures if settings.networks[a].follow_up]
+        others = [name for name in settings.architectures if name not in self.follow_ups]
+        self.main_networks = others or self.follow_ups
+        self.deciding = deciding_network(settings)
         # This maps each objective to the name that a table's cell gives it.
-        self.conditions = {
-            c: _PAPER.get(c) or OBJECTIVES[c].label for c in self.settings.conditions
-        }
+        self.conditions = {c: _PAPER.get(c) or OBJECTIVES[c].label for c in settings.conditions}
         self.compares_entities = _PAPER.keys() <= self.conditions.keys()
         labels = {name: group.get("label") or name for name, group in study.groups.items()}
         # A label may head a column, and must not take another column's place.
@@ -98,20 +104,18 @@ class Results:
         further = {f" ({text})": [c] for c, text in self.conditions.items() if c not in usual}
         return {"": usual} | further
 
-    @property
-    def pool_notes(self) -> list[str]:
-        """Return a note on which objectives the rows pool, if the study has several."""
-        if len(self.conditions) <= 1:
-            return []
+    def pool_notes(self, networks: Sequence[str] = ()) -> list[str]:
+        """Say which objectives the rows pool, and which of these networks they leave out."""
         rows = "Rows that name no objective are" if len(self.pools) > 1 else "Each row is"
-        return [f"{rows} of {self.models_of(self.pools[''])}."]
-
-    def contenders_note(self, networks: Sequence[str]) -> list[str]:
-        """Return a note that names the controls among these networks, which no mean pools."""
+        notes = [f"{rows} of {self.models_of(self.pools[''])}."] if len(self.conditions) > 1 else []
         pooled = contenders(self.settings, networks)
-        controls = [self.settings.label(name) for name in networks if name not in pooled]
-        kept = listed(map(self.settings.label, pooled))
-        return [f"The networks are {kept}, without {listed(controls)}."] if controls else []
+        if controls := listed(self.label(name) for name in networks if name not in pooled):
+            notes.append(f"The networks are {listed(map(self.label, pooled))}, without {controls}.")
+        return notes
+
+    def groups_and(self, total: str) -> list[tuple[str, list[str]]]:
+        """Return each test group under its label, and then all of them under `total`."""
+        return [*((label, [g]) for g, label in self.groups.items()), (total, [*self.groups])]
 
     def pooled_groups(self) -> Iterator[tuple[str, str, list[str]]]:
         """Yield a row's name, its test group and its objectives, for each group in each pool."""
@@ -147,12 +151,17 @@ class Results:
 
     def network_name(self, architecture: str, objective: str, split: int | None = None) -> str:
         """Return a network's label, with its objective and split if the study has several."""
-        name = self.settings.label(architecture)
+        name = self.label(architecture)
         if len(self.conditions) > 1:
             name += f" {self.phrase(objective)}"
         if split is not None and len(self.settings.splits) > 1:
             name += f", split {split}"
         return name
+
+    @cached_property
+    def has_several_networks(self) -> bool:
+        """Tell whether the models differ in anything but their seeds."""
+        return len(self.settings.models) > self.settings.seeds
 
     def scores(self, phase: str | None = "test", **wanted: Any) -> pd.DataFrame:
         """Return the scores of one phase, or of all if it is None, that have the wanted values."""

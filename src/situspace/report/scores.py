@@ -15,6 +15,9 @@ class Score:
     highest: float
     meaning: str
 
+    def __str__(self) -> str:
+        return self.name
+
     @property
     def title(self) -> str:
         """Return the name as it heads a column. An abbreviation keeps its case."""

@@ -1,19 +1,22 @@
 """This module gives all figures the same colours and layout, and saves them."""
 
 import colorsys
-import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import matplotlib as mpl
 import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from situspace.io.files import atomic
-from situspace.report.fonts import cover_scripts
+from situspace.report.fonts import families, one_warning_of_boxes
 from situspace.study.settings import Settings
 
 # The first seven are Okabe and Ito's colour-blind-safe colours, and the rest are from Paul Tol's
@@ -51,7 +54,7 @@ def styled(function: Callable[P, T]) -> Callable[P, T]:
     def within(*arguments: P.args, **named: P.kwargs) -> T:
         with mpl.rc_context():
             mpl.rcdefaults()
-            mpl.rcParams.update(_STYLE)
+            mpl.rcParams.update(_STYLE | {"font.family": families()})
             return function(*arguments, **named)
 
     return within
@@ -73,12 +76,57 @@ def colour(settings: Settings, architecture: str) -> str:
     return free[rank] if rank < len(free) else to_hex(further)
 
 
+def network_key(settings: Settings, architectures: Iterable[str]) -> list:
+    return [Patch(color=colour(settings, a), label=settings.label(a)) for a in architectures]
+
+
+def series_look(rank: int) -> dict[str, Any]:
+    """Return the colour and the marker of a series that is no network."""
+    return {"color": PALETTE[rank % len(PALETTE)], "marker": MARKERS[rank % len(MARKERS)]}
+
+
+def whiskers(rows: pd.DataFrame) -> np.ndarray:
+    """Return half of each mean's 95% interval, or 0 where it has none."""
+    return np.nan_to_num((rows["upper"] - rows["mean"]).to_numpy())
+
+
+def logarithmic(axes: Axes) -> None:
+    """Give the axes a logarithmic y scale that is labelled with plain numbers."""
+    axes.set_yscale("log")
+    low, high = axes.get_ylim()
+    plain = FuncFormatter(lambda value, _: f"{value:g}")
+    axes.yaxis.set_major_formatter(plain)
+    axes.yaxis.set_minor_formatter(plain if high < 10 * low else NullFormatter())
+
+
+def epoch_label(history: pd.DataFrame) -> str:
+    """Return the label of an axis of epochs, which says so if an archive has kept only some."""
+    epochs = history.groupby("architecture")["epoch"]
+    step = max((np.diff(np.unique(own)).max(initial=1) for _, own in epochs), default=1)
+    return "epoch" if step == 1 else f"epoch (thinned to 1 in {step})"
+
+
 def panels(
     rows: int, columns: int, size: tuple[float, float], **shared: str | bool
 ) -> tuple[Figure, np.ndarray]:
     """Return a figure and its grid of axes. `size` is one panel's width and height in inches."""
     figure = Figure((max(columns * size[0], 6), rows * size[1] + 0.6), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **shared)  # type: ignore[call-overload]
+
+
+def wrapped_panels(
+    counts: Sequence[int], size: tuple[float, float], most_across: int = 4, **shared: bool
+) -> tuple[Figure, list[Axes]]:
+    """Return as many panels as the counts add up to. Each count starts a new row."""
+    across = max(min(max(counts, default=0), most_across), 1)
+    heights = [-(-count // across) for count in counts]
+    figure, grid = panels(max(sum(heights), 1), across, size, **shared)
+    blocks = np.split(grid, np.cumsum(heights, dtype=int))
+    used = [axes for block, n in zip(blocks, counts, strict=False) for axes in block.flat[:n]]
+    for axes in grid.flat:
+        axes.set_visible(axes in used)
+        axes.tick_params(labelbottom=True)
+    return figure, used
 
 
 def legend(figure: Figure, handles: list) -> None:
@@ -89,15 +137,9 @@ def legend(figure: Figure, handles: list) -> None:
 
 
 @styled
+@one_warning_of_boxes()
 def save_figure(figure: Figure, *paths: Path) -> None:
     """Save the figure to each path, in the format that the path's suffix names."""
-    with warnings.catch_warnings():
-        cover_scripts(figure)
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # already reported above
-        _save(figure, paths)
-
-
-def _save(figure: Figure, paths: tuple[Path, ...]) -> None:
     # Lay the figure out once. Otherwise savefig would do so, and draw twice, for each file.
     if layout := figure.get_layout_engine():
         layout.execute(figure)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
+from tabulate import tabulate
 
 EMPTY = "–"
 _SLACK = 1e-5
@@ -23,6 +24,7 @@ class Table:
     default_format: str = ".2f"
     notes: list[str] = field(default_factory=list)
     facts: dict[str, Any] = field(default_factory=dict)  # the values that the page's prose tells
+    as_in_paper: bool = True  # it pools and tests as the paper's table of its number does
 
     @property
     def columns(self) -> list[str]:
@@ -76,16 +78,12 @@ class Table:
         return blocks
 
 
-def aligned(columns: list[str], cells: list[list[str]], numeric: list[bool]) -> list[str]:
-    """Return the lines of a table with its columns aligned, for a terminal."""
-    widths = [max(map(len, column)) for column in zip(columns, *cells, strict=True)]
-    return [
-        "  ".join(
-            cell.rjust(width) if right else cell.ljust(width)
-            for cell, width, right in zip(row, widths, numeric, strict=True)
-        ).rstrip()
-        for row in [columns, *cells]
-    ]
+def aligned(
+    columns: list[str], cells: list[list[str]], numeric: list[bool], style: str = "plain"
+) -> list[str]:
+    """Return the lines of a table in one of tabulate's styles, by default that for a terminal."""
+    sides = ["right" if right else "left" for right in numeric]
+    return tabulate(cells, columns, style, disable_numparse=True, colalign=sides).splitlines()
 
 
 def agrees(ours: Any, printed: str) -> bool:

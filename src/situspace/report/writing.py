@@ -35,7 +35,7 @@ def write_item(item: ReportItem, results: Results, files: list[Path]) -> dict[st
         write_text(path, texts[path.suffix])
     reference = results.study.references.get(f"{item.name}.csv")
     shown = {"columns": table.columns, "cells": table.cells(), "numeric": table.numeric()}
-    if reference and item.as_in_paper and results.paper.networks:
+    if reference and table.as_in_paper and results.paper.networks:
         shown |= beside_paper(table, reference[1], results.paper.labels)
     shown |= {"widths": table.widths(), "blocks": table.blocks(_ACROSS), "notes": table.notes}
     # pandas turns NumPy's numbers into plain ones, and NaN into null.

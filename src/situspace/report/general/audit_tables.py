@@ -8,8 +8,8 @@ from typing import Any
 
 from situspace.analysis.leakage import STATUSES
 from situspace.analysis.summaries import over_seeds
+from situspace.report.report_item import Entry
 from situspace.report.results import ALL, MODEL, Results, modifier_order, select
-from situspace.report.scores import ADVANTAGE
 from situspace.report.table import Table
 from situspace.report.wording import listed, span_of
 from situspace.study.claims import contenders
@@ -25,6 +25,15 @@ _BASELINES = {
 _BAGS = ["bag_of_words", "bag_of_words_hidden"]
 
 
+@Entry(
+    "table_draws",
+    "What each split holds out",
+    "Each seed draws its own split. An atom is held out with every sentence that cannot be true "
+    "without it, and a word with every sentence in which it has that role. The sentences that are "
+    "scored are a sample of those that are held out for one reason alone.",
+    ["sentences"],
+    needs=["draws"],
+)
 def draws(results: Results) -> Table:
     """Tabulate what was drawn for each group of each split, and how many sentences that is."""
     sentences = results.table("sentences")
@@ -43,9 +52,19 @@ def draws(results: Results) -> Table:
     return Table(rows, 2)
 
 
-def floors(results: Results, architectures: list[str]) -> Table:
+@Entry(
+    "table_floors",
+    "Floors and ceiling",
+    "This compares the networks' held-out {{ shown_names }} with three baselines (the floors) and "
+    "with the perfect interpreter (the ceiling), which outputs each sentence's vector exactly. The "
+    "constant prior ignores the sentence. A bag of words sees the words but not their order, and "
+    "the first of the two is linear. Every scored sentence of every model counts once."
+    "{% if fuzzy %} The shortfall is the ceiling minus the networks' advantage.{% endif %}",
+    ["scores", "floors"],
+)
+def floors(results: Results) -> Table:
     """Tabulate the networks' held-out scores beside the baselines' and the ceiling."""
-    scores = results.scores(architecture=contenders(results.settings, architectures))
+    scores = results.scores(architecture=contenders(results.settings, results.main_networks))
     rows = []
     baselines = select(results.table("floors"), phase="test")
     for score, (label, group, objectives) in product(results.shown, results.pooled_groups()):
@@ -64,14 +83,25 @@ def floors(results: Results, architectures: list[str]) -> Table:
                 "Networks": network_scores[score.column].mean(),
                 "Ceiling": network_scores["perfect"].mean(),
             }
-            if score == ADVANTAGE:
+            if results.fuzzy:
                 shortfall = network_scores["shortfall"]
                 row |= {"Shortfall": shortfall.mean(), "Above ceiling": (shortfall < 0).mean()}
             rows.append(row)
-    notes = results.pool_notes + results.contenders_note(architectures)
+    notes = results.pool_notes(results.main_networks)
     return Table(rows, 1 + len(results.shown), {"Above ceiling": ".1%"}, ".3f", notes)
 
 
+@Entry(
+    "table_tests",
+    "What each test can show",
+    "The counts are for one split. A target is the vector that a network should output for a "
+    "sentence. It is novel if no training sentence has the same meaning or the same vector. The "
+    "last three columns give the held-out {{ headline }}. “Without word order” is the best of the "
+    "bags of words, which see which words occur but not their order. These are two baselines, and "
+    "any such network of the study. “Best network” leaves out the bags of words and the untrained "
+    "controls.",
+    ["scores", "novelty", "floors"],
+)
 def tests(results: Results) -> Table:
     """Tabulate how many different targets each test has, and whether it needs word order."""
     headline = results.headline
@@ -128,6 +158,16 @@ def tests(results: Results) -> Table:
     return Table(rows, 1, notes=notes, facts={"blind": blind})
 
 
+@Entry(
+    "table_leakage",
+    "Held-out sentences by what training holds",
+    "A held-out sentence is “equivalent” if a training sentence has the same truth conditions, and "
+    "“entailed” if a stronger training sentence entails it. It has the “same vector” if neither "
+    "is so, but the space gives some training sentence the same vector. Otherwise it is “novel”. "
+    "Counts are summed over splits, and averaged over spaces.{% if fuzzy %} A score is unstable "
+    "when the sentence or its negation has less than one unit's weight in the space.{% endif %}",
+    ["scores", "novelty"],
+)
 def leakage(results: Results) -> Table:
     """Tabulate the held-out scores by how close a sentence's meaning is to one in training."""
     audit = results.table("novelty")
@@ -148,7 +188,7 @@ def leakage(results: Results) -> Table:
                     "Evaluated": round(len(evaluated) / spaces),
                     **{score.title: scored[score.column].mean() for score in results.shown},
                 }
-                if results.headline == ADVANTAGE:
+                if results.fuzzy:
                     row |= {
                         "Ceiling": scored["ceiling"].mean(),
                         "Shortfall": scored["shortfall"].mean(),
@@ -156,15 +196,23 @@ def leakage(results: Results) -> Table:
                         "Shortfall if stable": scored["shortfall"][~scored["unstable"]].mean(),
                     }
                 rows.append(row)
-    notes = results.pool_notes + results.contenders_note(results.settings.architectures)
+    notes = results.pool_notes(results.settings.architectures)
     return Table(rows, 2, {"Unstable": ".0%"}, ".3f", notes)
 
 
+@Entry(
+    "table_spaces",
+    "Variation between spaces",
+    "Each row gives a held-out mean in each of the study's vector spaces. SD is the standard "
+    "deviation of those means. An entity effect is a difference in {{ headline }}.",
+    ["scores"],
+    needs=["spaces"],
+)
 def spaces(results: Results) -> Table:
     """Tabulate the held-out means in each of the study's spaces."""
     rows: list[dict[str, Any]] = []
     columns = {score.title: score.column for score in results.shown}
-    if results.headline == ADVANTAGE:
+    if results.fuzzy:
         columns = {"Ceiling": "ceiling", **columns, "Shortfall": "shortfall"}
     for label, group, objectives in results.pooled_groups():
         networks = contenders(results.settings)
@@ -179,10 +227,17 @@ def spaces(results: Results) -> Table:
         for name, means in measures.items():
             values = {f"Space {index}": mean for index, mean in means.items()}
             rows.append({"Group": label, "Measure": name, **values, "SD": means.std()})
-    notes = results.pool_notes + results.contenders_note(results.settings.architectures)
+    notes = results.pool_notes(results.settings.architectures)
     return Table(rows, 2, default_format=".3f", notes=notes)
 
 
+@Entry(
+    "table_training",
+    "How training ended",
+    "The epoch, the loss and the score are medians over models. Where models chose different peak "
+    "learning rates, the number of models that chose each rate is in brackets.",
+    ["histories"],
+)
 def training(results: Results) -> Table:
     """Tabulate each network's peak learning rate, chosen epoch and final loss."""
     settings = results.settings
@@ -214,4 +269,4 @@ def training(results: Results) -> Table:
             }
         )
     formats = {"Chosen epoch": ".0f"} | dict.fromkeys(losses.values(), ".1e")
-    return Table(rows, 1, formats, ".3f", results.pool_notes)
+    return Table(rows, 1, formats, ".3f", results.pool_notes())

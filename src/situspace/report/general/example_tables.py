@@ -6,6 +6,7 @@ from situspace.analysis.claims import usual_objectives
 from situspace.analysis.item_contrasts import NETWORK, at_critical_word, measures_of
 from situspace.experiment.items import Item
 from situspace.report.general.item_tables import title_of
+from situspace.report.report_item import Entry
 from situspace.report.results import Results, select
 from situspace.report.table import Table
 from situspace.study.claims import contenders
@@ -15,16 +16,45 @@ _BELIEFS = {"described": "Belief in it", "competing": "In what it rules out"}
 _MOST_CONDITIONS = 6
 
 
-def sentence(results: Results, networks: list[str]) -> Table:
+def _reads(results: Results) -> list[str]:
+    if results.settings.tested_splits:
+        return ["scores", "competitors"]
+    return ["measures"] if results.study.items else ["scores"]
+
+
+@Entry(
+    "table_example",
+    "{% if study.items and not settings.tested_splits %}An example: the first item"
+    "{% else %}An example sentence{% endif %}",
+    "{% if study.items and not settings.tested_splits %}"
+    "Each value is a mean over seeds at the critical word, which stands in brackets."
+    "{% elif fuzzy %}"
+    "A belief is 1 if a network has become certain, 0 if it has not changed, and −1 if the network "
+    "has ruled the thing out."
+    "{% else %}"
+    "“Situations right” is the share with the right truth value, with equal weight for the true "
+    "and the false ones. “All right” is the share of models with no error."
+    "{% endif %}",
+    _reads,
+    any_split=True,
+)
+def example(results: Results) -> Table:
+    """Tabulate the example of the first figure: a scored sentence, or else an experiment's item."""
+    networks = [*dict.fromkeys(filter(None, [results.deciding, *results.main_networks]))]
+    if "measures" in _reads(results):
+        return _item(results, networks[0])
+    return _sentence(results, networks)
+
+
+def _sentence(results: Results, networks: list[str]) -> Table:
     """Tabulate the scores of a typical sentence of the hardest test, in the first split.
 
     It is the shortest of the tenth whose scores are nearest to that test's median.
     """
-    settings = results.settings
+    settings, fuzzy = results.settings, results.fuzzy
     split = min(settings.tested_splits or settings.splits)
     objectives = usual_objectives(results.conditions)
     scores = results.scores("test" if split else "train", split=split, objective=objectives)
-    fuzzy = results.study.headline == "advantage"
     columns = _BELIEFS if fuzzy else _TRUTH_VALUES
     ranked = select(scores, architecture=contenders(settings, networks))
     ranked = results.headline.where_defined(ranked) if split else ranked
@@ -58,7 +88,7 @@ def sentence(results: Results, networks: list[str]) -> Table:
     return Table(rows, 1, {}, "+.2f" if fuzzy else ".0%", [f"The sentence is “{chosen}”."], facts)
 
 
-def item(results: Results, network: str) -> Table:
+def _item(results: Results, network: str) -> Table:
     """Tabulate one network's measures for the first item in each condition."""
     study = results.study
     first: dict[str, Item] = {}

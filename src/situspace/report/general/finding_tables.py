@@ -17,10 +17,10 @@ from situspace.analysis.claims import (
 )
 from situspace.analysis.power import replicates_needed, usual_effect
 from situspace.analysis.summaries import over_seeds, replicate_of
-from situspace.report.paper2026.score_tables import size_note
+from situspace.report.report_item import Entry
 from situspace.report.results import Results
 from situspace.report.table import Table
-from situspace.report.wording import counted, listed
+from situspace.report.wording import counted, listed, size_of
 from situspace.study.claims import (
     claims_of,
     is_too_small,
@@ -77,6 +77,16 @@ def verdict_table(
     return Table(rows, 1 + ("Network" in first), formats, "+.3f", notes, {"verdicts": verdicts})
 
 
+@Entry(
+    "table_findings",
+    "Claims and verdicts",
+    "Each claim is a contrast of means of the score that “Response” names, with a 95% interval "
+    "over seeds. It holds if the interval lies wholly in the claimed range, and does not if it "
+    "lies wholly outside. Where a verdict pools several networks, “Not shown for” names those that "
+    "do not show it by themselves. A generalisation gap is the score on trained sentences minus "
+    "that on similar held-out ones.",
+    ["scores", "novelty"],
+)
 def findings(results: Results) -> Table:
     """Tabulate each claim with its estimate, its 95% interval and its verdict."""
     claims = claims_of(results.study, results.groups)
@@ -116,7 +126,7 @@ def findings(results: Results) -> Table:
         row["by_headline"] = _by_headline(results, scores, claim)
         row |= {"Seeds needed": needed, "name": text, "decides": True, "needs": missing}
         rows.append(row | {"small": is_too_small(settings, claim)})
-    notes = size_note(results) + _notes(results, rows, left_out)
+    notes = [size_of(settings), *_notes(results, rows, left_out)]
     return verdict_table(rows, {"Seeds that show it": ".0%"}, notes)
 
 
@@ -193,13 +203,22 @@ def paired_means(results: Results) -> pd.DataFrame:
     return pairs.assign(difference=difference, lower=lower, upper=upper)
 
 
+@Entry(
+    "table_comparison",
+    "Cell means beside the paper's",
+    "Each value is a held-out advantage, averaged within each model first. SD is the standard "
+    "deviation over seeds, each of which is averaged over the splits. The difference is this "
+    "study's mean minus the paper's, with Welch's 95% interval over seeds.",
+    ["scores"],
+    needs=["reference"],
+)
 def comparison(results: Results) -> Table:
     """Tabulate our held-out means beside the paper's, and count those that are close."""
     pairs = paired_means(results)
     rows = [
         {
             "Group": results.groups[row.group],
-            "Architecture": results.settings.label(row.architecture),
+            "Architecture": results.label(row.architecture),
             "Entities": results.conditions[row.objective],
             "Ours": row.mean,
             "Our SD": row.sd,
@@ -221,10 +240,5 @@ def comparison(results: Results) -> Table:
         f"paper's; measured from each space's own ceiling, {(corrected.abs() <= CLOSE).sum()} are. "
         f"The interval leaves out 0 for {apart.sum()}."
     )
-    return Table(
-        rows,
-        3,
-        dict.fromkeys(("Difference", "Lower", "Upper"), "+.3f"),
-        ".3f",
-        [note, *size_note(results)],
-    )
+    formats = dict.fromkeys(("Difference", "Lower", "Upper"), "+.3f")
+    return Table(rows, 3, formats, ".3f", [note, size_of(results.settings)])

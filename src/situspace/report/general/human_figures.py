@@ -1,7 +1,6 @@
 """These figures compare the measures with people's responses."""
 
 import textwrap
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -21,13 +20,13 @@ from situspace.report.general.human_tables import (
     part_of,
     people_by_cell,
 )
-from situspace.report.general.item_tables import title_of
-from situspace.report.general.summary_figures import whiskers
+from situspace.report.general.item_tables import N400_SIGN, title_of
+from situspace.report.report_item import Entry
 from situspace.report.results import Results, select
-from situspace.report.style import MARKERS, PALETTE, legend, panels, styled
+from situspace.report.style import PALETTE, legend, series_look, whiskers, wrapped_panels
 from situspace.study.claims import effects_of
 
-_ACROSS = 4
+_MOST_PANELS = 12  # for each response
 _NO_FIT = "No regression could be fitted. The table of slopes says why."
 _CONDITION = ["experiment", "condition"]
 
@@ -35,23 +34,7 @@ _CONDITION = ["experiment", "condition"]
 def _looks(means: pd.DataFrame) -> dict[tuple[str, str], dict]:
     """Return the colour, marker and label of each condition."""
     conditions = means[_CONDITION].drop_duplicates().itertuples(index=False, name=None)
-    return {
-        key: {"color": PALETTE[rank % len(PALETTE)], "marker": MARKERS[rank % len(MARKERS)]}
-        | {"label": cell_name(key)}
-        for rank, key in enumerate(conditions)
-    }
-
-
-def _grid(counts: Sequence[int], size: tuple[float, float]) -> tuple[Figure, list[Axes]]:
-    """Return as many panels as the counts add up to. Each count starts a new row."""
-    across = max(min(max(counts), _ACROSS), 1)
-    heights = [-(-count // across) for count in counts]
-    figure, grid = panels(max(sum(heights), 1), across, size)
-    blocks = np.split(grid, np.cumsum(heights)[:-1])
-    used = [axes for block, n in zip(blocks, counts, strict=True) for axes in block.flat[:n]]
-    for axes in grid.flat:
-        axes.set_visible(axes in used)
-    return figure, used
+    return {key: series_look(n) | {"label": cell_name(key)} for n, key in enumerate(conditions)}
 
 
 def _add_legend(figure: Figure, cells: list[Axes]) -> None:
@@ -60,10 +43,10 @@ def _add_legend(figure: Figure, cells: list[Axes]) -> None:
         legend(figure, list(handles.values()))
 
 
-def _bands(results: Results, networks: list[str]) -> list[list[tuple[str, pd.DataFrame]]]:
+def _bands(results: Results) -> list[list[tuple[str, pd.DataFrame]]]:
     """Group the panels: each measure with the responses that claims tie to it, then the rest."""
     people = {name: (f"People: {name}", means) for name, means in people_by_cell(results)}
-    measures = dict(networks_by_cell(results, networks))
+    measures = dict(networks_by_cell(results))
     tied: dict[str, list[str]] = {}
     for effect in effects_of(results.study).values():
         for name in effect.cells(effect.plus)[0].measure:
@@ -76,12 +59,21 @@ def _bands(results: Results, networks: list[str]) -> list[list[tuple[str, pd.Dat
     return [*filter(None, [*bands, [*people.values()], [*measures.items()]])]
 
 
-@styled
-def side_by_side(results: Results, networks: list[str]) -> Figure:
+@Entry(
+    "figure_human_means",
+    "People and networks, side by side",
+    "Each point is a condition's mean, at the critical word unless the data give positions or "
+    "regions. The networks' whiskers are 95% intervals over seeds. Each panel has a scale of its "
+    "own. Where a claim ties responses to a measure, they follow it in one row."
+    "{% if 'n400' in study.state_measures %} " + N400_SIGN + "{% endif %}",
+    ["human_means", "measures"],
+    any_split=True,
+)
+def side_by_side(results: Results) -> Figure:
     """Plot people's means and the networks' measures, with a panel for each."""
     looks = _looks(results.table("human_means"))
-    bands = _bands(results, networks)
-    figure, cells = _grid([*map(len, bands)], (2.7, 2.2))
+    bands = _bands(results)
+    figure, cells = wrapped_panels([*map(len, bands)], (2.7, 2.2))
     for axes, (title, means) in zip(cells, (cell for band in bands for cell in band), strict=True):
         by_word = means.index.names[2] if means.index.nlevels > 2 else ""
         for key, rows in means.reset_index().groupby(_CONDITION, sort=False):
@@ -103,7 +95,16 @@ def _title(results: Results, fit: Any) -> str:
     return ": ".join(filter(None, [network_of(results, fit), title_of(fit.measure)]))
 
 
-@styled
+@Entry(
+    "figure_human_slopes",
+    "Slopes by region or over time",
+    "Each point is the slope for one standard deviation of a measure, from a regression of its "
+    "own, with its 95% interval. It is filled if Holm's p, which allows for all the slopes of the "
+    "response, is below .05. Up to 12 measures are shown for each response.",
+    ["statistics/human_fits"],
+    needs=["trials", "parts"],
+    any_split=True,
+)
 def slopes(results: Results) -> Figure:
     """Plot each measure's slope over time or by region, with a line for each other label."""
     fits = results.table("statistics/human_fits", of_splits=False).query("term == 'measure'")
@@ -117,10 +118,10 @@ def slopes(results: Results) -> Figure:
     )
     lines = [*fits["line"].unique()]
     shown = [
-        [*best_first(rows).dropna(subset="slope").groupby(FIT[:-1], sort=False)][: 3 * _ACROSS]
+        [*best_first(rows).dropna(subset="slope").groupby(FIT[:-1], sort=False)][:_MOST_PANELS]
         for _, rows in fits.groupby("response", sort=False)
     ]
-    figure, cells = _grid([len(groups) for groups in shown], (3.2, 2.7))
+    figure, cells = wrapped_panels([len(groups) for groups in shown], (3.2, 2.7))
     if not cells:
         figure.suptitle(_NO_FIT)
     for axes, (_, rows) in zip(cells, (group for own in shown for group in own), strict=True):
@@ -141,17 +142,25 @@ def slopes(results: Results) -> Figure:
     return figure
 
 
-@styled
+@Entry(
+    "figure_human_fit",
+    "Observed and fitted responses",
+    "These are the regressions with the highest gains in AIC, up to 12 for each response. A large "
+    "point is a condition's mean, and a small one is a sentence's. The fitted values come from the "
+    "fixed effects alone, and a perfect fit would lie on the line.",
+    ["statistics/human_fits", "statistics/human_fitted"],
+    any_split=True,
+)
 def observed_and_fitted(results: Results) -> Figure:
     """Plot observed against fitted means, for the best regressions of each response."""
     fits = results.table("statistics/human_fits", of_splits=False).query("reason == ''")
     fits = fits.drop_duplicates(FIT)
     means = results.table("statistics/human_fitted", of_splits=False)
     best = [
-        rows.sort_values(["trials", "aic_gain"], ascending=False).head(3 * _ACROSS)
+        rows.sort_values(["trials", "aic_gain"], ascending=False).head(_MOST_PANELS)
         for _, rows in fits.groupby("response", sort=False)
     ]
-    figure, cells = _grid([len(rows) for rows in best] or [0], (3, 3.1))
+    figure, cells = wrapped_panels([len(rows) for rows in best], (3, 3.1))
     if not best:
         figure.suptitle(_NO_FIT)
     looks = _looks(means)

@@ -10,11 +10,12 @@ from situspace.analysis.item_contrasts import NETWORK, measures_of
 from situspace.analysis.summaries import over_seeds
 from situspace.experiment.human_settings import HumanSettings
 from situspace.report.general.item_tables import sign_note, title_of
+from situspace.report.report_item import Entry
 from situspace.report.results import Results, select
 from situspace.report.table import Table
 from situspace.report.wording import counted, listed
 
-_METHODS = {"reml": "REML", "ml": "maximum likelihood", "logistic": "logistic regression"}
+FITTED_BY = {"reml": "REML", "ml": "maximum likelihood", "logistic": "logistic regression"}
 _POOLED = (
     "The trials are joined to the measures by condition, and not by item. A slope on so few "
     "predicted values shows only that people's responses differ between the conditions in that "
@@ -23,8 +24,7 @@ _POOLED = (
 )
 
 
-def credit(results: Results) -> list[str]:
-    human = results.settings.human
+def credit(human: HumanSettings | None) -> list[str]:
     return [f"People's data: {human.source.rstrip('.')}."] if human and human.source else []
 
 
@@ -34,6 +34,13 @@ def network_of(results: Results, fit: Any) -> str:
     return results.network_name(*key) if fit.architecture else ""
 
 
+@Entry(
+    "table_human_rows",
+    "The rows of people's data that were used",
+    "The rules were applied in this order, each to the rows that the earlier ones had left.",
+    ["human_rows"],
+    any_split=True,
+)
 def counts(results: Results) -> Table:
     return Table(results.table("human_rows").rename(columns=str.title).to_dict("records"), 1)
 
@@ -52,6 +59,16 @@ def best_first(fits: pd.DataFrame) -> pd.DataFrame:
     return fits.loc[best.sort_values(ascending=False, kind="stable").index]
 
 
+@Entry(
+    "table_human_slopes",
+    "How well each measure predicts people's trials",
+    "Each row is a slope in a mixed-effects regression of a response on one measure, averaged over "
+    "seeds. It is the change in the response for one unit of the measure, with its 95% limits, "
+    "and “Per SD” is that for one standard deviation. Holm's p allows for all the slopes of a "
+    "response. The gain in AIC is over the same model without the measure, and higher is better.",
+    ["statistics/human_fits"],
+    any_split=True,
+)
 def slopes(results: Results) -> Table:
     """Tabulate each regression of the trials, with the best measure of each response first."""
     fits, human = results.table("statistics/human_fits", of_splits=False), results.settings.human
@@ -83,10 +100,10 @@ def slopes(results: Results) -> Table:
             )
     fitted = fits.query("reason == ''")
     notes = [
-        f"Fitted as {formula}, by {_METHODS[method]}."
+        f"Fitted as {formula}, by {FITTED_BY[method]}."
         for formula, method in fitted[["formula", "method"]].drop_duplicates().to_numpy()
     ]
-    notes += [*predictor_notes(human), *[_POOLED] * int(fitted["pooled"].any()), *credit(results)]
+    notes += [*predictor_notes(human), *[_POOLED] * int(fitted["pooled"].any()), *credit(human)]
     formats = {"SE per SD": ".4g", "df": ".1f", "p": "p", "p (Holm)": "p", "AIC gain": "+.1f"}
     return Table(rows, len(names), formats, "+.4g", notes)
 
@@ -105,23 +122,6 @@ def predictor_notes(human: HumanSettings) -> Iterator[str]:
         yield f"Every model, with or without the measure, also had {listed(others)}."
 
 
-def methods_sentences(human: HumanSettings, regressed: bool) -> Iterator[str]:
-    """Yield the sentences about people's data for the methods paragraph."""
-    if human.source:
-        yield f"People's data: {human.source.rstrip('.')}."
-    if not regressed:
-        yield "People's mean responses were set beside the measures, without a statistical test."
-        return
-    yield (
-        f"People's trials ({listed(human.responses)}) were regressed on one measure at a time, "
-        "averaged over seeds, in mixed-effects models in lme4 (Bates et al., 2015), which were "
-        f"fitted by {_METHODS[human.method]}, or were logistic for a binary response. Each was "
-        "compared by AIC with the model without the measure, and p-values were adjusted by Holm's "
-        "method within each response."
-    )
-    yield from predictor_notes(human)
-
-
 def cell_keys(means: pd.DataFrame) -> list[str]:
     return [key for key in ("experiment", "condition", "position", "offset") if key in means]
 
@@ -133,11 +133,11 @@ def people_by_cell(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
         yield str(response), rows.groupby(cell_keys(means), sort=False)[["mean"]].mean()
 
 
-def networks_by_cell(results: Results, networks: list[str]) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Yield each network's measures, with their intervals, for the items that people read."""
+def networks_by_cell(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Yield each main network's measures, with their intervals, for the items that people read."""
     means = results.table("human_means")
     keys, read = cell_keys(means), means.drop(columns=["response", "mean", "rows", "critical"])
-    measures = with_offsets(select(results.table("measures"), architecture=networks))
+    measures = with_offsets(select(results.table("measures"), architecture=results.main_networks))
     measures = measures if keys[2:] else measures[measures["critical"]]
     by_network = measures.merge(read.drop_duplicates()).groupby(NETWORK, sort=False)
     for network, rows in by_network:
@@ -156,13 +156,21 @@ def cell_name(key: tuple[Any, ...], human: HumanSettings | None = None) -> str:
     return ", ".join([": ".join(filter(None, [experiment, condition])), *places])
 
 
-def side_by_side(results: Results, networks: list[str]) -> Table:
+@Entry(
+    "table_human_means",
+    "People's means and the networks'",
+    "Each of the study's items that people read counts once, in their means and in the networks'. "
+    "If they read their own items, each of their trials counts once.",
+    ["human_means", "measures"],
+    any_split=True,
+)
+def side_by_side(results: Results) -> Table:
     """Tabulate people's means and the networks' measures, with a row for each condition."""
     columns = {f"People: {response}": means for response, means in people_by_cell(results)}
     formats = dict.fromkeys(columns, ".2f")
-    columns |= networks_by_cell(results, networks)
+    columns |= networks_by_cell(results)
     table = pd.concat({title: means["mean"] for title, means in columns.items()}, axis=1)
     human = results.settings.human
     rows = [{"Condition": cell_name(key, human), **row} for key, row in table.iterrows()]
     notes = [f"People's means are over all of {listed(human.by)}."] if human and human.by else []
-    return Table(rows, 1, formats, ".3f", notes + sign_note(results) + credit(results))
+    return Table(rows, 1, formats, ".3f", notes + sign_note(results) + credit(human))

@@ -1,7 +1,6 @@
 """These figures show an experiment's measures, at the critical word and word by word."""
 
 import textwrap
-from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
@@ -12,22 +11,35 @@ from matplotlib.ticker import MaxNLocator
 from situspace.analysis.item_contrasts import NETWORK, at_critical_word, measures_of
 from situspace.analysis.summaries import over_seeds
 from situspace.report.general.item_tables import probes_of, title_of
-from situspace.report.general.summary_figures import whiskers
+from situspace.report.report_item import Entry
 from situspace.report.results import Results, select
-from situspace.report.style import MARKERS, PALETTE, panels, styled
+from situspace.report.style import PALETTE, panels, series_look, whiskers, wrapped_panels
 
 MOST_ROWS = 24  # of panels; measures.parquet and the tables have everything
 _OFFSET = "@offset"  # no probe can have this name
+_CONDITIONS = (
+    "Each point is a condition's mean at the critical word, with its 95% interval over seeds. Each "
+    "tick is one model. Where the world's own probabilities are known, a diamond marks the exact "
+    "surprisal."
+)
 
 
 def _experiments(results: Results, measures: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
     """Return a title and the rows for each experiment of each network."""
-    several = len(results.settings.models) > results.settings.seeds
     experiments = []
     for key, rows in measures.groupby([*NETWORK, "experiment"], sort=False):
-        network = results.network_name(*key[:3]) if several else ""
+        network = results.network_name(*key[:3]) if results.has_several_networks else ""
         experiments.append((", ".join(filter(None, [key[3], network])), rows))
     return experiments
+
+
+def _conditions(results: Results, measures: pd.DataFrame) -> list[tuple[str, int, pd.DataFrame]]:
+    """Return each condition's title, the index of its experiment, and its rows."""
+    return [
+        (": ".join(filter(None, [name, condition])), index, rows)
+        for index, (name, experiment) in enumerate(_experiments(results, measures))
+        for condition, rows in experiment.groupby("condition", sort=False)
+    ]
 
 
 def _say_what_is_left_out(figure: Figure, count: int) -> None:
@@ -35,16 +47,27 @@ def _say_what_is_left_out(figure: Figure, count: int) -> None:
         figure.suptitle(f"The first {MOST_ROWS} of {count}")
 
 
-@styled
+@Entry(
+    "figure_conditions",
+    "The conditions at the critical word{% if deciding %}, for “{{ label(deciding) }}”{% endif %}",
+    _CONDITIONS,
+    ["measures"],
+    any_split=True,
+    only_deciding=True,
+)
+@Entry(
+    "figure_conditions_all",
+    "The conditions at the critical word, for every network",
+    _CONDITIONS,
+    ["measures"],
+    needs=["items", "networks", "deciding"],
+    any_split=True,
+)
 def conditions(results: Results) -> Figure:
     """Plot each condition's mean of each network measure at the critical word."""
     measures = measures_of(results.table("measures"), results.study.state_measures)
     critical = at_critical_word(results.table("measures"), [*measures, "exact_surprisal"])
-    cells = [
-        (": ".join(filter(None, [name, condition])), index, rows)
-        for index, (name, experiment) in enumerate(_experiments(results, critical))
-        for condition, rows in experiment.groupby("condition", sort=False)
-    ]
+    cells = _conditions(results, critical)
     figure, grid = panels(1, len(measures), (3.4, 0.6 + 0.27 * len(cells)), sharey=True)
     for axes, measure in zip(grid[0], measures, strict=True):
         for place, (_, index, rows) in enumerate(cells):
@@ -85,15 +108,19 @@ def _label_words(axes: Axes, rows: pd.DataFrame) -> None:
 
 def _line(axes: Axes, rows: pd.DataFrame, column: str, rank: int, label: str) -> None:
     means = over_seeds(rows, [_OFFSET], column).sort_values(_OFFSET)
-    look: dict[str, Any] = {
-        "color": PALETTE[rank % len(PALETTE)],
-        "marker": MARKERS[rank % len(MARKERS)],
-    }
+    look = series_look(rank) | {"ms": 4, "lw": 1.3}
     places = means[_OFFSET] + 0.05 * (-1) ** rank * ((rank + 1) // 2)  # so that none hides another
-    axes.errorbar(places, means["mean"], whiskers(means), ms=4, lw=1.3, label=label, **look)
+    axes.errorbar(places, means["mean"], whiskers(means), label=label, **look)
 
 
-@styled
+@Entry(
+    "figure_words",
+    "Word by word",
+    "Items are aligned at the critical word, which is shaded, and not at their start. Whiskers are "
+    "95% intervals over seeds.",
+    ["measures"],
+    any_split=True,
+)
 def words(results: Results) -> Figure:
     """Plot each network measure word by word, with a line for each condition."""
     experiments = _experiments(results, results.table("measures"))
@@ -115,23 +142,24 @@ def words(results: Results) -> Figure:
     return figure
 
 
-def _probed(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Yield a title and the aligned rows for each condition whose items have probes."""
-    asked = [item.row for item in results.study.items if item.probes]
-    for name, experiment in _experiments(results, select(results.table("measures"), row=asked)):
-        for condition, rows in experiment.groupby("condition", sort=False):
-            yield ": ".join(filter(None, [name, condition])), _aligned(rows)
-
-
-@styled
+@Entry(
+    "figure_probes",
+    "What is inferred at each word",
+    "A probe is a formula whose inference score is followed through a sentence. It scores 1 where "
+    "the network takes it to be entailed, −1 where it is ruled out, and 0 where belief in it has "
+    "not changed.",
+    ["measures"],
+    needs=["probes"],
+    any_split=True,
+)
 def probes(results: Results) -> Figure:
     """Plot each probe's inference score word by word, with a panel for each condition."""
-    cells = list(_probed(results))
+    probed = [item.row for item in results.study.items if item.probes]
+    cells = _conditions(results, _aligned(select(results.table("measures"), row=probed)))
     names = probes_of(results)
-    across = min(len(cells), 2)
-    figure, grid = panels(-(-min(len(cells), MOST_ROWS) // across), across, (6.2, 2.5), sharey=True)
+    figure, grid = wrapped_panels([min(len(cells), MOST_ROWS)], (6.2, 2.5), 2, sharey=True)
     _say_what_is_left_out(figure, len(cells))
-    for axes, (title, rows) in zip(grid.flat, cells, strict=False):
+    for axes, (title, _, rows) in zip(grid, cells, strict=False):
         for rank, probe in enumerate(name for name in names if rows[name].notna().any()):
             asked = [item.row for item in results.study.items if probe in item.probes]
             _line(axes, select(rows, row=asked), probe, rank, textwrap.fill(probe, 28))
@@ -140,6 +168,4 @@ def probes(results: Results) -> Figure:
         axes.set(ylabel="inference", ylim=(-1.05, 1.05))
         axes.set_title(title, loc="left")
         axes.legend(handles=axes.containers, fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))
-    for axes in grid.flat[len(cells) :]:
-        axes.set_visible(False)
     return figure

@@ -20,11 +20,12 @@ from situspace.analysis.summaries import over_seeds
 from situspace.experiment.items import LANGUAGE_MEASURES
 from situspace.language.queries import Queries
 from situspace.report.general.finding_tables import claimed_range, verdict_table
+from situspace.report.report_item import Entry
 from situspace.report.results import Results, select
 from situspace.report.table import Table
 from situspace.report.wording import listed, replicate_note
 from situspace.space.vectors import Space, inference
-from situspace.study.claims import deciding_network, effects_of, is_too_small, lacks
+from situspace.study.claims import effects_of, is_too_small, lacks
 from situspace.study.paths import space_name
 
 _EXACT_NOTES = {
@@ -39,6 +40,9 @@ N400_SIGN = (
 _MEAN_SQUARES = (
     "A balanced design is solved from its mean squares. If a variance is then 0, the degrees of "
     "freedom can differ from those that lmerTest gives."
+)
+_WITH_MARGIN = (
+    "Each value is a mean over seeds. The ± column after it gives half of its 95% interval."
 )
 
 
@@ -59,7 +63,7 @@ def probes_of(results: Results) -> list[str]:
 def _names(results: Results, row: Any) -> dict[str, str]:
     """Return the cells that name a row's network and experiment, where the study needs them."""
     names = {}
-    if len(results.settings.models) > results.settings.seeds:
+    if results.has_several_networks:
         names["Network"] = results.network_name(row.architecture, row.objective, row.split)
     if getattr(row, "experiment", ""):
         names["Experiment"] = row.experiment
@@ -71,7 +75,22 @@ def _keys(rows: list[dict[str, Any]], last: str) -> int:
     return list(rows[0]).index(last) + 1 if rows else 1
 
 
-def conditions(results: Results, of_network: bool) -> Table:
+@Entry(
+    "table_conditions",
+    "The network's measures at the critical word",
+    _WITH_MARGIN,
+    ["measures"],
+    any_split=True,
+)
+@Entry(
+    "table_conditions_language",
+    "The language's measures at the critical word",
+    _WITH_MARGIN,
+    ["measures"],
+    arguments={"of_network": False},
+    any_split=True,
+)
+def conditions(results: Results, of_network: bool = True) -> Table:
     """Tabulate each condition's means at the critical word, of the network or of the language."""
     measures = results.table("measures")
     columns = measures_of(measures, results.study.state_measures)
@@ -94,6 +113,15 @@ def conditions(results: Results, of_network: bool) -> Table:
     return Table(rows, _keys(rows, "Condition"), {}, ".3f", notes)
 
 
+@Entry(
+    "table_probes",
+    "The probes at the critical word",
+    "Each row gives a probe's mean inference score, from −1 (ruled out) to 1 (entailed), with the "
+    "limits of its 95% interval over seeds.",
+    ["measures"],
+    needs=["probes"],
+    any_split=True,
+)
 def probes(results: Results) -> Table:
     """Tabulate each probe's inference score at the critical word, in each condition."""
     measures = results.table("measures")
@@ -115,6 +143,15 @@ def probes(results: Results) -> Table:
     return Table(rows, _keys(rows, "Probe"), {}, "+.3f", replicate_note(results.settings))
 
 
+@Entry(
+    "table_contrasts",
+    "Contrasts between conditions",
+    "Each row compares two conditions at the critical word, in a mixed-effects model of that pair. "
+    "Where an experiment has several pairs, p is adjusted by Holm's method and the 95% limits by "
+    "Bonferroni's.",
+    ["statistics/item_contrasts"],
+    any_split=True,
+)
 def contrasts(results: Results) -> Table:
     """Tabulate the mixed models' contrasts between pairs of conditions."""
     table = results.table("statistics/item_contrasts")
@@ -130,7 +167,7 @@ def contrasts(results: Results) -> Table:
     notes = [f"Fitted as {formula}." for formula in formulas]
     notes += [_MEAN_SQUARES] * bool(notes) + replicate_note(results.settings)
     formats = {"df": ".1f", "p": "p", "Items": ".0f"}
-    answering = deciding_network(results.settings) or results.settings.architectures
+    answering = results.deciding or results.settings.architectures
     tested = [
         _names(results, row)
         | {"Measure": title_of(row.measure), "significant": row.p < ALPHA}
@@ -149,6 +186,22 @@ def _peoples_effects(results: Results, effect: Effect) -> str | None:
     return "; ".join(shown) or (f"no data on {listed(effect.people)}" if effect.people else None)
 
 
+def _effects_read(results: Results) -> list[str]:
+    people = ["human_means"] if results.settings.human else []
+    return ["measures", *map(space_name, results.settings.used_spaces), *people]
+
+
+@Entry(
+    "table_effects",
+    "Effects, and the share of models that show each",
+    "Each effect is a contrast within one model. It holds if its 95% interval over seeds lies "
+    "wholly in the claimed range, and does not hold if the interval lies wholly outside. These "
+    "verdicts apply only to the items that were tested. The contrasts between conditions also "
+    "allow for other items like them, and so are less certain.",
+    _effects_read,
+    needs=["item claims"],
+    any_split=True,
+)
 def effects(results: Results) -> Table:
     """Tabulate each claimed effect with its verdict, and the share of models that show it."""
 
@@ -159,7 +212,7 @@ def effects(results: Results) -> Table:
         return float(inference(*(vectors.vector(queries.formula(text)) for text in (probe, given))))
 
     claims = effects_of(results.study)
-    rows, deciding = [], deciding_network(results.settings)
+    rows = []
     failed = unlearnt(results.table("measures"))
     for text, effect in claims.items():
         by_model = effect_by_model(results.table("measures"), effect, in_vectors)
@@ -167,7 +220,7 @@ def effects(results: Results) -> Table:
             row: dict[str, Any] = {"Source": effect.source} if effect.source else {}
             row |= {"Claim": text} | _names(results, pd.Series(key, NETWORK))
             row |= {"Claimed": claimed_range(effect), "name": text, "needs": []}
-            row |= {"decides": deciding in (None, key[0])}
+            row |= {"decides": results.deciding in (None, key[0])}
             row |= {"small": is_too_small(results.settings, effect)}
             if results.paper.networks and any(c.paper is not None for c in claims.values()):
                 row["Paper's"] = effect.paper if key[0] in results.paper.networks else None

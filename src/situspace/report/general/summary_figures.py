@@ -4,17 +4,26 @@ from itertools import cycle, product
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from situspace.analysis.summaries import over_seeds
-from situspace.report.paper2026.training_figures import epoch_label, logarithmic
+from situspace.report.report_item import Entry
 from situspace.report.requirements import learning_curves
 from situspace.report.results import Results, select
-from situspace.report.style import LINES, MARKERS, colour, legend, panels, styled
+from situspace.report.style import (
+    LINES,
+    MARKERS,
+    colour,
+    epoch_label,
+    legend,
+    logarithmic,
+    panels,
+    whiskers,
+    wrapped_panels,
+)
 
 CEILING: dict[str, Any] = {
     "color": "#222",
@@ -24,11 +33,6 @@ CEILING: dict[str, Any] = {
 }
 
 
-def whiskers(rows: pd.DataFrame) -> np.ndarray:
-    """Return half of each mean's 95% interval, or 0 where it has none."""
-    return np.nan_to_num((rows["upper"] - rows["mean"]).to_numpy())
-
-
 def group_panels(
     results: Results, height: float, repeats: int = 1, **shared: bool
 ) -> tuple[Figure, list[Axes]]:
@@ -36,19 +40,20 @@ def group_panels(
 
     With `repeats`, the panels follow that many times, each time in rows of their own.
     """
-    count = len(results.groups)
-    across = min(count, 4)
-    figure, grid = panels(repeats * -(-count // across), across, (2.5, height), **shared)
-    blocks = grid.reshape(repeats, -1)
-    for axes in blocks[:, count:].flat:
-        axes.set_visible(False)
-    for axes, label in zip(blocks[:, :count].flat, cycle(results.groups.values())):
+    figure, cells = wrapped_panels([len(results.groups)] * repeats, (2.5, height), 4, **shared)
+    for axes, label in zip(cells, cycle(results.groups.values())):
         axes.set_title(label)
-        axes.tick_params(labelbottom=True)
-    return figure, list(blocks[:, :count].flat)
+    return figure, cells
 
 
-@styled
+@Entry(
+    "figure_summary",
+    "How the networks score on sentences that they have never seen",
+    "The points are each network's mean {{ shown_names }} over seeds, with 95% intervals. The "
+    "dashed line marks the perfect interpreter, which outputs each sentence's vector exactly. {{ "
+    "headline.meaning }}",
+    ["scores"],
+)
 def summary(results: Results) -> Figure:
     """Plot each network's mean held-out scores in each test group, beside the ceiling."""
     settings, shown = results.settings, results.shown
@@ -84,7 +89,15 @@ def summary(results: Results) -> Figure:
     return figure
 
 
-@styled
+@Entry(
+    "figure_learning_curve",
+    "Learning curves",
+    "The points are the mean {{ shown_names }} of networks that were trained on that share of the "
+    "training sentences, with 95% intervals over seeds. Each line is named after the network with "
+    "the largest share.",
+    ["scores"],
+    needs=["fractions"],
+)
 def learning_curve(results: Results) -> Figure:
     """Plot the held-out scores against the share of the training sentences that was used."""
     settings, shown = results.settings, results.shown
@@ -119,7 +132,14 @@ def learning_curve(results: Results) -> Figure:
     return figure
 
 
-@styled
+@Entry(
+    "figure_course",
+    "The course of training",
+    "Each line is a mean over seeds. Its band reaches from the lowest model to the highest.",
+    ["histories"],
+    needs=["split 0"],
+    any_split=True,
+)
 def course(results: Results) -> Figure:
     """Plot the training loss and score by epoch, for a study that holds nothing out."""
     figure, grid = panels(1, 2, (4.2, 2.8))

@@ -10,11 +10,12 @@ import pandas as pd
 from situspace.analysis.summaries import over_seeds
 from situspace.experiment.examples import frequencies
 from situspace.report.general.audit_tables import SOLVED
+from situspace.report.report_item import Entry
 from situspace.report.results import MODEL, Results, select
-from situspace.report.scores import ADVANTAGE, Score
+from situspace.report.scores import ADVANTAGE, IN_PLACE_OF_MCC, Score
 from situspace.report.table import Table
 from situspace.report.wording import size_of, span_of
-from situspace.study.claims import contenders, deciding_network
+from situspace.study.claims import contenders
 
 _NETWORK = ["architecture", "objective"]
 _TRUTH_VALUES = {"balanced_accuracy": "Situations right", "all_right": "Sentences all right"}
@@ -40,10 +41,19 @@ def _at_a_glance(results: Results, shown: list[Score]) -> Table:
     return Table([*rows.values(), perfect], 1)
 
 
+@Entry(
+    "table_summary",
+    "Held-out {{ shown_names }}, at a glance",
+    "The value under a test's name is the mean {{ headline }} on its held-out sentences. The "
+    "scores are averaged within each model first, and then over the models. {{ shown | join(' ', "
+    "'meaning') }}"
+    "{% if headline.column == 'all_right' %} " + IN_PLACE_OF_MCC + "{% endif %}",
+    ["scores"],
+)
 def summary(results: Results) -> Table:
     """Tabulate the headline score, with a note on its range in each test group."""
     table, headline = _at_a_glance(results, results.shown), results.headline
-    answering = deciding_network(results.settings) or contenders(results.settings)
+    answering = results.deciding or contenders(results.settings)
     table.facts["tests"] = []
     for group, label in results.groups.items():
         if (scores := results.scores(group=group)).empty:
@@ -75,6 +85,15 @@ def summary(results: Results) -> Table:
     return table
 
 
+@Entry(
+    "table_advantage",
+    "Held-out advantage, where it is defined",
+    f"This is the score of Brasoveanu & Dotlačil (2026). {ADVANTAGE.meaning} It is defined only "
+    "for a sentence that has a competitor, an atom that it rules out. An output that is true in "
+    "only one of the sentence's situations also gets a perfect score.",
+    ["scores"],
+    needs=["other headline"],
+)
 def advantage(results: Results) -> Table:
     """Tabulate the advantage in a binary space, over the sentences that have a competitor."""
     table = _at_a_glance(results, [ADVANTAGE])
@@ -85,6 +104,12 @@ def advantage(results: Results) -> Table:
     return table
 
 
+@Entry(
+    "table_left_out",
+    "Which held-out sentences are scored",
+    "The counts are for one split in one space. A range gives the fewest and the most.",
+    ["scores", "left_out"],
+)
 def left_out(results: Results) -> Table:
     """Tabulate how many held-out sentences each test scores, and why it leaves the others out."""
     keys = ["space", "split"]
@@ -113,6 +138,18 @@ def left_out(results: Results) -> Table:
     return Table(rows, 1, notes=notes or ["Every held-out sentence is scored."], facts=facts)
 
 
+@Entry(
+    "table_learning",
+    "How well the training sentences were learnt",
+    "“Score” is the comprehension score, which says how far a network's output at the last word "
+    "makes it believe the sentence: 1 means certainty, and 0 means no change. “Lower” and “Upper” "
+    "are the limits of its 95% interval over seeds. Sentences are weighted by their frequency."
+    "{% if headline.column == 'mcc' %} {{ headline.meaning }} Its ± is half of its interval."
+    "{% endif %}",
+    ["scores", "sentences"],
+    needs=["split 0"],
+    any_split=True,
+)
 def learning(results: Results) -> Table:
     """Tabulate each network's score on its training sentences, weighted by their frequencies."""
     sentences = results.table("sentences")
@@ -162,6 +199,16 @@ def paper_score(references: dict[str, tuple[str, str]]) -> float | None:
     return float(pd.read_csv(io.StringIO(file[1]))["paper_score"].iloc[0]) if file else None
 
 
+@Entry(
+    "table_truth_values",
+    "Held-out truth values",
+    "“Situations right” is the share of situations in which the output has the right truth value, "
+    "with equal weight for the true and the false ones. “Sentences all right” is the share of "
+    "sentences whose output is right in every situation. Each ± column gives half of a 95% "
+    "interval.",
+    ["scores"],
+    needs=["binary space"],
+)
 def truth_values(results: Results) -> Table:
     """Tabulate how often the outputs for held-out sentences have the right truth values."""
     scores = results.scores()
@@ -180,6 +227,15 @@ def truth_values(results: Results) -> Table:
     return Table(rows, 2, default_format=".1%", notes=[size_of(results.settings)])
 
 
+@Entry(
+    "table_probabilities",
+    "The stated probabilities",
+    "Each row is a statement of world.yaml, with entities in place of its variables. Where it "
+    "compares probabilities, the value is its left side minus its right side. With several spaces, "
+    "the lowest and the highest values are shown.",
+    ["probabilities"],
+    any_split=True,
+)
 def probabilities(results: Results) -> Table:
     """Tabulate each stated probability as it was asked for, in the world, and in the spaces."""
     table = results.table("probabilities")
@@ -197,6 +253,18 @@ def probabilities(results: Results) -> Table:
     return Table(rows, 1, default_format=".4f", notes=[] if exact else [note])
 
 
+@Entry(
+    "table_fidelity",
+    "How faithful the space is",
+    "A sentence is lost if it can be true, but its vector has no weight in any unit of the space. "
+    "The entailments that are counted run from the meaning of an evaluated sentence to an atom or "
+    "its negation. One is false if only the space has it, and missed if only the world has it. A "
+    "space whose units blend situations misses many, because it makes them likely but not certain. "
+    "r is the correlation between the space's probabilities and the world's, for single atoms and "
+    "for pairs of atoms.",
+    ["fidelity"],
+    any_split=True,
+)
 def fidelity(results: Results) -> Table:
     """Tabulate how faithfully each space represents the world."""
     titles = {

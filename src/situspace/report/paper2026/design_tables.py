@@ -2,10 +2,20 @@
 
 from typing import Any
 
+from situspace.report.paper2026.captions import COMPETITOR
+from situspace.report.report_item import Entry
 from situspace.report.results import Results, select
 from situspace.report.table import Table
 
 
+@Entry(
+    "table_observations",
+    "Evaluated sentences and models",
+    "The counts are of the training and the held-out sentences that are evaluated. Each model is "
+    "scored on all of them.",
+    ["sentences"],
+    needs=["fixed groups"],
+)
 def observations(results: Results) -> Table:
     """Tabulate how many sentences each group evaluates in each split, and on how many models."""
     settings = results.settings
@@ -27,6 +37,14 @@ def observations(results: Results) -> Table:
     return Table(rows, keys=2, notes=[f"That makes {total:,} observations."])
 
 
+@Entry(
+    "table_competitors",
+    "Competitors for each sentence{{ ', by phase' if by_phase }}",
+    COMPETITOR,
+    ["sentences", "competitors"],
+    needs=["fixed groups"],
+    variants={"": {"by_phase": False}, "_by_phase": {"by_phase": True}},
+)
 def competitor_counts(results: Results, by_phase: bool) -> Table:
     """Tabulate how many competitors the sentences of each group have."""
     rows: list[dict[str, Any]] = []
@@ -39,10 +57,7 @@ def competitor_counts(results: Results, by_phase: bool) -> Table:
                 for phase in ("train", "test")
             ]
         else:
-            parts = [
-                ({"Group": text}, select(counts, group=g)) for g, text in results.groups.items()
-            ]
-            parts.append(({"Group": "All"}, counts))
+            parts = [({"Group": k}, select(counts, group=g)) for k, g in results.groups_and("All")]
         for key, part in parts:
             summary = part["count"].agg(["mean", "std", "median", "min", "max"]).astype(float)
             names = ("Mean", "SD", "Median", "Min", "Max")

@@ -9,11 +9,20 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from situspace.report.general.finding_tables import CLOSE, paired_means
+from situspace.report.paper2026.captions import BY_OBSERVATION, COMPETITOR
+from situspace.report.report_item import Entry
 from situspace.report.results import Results, select
-from situspace.report.style import MARKERS, colour, legend, panels, styled
+from situspace.report.style import MARKERS, colour, legend, network_key, panels
 
 
-@styled
+@Entry(
+    "figure_competitors",
+    "Competitors for each sentence{{ ', by phase' if by_phase }}",
+    f"The bars count the evaluated sentences that have each number of competitors. {COMPETITOR}",
+    ["sentences", "competitors"],
+    needs=["fixed groups"],
+    variants={"": {"by_phase": False}, "_by_phase": {"by_phase": True}},
+)
 def competitors(results: Results, by_phase: bool) -> Figure:
     """Plot histograms of the number of competitors that a sentence has, by split and group."""
     splits = results.settings.splits
@@ -41,7 +50,13 @@ def competitors(results: Results, by_phase: bool) -> Figure:
     return figure
 
 
-@styled
+@Entry(
+    "figure_distributions",
+    "{{ headline.title }} on {{ 'held-out' if phase == 'test' else 'training' }} sentences",
+    BY_OBSERVATION,
+    ["scores"],
+    variants={"_test": {"phase": "test"}, "_train": {"phase": "train"}},
+)
 def distributions(results: Results, phase: str) -> Figure:
     """Plot histograms of each network's headline in one phase, by objective and group."""
     settings, score = results.settings, results.headline
@@ -65,16 +80,19 @@ def distributions(results: Results, phase: str) -> Figure:
     lowest = results.scores(phase)[score.column].to_numpy().min(initial=0)
     for axes in grid[-1]:
         axes.set(xlabel=score.name, xlim=(lowest - 0.1, score.highest + 0.05))
-    legend(figure, _network_key(results, settings.architectures))
+    legend(figure, network_key(settings, settings.architectures))
     return figure
 
 
-def _network_key(results: Results, architectures: list[str]) -> list:
-    settings = results.settings
-    return [Patch(color=colour(settings, a), label=settings.label(a)) for a in architectures]
-
-
-@styled
+@Entry(
+    "figure_comparison",
+    "This study against the paper",
+    "Each point is the held-out advantage of one architecture in one test group, without or with "
+    "entities. Whiskers are standard deviations over seeds. Within the grey band, this study and "
+    "the paper differ by at most 0.1.",
+    ["scores"],
+    needs=["reference"],
+)
 def comparison(results: Results) -> Figure:
     """Plot each of this study's held-out means against the paper's."""
     pairs = paired_means(results)
@@ -100,6 +118,6 @@ def comparison(results: Results) -> Figure:
         for group, label in results.groups.items()
     ]
     hollow = Line2D([], [], color="#555", marker="o", mfc="white", lw=0, label="without entities")
-    handles = [*_network_key(results, list(pairs["architecture"].unique())), *shapes, hollow]
+    handles = [*network_key(results.settings, pairs["architecture"].unique()), *shapes, hollow]
     figure.legend(handles=handles + axes.get_legend_handles_labels()[0], loc="outside right center")
     return figure

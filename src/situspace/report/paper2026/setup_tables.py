@@ -5,10 +5,20 @@ from typing import Any
 import pandas as pd
 
 from situspace.experiment.examples import vocabulary_of
+from situspace.report.report_item import Entry
 from situspace.report.results import Results, select
 from situspace.report.table import Table
 
 
+@Entry(
+    "table_networks",
+    "Networks",
+    "Each network's parameters are counted twice: without the outputs for entity vectors, and with "
+    "them. A pretrained network has the width and the hidden layers of its readout.",
+    ["corpus", "space"],
+    needs=["training"],
+    any_split=True,
+)
 def networks(results: Results) -> Table:
     """Tabulate each network's dimensions and its number of parameters."""
     from situspace.networks.build import count_parameters, with_width  # torch is slow to import
@@ -46,6 +56,14 @@ def networks(results: Results) -> Table:
     return Table(rows, keys=1)
 
 
+@Entry(
+    "table_schedules",
+    "Learning rates",
+    "The learning rate rises to its peak during the warm-up epochs. The patience is how many "
+    "epochs the loss must stay level, without improving, before the rate is lowered.",
+    needs=["training"],
+    any_split=True,
+)
 def schedules(results: Results) -> Table:
     """Tabulate each network's learning-rate schedule."""
     settings = results.settings
@@ -64,6 +82,13 @@ def schedules(results: Results) -> Table:
     return Table(rows, keys=1, notes=[f"The rate never falls below {lowest}."])
 
 
+@Entry(
+    "table_training_settings",
+    "Training",
+    "These settings apply to all the networks. Where networks differ, every value is listed.",
+    needs=["training"],
+    any_split=True,
+)
 def training(results: Results) -> Table:
     """Tabulate the training settings, and the numbers of seeds, splits and models."""
     settings = results.settings
@@ -89,6 +114,13 @@ def training(results: Results) -> Table:
     return Table([{"Setting": k, "Value": v} for k, v in values.items()], 1, default_format="g")
 
 
+@Entry(
+    "table_splits",
+    "Sentences in each split",
+    "Only consistent sentences, which can be true, are used. A network that has the setting "
+    "“fraction” is trained on only that share of the training sentences.",
+    ["corpus"],
+)
 def datasets(results: Results) -> Table:
     """Tabulate how many training and held-out sentences each split has."""
     corpus = results.table("corpus")
@@ -119,6 +151,12 @@ def _lexicon(results: Results) -> dict[str, Any]:
     return {word: categories.get(word) for word in grammar.words}
 
 
+@Entry(
+    "table_vocabulary",
+    "Vocabulary",
+    "The words are listed by their category in the grammar. Synonyms are joined by =.",
+    any_split=True,
+)
 def vocabulary(results: Results) -> Table:
     """Tabulate the words by category, with synonyms joined by "="."""
     lexicon = _lexicon(results)
@@ -139,6 +177,13 @@ def vocabulary(results: Results) -> Table:
     return Table([*rows, {"Category": "Total", "Count": len(lexicon)}], keys=1)
 
 
+@Entry(
+    "table_constructions",
+    "Modifiers by construction",
+    "Each row is one construction, with the sorts of entity that may fill each of its modifiers.",
+    ["corpus"],
+    any_split=True,
+)
 def constructions(results: Results) -> Table:
     """Tabulate the sorts of entity that fill the roles and modifiers of each type of event."""
     language, design = results.language
@@ -165,6 +210,13 @@ def constructions(results: Results) -> Table:
     return Table(rows, keys=2)
 
 
+@Entry(
+    "table_general_words",
+    "General words",
+    "A general word stands for any one of the entities that are listed beside it.",
+    ["corpus"],
+    any_split=True,
+)
 def general_words(results: Results) -> Table:
     """Tabulate the words that denote several entities, with those entities."""
     denotations = results.language[0].world.signature.denotations
@@ -181,12 +233,20 @@ def general_words(results: Results) -> Table:
     return Table(rows, keys=1)
 
 
+@Entry(
+    "table_test_sentences",
+    "Held-out test sentences",
+    "The first three counts are of the sentences that the first split holds out, including those "
+    "that can never be true. The last two are the fewest and the most held-out sentences that any "
+    "split evaluates.",
+    ["sentences"],
+    needs=["fixed groups"],
+)
 def test_sentences(results: Results) -> Table:
     """Tabulate how many sentences each test group holds out, and how many are evaluated."""
     sentences = results.table("sentences")
     rows = []
-    parts = {label: [group] for group, label in results.groups.items()}
-    for label, groups in [*parts.items(), ("Total", list(results.groups))]:
+    for label, groups in results.groups_and("Total"):
         matching = select(sentences, pattern=groups)
         held_out = [
             matching.dropna(subset=f"held_out_{split}") for split in results.settings.splits

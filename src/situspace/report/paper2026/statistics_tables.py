@@ -5,6 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from situspace.report.report_item import Entry
+from situspace.report.requirements import PAPER_ARCHITECTURES, pools_as_the_paper
 from situspace.report.results import Results, select
 from situspace.report.table import Table
 
@@ -30,6 +32,7 @@ _TESTS = {
         "entity_effects": f"Each effect {_HOLM} for all the networks in its group and phase.",
     },
 }
+_EFFECTS = "Each row is a main effect or an interaction that is significant in one test group."
 
 
 def _table(
@@ -52,13 +55,16 @@ def _table(
             "Some differences have no test, because they do not vary between replicates: "
             f"{_places(results, untested)}."
         )
+    method, selection = results.settings.statistics.method, results.settings.statistics.selection
+    as_in_paper = method == "paper" and selection
+    as_in_paper &= pools_as_the_paper(results, results.settings.architectures, PAPER_ARCHITECTURES)
     if not rows and notes:
-        return Table([{"Result": note} for note in notes], keys=1)
+        return Table([{"Result": note} for note in notes], 1, as_in_paper=as_in_paper)
     formats = _FORMATS | {f"p {name}": "p" for name in results.conditions.values()}
-    method = results.settings.statistics.method
     if method != "paper":
         formats["df"] = ".1f"  # Greenhouse and Geisser's are not whole numbers.
-    return Table(rows, keys, formats, "+.3f", [_TESTS[method][kind], *notes])
+    notes = [_TESTS[method][kind], *notes]
+    return Table(rows, keys, formats, "+.3f", notes, as_in_paper=as_in_paper)
 
 
 def _places(results: Results, rows: pd.DataFrame) -> str:
@@ -97,9 +103,25 @@ def _test(results: Results, row: Any) -> dict[str, Any]:
 
 
 def _contrast(results: Results, row: Any) -> str:
-    return f"{results.settings.label(row.first)} − {results.settings.label(row.second)}"
+    return f"{results.label(row.first)} − {results.label(row.second)}"
 
 
+@Entry("table_anova", "Significant effects on the {{ headline }}", _EFFECTS, fits=_BOTH)
+@Entry(
+    "table_anova_shortfall",
+    "Significant effects on the shortfall, with the same formulas",
+    _EFFECTS,
+    fits=_BOTH,
+    needs=["fuzzy space"],
+    arguments={"response": "shortfall"},
+)
+@Entry(
+    "table_gap",
+    "Significant effects on the {{ headline }} in the generalisation-gap models",
+    _EFFECTS,
+    fits=["gap"],
+    arguments={"phases": ["gap"]},
+)
 def anova(results: Results, response: str | None = None, phases: Sequence[str] = _BOTH) -> Table:
     """Tabulate the significant fixed effects of each group's mixed model."""
     effects = _significant(results, results.fitted("anova", list(phases), response))
@@ -112,6 +134,14 @@ def anova(results: Results, response: str | None = None, phases: Sequence[str] =
     return _with_levels(results, _table(results, rows, 3, "anova", list(phases), response))
 
 
+@Entry(
+    "table_wins",
+    "Wins and losses between architectures, by {{ headline }}",
+    "Each cell counts the other architectures that this one beats significantly, and then those "
+    "that significantly beat it.",
+    fits=_BOTH,
+    needs=["networks"],
+)
 def dominance(results: Results) -> Table:
     """Tabulate how many significant pairwise contrasts each network wins and loses."""
     contrasts = select(results.fitted("pairwise", _BOTH), condition="all")
@@ -121,18 +151,14 @@ def dominance(results: Results) -> Table:
         winner=decided["first"].where(ahead, decided["second"]),
         loser=decided["second"].where(ahead, decided["first"]),
     )
-    parts = [
-        *((label, [g]) for g, label in results.groups.items()),
-        ("Total", list(results.groups)),
-    ]
     rows = []
     for phase in contrasts["phase"].unique():
         for name in results.settings.architectures:
             row: dict[str, Any] = {
                 "Phase": phase.title(),
-                "Architecture": results.settings.label(name),
+                "Architecture": results.label(name),
             }
-            for label, groups in parts:
+            for label, groups in results.groups_and("Total"):
                 in_groups = select(decided, phase=phase, group=groups)
                 record = (
                     f"{(in_groups['winner'] == name).sum()}–{(in_groups['loser'] == name).sum()}"
@@ -142,6 +168,14 @@ def dominance(results: Results) -> Table:
     return _over_objectives(results, _table(results, rows, 2, "pairwise", _BOTH))
 
 
+@Entry(
+    "table_within_family",
+    "Contrasts in {{ headline }} within a family",
+    "These are the significant contrasts between two recurrent networks, and between two networks "
+    "that are not recurrent.",
+    fits=_BOTH,
+    needs=["networks"],
+)
 def within_family(results: Results) -> Table:
     """Tabulate the significant contrasts among recurrent networks, and among the others."""
     networks = results.settings.networks
@@ -155,6 +189,14 @@ def within_family(results: Results) -> Table:
     return _over_objectives(results, _table(results, rows, 3, "pairwise", _BOTH))
 
 
+@Entry(
+    "table_last_group",
+    "Contrasts in {{ headline }} on the last test group",
+    "These are the contrasts on held-out sentences that involve a recurrent network, without and "
+    "with entities.",
+    fits=["test"],
+    needs=["networks"],
+)
 def by_condition(results: Results) -> Table:
     """Tabulate the last group's contrasts that involve a recurrent network, for each objective."""
     group = list(results.groups)[-1]
@@ -175,6 +217,14 @@ def by_condition(results: Results) -> Table:
     return table
 
 
+@Entry(
+    "table_entity_tests",
+    "Main effect of entities",
+    "Each row tests whether teaching entities changes the {{ headline }} on held-out sentences. "
+    "Every test is shown, whether or not it is significant.",
+    fits=["test"],
+    needs=["entities"],
+)
 def entity_tests(results: Results) -> Table:
     """Tabulate the main effect of entities on each group's held-out sentences."""
     effects = select(results.fitted("anova", ["test"]), effect="entity")
@@ -184,6 +234,14 @@ def entity_tests(results: Results) -> Table:
     return _with_levels(results, _table(results, rows, 1, "anova", ["test"]))
 
 
+@Entry(
+    "table_entity_effects",
+    "Entity effects by architecture",
+    "Each value is the {{ headline }} with entities minus the {{ headline }} without them. Only "
+    "significant effects are shown.",
+    fits=_BOTH,
+    needs=["entities"],
+)
 def entity_effects(results: Results) -> Table:
     """Tabulate the significant differences between objectives, for each network and group."""
     fitted = results.fitted("entity_effects", _BOTH)
@@ -194,7 +252,7 @@ def entity_effects(results: Results) -> Table:
         for name in results.settings.architectures:
             row: dict[str, Any] = {
                 "Phase": phase.title(),
-                "Architecture": results.settings.label(name) + ending,
+                "Architecture": results.label(name) + ending,
             }
             for group, label in results.groups.items():
                 # The pooled effect comes first, so the last row is the most specific.
@@ -204,6 +262,13 @@ def entity_effects(results: Results) -> Table:
     return _table(results, rows, 2, "entity_effects", _BOTH)
 
 
+@Entry(
+    "table_formulas",
+    "The fitted models",
+    "Each row gives the formula of one mixed-effects model, with any warnings that R gave while "
+    "fitting it.",
+    fits=[*_BOTH, "gap"],
+)
 def formulas(results: Results) -> Table:
     """Tabulate each mixed model's formula, with any warnings from fitting it."""
     rows = [

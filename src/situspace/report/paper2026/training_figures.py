@@ -1,23 +1,16 @@
 """Figures 3 to 9, 24 and 25 show the course of training."""
 
-from collections.abc import Iterator
-from itertools import cycle
+from itertools import cycle, product
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from matplotlib.ticker import MaxNLocator
 
+from situspace.report.report_item import Entry
 from situspace.report.results import MODEL, Results, select
-from situspace.report.style import LINES, colour, panels, styled
-
-
-def epoch_label(history: pd.DataFrame) -> str:
-    """Return the label of an axis of epochs, which says so if an archive has kept only some."""
-    epochs = history.groupby("architecture")["epoch"]
-    step = max((np.diff(np.unique(own)).max(initial=1) for _, own in epochs), default=1)
-    return "epoch" if step == 1 else f"epoch (thinned to 1 in {step})"
+from situspace.report.style import LINES, colour, epoch_label, logarithmic, panels, wrapped_panels
 
 
 def _curves(axes: Axes, history: pd.DataFrame, columns: dict[str, str], shade: str) -> None:
@@ -35,16 +28,16 @@ def _curves(axes: Axes, history: pd.DataFrame, columns: dict[str, str], shade: s
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
 
 
-def logarithmic(axes: Axes) -> None:
-    """Give the axes a logarithmic y scale that is labelled with plain numbers."""
-    axes.set_yscale("log")
-    low, high = axes.get_ylim()
-    plain = FuncFormatter(lambda value, _: f"{value:g}")
-    axes.yaxis.set_major_formatter(plain)
-    axes.yaxis.set_minor_formatter(plain if high < 10 * low else NullFormatter())
-
-
-@styled
+@Entry(
+    "figure_training",
+    "Training, {{ label(architecture) }}",
+    "Each line is a mean over models, with a band of one standard error. The curve of a test group "
+    "covers all its held-out sentences. The described score says how far a network comes to "
+    "believe what a sentence says.",
+    ["histories"],
+    needs=["network {architecture}", "trained {architecture}"],
+    each_network=True,
+)
 def trajectories(results: Results, architecture: str) -> Figure:
     """Plot one network's losses and scores by epoch, with a row of panels for each objective."""
     figure, grid = panels(len(results.conditions), 3, (3.9, 2.8), sharey="col")
@@ -59,7 +52,7 @@ def trajectories(results: Results, architecture: str) -> Figure:
     }
     for row, condition in zip(grid, results.conditions, strict=True):
         history = select(results.curves(), architecture=architecture, objective=condition)
-        title = f"{results.settings.label(architecture)} {results.phrase(condition)}"
+        title = f"{results.label(architecture)} {results.phrase(condition)}"
         for axes, (quantity, columns) in zip(row, contents.items(), strict=True):
             _curves(axes, history, columns, colour(results.settings, architecture))
             axes.set(title=title, ylabel=quantity)
@@ -74,30 +67,28 @@ def trajectories(results: Results, architecture: str) -> Figure:
 
 def _by_configuration(
     results: Results, histories: pd.DataFrame, ylabel: str
-) -> tuple[Figure, Iterator]:
+) -> tuple[Figure, list[tuple[Axes, pd.DataFrame, str]]]:
     """Return a figure, and the panel, history and colour of each network and objective."""
-    settings = results.settings
-    architectures = settings.trained_architectures
-    across = min(len(architectures), 4)
-    bands = -(-len(architectures) // across)
-    count = len(results.conditions)
-    figure, grid = panels(bands * count, across, (3, 1.9), sharex=True, sharey=True)
+    names = results.settings.trained_architectures
+    rows = list(product([names[n : n + 4] for n in range(0, len(names), 4)], results.conditions))
+    figure, grid = wrapped_panels([len(row) for row, _ in rows], (3, 1.9), sharex=True, sharey=True)
     figure.supxlabel("epoch", fontsize=10)
     figure.supylabel(ylabel, fontsize=10)
     cells = []
-    for index, name in enumerate(architectures):
-        for offset, condition in enumerate(results.conditions):
-            axes = grid[index // across * count + offset, index % across]
-            axes.set_title(f"{settings.label(name)} {results.phrase(condition)}")
-            history = select(histories, architecture=name, objective=condition)
-            cells.append((axes, history, colour(settings, name)))
-    for axes in grid.flat:
-        axes.set_visible(bool(axes.get_title()))
-        axes.tick_params(labelbottom=True)
-    return figure, iter(cells)
+    networks = ((name, condition) for row, condition in rows for name in row)
+    for axes, (name, condition) in zip(grid, networks, strict=True):
+        axes.set_title(f"{results.label(name)} {results.phrase(condition)}")
+        history = select(histories, architecture=name, objective=condition)
+        cells.append((axes, history, colour(results.settings, name)))
+    return figure, cells
 
 
-@styled
+@Entry(
+    "figure_learning_rates",
+    "Learning rates",
+    "Each thin line is one model's learning rate, and the thick line is their median.",
+    ["histories"],
+)
 def learning_rates(results: Results) -> Figure:
     """Plot each model's learning rate by epoch, and their median."""
     figure, cells = _by_configuration(results, results.curves(), "learning rate")
@@ -110,7 +101,12 @@ def learning_rates(results: Results) -> Figure:
     return figure
 
 
-@styled
+@Entry(
+    "figure_epochs",
+    "Chosen epochs",
+    "The bars count the models by the epoch whose weights they keep.",
+    ["histories"],
+)
 def best_epochs(results: Results) -> Figure:
     """Plot histograms of the epochs whose weights the models keep."""
     figure, cells = _by_configuration(results, results.table("histories"), "models")
