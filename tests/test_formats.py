@@ -13,8 +13,8 @@ from matplotlib import font_manager
 
 from situspace.report.formats import to_csv, to_markdown, to_tex
 from situspace.report.latex import latex
-from situspace.report.style import panels, save_figure
-from situspace.report.table import Table, beside_paper
+from situspace.report.style import panels, save_figure, styled
+from situspace.report.table import Table, aligned, beside_paper
 from situspace.study.stored_run import last_run, run_warnings
 
 AWKWARD = r"λ-GRU R<b>&_$%#{}\input{x}~^ [a]*|"
@@ -47,11 +47,19 @@ def test_text_stays_text_and_numbers_stay_exact():
         ["'=1+1", repr(-1 / 3)],
         ['a,"b"|*c*', ""],
     ]
-    assert '| =1+1 | -0.33 |\n| a,"b"\\|\\*c\\* | – |' in to_markdown(table, "Title", "")
+    unpadded = re.sub(" +", " ", to_markdown(table, "Title", ""))
+    assert '| =1+1 | -0.33 |\n| a,"b"\\|\\*c\\* | – |' in unpadded
     assert "=1+1 & $-$0.33 \\\\" in to_tex(table, "t", "Title", "")
     assert latex(r"λ--\x_1 & 5%") == r"{\ensuremath{\lambda}}-{}-\textbackslash{}x\_1 \& 5\%"
     assert latex("e\u0301") == latex("é") == r"{\'e}"
     assert latex("猫") == r"\ifdefined\Umathchar 猫\else{[U+732B]}\fi{}"
+
+
+def test_aligning_changes_no_cell():
+    cells = [["007", "1.50"], ["1e3", "-10.00"], ["True", "<.001"]]
+    assert [line.split() for line in aligned(["a", "b"], cells, [False, True])[1:]] == cells
+    assert len({len(line) for line in aligned(["a", "b"], cells, [False, True])}) == 1
+    assert [line.split() for line in aligned(["a", "b"], [], [False, True])] == [["a", "b"]]
 
 
 @pytest.fixture
@@ -89,6 +97,7 @@ def test_every_character_compiles(compile_tex):
     assert "Missing character" not in compile_tex("\n\n".join(map(latex, characters)), "booktabs")
 
 
+@styled
 def labelled(text):
     figure, grid = panels(1, 1, (2, 1))
     grid[0, 0].set_xticks([0.5], [text])
@@ -108,24 +117,23 @@ def write_font(path, character):
     builder.setupGlyf(glyphs)
     builder.setupHorizontalMetrics(dict.fromkeys(glyphs, (1000, 0)))
     builder.setupHorizontalHeader(ascent=800, descent=-200)
-    builder.setupNameTable({"familyName": "Triangle", "styleName": "Regular", "psName": "Triangle"})
+    builder.setupNameTable({"familyName": "Unifont", "styleName": "Regular", "psName": "Triangle"})
     builder.setupOS2()
     builder.setupPost()
     builder.save(path)
 
 
-def test_a_figure_finds_a_font_for_a_script(tmp_path, monkeypatch):
-    write_font(tmp_path / "own.ttf", "猫")
-    (tmp_path / "broken.ttf").write_text("not a font")
-    fonts = [str(path) for path in tmp_path.glob("*.ttf")]
-    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: fonts)
-    monkeypatch.setattr(font_manager.fontManager, "ttflist", [*font_manager.fontManager.ttflist])
-    save_figure(labelled("jiří λ ёж 猫"), tmp_path / "f.pdf", tmp_path / "f.png")
+def test_a_figure_falls_back_on_an_installed_font(tmp_path, monkeypatch, caplog):
+    write_font(tmp_path / "own.ttf", "𗀁")
+    others = [font for font in font_manager.fontManager.ttflist if font.name != "Unifont"]
+    monkeypatch.setattr(font_manager.fontManager, "ttflist", others)
+    font_manager.fontManager.addfont(tmp_path / "own.ttf")
+    save_figure(labelled("jiří λ ёж 𗀁"), tmp_path / "f.pdf", tmp_path / "f.png")
     assert b"Triangle" in (tmp_path / "f.pdf").read_bytes()
+    assert not [record for record in caplog.records if record.levelname == "WARNING"]
 
 
-def test_a_script_without_a_font_is_a_warning_of_the_run(scored, monkeypatch):
-    monkeypatch.setattr(font_manager, "findSystemFonts", list)
-    scored.make("figure_summary", "--config", "networks={gru: {label: λ 犬}}")
+def test_a_script_without_a_font_is_a_warning_of_the_run(scored):
+    scored.make("figure_summary", "--config", "networks={gru: {label: λ 𗀀}}")
     run = last_run(scored.run)
-    assert "No font on this machine has 犬, " in " ".join(run_warnings(run.study, run.record))
+    assert "No font for figures has 𗀀, " in " ".join(run_warnings(run.study, run.record))

@@ -36,6 +36,15 @@ def page_part(report, name):
     return json.loads(synthetic.write(report, name)["json"].read_bytes())
 
 
+def compared_with_the_paper(report):
+    """Whether each table of the mixed models may have the paper's values beside it."""
+    anova = {"effect": "arch", "F": 1.0, "num_df": 1.0, "den_df": 9.0, "p": 0.5}
+    for group in report.study.groups:
+        for phase in ("test", "train"):
+            report.write_cell(group, phase, anova=[anova])
+    return [report[f"table_{number}"].as_in_paper for number in range(19, 25)]
+
+
 @pytest.mark.parametrize("world", ["frank2009", "dss2019", "dfs2022", "erp2021"])
 def test_a_method_has_the_digest_of_its_world(world):
     text = (ROOT / f"data/worlds/{world}/reference/method.yaml").read_text("utf-8")
@@ -91,7 +100,7 @@ def test_a_bag_of_words_named_gru_gets_none_of_the_grus_values(tmp_path):
     }
     assert compared == {"SRN", "LSTM", "AbsPE", "RoPE"}
     assert "paper" not in page_part(report, "table_02")
-    assert not report.items["table_19"].as_in_paper
+    assert not any(compared_with_the_paper(report))
     findings = report["table_findings"]
     with_value = [row["Claim"] for row in findings.rows if row["Paper's"] is not None]
     judged = [row["Claim"] for row in findings.rows if row["Verdict"] != "no verdict"]
@@ -108,7 +117,7 @@ def test_the_papers_own_study_gets_them_all(tmp_path):
     assert len(report["table_comparison"].rows) == 56
     assert all(row["Paper's"] is not None for row in report["table_findings"].rows)
     assert all(map(any, page_part(report, "table_02")["paper"]))
-    assert all(item.as_in_paper for item in report.items.values())
+    assert all(compared_with_the_paper(report))
 
 
 def test_another_network_with_the_papers_label_gets_no_value(tmp_path):

@@ -7,6 +7,7 @@ import pytest
 
 import synthetic
 from situspace.analysis.mixed_models import modelled_phases
+from situspace.report.contents import NUMBERED
 from synthetic import GROUPS, Report, study, where
 
 
@@ -26,7 +27,9 @@ def test_one_model_an_empty_group_and_no_training_phase(tmp_path):
     files = {
         name: synthetic.write(report, name)
         for name, item in report.items.items()
-        if not item.lacking and not item.maker_module.endswith("setup_tables")
+        if name not in NUMBERED.values()  # each of those is made under its number
+        and not item.lacking
+        and not item.maker_module.endswith("setup_tables")
     }
 
     advantage = f"{synthetic.mean(tables['scores']):.2f}"

@@ -1,4 +1,4 @@
-"""This module fills the templates of the prose, and with them says how far to trust a study."""
+"""This module fills the templates that say what a study did, and how far to trust it."""
 
 from collections import Counter
 from pathlib import Path

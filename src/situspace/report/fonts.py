@@ -9,7 +9,10 @@ from contextlib import contextmanager
 from matplotlib import font_manager, get_cachedir
 
 log = logging.getLogger(__name__)
-_SCRIPTS = ("CJK JP", "CJK SC", "Devanagari", "Bengali", "Tamil", "Telugu", "Thai", "Ethiopic")
+_SCRIPTS = (
+    *("CJK JP", "CJK SC", "Devanagari", "Bengali", "Gujarati", "Gurmukhi", "Kannada", "Malayalam"),
+    *("Tamil", "Telugu", "Sinhala", "Thai", "Khmer", "Myanmar", "Ethiopic", "Arabic", "Hebrew"),
+)
 _FAMILIES = (
     *("DejaVu Sans", "Noto Sans", *(f"Noto Sans {script}" for script in _SCRIPTS)),
     *("Droid Sans Fallback", "FreeSerif", "Arial Unicode MS", "Unifont"),
@@ -28,11 +31,16 @@ def one_warning_of_boxes() -> Iterator[None]:
     with warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", "Glyph")
         yield
-    if codes := re.findall(r"Glyph (\d+) ", " ".join(str(it.message) for it in caught)):
+    boxes = set()
+    for it in caught:
+        if code := re.match(r"Glyph (\d+) ", str(it.message)):
+            boxes.add(chr(int(code[1])))
+        else:
+            warnings.showwarning(it.message, it.category, it.filename, it.lineno)
+    if boxes:
         log.warning(
-            "No font for figures has %s, so one shows boxes. Install one that does, of %s. Then "
-            "delete the figure, and matplotlib's list of fonts in %s.",
-            " ".join(sorted({chr(int(code)) for code in codes})),
-            ", ".join(_FAMILIES[1:]),
+            "No font for figures has %s, so one shows boxes. Install Noto Sans for that script, or "
+            "Unifont. Then delete the figure, and matplotlib's list of fonts in %s.",
+            " ".join(sorted(boxes)),
             get_cachedir(),
         )

@@ -182,7 +182,7 @@ class Results:
         keys = ["space", "split", "sentence"]
         return scores.merge(self.table("novelty")[[*keys, "status"]], "left", keys)
 
-    def fitted(self, name: str, phases: list[str], response: str | None = None) -> pd.DataFrame:
+    def fitted(self, name: str, phases: list[str], response: str = "") -> pd.DataFrame:
         """Return one kind of result, such as "anova", from every group's mixed models."""
         response = response or self.study.headline
         cells = (self.study.paths.fit(response, g, p) for p in phases for g in self.groups)

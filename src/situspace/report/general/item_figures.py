@@ -108,9 +108,10 @@ def _label_words(axes: Axes, rows: pd.DataFrame) -> None:
 
 def _line(axes: Axes, rows: pd.DataFrame, column: str, rank: int, label: str) -> None:
     means = over_seeds(rows, [_OFFSET], column).sort_values(_OFFSET)
-    look = series_look(rank) | {"ms": 4, "lw": 1.3}
     places = means[_OFFSET] + 0.05 * (-1) ** rank * ((rank + 1) // 2)  # so that none hides another
-    axes.errorbar(places, means["mean"], whiskers(means), label=label, **look)
+    axes.errorbar(
+        places, means["mean"], whiskers(means), ms=4, lw=1.3, label=label, **series_look(rank)
+    )
 
 
 @Entry(

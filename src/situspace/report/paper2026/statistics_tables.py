@@ -1,6 +1,5 @@
 """Tables 19 to 24 give the results of the mixed models."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -36,12 +35,7 @@ _EFFECTS = "Each row is a main effect or an interaction that is significant in o
 
 
 def _table(
-    results: Results,
-    rows: list[dict],
-    keys: int,
-    kind: str,
-    phases: list[str],
-    response: str | None = None,
+    results: Results, rows: list[dict], keys: int, kind: str, phases: list[str], response: str = ""
 ) -> Table:
     """Make a table of one kind of result, with notes on its test and on what was not tested."""
     cells = results.fitted("selection", phases, response)
@@ -55,16 +49,19 @@ def _table(
             "Some differences have no test, because they do not vary between replicates: "
             f"{_places(results, untested)}."
         )
-    method, selection = results.settings.statistics.method, results.settings.statistics.selection
-    as_in_paper = method == "paper" and selection
-    as_in_paper &= pools_as_the_paper(results, results.settings.architectures, PAPER_ARCHITECTURES)
-    if not rows and notes:
-        return Table([{"Result": note} for note in notes], 1, as_in_paper=as_in_paper)
+    settings, method = results.settings, results.settings.statistics.method
     formats = _FORMATS | {f"p {name}": "p" for name in results.conditions.values()}
     if method != "paper":
         formats["df"] = ".1f"  # Greenhouse and Geisser's are not whole numbers.
-    notes = [_TESTS[method][kind], *notes]
-    return Table(rows, keys, formats, "+.3f", notes, as_in_paper=as_in_paper)
+    table = Table(rows, keys, formats, "+.3f", [_TESTS[method][kind], *notes])
+    if not rows and notes:
+        table = Table([{"Result": note} for note in notes], keys=1)
+    pools = pools_as_the_paper(results, settings.architectures, PAPER_ARCHITECTURES)
+    table.as_in_paper = pools and method == "paper" and settings.statistics.selection
+    if kind == "anova" and len(results.conditions) > 1 + results.compares_entities:
+        levels = "; ".join(map(results.phrase, results.conditions))
+        table.notes.append(f"Entity has a level for each objective: {levels}.")
+    return table
 
 
 def _places(results: Results, rows: pd.DataFrame) -> str:
@@ -78,14 +75,6 @@ def _over_objectives(results: Results, table: Table) -> Table:
         table.notes.append(
             f"Each architecture stands for {results.models_of(list(results.conditions))}."
         )
-    return table
-
-
-def _with_levels(results: Results, table: Table) -> Table:
-    """Add a note on the levels of the factor Entity, if they are not the paper's two."""
-    if set(results.conditions) != {"truth", "entities"} and len(results.conditions) > 1:
-        levels = "; ".join(map(results.phrase, results.conditions))
-        table.notes.append(f"Entity has a level for each objective: {levels}.")
     return table
 
 
@@ -122,16 +111,16 @@ def _contrast(results: Results, row: Any) -> str:
     fits=["gap"],
     arguments={"phases": ["gap"]},
 )
-def anova(results: Results, response: str | None = None, phases: Sequence[str] = _BOTH) -> Table:
+def anova(results: Results, response: str = "", phases: list[str] = _BOTH) -> Table:
     """Tabulate the significant fixed effects of each group's mixed model."""
-    effects = _significant(results, results.fitted("anova", list(phases), response))
+    effects = _significant(results, results.fitted("anova", phases, response))
     rows = [
         _cell(results, row)
         | {"Effect": row.effect.replace(":", " × ").title()}
         | _test(results, row)
         for row in effects.itertuples()
     ]
-    return _with_levels(results, _table(results, rows, 3, "anova", list(phases), response))
+    return _table(results, rows, 3, "anova", phases, response)
 
 
 @Entry(
@@ -231,7 +220,7 @@ def entity_tests(results: Results) -> Table:
     rows = [
         {"Group": results.groups[row.group], **_test(results, row)} for row in effects.itertuples()
     ]
-    return _with_levels(results, _table(results, rows, 1, "anova", ["test"]))
+    return _table(results, rows, 1, "anova", ["test"])
 
 
 @Entry(

@@ -111,7 +111,7 @@ def best_epochs(results: Results) -> Figure:
     """Plot histograms of the epochs whose weights the models keep."""
     figure, cells = _by_configuration(results, results.table("histories"), "models")
     last = results.table("histories")["epoch"].max()
-    bins = np.linspace(0.5, last + 0.5, min(last, 15) + 1)
+    bins = np.linspace(0.5, last + 0.5, min(last, 15) + 1).tolist()
     for axes, history, shade in cells:
         axes.hist(history["epoch"][history["best"]], bins, color=shade, edgecolor="white")
         axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
