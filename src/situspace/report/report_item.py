@@ -55,6 +55,7 @@ class ReportItem:
     lacking: str  # why this study cannot have the item
     any_split: bool
     networks: list[str]  # those whose measures it shows, if not all
+    groups: list[str]  # the test groups, whose order decides that of its rows or columns
     first: bool  # it stands among the main results of the appendix
     shown: bool = True  # it is made by default; any other item is made only as a target
 
