@@ -90,7 +90,7 @@ def test_commands_never_overwrite_and_fail_in_one_line(folder, capsys):
 def test_cells_stay_text_and_compare_by_printed_digits():
     table = Table([{"Name": "=1+1|x", "Value": -0.001}], keys=1)
     assert to_csv(table) == "Name,Value\n'=1+1|x,-0.001\n"
-    assert r"| =1+1\|x | 0.00 |" in to_markdown(table, "Title", "Caption")
+    assert r"| =1+1\|x | 0.00 |" in " ".join(to_markdown(table, "Title", "Caption").split())
     assert agrees(1.654, "1.65") and agrees(0.0004, "<.001") and agrees(None, "–")
     assert not (agrees(1.656, "1.65") or agrees(0.002, "<.001") or agrees(0.1, "–"))
 

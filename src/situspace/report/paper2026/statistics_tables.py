@@ -1,10 +1,11 @@
 """Tables 19 to 24 give the results of the mixed models."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
+from situspace.report.report_item import Entry
+from situspace.report.requirements import PAPER_ARCHITECTURES, pools_as_the_paper
 from situspace.report.results import Results, select
 from situspace.report.table import Table
 
@@ -30,15 +31,11 @@ _TESTS = {
         "entity_effects": f"Each effect {_HOLM} for all the networks in its group and phase.",
     },
 }
+_EFFECTS = "Each row is a main effect or an interaction that is significant in one test group."
 
 
 def _table(
-    results: Results,
-    rows: list[dict],
-    keys: int,
-    kind: str,
-    phases: list[str],
-    response: str | None = None,
+    results: Results, rows: list[dict], keys: int, kind: str, phases: list[str], response: str = ""
 ) -> Table:
     """Make a table of one kind of result, with notes on its test and on what was not tested."""
     cells = results.fitted("selection", phases, response)
@@ -52,13 +49,19 @@ def _table(
             "Some differences have no test, because they do not vary between replicates: "
             f"{_places(results, untested)}."
         )
-    if not rows and notes:
-        return Table([{"Result": note} for note in notes], keys=1)
+    settings, method = results.settings, results.settings.statistics.method
     formats = _FORMATS | {f"p {name}": "p" for name in results.conditions.values()}
-    method = results.settings.statistics.method
     if method != "paper":
         formats["df"] = ".1f"  # Greenhouse and Geisser's are not whole numbers.
-    return Table(rows, keys, formats, "+.3f", [_TESTS[method][kind], *notes])
+    table = Table(rows, keys, formats, "+.3f", [_TESTS[method][kind], *notes])
+    if not rows and notes:
+        table = Table([{"Result": note} for note in notes], keys=1)
+    pools = pools_as_the_paper(results, settings.architectures, PAPER_ARCHITECTURES)
+    table.as_in_paper = pools and method == "paper" and settings.statistics.selection
+    if kind == "anova" and len(results.conditions) > 1 + results.compares_entities:
+        levels = "; ".join(map(results.phrase, results.conditions))
+        table.notes.append(f"Entity has a level for each objective: {levels}.")
+    return table
 
 
 def _places(results: Results, rows: pd.DataFrame) -> str:
@@ -72,14 +75,6 @@ def _over_objectives(results: Results, table: Table) -> Table:
         table.notes.append(
             f"Each architecture stands for {results.models_of(list(results.conditions))}."
         )
-    return table
-
-
-def _with_levels(results: Results, table: Table) -> Table:
-    """Add a note on the levels of the factor Entity, if they are not the paper's two."""
-    if set(results.conditions) != {"truth", "entities"} and len(results.conditions) > 1:
-        levels = "; ".join(map(results.phrase, results.conditions))
-        table.notes.append(f"Entity has a level for each objective: {levels}.")
     return table
 
 
@@ -97,21 +92,45 @@ def _test(results: Results, row: Any) -> dict[str, Any]:
 
 
 def _contrast(results: Results, row: Any) -> str:
-    return f"{results.settings.label(row.first)} − {results.settings.label(row.second)}"
+    return f"{results.label(row.first)} − {results.label(row.second)}"
 
 
-def anova(results: Results, response: str | None = None, phases: Sequence[str] = _BOTH) -> Table:
+@Entry("table_anova", "Significant effects on the {{ headline }}", _EFFECTS, fits=_BOTH)
+@Entry(
+    "table_anova_shortfall",
+    "Significant effects on the shortfall, with the same formulas",
+    _EFFECTS,
+    fits=_BOTH,
+    needs=["fuzzy space"],
+    arguments={"response": "shortfall"},
+)
+@Entry(
+    "table_gap",
+    "Significant effects on the {{ headline }} in the generalisation-gap models",
+    _EFFECTS,
+    fits=["gap"],
+    arguments={"phases": ["gap"]},
+)
+def anova(results: Results, response: str = "", phases: list[str] = _BOTH) -> Table:
     """Tabulate the significant fixed effects of each group's mixed model."""
-    effects = _significant(results, results.fitted("anova", list(phases), response))
+    effects = _significant(results, results.fitted("anova", phases, response))
     rows = [
         _cell(results, row)
         | {"Effect": row.effect.replace(":", " × ").title()}
         | _test(results, row)
         for row in effects.itertuples()
     ]
-    return _with_levels(results, _table(results, rows, 3, "anova", list(phases), response))
+    return _table(results, rows, 3, "anova", phases, response)
 
 
+@Entry(
+    "table_wins",
+    "Wins and losses between architectures, by {{ headline }}",
+    "Each cell counts the other architectures that this one beats significantly, and then those "
+    "that significantly beat it.",
+    fits=_BOTH,
+    needs=["networks"],
+)
 def dominance(results: Results) -> Table:
     """Tabulate how many significant pairwise contrasts each network wins and loses."""
     contrasts = select(results.fitted("pairwise", _BOTH), condition="all")
@@ -121,18 +140,14 @@ def dominance(results: Results) -> Table:
         winner=decided["first"].where(ahead, decided["second"]),
         loser=decided["second"].where(ahead, decided["first"]),
     )
-    parts = [
-        *((label, [g]) for g, label in results.groups.items()),
-        ("Total", list(results.groups)),
-    ]
     rows = []
     for phase in contrasts["phase"].unique():
         for name in results.settings.architectures:
             row: dict[str, Any] = {
                 "Phase": phase.title(),
-                "Architecture": results.settings.label(name),
+                "Architecture": results.label(name),
             }
-            for label, groups in parts:
+            for label, groups in results.groups_and("Total"):
                 in_groups = select(decided, phase=phase, group=groups)
                 record = (
                     f"{(in_groups['winner'] == name).sum()}–{(in_groups['loser'] == name).sum()}"
@@ -142,6 +157,14 @@ def dominance(results: Results) -> Table:
     return _over_objectives(results, _table(results, rows, 2, "pairwise", _BOTH))
 
 
+@Entry(
+    "table_within_family",
+    "Contrasts in {{ headline }} within a family",
+    "These are the significant contrasts between two recurrent networks, and between two networks "
+    "that are not recurrent.",
+    fits=_BOTH,
+    needs=["networks"],
+)
 def within_family(results: Results) -> Table:
     """Tabulate the significant contrasts among recurrent networks, and among the others."""
     networks = results.settings.networks
@@ -155,6 +178,14 @@ def within_family(results: Results) -> Table:
     return _over_objectives(results, _table(results, rows, 3, "pairwise", _BOTH))
 
 
+@Entry(
+    "table_last_group",
+    "Contrasts in {{ headline }} on the last test group",
+    "These are the contrasts on held-out sentences that involve a recurrent network, without and "
+    "with entities.",
+    fits=["test"],
+    needs=["networks"],
+)
 def by_condition(results: Results) -> Table:
     """Tabulate the last group's contrasts that involve a recurrent network, for each objective."""
     group = list(results.groups)[-1]
@@ -175,15 +206,31 @@ def by_condition(results: Results) -> Table:
     return table
 
 
+@Entry(
+    "table_entity_tests",
+    "Main effect of entities",
+    "Each row tests whether teaching entities changes the {{ headline }} on held-out sentences. "
+    "Every test is shown, whether or not it is significant.",
+    fits=["test"],
+    needs=["entities"],
+)
 def entity_tests(results: Results) -> Table:
     """Tabulate the main effect of entities on each group's held-out sentences."""
     effects = select(results.fitted("anova", ["test"]), effect="entity")
     rows = [
         {"Group": results.groups[row.group], **_test(results, row)} for row in effects.itertuples()
     ]
-    return _with_levels(results, _table(results, rows, 1, "anova", ["test"]))
+    return _table(results, rows, 1, "anova", ["test"])
 
 
+@Entry(
+    "table_entity_effects",
+    "Entity effects by architecture",
+    "Each value is the {{ headline }} with entities minus the {{ headline }} without them. Only "
+    "significant effects are shown.",
+    fits=_BOTH,
+    needs=["entities"],
+)
 def entity_effects(results: Results) -> Table:
     """Tabulate the significant differences between objectives, for each network and group."""
     fitted = results.fitted("entity_effects", _BOTH)
@@ -194,7 +241,7 @@ def entity_effects(results: Results) -> Table:
         for name in results.settings.architectures:
             row: dict[str, Any] = {
                 "Phase": phase.title(),
-                "Architecture": results.settings.label(name) + ending,
+                "Architecture": results.label(name) + ending,
             }
             for group, label in results.groups.items():
                 # The pooled effect comes first, so the last row is the most specific.
@@ -204,6 +251,13 @@ def entity_effects(results: Results) -> Table:
     return _table(results, rows, 2, "entity_effects", _BOTH)
 
 
+@Entry(
+    "table_formulas",
+    "The fitted models",
+    "Each row gives the formula of one mixed-effects model, with any warnings that R gave while "
+    "fitting it.",
+    fits=[*_BOTH, "gap"],
+)
 def formulas(results: Results) -> Table:
     """Tabulate each mixed model's formula, with any warnings from fitting it."""
     rows = [
