@@ -43,13 +43,7 @@ include: "rules/targets.smk"
 rule all:
     default_target: True
     input:
-        rules.start.output,
-        TARGETS["scores"],
-        STATISTICS,
-        [file for name in SHOWN for file in launch.item_files(name)],
-        REPORT / "methods.md",
-        REPORT / "explore.html" if EXPLORED else [],
-        REPORT / "index.html",
+        STAGES / "all.done",
 
 
 launch.open()

@@ -1,5 +1,6 @@
-ITEMS = {name: item for name, item in launch.items.items() if not item.lacking}
-SHOWN = [name for name, item in ITEMS.items() if item.shown]
+MADE = stage["report"] / "report"  # which is copied to REPORT
+PARTS = stage["report"] / "page"  # what the page needs to know of each item
+SHOWN = [name for name, item in launch.items.items() if item.shown and not item.lacking]
 EXPLORED = launch.explored_models(required=False)
 
 
@@ -8,19 +9,32 @@ rule make_table:
     input:
         launch.item_inputs,
     output:
-        STAGES / "table/{identity}/{item}.json",
-        multiext(str(STAGES / "table/{identity}/report/tables/{item}"), ".csv", ".md", ".tex"),
+        PARTS / "{item}.json",
+        report(str(MADE / "tables/{item}.csv"), **launch.report_details("Tables")),
+        MADE / "tables/{item}.md",
+        MADE / "tables/{item}.tex",
     log:
-        LOGS / "report/{item}.{identity}.log",
+        LOGS / "report/{item}.log",
+    wildcard_constraints:
+        item="table_[^/]+",
     localrule: True
+    params:
+        caption=lambda wildcards: launch.items[wildcards.item].caption,
     shell:
         job("report.item {wildcards.item}")
 
 
 use rule make_table as make_figure with:
     output:
-        STAGES / "figure/{identity}/{item}.json",
-        multiext(str(STAGES / "figure/{identity}/report/figures/{item}"), ".pdf", ".png"),
+        PARTS / "{item}.json",
+        MADE / "figures/{item}.pdf",
+        report(str(MADE / "figures/{item}.png"), **launch.report_details("Figures")),
+    wildcard_constraints:
+        item="figure_[^/]+",
+
+
+MAKERS = {"table": rules.make_table, "figure": rules.make_figure}
+ITEMS = {name: expand(MAKERS[it.kind].output, item=name) for name, it in launch.items.items()}
 
 
 rule describe_methods:
@@ -29,11 +43,11 @@ rule describe_methods:
         SPACES,
         rules.corpus.output,
         rules.join_fits.output if settings.tested_splits else [],
-        rules.item_contrasts.output if "table_contrasts" in ITEMS else [],
-        rules.human_fits.output if "table_human_slopes" in ITEMS else [],
+        rules.item_contrasts.output if "table_contrasts" in SHOWN else [],
+        rules.human_fits.output if "table_human_slopes" in SHOWN else [],
     output:
-        part=stage["methods"] / "methods.json",
-        text=stage["methods"] / "report/methods.md",
+        PARTS / "methods.json",
+        MADE / "methods.md",
     log:
         LOGS / "report/methods.log",
     localrule: True
@@ -50,7 +64,7 @@ rule make_explorer:
         rules.samples.output,
         rules.competitors.output,
     output:
-        stage["explore"] / "report/explore.html",
+        MADE / "explore.html",
     log:
         LOGS / "report/explore.log",
     resources:
@@ -63,13 +77,12 @@ rule make_explorer:
 rule make_page:
     """Put the study's answer, its warnings, the tables and the figures on one page."""
     input:
-        [stage[name] / f"{name}.json" for name in SHOWN],
-        [stage[name] / f"report/figures/{name}.png" for name in SHOWN if name.startswith("figure")],
-        rules.describe_methods.output.part,
+        [ITEMS[name] for name in SHOWN],
+        rules.describe_methods.output,
         rules.make_explorer.output if EXPLORED else [],
         rules.gather_histories.output,  # which warns of models that have not learnt
     output:
-        stage["page"] / "report/index.html",
+        MADE / "index.html",
     log:
         LOGS / "report/page.log",
     localrule: True

@@ -1,22 +1,28 @@
-TARGETS = {
-    "fidelity": FIDELITY,
-    "scores": [*FIDELITY, *SCORES, *MEASURES, *rules.copy_models.output],
-    "methods": [REPORT / "methods.md"],
-    "explore": [REPORT / "explore.html"],
+MEASURES = rules.gather_measures.output if study.items else []
+STATISTICS = [
+    *rules.join_fits.output,
+    *(rules.join_shortfall_fits.output if "shortfall" in FITS else []),
+]
+TARGETS = ITEMS | {
+    "fidelity": rules.compare_spaces.output,
+    # The spaces and the sentences can be read while the models are being trained.
+    "scores": [STAGES / "fidelity.done", *rules.gather_scores.output, *MEASURES],
+    "methods": rules.describe_methods.output,
+    "explore": rules.make_explorer.output,
 }
-TARGETS |= {"measures": MEASURES} if MEASURES else {}
-TARGETS |= {"statistics": STATISTICS} if STATISTICS else {}
-# Each table and figure is a target too: table_01, figure_summary and so on.
-TARGETS |= {name: lambda wildcards, name=name: launch.item_files(name) for name in launch.items}
+TARGETS |= {"measures": MEASURES} if study.items else {}
+TARGETS |= {"statistics": STATISTICS} if settings.tested_splits else {}
 
-for name, files in TARGETS.items():
+for name in TARGETS:
 
     rule:
         name:
             re.sub(r"\W", "_", name)
         input:
-            rules.start.output,
-            files,
+            STAGES / f"{name}.done",
+
+
+TARGETS["all"] = [*TARGETS["scores"], *TARGETS.get("statistics", []), *rules.make_page.output]
 
 
 rule archive:
@@ -27,7 +33,7 @@ rule archive:
         rules.gather_histories.output,
         rules.gather_scores.output,
         rules.gather_measures.output if study.items else [],
-        rules.floors.output if tested else [],
+        rules.floors.output if settings.tested_splits else [],
     log:
         LOGS / "archive.log",
     localrule: True

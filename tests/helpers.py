@@ -41,7 +41,7 @@ statistics: {selection: false}
 def job_counts(output):
     """Read a dry run's table of jobs, without the targets and the rules that only copy."""
     counts = dict(re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE))
-    targets = r"total|all|scores|measures|start|(copy|table|figure)_.*"
+    targets = r"total|all|scores|measures|methods|statistics|(copy|table|figure)_.*"
     return Counter({rule: int(n) for rule, n in counts.items() if not re.fullmatch(targets, rule)})
 
 

@@ -92,7 +92,8 @@ def test_a_new_split_family_or_message_retrains_nothing_unless_asked_to(checkout
 
 def test_changes_to_r_and_to_a_figure_train_nothing(checkout):
     checkout.edit("src/situspace/report/paper2026/training_figures.py", "lw=1.8", "lw=2")
-    assert checkout.planned() == {"make_figure": 2, "make_page": 1}
+    report = {"make_table", "make_figure", "describe_methods", "make_explorer", "make_page"}
+    assert set(checkout.planned()) == report
     checkout.edit("R/analysis.R", "type = 3", "type = 2")
     jobs = checkout.planned()
     assert (early(jobs), jobs["mixed_model"]) == ({}, 10)

@@ -129,7 +129,7 @@ def graph(project):
 
 def test_a_result_gets_another_folder_whenever_an_input_does(project):
     # These read only a part of some input, and their identities cover that part.
-    partial = {"start", "space", "train", "gather_histories"}
+    partial = {"copy_everything", "space", "train", "gather_histories"}
     project.write("items.csv", "condition,sentence\na,ann *reads*\nb,ann *rests*")
     project.edit("tiny.yaml", "seeds: 2", "seeds: 2\nitems: items.csv")
     edits = [

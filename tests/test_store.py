@@ -63,7 +63,7 @@ def test_clean_removes_only_what_is_not_current(small, capsys):
 
 
 def test_models_that_were_deleted_to_save_room_are_not_missed(project):
-    for name in ("models", "store", "state", "stages/train", "stages/table"):
+    for name in ("models", "store", "state", "stages/train", "stages/report"):
         shutil.rmtree(project.run / name)
     assert set(project.planned("table_summary")) == {"make_table"}
     target = f"data/runs/tiny/models/{MODEL}/checkpoint.pt"

@@ -8,10 +8,10 @@ from pathlib import Path
 from situspace.io.digests import digest, file_checksum
 from situspace.io.locations import PACKAGE, ROOT
 
+_PLUMBING = ("workflow.plan", "workflow.job", "workflow.each_model")
 # Fingerprints leave out these modules. They only pass on settings, files and messages, and the
 # identities of results already cover what they pass on.
-_EXCLUDED_MODULES = ("errors", "io", "store", "report.catalogue")
-_EXCLUDED_MODULES += ("workflow.job", "workflow.plan", "workflow.each_model")
+_EXCLUDED_MODULES = ("errors", "io", "store", *_PLUMBING)
 _PARSERS = ("io.numbers", "io.spreadsheets")  # These count, as jobs read users' data with them.
 _TOKEN = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|\S"""
 
@@ -79,10 +79,10 @@ def _read_module(name: str) -> tuple[str, frozenset[str]] | None:
 
 
 @cache
-def fingerprint(module: str) -> str:
-    """Return a digest of a module, such as `training.fit`, and its imports within situspace."""
+def fingerprint(*modules: str) -> str:
+    """Return a digest of modules, such as `training.fit`, and their imports within situspace."""
     digests: dict[str, str] = {}
-    pending = [module]
+    pending = [*modules]
     while pending:
         name = pending.pop()
         package = name.split(".")[0]

@@ -77,6 +77,5 @@ def _item(name: str, entry: Entry, results: Results, found: Requirements) -> Rep
         lacking(entry, tables, found),
         entry.any_split,
         networks=[results.deciding] if entry.only_deciding and results.deciding else [],
-        groups=[*results.groups],
         first=name in MAIN_RESULTS,
     )

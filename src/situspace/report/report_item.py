@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -55,7 +54,6 @@ class ReportItem:
     lacking: str  # why this study cannot have the item
     any_split: bool
     networks: list[str]  # those whose measures it shows, if not all
-    groups: list[str]  # the test groups, whose order decides that of its rows or columns
     first: bool  # it stands among the main results of the appendix
     shown: bool = True  # it is made by default; any other item is made only as a target
 
@@ -68,12 +66,3 @@ class ReportItem:
         """Return the item's number in the paper, such as "Table 3", or "" if it has none."""
         numbered = re.fullmatch(r"[a-z]+_(\d+)", self.name)
         return f"{self.kind.title()} {int(numbered[1])}" if numbered else ""
-
-    @property
-    def maker_module(self) -> str:
-        return partial(self.maker).func.__module__
-
-    def describe(self) -> dict[str, Any]:
-        """Return all that decides what the item shows, apart from its inputs and its code."""
-        maker = partial(self.maker)
-        return vars(self) | {"maker": [maker.func.__name__, maker.keywords], "inputs": None}

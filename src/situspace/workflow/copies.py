@@ -3,9 +3,10 @@
 import filecmp
 import os
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from situspace.errors import SituspaceError
 from situspace.io.digests import digest
 from situspace.io.files import copy_file
 from situspace.workflow.plan import Plan
@@ -32,30 +33,34 @@ def model_results(plan: Plan, model: str) -> dict[Path, Path]:
     }
 
 
-def made_results(plan: Plan) -> Iterator[tuple[Path, Path]]:
-    """Yield each readable name with its result, for all the results that have been made."""
-    yield from ((copy, file) for copy, file in plan.results.items() if file.exists())
-    yield from made_models(plan)
-
-
-def made_models(plan: Plan) -> Iterator[tuple[Path, Path]]:
-    for name, stage in MODEL_FILES.items():
-        for file in plan.folders[stage].glob(f"batches/[!.]*/*/{name}"):
-            yield plan.study.paths.model(file.parent.name) / name, file
+def made_results(plan: Plan) -> dict[Path, Path]:
+    """Return all the results that have been made, by their readable names."""
+    return {copy: file for copy, file in plan.results.items() if file.exists()} | {
+        plan.study.paths.model(file.parent.name) / name: file
+        for name, stage in MODEL_FILES.items()
+        for file in plan.folders[stage].glob(f"batches/[!.]*/*/{name}")
+    }
 
 
 def differing(results: Mapping[Path, Path]) -> list[Path]:
     """Return the readable names that do not hold their results."""
-    return [
-        copy
-        for copy, file in results.items()
-        if not (copy.is_file() and file.is_file() and filecmp.cmp(copy, file))
-    ]
+    return [copy for copy, file in results.items() if not _is_copy(copy, file)]
+
+
+def _is_copy(copy: Path, file: Path) -> bool:
+    try:
+        return filecmp.cmp(copy, file)
+    except FileNotFoundError:
+        return False
 
 
 def copy_results(results: Mapping[Path, Path]) -> None:
     for copy in differing(results):
-        copy_file(results[copy], copy)
+        try:
+            copy_file(results[copy], copy)
+        except SituspaceError:
+            if results[copy].exists():  # Otherwise Snakemake has just begun to make it again.
+                raise
 
 
 def notice(outputs: Sequence[Path], outdated: bool) -> Path:

@@ -187,8 +187,8 @@ class Display(logging.Filter):
         asked = [item for name, item in self._items.items() if name in targets]
         whole = not targets or "all" in targets
         for item in asked or [self._items[name] for name in _HEADLINES if whole]:
-            part = self._plan.folders.get(item.name, Path(os.devnull)) / f"{item.name}.json"
-            if item.kind == "table" and part.exists():
+            part = self._plan.folders["report"] / "page" / f"{item.name}.json"
+            if item.kind == "table" and not item.lacking:
                 table = read_json(part)
                 lines = aligned(table["columns"], table["cells"], table["numeric"])
                 lines[_MOST_ROWS:] = ["…"] if lines[_MOST_ROWS:] else []

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -100,7 +101,9 @@ class Launch:
         return [*sorted(embeddings), *self.user_files(*models)]
 
     def item_inputs(self, wildcards: Any) -> list[Path]:
-        return [self.plan.results[name] for name in self.items[wildcards.item].inputs]
+        if (item := self.items[wildcards.item]).lacking:
+            self._refuse(f"has no {item.name}: {item.lacking}")
+        return [self.plan.results[name] for name in item.inputs]
 
     def one_of(self, names: Iterable[object]) -> str:
         return "|".join(re.escape(str(name)) for name in names) or "(?!)"
@@ -110,56 +113,52 @@ class Launch:
         if self._workflow.local_exec and resource not in self._workflow.global_resources:
             self._workflow.register_resource(resource, amount)
 
-    def report_details(self, kind: str) -> dict[str, Any]:
+    def report_details(self, category: str) -> dict[str, Any]:
         """Return how `snakemake --report` shows a table or a figure."""
 
         def labels(wildcards: Any) -> dict[str, str]:
             return {"item": wildcards.item, "title": self.items[wildcards.item].title}
 
-        return {"caption": "caption.rst", "category": f"{kind.title()}s", "labels": labels}
+        return {"caption": "caption.rst", "category": category, "labels": labels}
 
-    def readable(self, *groups: Any) -> list[Path]:
-        """Return the readable names of lists of results, and note what each is a copy of."""
-        files = (Path(file) for group in groups for file in group)
-        named = {copies.readable_name(self.plan, file): file for file in files}
-        self.plan.results |= named
-        return list(named)
+    def name_results(self, files: Iterable[object]) -> None:
+        """Give a readable name to each of these files that is a result of a stage."""
+        for file in (Path(str(file)) for file in files if "{" not in str(file)):
+            if self.plan.study.paths.stages in file.parents:
+                self.plan.results[copies.readable_name(self.plan, file)] = file
 
-    def originals(self, names: list[Path]) -> list[Path]:
-        """Return the results behind these readable names, and a notice if they differ."""
-        results = {name: self.plan.results[name] for name in names}
-        return [*results.values(), copies.notice(names, bool(copies.differing(results)))]
+    def original(self, copy: str) -> list[Path]:
+        """Return the result behind a readable name, and a notice that is new if the two differ."""
+        result = {Path(copy): self.plan.results[Path(copy)]}
+        return [*result.values(), copies.notice([Path(copy)], bool(copies.differing(result)))]
 
-    def model_originals(self, model: str) -> list[Path]:
+    def model_original(self, model: str) -> list[Path]:
         results = copies.model_results(self.plan, model)
         batches = dict.fromkeys(file.parents[1] for file in results.values())
         return [*batches, copies.notice(list(results), bool(copies.differing(results)))]
 
-    def models_notice(self, marker: Path) -> Path:
-        return copies.notice([marker], bool(copies.differing(dict(copies.made_models(self.plan)))))
-
-    def settings_notice(self, marker: Path) -> Path:
+    @cached_property
+    def _is_all_copied(self) -> bool:
+        """Tell whether the run's folder shows these settings, and every result that they have."""
         study, last = self.plan.study, self._last.record if self._last else {}
         wanted = {"settings": study.settings.model_dump(), "results": self.plan.record["results"]}
-        same = all(last.get(key) == value for key, value in wanted.items())
-        return copies.notice([marker], not (same and study.paths.config.exists()))
+        in_force = study.paths.config.exists() and all(last.get(k) == wanted[k] for k in wanted)
+        return in_force and not copies.differing(copies.made_results(self.plan))
 
-    def item_files(self, name: str) -> list[Path]:
-        """Return the files of a table or a figure, or say before any job why there are none."""
-        item, study = self.items[name], self.plan.study
+    def target_inputs(self, target: str, files: list[Any]) -> list[Path]:
+        """Return a target's results, and a notice that is new if any of them awaits its copy."""
+        is_done = all(Path(file).exists() for file in files) and self._is_all_copied
+        marker = self.plan.study.paths.stages / f"{target}.done"
+        return [*files, copies.notice([marker], not is_done)]
+
+    def _refuse(self, cause: str) -> None:
         with _stopping_at_faults():
-            if item.lacking:
-                raise SituspaceError(
-                    f"the study '{study.settings.study}' has no {name}: {item.lacking}."
-                )
-        return study.paths.item_files(item.kind, name)
+            raise SituspaceError(f"the study '{self.plan.study.settings.study}' {cause}.")
 
     def explored_models(self, required: bool = True) -> list[str]:
         trials = usual_models(self.plan.trials[model] for model in self.plan.models)
-        with _stopping_at_faults():
-            if required and not trials:
-                study = self.plan.study.settings.study
-                raise SituspaceError(f"the study '{study}' has no explorer: {NO_MODELS}.")
+        if required and not trials:
+            self._refuse(f"has no explorer: {NO_MODELS}")
         return [str(trial) for trial in trials]
 
     def require_archive(self, wildcards: Any) -> list[Path]:
@@ -179,5 +178,5 @@ class Launch:
     def end(self, succeeded: bool) -> None:
         """Copy the results that were made on the way to the targets, and show the outcome."""
         with _stopping_at_faults():
-            copies.copy_results(dict(copies.made_results(self.plan)))
+            copies.copy_results(copies.made_results(self.plan))
         self.display.finish() if succeeded else self.display.fail()

@@ -59,8 +59,8 @@ class Plan(BaseModel):
     @property
     def stamped(self) -> list[Path]:
         """Return the results that may hold warnings, whether or not they have been made."""
-        parts = (folder / f"{name}.json" for name, folder in self.folders.items())
-        return [file for file in self.results.values() if file.suffix == ".parquet"] + [*parts]
+        parts = sorted(self.folders["report"].glob("page/*.json"))  # of tables and figures
+        return [file for file in self.results.values() if file.suffix == ".parquet"] + parts
 
     @property
     def to_train(self) -> list[str]:

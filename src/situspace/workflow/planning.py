@@ -13,7 +13,9 @@ from situspace.experiment.human_files import find_files
 from situspace.experiment.measures import MEASURES
 from situspace.io.digests import digest, file_checksum
 from situspace.io.fingerprints import fingerprint
+from situspace.io.locations import PACKAGE
 from situspace.io.revision import revision
+from situspace.report.paper_method import world_digest
 from situspace.study.archives import archived_models
 from situspace.study.definition import StudyDefinition
 from situspace.study.identities import Identities
@@ -21,7 +23,6 @@ from situspace.study.legacy.release import Release
 from situspace.study.outside import outputs_file
 from situspace.workflow.batches import divide
 from situspace.workflow.plan import Plan
-from situspace.workflow.report_planning import report_folders
 
 _PACKAGES = ("snakemake", "torch", "numpy", "scipy", "pandas", "pyarrow", "numba", "nltk")
 
@@ -50,7 +51,8 @@ def make_plan(study: StudyDefinition, known: Identities) -> Plan:
     # These can change a result whose settings are the same, as the code can.
     given = [file.parent.name for file in spaces if "." in file.parent.name]
     beside_code = {"audits": given, "train": settings.retrain and training_code}
-    folders, code = {}, ""
+    beside_code["report"] = _report_code()
+    folders, code = dict[str, Path](), ""
     for module, identities in _identities(study, known, models, user_files["people"]).items():
         # Other training code retrains nothing, so it reruns nothing either.
         own = "" if module == "train" else fingerprint(f"workflow.jobs.{module}")
@@ -58,7 +60,7 @@ def make_plan(study: StudyDefinition, known: Identities) -> Plan:
         folders |= {stage: stages / stage / f"{it}.{code}" for stage, it in identities.items()}
     packages = [*_PACKAGES, "z3-solver"]
     packages += ["transformers"] if pretrained and find_spec("transformers") else []
-    plan = Plan(
+    return Plan(
         study=study,
         trials=known.trials,
         models=models,
@@ -74,8 +76,6 @@ def make_plan(study: StudyDefinition, known: Identities) -> Plan:
         versions={"situspace": revision(), "python": platform.python_version()}
         | {name: metadata.version(name) for name in packages},
     )
-    plan.folders |= report_folders(plan, known)
-    return plan
 
 
 def _spaces(study: StudyDefinition, known: Identities) -> list[Path]:
@@ -89,6 +89,15 @@ def _spaces(study: StudyDefinition, known: Identities) -> list[Path]:
             folder = f"given_space/{identity}.{origin[:8]}"
         files.append(study.paths.stages / folder / f"{name}.parquet")
     return files
+
+
+def _report_code() -> list[str]:
+    """The catalogue finds its makers by itself, so every file of the package counts."""
+    files = sorted(PACKAGE.glob("report/**/*.*"))
+    files = [path for path in files if "__pycache__" not in path.parts]
+    names = (path.relative_to(PACKAGE).with_suffix("") for path in files if path.suffix == ".py")
+    modules = "workflow.jobs.explore", *(".".join(name.parts) for name in names)
+    return [fingerprint(*modules), *(file_checksum(p) for p in files if p.suffix != ".py")]
 
 
 def _identities(
@@ -108,6 +117,10 @@ def _identities(
     fits = digest(scores, recurrent, settings.statistics.model_dump(), settings.seed)
     options = settings.human and settings.human.model_dump(exclude={"file", "source"})
     responses = digest(people, known.items, options)
+    # The report takes only seconds, so it counts as made from everything, in the order as written.
+    written = [study.files.document(name).data for name in ("world.yaml", "tests.yaml")]
+    texts = [text for _, text in study.references.values()]
+    shown = repr([settings.model_dump(), written, world_digest(study.files), texts, study.notes])
     return {
         "world": {
             "constraints": digest(known.constraints, list(known.world.hard)),
@@ -126,4 +139,5 @@ def _identities(
         "baselines": {"floors": digest(spaces, known.sentences, splits, settings.seed)},
         "fits": {"statistics": fits, "item_contrasts": measures},
         "people": {"human_means": responses, "human_fits": digest(responses, measures)},
+        "report": {"report": digest(shown, notes, scores, measures, responses)},
     }

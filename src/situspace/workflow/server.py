@@ -28,7 +28,7 @@ def start_server() -> object:
 
     # The folder is ours alone. TMPDIR may be too long for a socket's name.
     os.environ[VARIABLE] = f"{tempfile.mkdtemp(prefix='situspace-', dir='/tmp')}/jobs"
-    with socket.create_server(os.environ[VARIABLE], family=socket.AF_UNIX) as listener:  # type: ignore[arg-type]
+    with socket.create_server(os.environ[VARIABLE], family=socket.AF_UNIX) as listener:
         return subprocess.Popen(
             [sys.executable, "-m", __name__, str(listener.fileno())],
             stdin=subprocess.PIPE,
@@ -76,7 +76,7 @@ def _serve(listener: socket.socket) -> None:
     os._exit(0)  # without waiting for the forks, which end when they see this
 
 
-def end_with(*others: object) -> None:
+def end_with(*others: socket.socket) -> None:
     """End this fork as soon as its parent ends, or one of these connections closes."""
     import threading
     from multiprocessing import connection, parent_process

@@ -1,16 +1,12 @@
 """These jobs copy results to their readable names."""
 
 from situspace.io.files import copy_file
-from situspace.workflow.copies import copy_results, made_models
+from situspace.workflow.copies import copy_results, made_results
 from situspace.workflow.job import Job
 
 
-def start(job: Job) -> None:
-    """Do no more than any job does first, which is to put the plan in force."""
-
-
-def results(job: Job) -> None:
-    copy_results({name: job.plan.results[name] for name in job.outputs})
+def result(job: Job) -> None:
+    copy_file(job.inputs[0], job.outputs[0])
 
 
 def model(job: Job, name: str) -> None:
@@ -18,5 +14,5 @@ def model(job: Job, name: str) -> None:
         copy_file(job.of_models(copy.name)[name], copy)
 
 
-def models(job: Job) -> None:
-    copy_results(dict(made_models(job.plan)))
+def everything(job: Job) -> None:
+    copy_results(made_results(job.plan))

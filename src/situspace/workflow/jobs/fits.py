@@ -53,7 +53,7 @@ def mixed_model(job: Job, response: str, phase: str, group: str) -> None:
     like = read_fits(job.inputs[1:], "selection")["formula"]
     formula = like[0] if len(like) else chosen.formulas.get(phase, {}).get(group) or ""
     recurrent = {name: settings.networks[name].is_recurrent for name in settings.architectures}
-    options = {
+    options: Record = {
         "formula": formula,
         "select": chosen.selection,
         "correlate": chosen.correlate_slopes,

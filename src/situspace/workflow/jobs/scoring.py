@@ -36,7 +36,7 @@ def _ask_each_model(job: Job, stage: str, corpus: pd.DataFrame, question: Questi
             checksums.require(
                 trial, vectors, material, "repeat the command with `--forcerun train`"
             )
-        weights = {"weights": file_checksum(path)}
+        weights: Record = {"weights": file_checksum(path)}
 
         def write(folder: Path, stamp: Stamp) -> None:
             network = load_checkpoint(path, [trial.structure.module]).found_at(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from situspace.experiment.examples import Examples
 from situspace.io.files import read_table
-from situspace.store.stamps import Stamp
+from situspace.store.stamps import Record, Stamp
 from situspace.study.legacy.release import Release
 from situspace.study.progress import record_progress
 from situspace.training.checkpoint import save_checkpoint
@@ -65,7 +65,7 @@ def train(job: Job) -> None:
             embedded = read_table(plan.embeddings[name]) if name in plan.embeddings else None
             fitted = fit(trial, corpus, job.spaces[space], files, embedded, examples())
             save_checkpoint(folder / CHECKPOINT, fitted.checkpoint)
-            facts = {"code": files.code, "engine": files.engine, "material": material}
+            facts: Record = {"code": files.code, "engine": files.engine, "material": material}
             facts |= {"commit": plan.versions["situspace"], "sweep": fitted.sweep}
             stamp.write_table(folder / HISTORY, fitted.history, [folder / CHECKPOINT], **facts)
 
