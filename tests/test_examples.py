@@ -28,7 +28,7 @@ def public_objects():
         # Trial and SituspaceError belong to lower layers, and their methods are not public.
         if not value.__module__.startswith("situspace.api."):
             continue
-        for attribute, member in vars(value).items() if inspect.isclass(value) else ():
+        for attribute, member in inspect.getmembers(value) if inspect.isclass(value) else ():
             if isinstance(member, property):
                 member = member.fget
             elif isinstance(member, cached_property):
@@ -38,6 +38,11 @@ def public_objects():
 
 
 PUBLIC = dict(public_objects())
+# These methods of `Run` take a model's name, and leave the rest to `TrainedModel`.
+FOR_A_MODEL = {
+    method: PUBLIC.pop(f"Run.{method}")
+    for method in ("trace", "path", "hidden_states", "module", "encode", "patch")
+}
 
 
 def section(name, title):
@@ -90,3 +95,25 @@ def test_a_docstring_has_an_example_and_describes_every_argument_and_field(name)
 def test_an_example_gives_the_output_that_it_shows(name, shared_objects, finished):
     with chdir(finished.path):
         run_example(name, shared_objects)
+
+
+@pytest.mark.parametrize("method", FOR_A_MODEL)
+def test_a_runs_method_points_to_the_one_whose_arguments_it_takes(method):
+    own, documented = FOR_A_MODEL[method], f"TrainedModel.{method}"
+    assert f"`{documented}`" in own.__doc__
+    _, model, *rest = inspect.signature(own).parameters.values()
+    assert model.name == "model"
+    assert rest == list(inspect.signature(PUBLIC[documented]).parameters.values())[1:]
+
+
+def test_a_run_looks_inside_the_model_that_is_named(shared_objects, finished):
+    run, gru, rope = shared_objects["run"], "gru_truth_split1_seed0", "rope_truth_split1_seed0"
+    with chdir(finished.path):
+        trace = run.trace(gru, "ann cooks", probes=["ann is indoors"])
+        assert list(trace) == ["word", "surprisal", "entropy", "described", "ann is indoors"]
+        path = run.path(gru, "ann cooks", probes=["ann sings"])
+        assert path["kind"].tolist() == ["start", "word", "word", "probe"]
+        assert run.hidden_states(gru, ["ann cooks", "bob is in the garden"]).shape == (2, 5, 32)
+        assert list(run.module(rope).hooks) == ["layer0_hidden", "layer1_hidden"]
+        assert run.module(gru)(*run.encode(gru, ["ann cooks"])).shape == (1, 60)
+        assert run.patch(gru, "ann cooks", "ann sings")["recovered"].round(3).tolist() == [0, 1]

@@ -17,7 +17,6 @@ from situspace.experiment.examples import vocabulary_of
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.io.exports import exporting
 from situspace.io.files import write_text
-from situspace.language.load import load_language
 from situspace.space.design import read_distribution
 from situspace.space.matrices import write_matrix
 from situspace.space.vectors import Space
@@ -40,7 +39,8 @@ class Run:
     """A `Run` gives access to the scores, spaces and trained networks that a study has stored.
 
     `open_run` makes it. It reads only results that match the settings with which the study was
-    last started.
+    last started. The methods that look inside a network take the name of one of `models`, and then
+    the arguments of the same method of `TrainedModel`.
 
     Example:
         The other examples use a study called `tiny`, which has been run in the current folder. It
@@ -50,6 +50,8 @@ class Run:
         >>> run = situspace.open_run("tiny")
         >>> len(run.models)
         8
+        >>> run.trace(run.models[0], "ann cooks")["word"].tolist()
+        ['', 'ann', 'cooks']
     """
 
     def __init__(self, stored: StoredRun) -> None:
@@ -217,156 +219,36 @@ class Run:
     def _tracer(self, model: str) -> "Tracer":
         from situspace.api.trace import Tracer  # needs torch
 
-        checkpoint = self._checkpoint(model)
-        language, _ = load_language(self._study.files, self._study.each_reading)
-        return Tracer(checkpoint, self._space_of(model), language)
+        return Tracer(self._checkpoint(model), self._space_of(model), self._identities.language)
 
     def _space_of(self, model: str) -> Space:
         index = self._study.settings.space_of(ModelKey.parse(model))
         return Space(self._stored.read(self._paths.space(index)))
 
     def trace(self, model: str, sentence: str, probes: Sequence[str] = ()) -> pd.DataFrame:
-        """Follow what the network believes after each word of a sentence.
-
-        The network reads each prefix by itself. Its state is its output for the truth conditions,
-        and is uniform before the first word. By default only a sentence's last word is trained, so
-        earlier states show what the network happens to do, and not learnt expectations.
-
-        Args:
-            model: The name of one of `models`.
-            sentence: A sentence or its beginning. One that is ungrammatical gets a note.
-            probes: Formulas or sentences whose inference scores are followed from word to word.
-
-        Returns:
-            A table with a row for the start and for each `word`. `surprisal` is −ln P(state after
-            the word | state before it), and `entropy` is the state's entropy in nats. `described`
-            is the comprehension score of the whole sentence's meaning so far, or NaN if the text
-            is not a whole sentence. Then each probe has a column of inference scores. Without
-            probes, each atom has a column of probabilities instead.
-
-        Raises:
-            SituspaceError: The run has no such model, a word is unknown, or a probe
-                cannot be read.
-
-        Example:
-            >>> trace = run.trace(run.models[0], "ann cooks", probes=["ann is indoors"])
-            >>> list(trace.columns)
-            ['word', 'surprisal', 'entropy', 'described', 'ann is indoors']
-            >>> trace["word"].tolist()
-            ['', 'ann', 'cooks']
-        """
+        """Return `TrainedModel.trace` for one of `models`."""
         return self._tracer(model).trace(sentence, probes)
 
     def path(self, model: str, sentence: str, probes: Sequence[str] = ()) -> pd.DataFrame:
-        """Project the network's state after each word onto a plane, for plotting.
-
-        The states and the probes' vectors are scaled to length 1, and the plane is that of their
-        first two principal components.
-
-        Args:
-            model: The name of one of `models`.
-            sentence: A sentence or its beginning. One that is ungrammatical gets a note.
-            probes: Formulas or sentences to show as landmarks. By default, these are the six atoms
-                whose probabilities change most.
-
-        Returns:
-            A table with a row for the start, for each word and for each probe. Its columns are
-            `label`, `kind` and the coordinates `x` and `y`.
-
-        Raises:
-            SituspaceError: The run has no such model, a word is unknown, or a probe
-                cannot be read.
-
-        Example:
-            >>> path = run.path(run.models[0], "ann cooks", probes=["ann sings"])
-            >>> path["kind"].tolist()
-            ['start', 'word', 'word', 'probe']
-        """
+        """Return `TrainedModel.path` for one of `models`."""
         return self._tracer(model).path(sentence, probes)
 
     def hidden_states(
         self, model: str, sentences: Sequence[str], layer: int | str = -1
     ) -> np.ndarray:
-        """Return the hidden state of one of the network's layers after each word of some sentences.
-
-        Args:
-            model: The name of one of `models`.
-            sentences: Sentences or their beginnings. One that is ungrammatical gets a note.
-            layer: A layer's number, from 0 for the lowest, or the name of a state, such as
-                "layer0_memory". The default is the top layer.
-
-        Returns:
-            An array of the shape sentences × words × width, where width is the size of the layer.
-            It holds NaN after the end of a sentence that is shorter than the longest.
-
-        Raises:
-            SituspaceError: The run has no such model, the list is empty, a word or the layer is
-                unknown, or the network is a user's module that does not show its states.
-
-        Example:
-            >>> run.hidden_states(run.models[0], ["ann cooks", "bob is in the garden"]).shape
-            (2, 5, 32)
-        """
+        """Return `TrainedModel.hidden_states` for one of `models`."""
         return self._tracer(model).hidden_states(sentences, layer)
 
     def module(self, model: str) -> "nn.Module":
-        """Return a model's torch module, whose named states hooks can read and replace.
-
-        Args:
-            model: The name of one of `models`.
-
-        Returns:
-            The module, as `TrainedModel.module` describes it.
-
-        Raises:
-            SituspaceError: The run has no such model.
-
-        Example:
-            >>> list(run.module("rope_truth_split1_seed0").hooks)
-            ['layer0_hidden', 'layer1_hidden']
-        """
+        """Return `TrainedModel.module` for one of `models`."""
         return self._tracer(model).module()
 
     def encode(self, model: str, sentences: Sequence[str]) -> "tuple[Tensor, Tensor]":
-        """Return the inputs that a model's `module` takes for some sentences.
-
-        Args:
-            model: The name of one of `models`.
-            sentences: Sentences or their beginnings. One that is ungrammatical gets a note.
-
-        Returns:
-            The padded `tokens`, as sentences × words, and the sentences' `lengths`.
-
-        Raises:
-            SituspaceError: The run has no such model, the list is empty, or a word is unknown.
-
-        Example:
-            >>> name = run.models[0]
-            >>> tuple(run.module(name)(*run.encode(name, ["ann cooks"])).shape)
-            (1, 60)
-        """
+        """Return `TrainedModel.encode` for one of `models`."""
         return self._tracer(model).encode(sentences)
 
     def patch(self, model: str, base: str, source: str) -> pd.DataFrame:
-        """Put each state of one sentence into the network's run on another, one state at a time.
-
-        Args:
-            model: The name of one of `models`.
-            base: The sentence that the network reads.
-            source: A sentence with as many words, from whose run each state is taken.
-
-        Returns:
-            The table that `TrainedModel.patch` describes, with the share of the difference in the
-            output that is `recovered` at each `site` and `position`.
-
-        Raises:
-            SituspaceError: The run has no such model, a word is unknown, the lengths differ, or
-                the network has no states to patch.
-
-        Example:
-            >>> run.patch(run.models[0], "ann cooks", "ann sings")["recovered"].round(3).tolist()
-            [0.0, 1.0]
-        """
+        """Return `TrainedModel.patch` for one of `models`."""
         return self._tracer(model).patch(base, source)
 
     def explore(self, file: str | Path, models: Sequence[str] = ()) -> Path:
@@ -391,7 +273,7 @@ class Run:
         from situspace.report.explorer.content import ShownModel, explorer_content
         from situspace.report.explorer.page import NO_MODELS, render_explorer, usual_models
 
-        identities = Identities(self._study)
+        identities = self._identities
         trials = (identities.trial(ModelKey.parse(name)) for name in self.models)
         names = [models] if isinstance(models, str) else models or map(str, usual_models(trials))
         checkpoints = {name: self._checkpoint(name) for name in names}

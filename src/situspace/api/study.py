@@ -12,7 +12,7 @@ from situspace.analysis.outside_scores import Scorer
 from situspace.api.benchmark import described, sentence_sets
 from situspace.api.left_out import left_out_of
 from situspace.api.materials import Materials
-from situspace.api.model import ModelContext, TrainedModel
+from situspace.api.model import TrainedModel
 from situspace.errors import SituspaceError, suggestion
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.experiment.outputs import outputs_of
@@ -251,16 +251,8 @@ class Study:
         if current != known[str(trial)] or (isinstance(trial, Trial) and trial != current):
             raise SituspaceError(f"{trial} is of other settings or files; open the study again")
         space = Space(self.vectors(current.space_index))
-        language = self._identities.language
-        context = ModelContext(
-            language,
-            space,
-            *self._materials.evaluated,
-            self._study.items,
-            lambda: self._materials.distribution,
-        )
         fitted = fit(current, self._materials.corpus, space, embeddings=self._embedded(current))
-        return TrainedModel(current, fitted, context)
+        return TrainedModel(current, fitted, self._materials)
 
 
 def open_study(*files: str | Path, **settings: Any) -> Study:

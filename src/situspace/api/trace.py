@@ -51,13 +51,10 @@ def _state_name(names: list[str], layer: int | str) -> str:
 
 
 class Tracer:
-    """A `Tracer` implements the methods that look inside a network, for `Run` and `TrainedModel`.
+    """A `Tracer` looks inside a network, for a `TrainedModel` and for the models of a `Run`."""
 
-    The network reads each prefix by itself, so attention cannot look ahead.
-    """
-
-    def __init__(self, interpreter: Checkpoint, space: Space, language: Language) -> None:
-        self._interpreter = interpreter
+    def __init__(self, checkpoint: Checkpoint, space: Space, language: Language) -> None:
+        self._checkpoint = checkpoint
         self._space = space
         self._language = language
         self._queries = Queries(language)
@@ -80,15 +77,41 @@ class Tracer:
         meaning = None
         with suppress(SituspaceError):
             meaning = self._space.vector(self._language.interpret(text)[1].formula)
-        outputs = self._interpreter.interpret(prefixes(words)[1:])[:, : self._space.units]
+        outputs = self._checkpoint.interpret(prefixes(words)[1:])[:, : self._space.units]
         return words, np.vstack([np.ones(self._space.units), outputs]), meaning
 
     def _probes(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
         return {text: self._space.vector(self._queries.form(text)) for text in as_texts(texts)}
 
-    def trace(self, text: str, probes: Sequence[str] = ()) -> pd.DataFrame:
-        """Return the measures at the start and after each word, as `Run.trace` describes them."""
-        words, states, meaning = self._read(text)
+    def trace(self, sentence: str, probes: Sequence[str] = ()) -> pd.DataFrame:
+        """Follow what the network believes after each word of a sentence.
+
+        The network reads each prefix by itself. Its state is its output for the truth conditions,
+        and is uniform before the first word. By default only a sentence's last word is trained, so
+        earlier states show what the network happens to do, and not learnt expectations.
+
+        Args:
+            sentence: A sentence or its beginning. One that is ungrammatical gets a note.
+            probes: Formulas or sentences whose inference scores are followed from word to word.
+
+        Returns:
+            A table with a row for the start and for each `word`. `surprisal` is −ln P(state after
+            the word | state before it), and `entropy` is the state's entropy in nats. `described`
+            is the comprehension score of the whole sentence's meaning so far, or NaN if the text
+            is not a whole sentence. Then each probe has a column of inference scores. Without
+            probes, each atom has a column of probabilities instead.
+
+        Raises:
+            SituspaceError: A word is unknown, or a probe cannot be read.
+
+        Example:
+            >>> trace = model.trace("ann cooks", probes=["ann is indoors"])
+            >>> list(trace.columns)
+            ['word', 'surprisal', 'entropy', 'described', 'ann is indoors']
+            >>> trace["word"].tolist()
+            ['', 'ann', 'cooks']
+        """
+        words, states, meaning = self._read(sentence)
         measures = {
             "word": ["", *words],
             "surprisal": [np.nan, *surprisal(states[:-1], states[1:])],
@@ -103,12 +126,34 @@ class Tracer:
             measures | {f"({k})" if k in measures else k: v for k, v in shown.items()}
         )
 
-    def path(self, text: str, probes: Sequence[str] = ()) -> pd.DataFrame:
-        """Return the states and the probes in two dimensions, as `Run.path` describes them."""
-        words, states, _ = self._read(text)
-        landmarks = self._probes(probes) or {
-            atom: self._space.vector(atom) for atom in most_changed(self.trace(text), _LANDMARKS)
-        }
+    def path(self, sentence: str, probes: Sequence[str] = ()) -> pd.DataFrame:
+        """Project the network's state after each word onto a plane, for plotting.
+
+        The states and the probes' vectors are scaled to length 1, and the plane is that of their
+        first two principal components.
+
+        Args:
+            sentence: A sentence or its beginning. One that is ungrammatical gets a note.
+            probes: Formulas or sentences to show as landmarks. By default, these are the six atoms
+                whose probabilities change most.
+
+        Returns:
+            A table with a row for the start, for each word and for each probe. Its columns are
+            `label`, `kind` and the coordinates `x` and `y`.
+
+        Raises:
+            SituspaceError: A word is unknown, or a probe cannot be read.
+
+        Example:
+            >>> path = model.path("ann cooks", probes=["ann sings"])
+            >>> path["kind"].tolist()
+            ['start', 'word', 'word', 'probe']
+        """
+        words, states, _ = self._read(sentence)
+        landmarks = self._probes(probes)
+        if not landmarks:
+            atoms = most_changed(self.trace(sentence), _LANDMARKS)
+            landmarks = {atom: self._space.vector(atom) for atom in atoms}
         points = np.vstack([states, *landmarks.values()])
         points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-300)
         left, lengths, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
@@ -118,8 +163,25 @@ class Tracer:
         return pd.DataFrame({"label": ["", *words, *landmarks], "kind": kinds, "x": x, "y": y})
 
     def module(self) -> nn.Module:
+        """Return a copy of the trained torch module, in evaluation mode.
+
+        Call it with what `encode` returns. Each state passes through the submodule of its name in
+        `hooks`, where an ordinary forward hook can read or replace it. A recurrent network calls
+        the hook once for each word, and any other calls it once for all the words.
+
+        Returns:
+            The module. Changes to it do not reach this model.
+
+        Example:
+            >>> module, seen = model.module(), []
+            >>> point = module.hooks["layer0_hidden"]
+            >>> _ = point.register_forward_hook(lambda *call: seen.append(call[-1]))
+            >>> outputs = module(*model.encode(["ann cooks"]))
+            >>> [tuple(state.shape) for state in seen]
+            [(1, 90), (1, 90)]
+        """
         with plain_torch():  # building a network would advance the user's random generator
-            return self._interpreter.network()
+            return self._checkpoint.network()
 
     def _split(self, sentences: Sequence[str]) -> list[list[str]]:
         if not (split := [self._words(text) for text in as_texts(sentences)]):
@@ -127,15 +189,71 @@ class Tracer:
         return split
 
     def encode(self, sentences: Sequence[str]) -> tuple[Tensor, Tensor]:
-        return self._interpreter.encode([" ".join(words) for words in self._split(sentences)])
+        """Return the inputs that `module` takes for some sentences.
+
+        Args:
+            sentences: Sentences or their beginnings. One that is ungrammatical gets a note.
+
+        Returns:
+            The padded `tokens`, as sentences × words, and the sentences' `lengths`.
+
+        Raises:
+            SituspaceError: The list is empty, or a word is unknown.
+
+        Example:
+            >>> model.encode(["ann cooks", "ann"])[1].tolist()
+            [2, 1]
+        """
+        return self._checkpoint.encode([" ".join(words) for words in self._split(sentences)])
 
     def patch(self, base: str, source: str) -> pd.DataFrame:
-        return patch(self._interpreter, self._space.units, self._words(base), self._words(source))
+        """Put each state of one sentence into the network's run on another, one state at a time.
+
+        Args:
+            base: The sentence that the network reads.
+            source: A sentence with as many words, from whose run each state is taken.
+
+        Returns:
+            A table with a row for each named state (`site`) and `position`, counted from 1. With
+            b, s and p for the truth-conditional outputs of the base, the source and the patched
+            run, `recovered` is (p − b)·(s − b) / |s − b|². It is 0 if the patch changes nothing,
+            and 1 if it gives the source's output. `shift` is |p − b|, and `difference` is |s − b|.
+
+        Raises:
+            SituspaceError: A word is unknown, the lengths differ, the two outputs are the same, or
+                the network has no state for each word to patch.
+
+        Example:
+            >>> table = model.patch("ann cooks", "ann sings")
+            >>> table[["site", "position", "recovered"]].round(3)
+                        site  position  recovered
+            0  layer0_hidden         1        0.0
+            1  layer0_hidden         2        1.0
+        """
+        return patch(self._checkpoint, self._space.units, self._words(base), self._words(source))
 
     def hidden_states(self, sentences: Sequence[str], layer: int | str = -1) -> np.ndarray:
-        """Return a layer's states as sentences × words × width, padded with NaN."""
+        """Return the hidden state of one of the network's layers after each word of some sentences.
+
+        Args:
+            sentences: Sentences or their beginnings. One that is ungrammatical gets a note.
+            layer: A layer's number, from 0 for the lowest, or the name of a state, such as
+                "layer0_memory". The default is the top layer.
+
+        Returns:
+            An array of the shape sentences × words × width, where width is the size of the layer.
+            It holds NaN after the end of a sentence that is shorter than the longest.
+
+        Raises:
+            SituspaceError: The list is empty, a word or the layer is unknown, or the network is a
+                user's module that does not show its states.
+
+        Example:
+            >>> model.hidden_states(["ann cooks", "bob is in the garden"]).shape
+            (2, 5, 90)
+        """
         by_sentence = [prefixes(words)[1:] for words in self._split(sentences)]
-        named = self._interpreter.hidden_states(
+        named = self._checkpoint.hidden_states(
             [prefix for sentence in by_sentence for prefix in sentence]
         )
         if not named:
