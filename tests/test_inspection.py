@@ -1,5 +1,9 @@
 """The public API and the commands that look inside."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -87,6 +91,47 @@ def test_commands_never_overwrite_and_fail_in_one_line(folder, capsys):
     assert (folder / "data/worlds/mine/world.yaml").read_text() == "precious"
 
 
+def test_run_passes_its_words_on_untouched(folder, monkeypatch):
+    started = []
+    monkeypatch.setattr(os, "execv", lambda _, command: started.append(command))
+    words = ["-n", "-c1", "--config", "a=-f(x)", "-g(x)", " b ", "", "\udce9", "--", "--help", "--"]
+    assert main(["run", *words]) == main(["run"]) == 0
+    assert started[0][started[0].index("--snakefile") + 2 :] == words
+    assert started[1][-4:-1] == ["--cores", "all", "--snakefile"]
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "cause"),
+    [
+        (["entails", "a"], 2, "conclusion"),
+        (["entails", "a", "b", "--world", "a", "--study", "b"], 2, "--world cannot be combined"),
+        (["formula", "a", "--space", "[/b]"], 2, "[/b]"),
+        (["heatmap", "--plot", "[b]a.jpg"], 1, "[b]a.jpg: the name should end in .png, .pdf or"),
+        (["states", "model", "a", "--to", "a.txt"], 1, "--to a.txt: the name should end in .npy"),
+    ],
+)
+def test_a_mistyped_command_ends_in_one_plain_line(capsys, words, status, cause):
+    assert main(words) == status
+    *usage, line = capsys.readouterr().err.splitlines()
+    assert line.startswith("Error: ") and cause in line
+    assert bool(usage) == (status == 2) and "".join(usage).isascii()
+
+
+def test_a_formula_may_begin_with_a_minus(folder, capsys):
+    world = write_world(folder, world=("predicates:\n", "predicates:\n  rain: []\n"))
+    assert main(["entails", "-rain & rain", "-does(ann,cooking)", "--world", str(world)]) == 0
+    assert "the premise can never be true" in capsys.readouterr().out
+
+
+def test_help_imports_no_large_library():
+    script = (
+        "import sys, situspace.cli as c; c.main([]); c.main(['trace', '-h']); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "Commands:" in loaded
+    assert not {"numpy", "pandas", "nltk", "torch", "matplotlib", "rich"} & {*loaded}
+
+
 def test_cells_stay_text_and_compare_by_printed_digits():
     table = Table([{"Name": "=1+1|x", "Value": -0.001}], keys=1)
     assert to_csv(table) == "Name,Value\n'=1+1|x,-0.001\n"
@@ -154,7 +199,8 @@ def test_the_commands_use_a_space_of_situations_unless_asked(capsys, caplog):
         ("template", None, ""),
         (CASES / "items/restaurant/stated", None, ""),
         ("template", "competitive", ""),
-        ("template", None, "{seed: 3, space: {witnesses: sentences}}"),
+        ("template", None, "seed: 3"),
+        pytest.param("template", None, "space: {witnesses: sentences}", marks=pytest.mark.long),
     ],
 )
 def test_an_opened_world_has_the_first_space_of_a_default_study(folder, world, kind, defaults):
@@ -170,11 +216,12 @@ def test_an_opened_world_has_the_first_space_of_a_default_study(folder, world, k
         np.testing.assert_array_equal(vectors, stored[opened.atoms])
 
 
-def test_a_world_whose_test_groups_are_faulty_still_has_its_space(folder):
+def test_a_world_whose_test_groups_and_claims_are_faulty_still_has_its_space(folder):
     world = write_world(folder)
     folder.write("own/tests.yaml", "groups: {all: {hold_out: {1: {words: [robert, bob]}}}}")
     with pytest.raises(situspace.SituspaceError, match=r"tests\.yaml"):
         situspace.open_study(world=world).sentences()
+    folder.write("own/reference/claims.yaml", "not: [claims]")
     expected = situspace.open_world("template").vector("ann cooks")
     np.testing.assert_array_equal(situspace.open_world(world).vector("ann cooks"), expected)
 

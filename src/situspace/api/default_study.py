@@ -9,8 +9,13 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from situspace.api.cache import cached_table
+from situspace.errors import raise_all
+from situspace.io.documents import Document
 from situspace.language.corpus import build_corpus
 from situspace.study.config_merge import read_config
+from situspace.study.paths import Paths
+from situspace.study.settings import Settings
+from situspace.study.sizes import product_faults
 from situspace.world.files import WorldFiles
 from situspace.world.solver import Solver
 
@@ -24,21 +29,38 @@ class DefaultStudy:
     def __init__(self, files: WorldFiles, kind: str | None) -> None:
         self._files = files
         folder = Path(files.layers["world.yaml"][-1][0]).absolute().parent
-        # Neither the name nor the networks play a part in the space.
-        self._overrides: dict[str, Any] = {"study": "default", "architectures": ["srn"]}
-        self._overrides |= {"world": folder, "space": {"kind": kind} if kind else {}}
+        self._overrides: dict[str, Any] = {"study": "default", "world": folder}
+        self._overrides |= {"space": {"kind": kind}} if kind else {}
+
+    @cached_property
+    def _config(self) -> Document:
+        return read_config([], self._overrides | {"splits": 0})[0]
+
+    @cached_property
+    def _settings(self) -> Settings:
+        return self._config.validate(Settings)
+
+    @property
+    def _is_plain(self) -> bool:
+        """Tell whether the space depends on no test group, and on no file but the world's."""
+        settings, space = self._settings, self._settings.space
+        files = settings.items, settings.release, settings.archive, settings.sampling.source
+        return not (any(files) or space.source or space.witnesses == "sentences")
 
     @cached_property
     def _materials(self) -> "Materials":
-        # These are slow to import, and a table from the cache needs neither.
+        # These are slow to import, and a table from the cache needs none of them.
         from situspace.api.materials import Materials
         from situspace.study.config import load_study
+        from situspace.study.definition import StudyDefinition
 
-        materials = Materials(replace(load_study([], self._overrides), files=self._files))
-        if materials.study.settings.space.witnesses != "sentences":
-            # The space does not depend on the test groups, so their faults must not stop it.
-            known = materials.identities
-            materials.corpus = build_corpus(known.language, known.design, Solver(known.world))
+        if not self._is_plain:
+            return Materials(replace(load_study([], self._overrides), files=self._files))
+        # A world that is being written has a space, though its test groups or claims have faults.
+        materials = Materials(StudyDefinition(self._settings, self._files, Paths.of("default")))
+        known = materials.identities
+        raise_all(product_faults(self._config, self._settings, known.world))
+        materials.corpus = build_corpus(known.language, known.design, Solver(known.world))
         return materials
 
     def samples(self) -> pd.DataFrame:
@@ -48,9 +70,5 @@ class DefaultStudy:
         return self._table("space", lambda: self._materials.vectors(0))
 
     def _table(self, name: str, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
-        settings = read_config([], self._overrides)[0].data
-        named_files = [settings[key] for key in ("items", "release", "archive")]
-        named_files += [settings[key]["source"] for key in ("sampling", "space")]
-        if any(named_files):  # the cache would not notice a change in them
-            return make()
-        return cached_table(name, self._files, settings | {"world": None}, make)
+        deciding = self._settings.model_dump(include={"seed", "sampling", "space", "readings"})
+        return cached_table(name, self._files, deciding, make) if self._is_plain else make()

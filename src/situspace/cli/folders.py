@@ -1,4 +1,4 @@
-"""This module implements the subcommands `init`, `new-world` and `run`."""
+"""This module has the subcommands `init`, `new-world` and `run`."""
 
 import argparse
 import os
@@ -7,11 +7,12 @@ import shlex
 import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
 
 from situspace.errors import SituspaceError
 from situspace.io.locations import ROOT
-from situspace.study.config_merge import read_study
-from situspace.workflow.arguments import typed_options
 
 _RUN_HELP = """\
 usage: situspace run [TARGET ...] [SNAKEMAKE OPTION ...]
@@ -61,8 +62,8 @@ def _write(files: dict[Path, bytes]) -> None:
         undo.pop_all()
 
 
-def init(folder: str) -> None:
-    """Copy the default settings, the SLURM profile, the studies and the worlds into a folder."""
+def init(folder: Annotated[str, Argument(help="a new or empty folder")]) -> None:
+    """Write a study folder, with the default settings, the studies and the worlds."""
     files = _files({ROOT / name: Path(folder) / name for name in _STUDY_FOLDER})
     # This study needs an archive that is in the repository, but not in the installed package.
     files.pop(Path(folder) / "data" / "studies" / "replication.yaml", None)
@@ -71,8 +72,8 @@ def init(folder: str) -> None:
     print("  situspace run --configfile data/studies/quick.yaml")
 
 
-def new_world(name: str) -> None:
-    """Copy the template world and its study under a new name."""
+def new_world(name: Annotated[str, Argument(help="the name of both")]) -> None:
+    """Write a small world and a study of it."""
     if not re.fullmatch(r"\w[\w-]*", name):
         raise SituspaceError(f"'{name}' cannot name a world: use letters, digits, _ or -")
     world = Path("data/worlds") / name
@@ -86,8 +87,11 @@ def new_world(name: str) -> None:
     print(f"  situspace run --configfile {_WORD_BY_WORD} --config {settings}")
 
 
-def run(arguments: list[str]) -> None:
-    """Replace this process with Snakemake, so that signals reach Snakemake directly."""
+def run(arguments: Annotated[list[str], Argument(default_factory=list)]) -> None:
+    """Run the workflow here. All arguments go to Snakemake."""
+    from situspace.study.config_merge import read_study
+    from situspace.workflow.arguments import typed_options
+
     if arguments in (["-h"], ["--help"]):
         print(_RUN_HELP)
         return
@@ -100,4 +104,5 @@ def run(arguments: list[str]) -> None:
     )
     cores = [] if chosen or "SNAKEMAKE_PROFILE" in os.environ else ["--cores", "all"]
     command = [sys.executable, "-m", "snakemake", *cores, "--snakefile", str(ROOT / "Snakefile")]
+    # Snakemake replaces this process, so that signals reach it directly.
     os.execv(sys.executable, [*command, *arguments])

@@ -1,25 +1,34 @@
-"""This module implements the subcommands that look inside trained networks."""
+"""This module has the subcommands that look inside trained networks."""
 
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-import numpy as np
+from typer import Argument, Option
 
-from situspace.api.plots import plot_patches, plot_path, plot_trace
-from situspace.api.run import open_run
-from situspace.api.trace import TRACE_COLUMNS, most_changed
+import situspace
+from situspace.cli.output import ending_in, picture_name, save_plot
 from situspace.cli.runs import started
-from situspace.cli.spaces import check_picture
-from situspace.errors import SituspaceError
-from situspace.io.documents import read_text
-from situspace.io.files import atomic, read_json
-from situspace.report.style import save_figure
-from situspace.study.paths import Paths
-from situspace.study.stored_run import last_run
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Model = Annotated[str, Argument(help="a name such as gru_truth_split1_seed0, or its folder")]
+Words = Annotated[list[str], Argument(help="a sentence or its beginning")]
+Probes = Annotated[list[str] | None, Option("--probe", help="a formula to follow; repeatable")]
+Study = Annotated[str | None, Option(help="default: the latest study that has this model")]
+Plot = Annotated[
+    str | None,
+    Option(help="a .png, .pdf or .svg (default: under reports/STUDY/)", callback=picture_name),
+]
 
 
-def _has_weights(paths: Paths, model: str) -> bool:
+def _has_weights(study: str, model: str) -> bool:
+    from situspace.io.files import read_json
+    from situspace.study.paths import Paths
+
+    paths = Paths.of(study)
     identity = read_json(paths.record).get("trials", {}).get(model, {}).get("identity")
     return paths.model(model).is_dir() or bool(identity and (paths.store / identity).is_dir())
 
@@ -31,7 +40,7 @@ def _find(model: str, study: str | None) -> tuple[str, str]:
         return folder.resolve().name, str(folder.resolve().parents[1])
     if study:
         return model, study
-    studies = [name for name in started() if _has_weights(Paths.of(name), model)]
+    studies = [name for name in started() if _has_weights(name, model)]
     if len(studies) > 1:
         print(f"From the latest study with this model, {studies[-1]}; --study names another.")
     return model, (studies or started())[-1]
@@ -39,78 +48,106 @@ def _find(model: str, study: str | None) -> tuple[str, str]:
 
 def _picture(study: str, kind: str, model: str, words: Iterable[str]) -> Path:
     """Return the default path of a plot, which is in the study's report folder."""
+    from situspace.study.stored_run import last_run
+
     name = re.sub(r"[^\w-]", "_", "_".join(words))[:100]
     return last_run(study).paths.report / kind / f"{model}{name}.png"
 
 
+def _rounded(table: "pd.DataFrame") -> str:
+    return table.to_string(index=False, float_format="{:z.2f}".format, na_rep="")
+
+
 def trace(
-    model: str, words: list[str], study: str | None, atoms: int, probes: list[str], plot: str | None
+    model: Model,
+    sentence: Words,
+    probes: Probes = None,
+    atoms: Annotated[int, Option(help="how many to show")] = 5,
+    plot: Plot = None,
+    study: Study = None,
 ) -> None:
-    """Print and plot what a network believes after each word."""
-    check_picture(plot)
+    """Show what a network believes, word by word."""
+    from situspace.api.plots import plot_trace
+    from situspace.api.trace import TRACE_COLUMNS, most_changed
+
     model, study = _find(model, study)
-    table = open_run(study).trace(model, " ".join(words), probes)
+    table = situspace.open_run(study).trace(model, " ".join(sentence), probes or ())
     columns = list(table)[len(TRACE_COLUMNS) :] if probes else most_changed(table, max(atoms, 1))
     titles = {name: f"{'inference' if probes else 'P'}({name})" for name in columns}
-    shown = table[[*TRACE_COLUMNS, *columns]].rename(columns=titles)
-    print(shown.to_string(index=False, float_format="{:z.2f}".format, na_rep=""))
+    print(_rounded(table[[*TRACE_COLUMNS, *columns]].rename(columns=titles)))
     picture = Path(plot or _picture(study, "traces", model, table["word"]))
-    save_figure(plot_trace(table, columns, bool(probes)), picture)
-    print(f"Plot: {picture}")
+    save_plot(plot_trace(table, columns, bool(probes)), picture)
 
 
 def path(
-    model: str, words: list[str], study: str | None, probes: list[str], plot: str | None
+    model: Model, sentence: Words, probes: Probes = None, plot: Plot = None, study: Study = None
 ) -> None:
-    """Print and plot the network's states on their first two principal components."""
-    check_picture(plot)
+    """Plot a sentence's path through the space."""
+    from situspace.api.plots import plot_path
+
     model, study = _find(model, study)
-    table = open_run(study).path(model, " ".join(words), probes)
-    print(table.to_string(index=False, float_format="{:z.2f}".format))
+    table = situspace.open_run(study).path(model, " ".join(sentence), probes or ())
+    print(_rounded(table))
     picture = Path(plot or _picture(study, "paths", model, table.query("kind != 'probe'")["label"]))
-    save_figure(plot_path(table), picture)
-    print(f"Plot: {picture}")
+    save_plot(plot_path(table), picture)
 
 
 def states(
-    model: str, sentences: list[str], study: str | None, file: str | None, target: str, layer: str
+    model: Model,
+    sentences: Annotated[list[str] | None, Argument(help="each in quotes")] = None,
+    file: Annotated[str | None, Option(help="with a sentence on each line")] = None,
+    to: Annotated[str, Option(help="a .npy file", callback=ending_in(".npy"))] = "states.npy",
+    layer: Annotated[str, Option(help="a number or a name; -1 is the top one")] = "-1",
+    study: Study = None,
 ) -> None:
-    """Write the network's hidden states for some sentences to a .npy file."""
-    if not target.endswith(".npy"):
-        raise SituspaceError(f"--to {target}: the name should end in .npy")
+    """Write a network's hidden states."""
+    import numpy as np
+
+    from situspace.io.documents import read_text
+    from situspace.io.files import atomic
+
     lines = filter(str.strip, read_text(Path(file)).split("\n")) if file else ()
     model, study = _find(model, study)
     chosen = int(layer) if re.fullmatch(r"-?\d+", layer) else layer
-    array = open_run(study).hidden_states(model, [*sentences, *lines], chosen)
-    with atomic(Path(target)) as scratch, scratch.open("wb") as stream:
+    array = situspace.open_run(study).hidden_states(model, [*(sentences or ()), *lines], chosen)
+    with atomic(Path(to)) as scratch, scratch.open("wb") as stream:
         np.save(stream, array)
-    print(f"{target}: sentences × words × width = {' × '.join(map(str, array.shape))}")
+    print(f"{to}: sentences × words × width = {' × '.join(map(str, array.shape))}")
 
 
 def patch(
-    model: str, base: str, source: str, beside: list[str], study: str | None, plot: str | None
+    model: Model,
+    base: Annotated[str, Argument(help="the sentence that the network reads, in quotes")],
+    source: Annotated[str, Argument(help="one with as many words, whose states are put in")],
+    beside: Annotated[list[str] | None, Option(help="a model to show too; repeatable")] = None,
+    plot: Plot = None,
+    study: Study = None,
 ) -> None:
-    """Print and plot how much of the source's output each of its states recovers in the base."""
-    check_picture(plot)
+    """Put one sentence's states into another's run, and show what each recovers."""
+    from situspace.api.plots import plot_patches
+
     model, study = _find(model, study)
-    run = open_run(study)
-    tables = {name: run.patch(name, base, source) for name in (model, *beside)}
+    run = situspace.open_run(study)
+    tables = {name: run.patch(name, base, source) for name in (model, *(beside or ()))}
     for name, table in tables.items():
         print(f"{name}: the two outputs are {table['difference'][0]:.3g} apart.")
-        shown = table.drop(columns="difference")
-        print(shown.to_string(index=False, float_format="{:z.2f}".format), end="\n\n")
+        print(_rounded(table.drop(columns="difference")), end="\n\n")
     words = tables[model].drop_duplicates("position")
     names = ["", *words["base_word"], "from", *words["source_word"]]
-    picture = Path(plot or _picture(study, "patches", model, names))
-    save_figure(plot_patches(tables), picture)
-    print(f"Plot: {picture}")
+    save_plot(plot_patches(tables), Path(plot or _picture(study, "patches", model, names)))
 
 
-def explore(models: list[str], study: str | None, target: str | None) -> None:
-    """Write the explorer for some of a study's models."""
-    if target and not target.endswith(".html"):
-        raise SituspaceError(f"--to {target}: the name should end in .html")
+def explore(
+    models: Annotated[list[str] | None, Argument(help="default: up to four networks")] = None,
+    to: Annotated[
+        str | None, Option(help="default: reports/STUDY/explore.html", callback=ending_in(".html"))
+    ] = None,
+    study: Study = None,
+) -> None:
+    """Write a page for exploring networks' beliefs."""
+    from situspace.study.stored_run import last_run
+
     study = _find(models[0], study)[1] if models else study or started()[-1]
-    page = Path(target or last_run(study).paths.explorer)
-    open_run(study).explore(page, [_find(model, study)[0] for model in models])
+    page = Path(to or last_run(study).paths.explorer)
+    situspace.open_run(study).explore(page, [_find(model, study)[0] for model in models or ()])
     print(f"Open {page} in a browser. It has {page.stat().st_size / 1e3:,.0f} kB.")

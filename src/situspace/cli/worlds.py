@@ -1,10 +1,46 @@
-"""This module implements the subcommands `check`, `meaning` and `entails`."""
+"""This module has the subcommands `check`, `meaning` and `entails`."""
 
-from situspace.api.microworld import open_world
-from situspace.cli.spaces import open_source, show_warnings
-from situspace.report.table import Table, aligned
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Argument, BadParameter, Option
+
+import situspace
+from situspace.cli.output import as_text
+from situspace.errors import SituspaceError
 
 _SHOWN = 6
+
+
+class Kind(StrEnum):
+    SITUATIONS = "situations"
+    COMPETITIVE = "competitive"
+
+
+World = Annotated[str | None, Option(help="default: that of workflow_config.yaml")]
+Study = Annotated[str | None, Option(help="use the world and vectors of this finished study")]
+Space = Annotated[Kind | None, Option(help="default: that of workflow_config.yaml")]
+
+
+def chosen_world(world: World, study: Study, space: Space) -> "situspace.Microworld":
+    """Open the world that the options `--world`, `--study` and `--space` select."""
+    from situspace.study.config_merge import read_config
+
+    if study and world:
+        raise BadParameter("--world cannot be combined with --study, which has its own")
+    if study and space:
+        raise SituspaceError("--space cannot be combined with --study, which has its own")
+    if study:
+        return situspace.open_run(study).world
+    name = world or str(read_config([], {})[0].data["world"])
+    return situspace.open_world(name, space.value if space else None)
+
+
+def _show_warnings(warnings: list[str]) -> None:
+    for warning in warnings:
+        print(f"Warning: {warning}")
+    if any("kind: situations" in warning for warning in warnings):
+        print("To inspect such a space, leave out --study and --space.")
 
 
 def _some(names: list[str]) -> str:
@@ -13,9 +49,11 @@ def _some(names: list[str]) -> str:
     return ", ".join(names[: 2 * _SHOWN]) + more
 
 
-def check(world: str) -> None:
-    """Print a world's counts, and whatever looks wrong in its files."""
-    found = open_world(world).check()
+def check(world: Annotated[str, Argument(help="a name or a folder")]) -> None:
+    """Count a world, and list what looks wrong."""
+    from situspace.report.table import Table
+
+    found = situspace.open_world(world).check()
     count = "too many situations to enumerate (sampling will use block moves)"
     if found.situations is not None:
         count = f"{found.situations:,} situations"
@@ -27,8 +65,7 @@ def check(world: str) -> None:
     if len(stated := found.probabilities):
         where = "In the world" if found.situations else "In the samples"
         titled = stated.set_axis(["Stated probability", "Asked", where, "In the space"], axis=1)
-        table = Table(titled.to_dict("records"), 1, default_format=".4f")
-        print(*aligned(table.columns, table.cells(), table.numeric()), "", sep="\n")
+        print(as_text(Table(titled.to_dict("records"), 1, default_format=".4f")), end="\n\n")
     notes = [f"Warning: {note}" for note in found.notes]
     notes += [
         f"{what}: {_some(atoms)}"
@@ -60,9 +97,11 @@ def check(world: str) -> None:
     print("\n".join(notes) or "Nothing looks wrong.")
 
 
-def meaning(words: list[str], **source: str | None) -> None:
-    """Print a sentence's form, probability and competitors, and the atoms that it affects most."""
-    found = open_source(**source).meaning(" ".join(words))
+def meaning(
+    sentence: list[str], world: World = None, study: Study = None, space: Space = None
+) -> None:
+    """Show what a sentence means."""
+    found = chosen_world(world, study, space).meaning(" ".join(sentence))
     if found.event != "event()":  # a λ-term needs none
         print(f"Event:        {found.event}")
     print(f"Form:         {found.form}")
@@ -84,12 +123,18 @@ def meaning(words: list[str], **source: str | None) -> None:
             print(f"{title} likely:")
         for row in atoms.head(_SHOWN).itertuples():
             print(f"  {row.before:.2f} -> {row.after:.2f}  {row.atom}")
-    show_warnings(found.warnings)
+    _show_warnings(found.warnings)
 
 
-def entails(premise: str, conclusion: str, **source: str | None) -> None:
-    """Print whether the premise entails the conclusion, according to Z3 and to the vectors."""
-    found = open_source(**source).entails(premise, conclusion)
+def entails(
+    premise: Annotated[str, Argument(help="a sentence, in quotes")],
+    conclusion: Annotated[str, Argument(help="another")],
+    world: World = None,
+    study: Study = None,
+    space: Space = None,
+) -> None:
+    """Ask Z3 and the vectors whether one sentence entails another."""
+    found = chosen_world(world, study, space).entails(premise, conclusion)
     if not found.premise_possible:
         print("Z3:       entailed, but only because the premise can never be true")
         return
@@ -100,4 +145,4 @@ def entails(premise: str, conclusion: str, **source: str | None) -> None:
     print(
         f"Vectors:  score {found.score:+.2f}; probability {found.before:.2f} -> {found.after:.2f}"
     )
-    show_warnings(found.warnings)
+    _show_warnings(found.warnings)

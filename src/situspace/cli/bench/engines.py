@@ -66,7 +66,7 @@ def _more_epochs(trainer: Trainer, state: State) -> None:
     trainer.run(state, state.epochs + _EPOCHS, lambda _: None, np.inf)
 
 
-def bench(architectures: list[str], steps: int) -> None:
+def bench_engines(architectures: list[str], steps: int) -> None:
     """Print each network's time for a step and an epoch, and estimate the whole study's."""
     if steps < _TRIALS:
         raise SituspaceError(f"--steps must be at least {_TRIALS}")

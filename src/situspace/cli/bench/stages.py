@@ -12,16 +12,14 @@ from threadpoolctl import threadpool_limits
 
 from situspace.analysis.baselines import score_baselines
 from situspace.analysis.leakage import audit_leakage
-from situspace.errors import SituspaceError
 from situspace.language.load import load_language
-from situspace.language.tables import checked_corpus
 from situspace.space.build import competitive_space
 from situspace.space.vectors import Space
 from situspace.study.config import load_study
-from situspace.study.stages import evaluation_of
+from situspace.study.stages import corpus_of, evaluation_of, samples_of
 from situspace.world.files import WorldFiles
 from situspace.world.model import World
-from situspace.world.sampling import Samples, UnmixedError, draw_samples
+from situspace.world.sampling import Samples, UnmixedError
 from situspace.world.solver import Solver
 
 Result = TypeVar("Result")
@@ -41,10 +39,8 @@ def measure(world: str, scale: int) -> tuple[dict[str, int], dict[str, float]]:
     The competitive layer is trained on `scale` times the usual number of samples.
     """
     study = load_study(overrides={"extends": "paper", "world": world})
-    settings = study.settings
-    files = study.files
-    seconds = {}
-    layer = settings.space.model_copy(update={"samples": settings.space.samples * scale})
+    settings, seconds = study.settings, {}
+    settings.space.samples *= scale
 
     def timed(stage: str, work: Callable[[], Result]) -> Result:
         start = time.process_time()
@@ -54,14 +50,14 @@ def measure(world: str, scale: int) -> tuple[dict[str, int], dict[str, float]]:
 
     def sample() -> Samples:
         try:
-            return draw_samples(built, settings.sampling, settings.seed)
+            return samples_of(study)
         except UnmixedError as error:  # only the time matters here
             return error.samples
 
-    built = timed("world", lambda: _consistent_world(files))
+    built = timed("world", lambda: _consistent_world(study.files))
     drawn = timed("samples", sample)
-    vectors, _ = timed("space", lambda: competitive_space(built, drawn.samples, layer, 0))
-    corpus = timed("corpus", lambda: checked_corpus(files, {}))
+    vectors, _ = timed("space", lambda: competitive_space(built, drawn.samples, settings.space, 0))
+    corpus = timed("corpus", lambda: corpus_of(study))
     sentences, competitors = timed("competitors", lambda: evaluation_of(study, corpus))
     timed("leakage", lambda: audit_leakage(corpus, built, settings.splits))
     timed(
@@ -71,7 +67,7 @@ def measure(world: str, scale: int) -> tuple[dict[str, int], dict[str, float]]:
     sizes = {
         "atoms": len(built.atoms),
         "situations": len(drawn.situations),
-        "layer's samples": layer.samples,
+        "layer's samples": settings.space.samples,
         "sentences": len(corpus),
         "meanings": corpus["formula"].nunique(),
         "competitors": len(competitors),
@@ -79,10 +75,8 @@ def measure(world: str, scale: int) -> tuple[dict[str, int], dict[str, float]]:
     return sizes, seconds
 
 
-def bench_stages(architectures: list[str], **_: int) -> None:
+def bench_stages() -> None:
     """Print the sizes and the times of both worlds, with their ratios."""
-    if architectures:
-        raise SituspaceError("--stages trains nothing, and so takes no architectures")
     with threadpool_limits(1):  # idle threads spin, which would count as CPU time
         measure(_WARM_UP, 1)  # so that compiling is not charged to the smaller world
         found = [measure(world, scale) for scale, world in WORLDS.items()]

@@ -1,0 +1,54 @@
+"""A benchmark can be exported from a study's file, from a run or from an archive."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from situspace.api.materials import Materials
+from situspace.errors import SituspaceError, suggestion
+from situspace.io.files import read_table
+from situspace.space.vectors import Space
+from situspace.study.archives import archived_headline, archived_study, open_archive
+from situspace.study.config import load_study
+from situspace.study.definition import StudyDefinition
+from situspace.study.paths import RUNS, Paths, space_name
+from situspace.study.stored_run import last_run, started_studies
+
+
+def _archived_vectors(folder: Path, index: int) -> pd.DataFrame:
+    if not (path := open_archive(folder).space_file(space_name(index))):
+        raise SituspaceError(
+            f"{folder}: does not hold its vectors, which are the authors'; export from its study's "
+            "file, with `release` set"
+        )
+    return read_table(path)
+
+
+def _study_of_archive(folder: Path) -> StudyDefinition:
+    """Return the study with the headline that decided which of its sentences were scored."""
+    study = archived_study(folder)
+    if not Space(_archived_vectors(folder, 0)).binary:
+        return study
+    settings = study.settings.model_copy(update={"archive": str(folder), "retrain": False})
+    return replace(study, headline=archived_headline(settings))
+
+
+def open_source(name: str) -> tuple[StudyDefinition, Callable[[int], pd.DataFrame]]:
+    """Open a study's file, a run or an archive, and return it with a function for its vectors."""
+    path = Path(name)
+    if path.is_file():
+        # The networks play no part in a benchmark, and their outputs may not exist yet.
+        study = load_study([path], {"architectures": ["srn"]})
+        return study, Materials(study).vectors
+    if any(Paths(folder, path).record.is_file() for folder in (RUNS / name, path)):
+        return (run := last_run(name)).study, lambda index: run.read(run.paths.space(index))
+    for folder in (Paths.of(name).archive, path):
+        if folder.is_dir():
+            return _study_of_archive(folder), partial(_archived_vectors, folder)
+    raise SituspaceError(
+        f"'{name}' is not a study's file, an archive or a study that has been run"
+        + suggestion(name, started_studies())
+    )

@@ -1,0 +1,87 @@
+"""This module has the subcommands `export` and `score`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from situspace.cli.output import as_text, ending_in
+from situspace.cli.runs import started
+from situspace.errors import SituspaceError
+
+_OR_ALL = "with --benchmark, all"
+
+
+def export(
+    benchmark: Annotated[
+        bool, Option("--benchmark", help="write JSON lines for a model of your own")
+    ] = False,
+    study: Annotated[
+        str | None,
+        Option(help="default: the latest; with --benchmark, also a study's file or an archive"),
+    ] = None,
+    to: Annotated[str | None, Option(help="default: reports/STUDY/export, or /benchmark")] = None,
+    split: Annotated[int | None, Option(help=f"default: the study's first; {_OR_ALL}")] = None,
+    space: Annotated[int | None, Option(help=f"default: the split's first; {_OR_ALL}")] = None,
+    entities: Annotated[bool, Option("--entities", help="include the entity vectors")] = False,
+) -> None:
+    """Write a benchmark, or files for dfs-tools and Mesh."""
+    from situspace.api.run import Run
+    from situspace.study.choices import chosen_pairs
+    from situspace.study.stored_run import last_run
+
+    study = study or started()[-1]
+    if benchmark and entities:
+        raise SituspaceError("--entities is for Mesh: a benchmark has truth conditions alone")
+    if benchmark:
+        return _export_benchmark(study, to, split, space)
+    stored = last_run(study)
+    files = Run(stored).export(to or stored.paths.report / "export", split, entities, space)
+    print(*files, sep="\n")
+    settings = stored.study.settings
+    if space is None and (count := len(settings.used_spaces)) > 1:
+        first = chosen_pairs(settings, split or None)[0][1]
+        print(f"This is space {first} of the study's {count}; --space chooses another.")
+
+
+def _export_benchmark(name: str, to: str | None, split: int | None, space: int | None) -> None:
+    from situspace.api.benchmark import export_benchmark
+    from situspace.api.benchmark_sources import open_source
+    from situspace.experiment.tasks import part_name
+    from situspace.study.choices import chosen_pairs
+
+    study, vectors = open_source(name)
+    if not (pairs := [pair for pair in chosen_pairs(study.settings, split, space) if pair[0]]):
+        asked = "split 0" if split == 0 else f"the study '{study.settings.study}'"
+        raise SituspaceError(f"{asked} holds no sentences out to test on")
+    folder = Path(to or study.paths.report / "benchmark")
+    parts = list(export_benchmark(study, vectors, pairs, folder).contents["parts"])
+    span = f"the folders {parts[0]} to {parts[-1]}" if parts[1:] else f"the folder {parts[0]}"
+    print(f"Wrote {folder}, with {span}. README.md describes them. To score a model:")
+    print(f"  situspace score {shlex.quote(str(folder / part_name(*pairs[0])))} OUTPUTS.parquet")
+
+
+def score(
+    folder: Annotated[str, Argument(help="the export, or its folder for one split and space")],
+    outputs: Annotated[list[str], Argument(help="parquet, CSV or JSON lines files, or a folder")],
+    to: Annotated[
+        str | None,
+        Option(help="a .csv file for each sentence's scores", callback=ending_in(".csv")),
+    ] = None,
+) -> None:
+    """Score a model's outputs for an exported benchmark."""
+    from situspace.api.benchmark_scores import files_of_outputs, open_parts, score_files
+    from situspace.io.files import write_text
+    from situspace.report.formats import to_csv
+    from situspace.report.table import Table
+
+    benchmark, parts = open_parts(Path(folder))
+    files = list(files_of_outputs(outputs))
+    if to and Path(to).exists() and any(map(Path(to).samefile, files)):
+        raise SituspaceError(f"--to {to}: that would overwrite the outputs")
+    scores, summary = score_files(benchmark, parts, files)
+    print(as_text(summary), *summary.notes, sep="\n")
+    if to:
+        write_text(Path(to), to_csv(Table(scores.to_dict("records"), 0)))
+        print(f"Each sentence's scores are in {to}.")
