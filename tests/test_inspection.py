@@ -1,6 +1,7 @@
 """The public API and the commands that look inside."""
 
 import os
+import pickle
 import subprocess
 import sys
 
@@ -226,13 +227,26 @@ def test_a_world_whose_test_groups_and_claims_are_faulty_still_has_its_space(fol
     np.testing.assert_array_equal(situspace.open_world(world).vector("ann cooks"), expected)
 
 
+def test_the_large_world_of_a_run_has_that_runs_samples(finished, monkeypatch):
+    monkeypatch.setattr(microworld, "POOL_LIMIT", 9)
+    meaning = situspace.open_run(finished.run).world.meaning("ann cooks")
+    sampled = finished.table("samples")["does(ann,cooking)"].mean()
+    assert not meaning.exact and meaning.probability == pytest.approx(sampled)
+
+
+def test_a_study_can_be_sent_to_another_process():
+    study = situspace.open_study(world="template", sampling={"chains": 2})
+    vectors = study.vectors()
+    assert pickle.loads(pickle.dumps(study)).vectors().equals(vectors)
+
+
 def test_a_large_world_whose_chains_do_not_mix_gives_no_probability(folder, monkeypatch):
     world = situspace.open_world(CASES / "worlds/two-modes")
     assert world.probability("lit") == pytest.approx(0.821, abs=0.02)
     short = "{chains: 4, steps: 500, burn_in: 0, thin: 1, fixed_atoms: 0, pool_limit: 9}"
     folder.write("workflow_config.yaml", f"sampling: {short}")
     monkeypatch.setattr(microworld, "POOL_LIMIT", 9)
-    with pytest.raises(situspace.SituspaceError, match="have not mixed"):
+    with pytest.raises(situspace.SituspaceError, match=r"have not mixed.*that study's run"):
         situspace.open_world(CASES / "worlds/two-modes").meaning("lit")
 
 

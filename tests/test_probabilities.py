@@ -343,12 +343,13 @@ def test_only_a_space_that_matches_the_items_depends_on_them(folder):
     assert space(cooks, match_items=False) == space(sings, match_items=False)
 
 
-def test_check_shows_each_statement(capsys):
+def test_check_shows_each_statement(folder, capsys):
     assert main(["check", str(RESTAURANT / "stated")]) == 0
     printed = " ".join(capsys.readouterr().out.split())
     assert "P(open(john,menu) | leave(john,restaurant)) = 0.05 0.0500 0.0500 0.05" in printed
     world = open_world(RESTAURANT / "stated")
     assert world.world_probability("open(john,mail)", "enter(john,apartment)") == pytest.approx(0.8)
+    folder.write("workflow_config.yaml", "space: {units: 8}")  # too few for 16 conditions
     fuzzy = open_world(RESTAURANT / "stated", "competitive").check()
     assert any(note.startswith("The space misses") for note in fuzzy.notes)
 

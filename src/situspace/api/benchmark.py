@@ -5,7 +5,6 @@ tables, so that outputs are scored by the same code as any network, with nothing
 """
 
 import json
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +12,7 @@ from pathlib import Path
 import pandas as pd
 
 from situspace.api.data_card import data_card
+from situspace.api.materials import Materials
 from situspace.errors import SituspaceError
 from situspace.experiment.examples import frequencies
 from situspace.experiment.objectives import OBJECTIVES
@@ -22,12 +22,9 @@ from situspace.experiment.tasks import Task, part_name
 from situspace.io.exports import exporting
 from situspace.io.files import read_json, read_table, write_json, write_table, write_text
 from situspace.language.competitors import Competitors
-from situspace.language.load import load_language
 from situspace.space.vectors import Space
 from situspace.study.choices import chosen_pairs
-from situspace.study.definition import StudyDefinition
 from situspace.study.paths import space_name
-from situspace.study.stages import corpus_of, evaluation_of
 from situspace.world.formulas import to_text
 from situspace.world.solver import Solver
 
@@ -75,27 +72,21 @@ class Benchmark:
             )
 
 
-def export_benchmark(
-    study: StudyDefinition,
-    vectors_of: Callable[[int], pd.DataFrame],
-    pairs: list[tuple[int, int]],
-    folder: Path,
-) -> Benchmark:
+def export_benchmark(materials: Materials, pairs: list[tuple[int, int]], folder: Path) -> Benchmark:
     """Write the benchmark for these pairs of a split and a space.
 
     The parts of an earlier export in the folder are written again, if the study has them too.
     """
-    benchmark = Benchmark(folder)
+    study, benchmark = materials.study, Benchmark(folder)
     earlier = read_json(benchmark.manifest).get("parts", ()) if benchmark.manifest.exists() else ()
     known = {part_name(*pair): pair for pair in chosen_pairs(study.settings)}
     parts = {part: pair for part, pair in known.items() if pair in pairs or part in earlier}
-    sentences, competitors = evaluation_of(study, corpus_of(study))
-    vectors = {space: vectors_of(space) for space in {space for _, space in parts.values()}}
+    sentences, competitors = materials.evaluated
     tables = {"sentences": sentences, "competitors": competitors}
-    tables |= {space_name(space): table for space, table in vectors.items()}
+    tables |= {space_name(space): materials.vectors(space) for _, space in parts.values()}
     paths = [benchmark.sentence_set(part, name) for part in parts for name in _SETS]
     paths += [*map(benchmark.table, tables), benchmark.manifest, folder / "README.md"]
-    details, tasks, sizes = described(study, sentences, competitors), [], {}
+    details, tasks, sizes = described(materials), [], {}
     with exporting(folder, "benchmark", paths):
         # Until the last line, the manifest is marked, so a broken export scores nothing.
         numbers = {part: {"split": split, "space": space} for part, (split, space) in parts.items()}
@@ -103,7 +94,7 @@ def export_benchmark(
         for name, table in tables.items():
             write_table(benchmark.table(name), table)
         for part, (split, space) in parts.items():
-            tasks.append(task := Task(sentences, competitors, Space(vectors[space]), split, space))
+            tasks.append(task := materials.task(split, space))
             sets = sentence_sets(details, task)
             for name, rows in sets.items():
                 lines = (json.dumps(row, separators=(",", ":")) for row in rows.to_dict("records"))
@@ -116,12 +107,11 @@ def export_benchmark(
     return benchmark
 
 
-def described(
-    study: StudyDefinition, sentences: pd.DataFrame, scored: pd.DataFrame
-) -> pd.DataFrame:
+def described(materials: Materials) -> pd.DataFrame:
     """Add each consistent sentence's readable form and its competitors, scored or not."""
+    sentences, scored = materials.evaluated
     sentences = sentences[sentences["consistent"]]
-    language, design = load_language(study.files, study.each_reading)
+    language, design = materials.identities.language, materials.identities.design
     competitors = Competitors(language, design, Solver(language.world))
     listed = scored.groupby("sentence")["competitor"].agg(list)
     readings = [language.readings[sentence][0] for sentence in sentences["sentence"]]

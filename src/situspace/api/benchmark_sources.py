@@ -1,6 +1,5 @@
 """A benchmark can be exported from a study's file, from a run or from an archive."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -36,18 +35,18 @@ def _study_of_archive(folder: Path) -> StudyDefinition:
     return replace(study, headline=archived_headline(settings))
 
 
-def open_source(name: str) -> tuple[StudyDefinition, Callable[[int], pd.DataFrame]]:
-    """Open a study's file, a run or an archive, and return it with a function for its vectors."""
+def open_source(name: str) -> Materials:
+    """Open the study's file, the run or the archive that has this name."""
     path = Path(name)
     if path.is_file():
         # The networks play no part in a benchmark, and their outputs may not exist yet.
-        study = load_study([path], {"architectures": ["srn"]})
-        return study, Materials(study).vectors
+        return Materials(load_study([path], {"architectures": ["srn"]}))
     if any(Paths(folder, path).record.is_file() for folder in (RUNS / name, path)):
-        return (run := last_run(name)).study, lambda index: run.read(run.paths.space(index))
+        run = last_run(name)
+        return Materials(run.study, lambda index: run.read(run.paths.space(index)))
     for folder in (Paths.of(name).archive, path):
         if folder.is_dir():
-            return _study_of_archive(folder), partial(_archived_vectors, folder)
+            return Materials(_study_of_archive(folder), partial(_archived_vectors, folder))
     raise SituspaceError(
         f"'{name}' is not a study's file, an archive or a study that has been run"
         + suggestion(name, started_studies())

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from situspace.api.cache import cached_table
-from situspace.errors import raise_all
+from situspace.errors import SituspaceError, raise_all
 from situspace.io.documents import Document
 from situspace.language.corpus import build_corpus
 from situspace.study.config_merge import read_config
@@ -69,6 +69,14 @@ class DefaultStudy:
     def vectors(self) -> pd.DataFrame:
         return self._table("space", lambda: self._materials.vectors(0))
 
-    def _table(self, name: str, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+    def _table(self, name: str, stage: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+        def make() -> pd.DataFrame:
+            from situspace.world.sampling import UnmixedError  # numba is slow to import
+
+            try:
+                return stage()
+            except UnmixedError as error:
+                raise SituspaceError(f"{error} Then inspect that study's run.") from None
+
         deciding = self._settings.model_dump(include={"seed", "sampling", "space", "readings"})
         return cached_table(name, self._files, deciding, make) if self._is_plain else make()

@@ -1,13 +1,16 @@
 """This module runs a study's stages before training in memory, each when it is first needed."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from situspace.experiment.tasks import Task
 from situspace.io.files import read_table
 from situspace.space.design import Distribution
 from situspace.space.imported import imported_vectors
+from situspace.space.vectors import Space
 from situspace.study.archives import open_archive, require_fit
 from situspace.study.definition import StudyDefinition
 from situspace.study.identities import Identities
@@ -21,14 +24,21 @@ if TYPE_CHECKING:
 
 
 class Materials:
-    """`Materials` are the sentences, samples and vectors that a run of the study would store."""
+    """`Materials` are the sentences, samples and vectors that a run of the study would store.
 
-    def __init__(self, study: StudyDefinition) -> None:
+    If its spaces are stored already, `stored` reads the one with a given number.
+    """
+
+    def __init__(
+        self, study: StudyDefinition, stored: Callable[[int], pd.DataFrame] | None = None
+    ) -> None:
         self.study = study
         self.identities = Identities(study)
+        self._find_vectors = stored or self._make_vectors
         self._vectors: dict[int, pd.DataFrame] = {}
         Solver(self.identities.world).require_consistent()
-        self._archive = open_archive(study.settings.archive) if study.settings.archive else None
+        archive = None if stored else study.settings.archive
+        self._archive = open_archive(archive) if archive else None
         if self._archive:
             require_fit(self._archive, self.identities)
 
@@ -52,8 +62,11 @@ class Materials:
 
     def vectors(self, index: int) -> pd.DataFrame:
         if index not in self._vectors:
-            self._vectors[index] = self._make_vectors(index)
+            self._vectors[index] = self._find_vectors(index)
         return self._vectors[index]
+
+    def task(self, split: int, space: int) -> Task:
+        return Task(*self.evaluated, Space(self.vectors(space)), split, space)
 
     def _make_vectors(self, index: int) -> pd.DataFrame:
         settings = self.study.settings

@@ -116,8 +116,7 @@ class Study:
         return self._materials.vectors(space).copy()
 
     def _task(self, split: int | None, space: int | None) -> Task:
-        split, space = chosen_pairs(self._settings, split, space)[0]
-        return Task(*self._materials.evaluated, Space(self.vectors(space)), split, space)
+        return self._materials.task(*chosen_pairs(self._settings, split, space)[0])
 
     def targets(self, space: int = 0) -> pd.DataFrame:
         """Return the vector that a model should output for each consistent sentence.
@@ -162,7 +161,7 @@ class Study:
             (431, 39, 40)
         """
         task = self._task(split, space)
-        sets = sentence_sets(described(self._study, *self._materials.evaluated), task)
+        sets = sentence_sets(described(self._materials), task)
         return sets["train"], sets["test"]
 
     def score(

@@ -51,12 +51,13 @@ def _export_benchmark(name: str, to: str | None, split: int | None, space: int |
     from situspace.experiment.tasks import part_name
     from situspace.study.choices import chosen_pairs
 
-    study, vectors = open_source(name)
+    materials = open_source(name)
+    study = materials.study
     if not (pairs := [pair for pair in chosen_pairs(study.settings, split, space) if pair[0]]):
         asked = "split 0" if split == 0 else f"the study '{study.settings.study}'"
         raise SituspaceError(f"{asked} holds no sentences out to test on")
     folder = Path(to or study.paths.report / "benchmark")
-    parts = list(export_benchmark(study, vectors, pairs, folder).contents["parts"])
+    parts = list(export_benchmark(materials, pairs, folder).contents["parts"])
     span = f"the folders {parts[0]} to {parts[-1]}" if parts[1:] else f"the folder {parts[0]}"
     print(f"Wrote {folder}, with {span}. README.md describes them. To score a model:")
     print(f"  situspace score {shlex.quote(str(folder / part_name(*pairs[0])))} OUTPUTS.parquet")

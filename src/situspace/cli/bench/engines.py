@@ -17,19 +17,18 @@ from situspace.errors import SituspaceError
 from situspace.experiment.examples import make_examples, vocabulary_of
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.experiment.splits import partition
-from situspace.language.corpus import build_corpus
-from situspace.language.load import load_language
 from situspace.networks.build import build_network, with_width
 from situspace.space.vectors import Space
 from situspace.study.config import load_study
 from situspace.study.progress import duration
+from situspace.study.stages import corpus_of
 from situspace.training.engines.compiler import load_kernels
 from situspace.training.engines.engine import Engine, Optimisation
 from situspace.training.engines.select_engine import make_engine
 from situspace.training.loop import Trainer
 from situspace.training.schedule import Schedule
 from situspace.training.state import State
-from situspace.world.solver import Solver
+from situspace.world.model import build_world
 
 _PRODUCT = (416, 80, 320)  # the sizes when a batch's tokens pass through a feed-forward layer
 _REPEATS = 300
@@ -73,9 +72,7 @@ def bench_engines(architectures: list[str], steps: int) -> None:
     torch.set_num_threads(1)
     study = load_study(overrides={"architectures": architectures} if architectures else {})
     settings = study.settings
-    language, design = load_language(study.files)
-    corpus = build_corpus(language, design, Solver(language.world))
-    signature = language.world.signature
+    corpus, signature = corpus_of(study), build_world(study.files).signature
     vocabulary = vocabulary_of(corpus["sentence"])
     sentences = corpus[corpus["consistent"]]
     units = settings.space.least_units
