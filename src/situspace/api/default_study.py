@@ -14,8 +14,6 @@ from situspace.io.documents import Document
 from situspace.language.corpus import build_corpus
 from situspace.study.config_merge import read_config
 from situspace.study.paths import Paths
-from situspace.study.settings import Settings
-from situspace.study.sizes import product_faults
 from situspace.world.files import WorldFiles
 from situspace.world.solver import Solver
 
@@ -36,16 +34,15 @@ class DefaultStudy:
     def _config(self) -> Document:
         return read_config([], self._overrides | {"splits": 0})[0]
 
-    @cached_property
-    def _settings(self) -> Settings:
-        return self._config.validate(Settings)
-
     @property
     def _is_plain(self) -> bool:
         """Tell whether the space depends on no test group, and on no file but the world's."""
-        settings, space = self._settings, self._settings.space
-        files = settings.items, settings.release, settings.archive, settings.sampling.source
-        return not (any(files) or space.source or space.witnesses == "sentences")
+        data = self._config.data
+        sampling, space = data["sampling"], data["space"]
+        if not (isinstance(sampling, dict) and isinstance(space, dict)):
+            return False  # loading the study reports this
+        files = data["items"], data["release"], data["archive"], sampling["source"], space["source"]
+        return not any(files) and space["witnesses"] in (None, "none", "atoms")
 
     @cached_property
     def _materials(self) -> "Materials":
@@ -53,13 +50,16 @@ class DefaultStudy:
         from situspace.api.materials import Materials
         from situspace.study.config import load_study
         from situspace.study.definition import StudyDefinition
+        from situspace.study.settings import Settings
+        from situspace.study.sizes import product_faults
 
         if not self._is_plain:
             return Materials(replace(load_study([], self._overrides), files=self._files))
         # A world that is being written has a space, though its test groups or claims have faults.
-        materials = Materials(StudyDefinition(self._settings, self._files, Paths.of("default")))
+        settings = self._config.validate(Settings)
+        materials = Materials(StudyDefinition(settings, self._files, Paths.of(settings.study)))
         known = materials.identities
-        raise_all(product_faults(self._config, self._settings, known.world))
+        raise_all(product_faults(self._config, settings, known.world))
         materials.corpus = build_corpus(known.language, known.design, Solver(known.world))
         return materials
 
@@ -78,5 +78,7 @@ class DefaultStudy:
             except UnmixedError as error:
                 raise SituspaceError(f"{error} Then inspect that study's run.") from None
 
-        deciding = self._settings.model_dump(include={"seed", "sampling", "space", "readings"})
+        deciding = [
+            repr(self._config.data[key]) for key in ("seed", "sampling", "space", "readings")
+        ]
         return cached_table(name, self._files, deciding, make) if self._is_plain else make()
