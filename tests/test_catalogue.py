@@ -31,9 +31,8 @@ def test_a_number_and_a_name_give_the_same_item():
     pairs = {number: name for number, name in NUMBERED.items() if name in items}
     pairs |= {"figure_04": "figure_training_gru", "figure_19": "figure_gap_rope_h80"}
     for number, name in pairs.items():
-        same = {"name": name, "shown": items[name].shown}
-        assert items[number].describe() | same == items[name].describe()
-        assert items[number].inputs == items[name].inputs
+        ours, theirs = (vars(items[key]) | {"name": "", "shown": True} for key in (number, name))
+        assert ours == theirs
 
 
 def test_every_requirement_of_an_entry_exists():

@@ -29,7 +29,7 @@ def test_one_model_an_empty_group_and_no_training_phase(tmp_path):
         for name, item in report.items.items()
         if name not in NUMBERED.values()  # each of those is made under its number
         and not item.lacking
-        and not item.maker_module.endswith("setup_tables")
+        and not item.maker.func.__module__.endswith("setup_tables")
     }
 
     advantage = f"{synthetic.mean(tables['scores']):.2f}"

@@ -12,7 +12,7 @@ from situspace.analysis.outside_scores import Scorer
 from situspace.api.benchmark import described, sentence_sets
 from situspace.api.left_out import left_out_of
 from situspace.api.materials import Materials
-from situspace.api.model import ModelContext, TrainedModel
+from situspace.api.model import TrainedModel
 from situspace.errors import SituspaceError, suggestion
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.experiment.outputs import outputs_of
@@ -116,8 +116,7 @@ class Study:
         return self._materials.vectors(space).copy()
 
     def _task(self, split: int | None, space: int | None) -> Task:
-        split, space = chosen_pairs(self._settings, split, space)[0]
-        return Task(*self._materials.evaluated, Space(self.vectors(space)), split, space)
+        return self._materials.task(*chosen_pairs(self._settings, split, space)[0])
 
     def targets(self, space: int = 0) -> pd.DataFrame:
         """Return the vector that a model should output for each consistent sentence.
@@ -162,7 +161,7 @@ class Study:
             (431, 39, 40)
         """
         task = self._task(split, space)
-        sets = sentence_sets(described(self._study, *self._materials.evaluated), task)
+        sets = sentence_sets(described(self._materials), task)
         return sets["train"], sets["test"]
 
     def score(
@@ -251,16 +250,8 @@ class Study:
         if current != known[str(trial)] or (isinstance(trial, Trial) and trial != current):
             raise SituspaceError(f"{trial} is of other settings or files; open the study again")
         space = Space(self.vectors(current.space_index))
-        language = self._identities.language
-        context = ModelContext(
-            language,
-            space,
-            *self._materials.evaluated,
-            self._study.items,
-            lambda: self._materials.distribution,
-        )
         fitted = fit(current, self._materials.corpus, space, embeddings=self._embedded(current))
-        return TrainedModel(current, fitted, context)
+        return TrainedModel(current, fitted, self._materials)
 
 
 def open_study(*files: str | Path, **settings: Any) -> Study:
