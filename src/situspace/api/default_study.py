@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from situspace.api.cache import cached_table
-from situspace.errors import SituspaceError, raise_all
+from situspace.errors import SituspaceError
 from situspace.io.documents import Document
 from situspace.language.corpus import build_corpus
 from situspace.study.config_merge import read_config
@@ -50,8 +50,8 @@ class DefaultStudy:
         from situspace.api.materials import Materials
         from situspace.study.config import load_study
         from situspace.study.definition import StudyDefinition
+        from situspace.study.faults import refuse, size_faults
         from situspace.study.settings import Settings
-        from situspace.study.sizes import product_faults
 
         if not self._is_plain:
             return Materials(replace(load_study([], self._overrides), files=self._files))
@@ -59,7 +59,7 @@ class DefaultStudy:
         settings = self._config.validate(Settings)
         materials = Materials(StudyDefinition(settings, self._files, Paths.of(settings.study)))
         known = materials.identities
-        raise_all(product_faults(self._config, settings, known.world))
+        refuse(self._config, size_faults(settings, known.world))
         materials.corpus = build_corpus(known.language, known.design, Solver(known.world))
         return materials
 
