@@ -18,6 +18,8 @@ cores: 2 # the most for one group of small jobs
 local-cores: 2 # tables and figures are made where Snakemake runs
 retries: 3 # a retry resumes training, with more time and memory
 keep-going: true
+rerun-incomplete: true
+scheduler: greedy
 latency-wait: 60
 group-components: [prepare=4, statistics=2]
 slurm-status-command: squeue # sacct, the default, hangs on clusters without accounting

@@ -119,16 +119,35 @@ def test_from_a_world_to_a_surprisal_plot(folder, capsys):
     assert set(folder.planned("measures", *smaller)) == {"measure", "gather_measures"}
 
 
-@pytest.mark.long
-def test_an_objective_a_measure_and_a_table_each_take_a_file_and_a_line(project):
+def extend_as_shown(project, wanted=""):
+    """Write the files of the page on architecture, and return its commands by their programs."""
     copy_checkout(project.path)
+    shown = {}
     for name, language, text in blocks("docs/architecture.md"):
-        if name:
+        if name and re.search(wanted, name):
             before = (project / name).read_text() if (project / name).exists() else ""
             assert not before or text.count("\n") == 1
             project.write(name, before + text)
         elif language == "sh":
-            (words,) = commands(text)
+            shown |= {words[0]: words for words in commands(text)}
+    return shown
+
+
+def test_a_stage_is_an_ordinary_rule(project):
+    target = extend_as_shown(project, "hardest|Snakefile")["snakemake"][1]
+    held_out = project.table("scores").query("phase == 'test'")
+    expected = held_out.groupby("sentence")["described"].mean().sort_values()
+    for count in (10, 3):
+        project.edit("rules/hardest.smk", "sentences=10", f"sentences={count}")
+        project.make(target)
+        table = pd.read_csv(project / "reports/tiny/hardest.csv")
+        assert table["described"].tolist() == pytest.approx(expected[:count].tolist())
+    assert project.planned(target) == {}
+
+
+@pytest.mark.long
+def test_an_objective_a_measure_and_a_table_each_take_a_file_and_a_line(project):
+    words = extend_as_shown(project)["situspace"]
     trained = project.trained()
     fewer = "architectures=gru", "seeds=1"
     project.launch(words[2], *words[5:], *fewer)
@@ -159,13 +178,13 @@ def clone(tmp_path_factory):
     return folder
 
 
+TESTED_ELSEWHERE = {"archive=reports/quick/archive", "targets", "hardest"}
 WORKFLOW_COMMANDS = {
     shlex.join(words[1:])
     for page in PAGES
     for _, language, text in blocks(page)
     for words in (commands(text) if language == "sh" else ())
-    # test_workflow and test_snakemake have these two.
-    if words[0] == "snakemake" and {"archive=reports/quick/archive", "targets"}.isdisjoint(words)
+    if words[0] == "snakemake" and TESTED_ELSEWHERE.isdisjoint(words)
 }
 
 
