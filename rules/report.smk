@@ -1,94 +1,90 @@
+MADE = stage["report"] / "report"  # which is copied to REPORT
+PARTS = stage["report"] / "page"  # what the page needs to know of each item
+SHOWN = [name for name, item in launch.items.items() if item.shown and not item.lacking]
+EXPLORED = launch.explored_models(required=False)
+
+
 rule make_table:
-    """Make one table in each of its formats."""
+    """Make one table in each of its formats, from the results that its maker asks for."""
     input:
-        inputs("make_table {item}"),
+        launch.item_inputs,
     output:
-        reported("table", ".csv"),
-        paths.page_part("{item}"),
-    params:
-        caption=lambda wildcards: plan.items[wildcards.item].caption,
+        PARTS / "{item}.json",
+        report(str(MADE / "tables/{item}.csv"), **launch.report_details("Tables")),
+        MADE / "tables/{item}.md",
+        MADE / "tables/{item}.tex",
     log:
         LOGS / "report/{item}.log",
     wildcard_constraints:
-        item=one_of(name for name in plan.items if name.startswith("table")),
+        item="table_[^/]+",
     localrule: True
-    shell:
-        job("make_table {item}")
-
-
-rule make_figure:
-    """Make one figure in each of its formats."""
-    input:
-        inputs("make_figure {item}"),
-    output:
-        reported("figure", ".png"),
-        paths.page_part("{item}"),
     params:
-        caption=lambda wildcards: plan.items[wildcards.item].caption,
-    log:
-        LOGS / "report/{item}.log",
-    wildcard_constraints:
-        item=one_of(name for name in plan.items if name.startswith("figure")),
-    localrule: True
+        caption=lambda wildcards: launch.items[wildcards.item].caption,
     shell:
-        job("make_figure {item}")
+        job("report.item {wildcards.item}")
 
 
-rule methods:
-    """Write a paragraph on what the run did."""
-    input:
-        inputs("methods"),
+use rule make_table as make_figure with:
     output:
-        outputs("methods"),
+        PARTS / "{item}.json",
+        MADE / "figures/{item}.pdf",
+        report(str(MADE / "figures/{item}.png"), **launch.report_details("Figures")),
+    wildcard_constraints:
+        item="figure_[^/]+",
+
+
+MAKERS = {"table": rules.make_table, "figure": rules.make_figure}
+ITEMS = {name: expand(MAKERS[it.kind].output, item=name) for name, it in launch.items.items()}
+
+
+rule describe_methods:
+    """Write a paragraph on what the run did, which names the analyses that gave a result."""
+    input:
+        SPACES,
+        rules.corpus.output,
+        rules.join_fits.output if settings.tested_splits else [],
+        rules.item_contrasts.output if "table_contrasts" in SHOWN else [],
+        rules.human_fits.output if "table_human_slopes" in SHOWN else [],
+    output:
+        PARTS / "methods.json",
+        MADE / "methods.md",
     log:
         LOGS / "report/methods.log",
     localrule: True
     shell:
-        job("methods")
+        job("report.paragraph")
 
 
-rule explore:
+rule make_explorer:
     """Write the page that shows what the networks believe."""
     input:
-        inputs("explore"),
+        expand(rules.train.output, batch=sorted({plan.batch_of[model] for model in EXPLORED})),
+        lambda wildcards: launch.user_files(*launch.explored_models()),
+        SPACES,
+        rules.samples.output,
+        rules.competitors.output,
     output:
-        paths.page_part("explore"),
-        paths.explorer,
+        MADE / "explore.html",
     log:
         LOGS / "report/explore.log",
     resources:
         mem_mb=growing(2000),
         runtime=growing(15),
     shell:
-        job("explore")
+        job("explore.explorer")
 
 
-rule page:
-    """Put the tables and figures on one page."""
+rule make_page:
+    """Put the study's answer, its warnings, the tables and the figures on one page."""
     input:
-        inputs("page"),
+        [ITEMS[name] for name in SHOWN],
+        rules.describe_methods.output,
+        rules.make_explorer.output if EXPLORED else [],
+        rules.gather_histories.output,  # which warns of models that have not learnt
     output:
-        outputs("page"),
+        MADE / "index.html",
     log:
         LOGS / "report/page.log",
     localrule: True
     shell:
-        job("page")
-
-
-# Each item is also a target: table_01, figure_25 and so on.
-for name in plan.items:
-
-    rule:
-        name:
-            re.sub(r"\W", "_", name)
-        input:
-            target(name),
-
-
-rule targets:
-    params:
-        listing=lambda wildcards: plan.listing,
-    localrule: True
-    shell:
-        "printf '%s\\n' {params.listing:q}"
+        job("report.page")

@@ -318,6 +318,7 @@ def changed(value):
         (changed(np.nan), ":4: unit 7 is not a number, but empty (and likewise in 1 more"),
         (changed("high"), ":4: unit 7 is not a number, but high"),
         (changed(1.5), ":4: unit 7 is 1.5, outside [0, 1]"),
+        (changed("−0,5"), ":4: unit 7 is -0.5, outside [0, 1]"),
         (changed(-np.inf), ":4: unit 7 is -inf, outside [0, 1]"),
         (beside_targets, ": has no column `output` among `target_0`, `target_1`, `target_2`, …"),
         (lambda t: t.add_prefix("label"), ": has no column `output` among `label0`"),
@@ -424,7 +425,7 @@ def test_a_full_disk_leaves_nothing_behind(command, folder, capsys):
     before = files_in(folder.path)
     with files_up_to(1000):
         said = fails(capsys, *command)
-    assert "cannot be written (File too large). Nothing was left" in said
+    assert "cannot be written (File too large). Earlier work is intact" in said
     assert files_in(folder.path) == before and main(command) == 0
 
 
@@ -504,7 +505,7 @@ def test_outputs_enter_a_study_like_any_network(scored):
     assert "made elsewhere" in findings and "Recurrent networks" not in findings
     assert not scored.planned("scores", *both)
     archived = [*both, "archive=reports/tiny/archive", "study=again"]
-    assert "outputs" not in scored.planned("scores", *archived)
+    assert "score_outputs" not in scored.planned("scores", *archived)
     scored.make("scores", *archived)
 
     (scored / "mine").rename("away")

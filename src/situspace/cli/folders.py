@@ -1,17 +1,19 @@
-"""This module implements the subcommands `init`, `new-world` and `run`."""
+"""This module has the subcommands `init`, `new-world` and `run`."""
 
 import argparse
 import os
 import re
 import shlex
+import shutil
 import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
 
 from situspace.errors import SituspaceError
 from situspace.io.locations import ROOT
-from situspace.study.config_merge import read_study
-from situspace.workflow.arguments import typed_options
 
 _RUN_HELP = """\
 usage: situspace run [TARGET ...] [SNAKEMAKE OPTION ...]
@@ -44,25 +46,20 @@ def _files(pairs: dict[Path, Path]) -> dict[Path, bytes]:
 
 def _write(files: dict[Path, bytes]) -> None:
     """Write all of these new files, or else leave nothing behind."""
+    from situspace.io.files import atomic
+
     with ExitStack() as undo:
         for path, contents in files.items():
-            try:
-                for folder in (folder for folder in path.parents[::-1] if not folder.is_dir()):
-                    folder.mkdir()
-                    undo.callback(folder.rmdir)
-                with path.open("xb") as file:
-                    undo.callback(path.unlink)
-                    file.write(contents)
-            except OSError as error:
-                raise SituspaceError(
-                    f"{path}: cannot be written ({error.strerror}). Nothing was left behind: mend "
-                    "the cause and repeat the command."
-                ) from None
+            for folder in (folder for folder in path.parents if not os.path.lexists(folder)):
+                undo.callback(shutil.rmtree, folder, ignore_errors=True)
+            with atomic(path) as scratch:
+                scratch.write_bytes(contents)
+            undo.callback(path.unlink)
         undo.pop_all()
 
 
-def init(folder: str) -> None:
-    """Copy the default settings, the SLURM profile, the studies and the worlds into a folder."""
+def init(folder: Annotated[str, Argument(help="a new or empty folder")]) -> None:
+    """Write a study folder, with the default settings, the studies and the worlds."""
     files = _files({ROOT / name: Path(folder) / name for name in _STUDY_FOLDER})
     # This study needs an archive that is in the repository, but not in the installed package.
     files.pop(Path(folder) / "data" / "studies" / "replication.yaml", None)
@@ -71,8 +68,8 @@ def init(folder: str) -> None:
     print("  situspace run --configfile data/studies/quick.yaml")
 
 
-def new_world(name: str) -> None:
-    """Copy the template world and its study under a new name."""
+def new_world(name: Annotated[str, Argument(help="the name of both")]) -> None:
+    """Write a small world and a study of it."""
     if not re.fullmatch(r"\w[\w-]*", name):
         raise SituspaceError(f"'{name}' cannot name a world: use letters, digits, _ or -")
     world = Path("data/worlds") / name
@@ -86,8 +83,11 @@ def new_world(name: str) -> None:
     print(f"  situspace run --configfile {_WORD_BY_WORD} --config {settings}")
 
 
-def run(arguments: list[str]) -> None:
-    """Replace this process with Snakemake, so that signals reach Snakemake directly."""
+def run(arguments: Annotated[list[str], Argument(default_factory=list)]) -> None:
+    """Run the workflow here. All arguments go to Snakemake."""
+    from situspace.study.config_merge import read_study
+    from situspace.workflow.arguments import typed_options
+
     if arguments in (["-h"], ["--help"]):
         print(_RUN_HELP)
         return
@@ -100,4 +100,5 @@ def run(arguments: list[str]) -> None:
     )
     cores = [] if chosen or "SNAKEMAKE_PROFILE" in os.environ else ["--cores", "all"]
     command = [sys.executable, "-m", "snakemake", *cores, "--snakefile", str(ROOT / "Snakefile")]
+    # Snakemake replaces this process, so that signals reach it directly.
     os.execv(sys.executable, [*command, *arguments])

@@ -30,8 +30,9 @@ def atomic(path: Path) -> Iterator[Path]:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield scratch
-        with scratch.open("rb+") as file:
-            os.fsync(file.fileno())
+        for part in filter(Path.is_file, scratch.rglob("*")) if scratch.is_dir() else [scratch]:
+            with part.open("rb+") as file:
+                os.fsync(file.fileno())
         scratch.replace(path)
     except OSError as error:
         raise SituspaceError(
@@ -40,7 +41,20 @@ def atomic(path: Path) -> Iterator[Path]:
         ) from None
     finally:
         with suppress(FileNotFoundError, NotADirectoryError):
-            scratch.unlink()
+            remove(scratch)
+
+
+@contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    """Yield a scratch folder that becomes `path` only once it is whole. It replaces no files."""
+    with atomic(path) as scratch:
+        scratch.mkdir(exist_ok=True)
+        yield scratch
+
+
+def copy_file(source: Path, target: Path) -> None:
+    with atomic(target) as scratch:
+        shutil.copy2(source, scratch)
 
 
 def write_text(path: Path, text: str) -> None:

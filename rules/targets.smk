@@ -1,0 +1,63 @@
+MEASURES = rules.gather_measures.output if study.items else []
+STATISTICS = [
+    *rules.join_fits.output,
+    *(rules.join_shortfall_fits.output if "shortfall" in FITS else []),
+]
+TARGETS = ITEMS | {
+    "fidelity": rules.compare_spaces.output,
+    # The spaces and the sentences can be read while the models are being trained.
+    "scores": [STAGES / "fidelity.done", *rules.gather_scores.output, *MEASURES],
+    "methods": rules.describe_methods.output,
+    "explore": rules.make_explorer.output,
+}
+TARGETS |= {"measures": MEASURES} if study.items else {}
+TARGETS |= {"statistics": STATISTICS} if settings.tested_splits else {}
+
+for name in TARGETS:
+
+    rule:
+        name:
+            re.sub(r"\W", "_", name)
+        input:
+            STAGES / f"{name}.done",
+
+
+TARGETS["all"] = [*TARGETS["scores"], *TARGETS.get("statistics", []), *rules.make_page.output]
+
+
+rule archive:
+    """Add to the study's archive. That is no output, since Snakemake would first delete it."""
+    input:
+        launch.require_archive,
+        SPACES,
+        rules.gather_histories.output,
+        rules.gather_scores.output,
+        rules.gather_measures.output if study.items else [],
+        rules.floors.output if settings.tested_splits else [],
+    log:
+        LOGS / "archive.log",
+    localrule: True
+    shell:
+        job("archive.archive")
+
+
+LISTING = {
+    "all": "The statistics, every table and figure, and index.html (the default)",
+    "scores": "Train and score all models; needs no R",
+    "measures": "Measure the study's items word by word; needs no R",
+    "fidelity": "How faithful the spaces are to the world",
+    "statistics": "The ANOVA, contrast and entity-effect tables as parquet",
+    "methods": "A paragraph on the study's methods, in methods.md",
+    "explore": "A page that shows what the networks believe, word by word; needs no R",
+    "archive": "Add the models, baselines and finished fits to reports/<study>/archive/",
+}
+for name, item in launch.items.items():
+    LISTING[name] = item.title + (f" (not in this study: {item.lacking})" if item.lacking else "")
+
+
+rule targets:
+    localrule: True
+    params:
+        lines=lambda wildcards: [f"{name:20} {title}" for name, title in LISTING.items()],
+    shell:
+        "printf '%s\\n' {params.lines:q}"
