@@ -44,7 +44,8 @@ space: # how meanings become vectors; see docs/spaces.md
 spaces: each # a space for each seed, or a number of them; then seed n uses space n mod spaces
 
 # A study chooses among these networks. docs/networks.md explains every key, and shows
-# how to add your own. `&gru` labels an entry, and `<<: *gru` copies its keys into another.
+# how to add your own. `readout: situations` makes any of them a reader; see docs/readers.md.
+# `&gru` labels an entry, and `<<: *gru` copies its keys into another.
 networks:
   srn: {label: SRN, family: srn, width: 178, peak_rate: 1e-2, warmup_epochs: 1, patience: 2}
   gru: &gru {label: GRU, family: gru, width: 90, peak_rate: 7e-3, warmup_epochs: 1, patience: 2}

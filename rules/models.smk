@@ -1,6 +1,7 @@
 # A job takes a batch of models, and writes a folder for each. It skips those that the run has kept.
 OUTSIDE = [name for name in plan.batches if plan.batch(name)[0].structure.outputs]
 BATCHES = [name for name in plan.batches if name not in OUTSIDE]
+SITUATIONS = rules.samples.output if settings.readers else []
 
 
 wildcard_constraints:
@@ -45,6 +46,7 @@ rule train:
     input:
         SPACES,
         rules.corpus.output,
+        SITUATIONS,
         launch.network_files,  # its embeddings, or a user's module
         # The faults and warnings of these should come before hours of training.
         rules.compare_spaces.output,
@@ -72,6 +74,7 @@ rule score:
         rules.train.output,
         SPACES,
         rules.competitors.output,
+        SITUATIONS,
         launch.network_files,
     output:
         directory(stage["score"] / "batches/{batch}"),

@@ -24,7 +24,9 @@ from situspace.experiment.items import WORD_MEASURES, Item
 from situspace.experiment.measures import MEASURES
 from situspace.experiment.measures.measure import Answers
 from situspace.experiment.objectives import OBJECTIVES
+from situspace.experiment.situations import Situations
 from situspace.experiment.word_measures import measure_items
+from situspace.experiment.world_scores import world_scores
 from situspace.language.draws import Draws
 from situspace.language.load import load_language
 from situspace.language.tables import checked_corpus, checked_evaluation
@@ -232,6 +234,24 @@ def training():
     return sketch(*histories)
 
 
+def readout():
+    stated = world_of(STATED)
+    pool = enumerate_pool(stated, 100)
+    situations = Situations(stated, Distribution(pool, np.full(8, 1 / 8), exact=True))
+    names = {r"a\(m\)": "rain", r"b\(m\)": "wind", r"c\(m\)": "cold"}
+    sentences, own = (
+        CORPUS.replace(names, regex=True),
+        Space(pd.DataFrame(pool[1:4], None, stated.atoms)),
+    )
+    network = {"family": "gru", "width": 4, "readout": "situations", "epochs": 6, "peak_rate": 0.1}
+    settings = {"world": "template", "entities": False, "architectures": "reader"}
+    study = load_study(overrides=settings | {"networks": {"reader": network}})
+    (trial, *_) = Identities(study).trials.values()
+    fitted = fit(trial, sentences, own, situations=situations)
+    scores = world_scores(fitted.checkpoint, sentences, situations, own)
+    return sketch(fitted.history["train_loss"], scores.filter(regex="mcc|right"))
+
+
 def network(family):
     variants = {
         "attention": [{"positions": "rotary"}, {"causal": True}, {}],
@@ -275,6 +295,7 @@ OWN = (
     word_measures,
     statistics,
     training,
+    readout,
 )
 PROBES = {probe.__name__: probe for probe in OWN}
 PROBES |= {kind: partial(spaces, kind) for kind in ("competitive", "situations")}

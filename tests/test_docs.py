@@ -69,6 +69,12 @@ def test_a_module_of_ones_own(folder):
     assert folder.planned(*scaled)["train"] == 1
 
 
+@pytest.mark.long
+def test_a_reader_learns_its_world(folder):
+    follow("docs/readers.md", folder, "table_world", "--config", *SMALL)
+    assert open_run("reader").scores().query("phase == 'train'")["world_mcc"].mean() > 0.99
+
+
 def test_from_an_export_to_a_score(folder, capsys):
     example = next(text for _, kind, text in blocks("docs/benchmark.md") if kind == "python")
     assert example.count("\n") < 20

@@ -22,6 +22,7 @@ TEXTS = ["ann cooks in the garden"]
 SIZES = {"vocab_size": 32, "hidden_size": 8, "num_hidden_layers": 3}
 HEADS = {"num_attention_heads": 2, "intermediate_size": 8}
 T5 = {"vocab_size": 64, "d_model": 8, "d_kv": 4, "d_ff": 8, "num_layers": 2, "num_heads": 2}
+BINARY = {"kind": "situations", "units": 40}
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -47,6 +48,14 @@ def saved_model(tmp_path_factory):
 @pytest.fixture
 def bert(saved_model, small):
     return shutil.copytree(saved_model[0], small / "bert")
+
+
+def test_a_pretrained_model_can_be_a_readers_encoder(bert):
+    reader = {"bert": NETWORK | {"readout": "situations"}}
+    study = open_study("tiny.yaml", networks=reader, architectures="bert", space=BINARY)
+    model = study.train(study.trials[0])
+    assert model.history["train_loss"].is_monotonic_decreasing
+    assert model.scores()["world_mcc"].notna().all()
 
 
 def language_model(model="./bert", **keys):

@@ -1,5 +1,6 @@
 """The readout that reads a situation, against its equations, brute force and a perfect reader."""
 
+import json
 from functools import cache
 from itertools import product
 
@@ -9,15 +10,16 @@ import pytest
 import torch
 
 from helpers import world_of
-from situspace import SituspaceError, open_study
+from situspace import SituspaceError, open_run, open_study
 from situspace.experiment.situations import Situations, never_shown
 from situspace.experiment.world_scores import world_scores
 from situspace.language.load import load_language
 from situspace.language.tables import checked_corpus
-from situspace.networks.build import build_network
+from situspace.networks.build import build_network, with_width
 from situspace.networks.reader import SITUATIONS, SituationReadout
 from situspace.networks.spec import Structure
 from situspace.space.design import Distribution
+from situspace.space.matrices import write_matrix
 from situspace.space.vectors import Space
 from situspace.training.checkpoint import Checkpoint, load_checkpoint, save_checkpoint
 from situspace.training.fit import fit
@@ -29,6 +31,10 @@ from situspace.world.pool import enumerate_pool
 
 ATOMS = ["rain", "win(a)", "win(b)", "beat(a,b)", "beat(b,a)", "give(a,b,c,a)"]
 READER = {"family": "gru", "width": 16, "readout": "situations"}
+STUDY = {"world": "template", "entities": [False], "splits": [1], "seeds": 1}
+STUDY |= {"networks": {"reader": READER}, "architectures": "reader", "space": {"units": 40}}
+STUDY |= {"sampling": {"chains": 2, "steps": 4000, "burn_in": 500}}
+STUDY |= {"training": {"epochs": 2, "batch_size": 16}}
 FAMILIES = ["srn", "elman", "gru", "mgu", "lstm", "attention", "dual", "bag_of_words"]
 
 
@@ -54,9 +60,7 @@ def template():
 
 
 def trial_of(**keys):
-    networks = {"reader": READER | {"epochs": 2, "batch_size": 16} | keys}
-    settings = {"world": "template", "entities": [False], "splits": [1], "seeds": 1}
-    return open_study(networks=networks, architectures="reader", **settings).trials[0]
+    return open_study(**STUDY | {"networks": {"reader": READER | keys}}).trials[0]
 
 
 def trained(store=None, **keys):
@@ -260,7 +264,95 @@ def test_a_sample_gains_a_true_situation_and_a_near_miss_for_each_sentence(seed)
     assert scores[["world_mcc", "world_sampled"]].to_numpy() == pytest.approx(1)
 
 
-def test_the_situations_are_part_of_a_readers_identity():
-    trial = trial_of()
-    assert trial.engine == "torch"
-    assert trial.model_copy(update={"situations": "others"}).identity != trial.identity
+def test_the_situations_are_part_of_a_readers_identity_even_in_an_imported_space(folder):
+    world, own = template()[2].world, template()[3]
+    write_matrix(folder / "space.txt", pd.DataFrame(own.astype(float), columns=world.atoms))
+    given = STUDY | {"architectures": ["gru", "reader"], "space": {"source": "space.txt"}}
+    listed, sampled = (
+        [trial.identity for trial in open_study(**given | {"sampling": sampling}).trials]
+        for sampling in ({}, {"pool_limit": 10})
+    )
+    assert listed[0] == sampled[0] and listed[1] != sampled[1]
+
+
+def test_a_budget_gives_both_readouts_the_same_encoder():
+    units, reader = (
+        with_width(Structure(family="gru", parameters=9000, readout=readout), "pqr", 150).width
+        for readout in ("units", "situations")
+    )
+    assert units == reader and Structure(family="gru", readout="situations").width == 96
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        (
+            {"entities": [False, True]},
+            r"reader.readout: gives only truth values.*entities: \[false",
+        ),
+        ({"objectives": ["atoms"]}, "reader.readout: gives only truth values"),
+        ({"space": {"kind": "competitive"}}, "reader.readout: reads situations.*fuzzy"),
+        ({"training": {"engine": "compiled"}}, "a reader has no compiled step"),
+        ({"networks": {"gru": {"atom_width": 8}}}, "`atom_width` is for `readout: situations`"),
+    ],
+)
+def test_what_a_reader_cannot_learn_is_refused_at_once(settings, cause):
+    with pytest.raises(SituspaceError, match=cause):
+        open_study(**STUDY | settings)
+
+
+ENCODER = """\
+import torch
+from torch import nn
+
+class Net(nn.Module):
+    def __init__(self, words, outputs, width):
+        super().__init__()
+        self.embedding = nn.Embedding(words + 1, outputs, padding_idx=words)
+        self.hooks = nn.ModuleDict({"sum": nn.Identity()})
+
+    def states(self, tokens, lengths):
+        return self.hooks["sum"](self.embedding(tokens).cumsum(1))
+
+    def forward(self, tokens, lengths):
+        return self.states(tokens, lengths)[:, -1]
+"""
+
+
+def test_a_module_that_returns_an_encoding_is_a_reader(folder):
+    folder.write("net.py", ENCODER)
+    networks = {"reader": {"module": "net.py:Net", "width": 7, "readout": "situations"}}
+    study = open_study(**STUDY | {"networks": networks})
+    model = study.train(study.trials[0])
+    assert model.history["train_loss"].is_monotonic_decreasing
+    assert model.scores()["world_mcc"].notna().all()
+    assert model.hidden_states(["ann cooks"]).shape == (1, 2, 7)
+    assert model.patch("ann cooks", "bob cooks")["recovered"].tolist() == pytest.approx([0, 1])
+    folder.edit("net.py", "[:, -1]", "[:, -1, 1:]")
+    with pytest.raises(SituspaceError, match=r"here \(6, 7\), not \(6, 6\)"):
+        open_study(**STUDY | {"networks": networks})
+
+
+def test_a_run_scores_reports_archives_and_reopens_a_reader(folder):
+    settings = STUDY | {"study": "tiny", "architectures": ["gru", "reader"], "seeds": 2}
+    folder.write("tiny.yaml", json.dumps(settings))
+    folder.make("table_world", "methods", "archive")
+    run, name, scores = open_run("tiny"), "reader_truth_split1_seed1", folder.table("scores")
+    model = open_study("tiny.yaml").train(name)
+    stored = scores.query("architecture == 'reader' and seed == 1").reset_index(drop=True)
+    pd.testing.assert_frame_equal(stored, model.scores(), check_like=True, check_exact=True)
+    assert scores.query("architecture == 'gru'")["world_mcc"].isna().all()
+    reopened = run.module(name)(*run.encode(name, ["ann cooks"])).detach()
+    np.testing.assert_allclose(reopened, model.interpret(["ann cooks"]), atol=1e-6)
+
+    table = pd.read_csv(folder / "reports/tiny/tables/table_world.csv").iloc[0]
+    rows = scores.query("phase == 'test' and group == @table.Group.lower()")
+    for title, column in ("World: mcc", "world_mcc"), ("Unseen: mcc", "unseen_mcc"):
+        assert table[title] == pytest.approx(rows.groupby("seed")[column].mean().mean(), abs=1e-3)
+    (methods,) = folder.path.glob("reports/tiny/methods.*")
+    assert "a fifth of which was never shown" in " ".join(methods.read_text("utf-8").split())
+
+    from_archive = "scores", "--config", "study=again", "archive=reports/tiny/archive"
+    assert "train" not in folder.planned(*from_archive)
+    folder.make(*from_archive)
+    pd.testing.assert_frame_equal(open_run("again").scores(), scores, check_like=True)

@@ -32,4 +32,5 @@ VERSIONS = {
     "retrieval_integration": 1,
     "pretrained": 1,
     "custom": 1,
+    "readout": 1,
 }

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from situspace.experiment.situations import Situations
 from situspace.experiment.tasks import Task
 from situspace.io.files import read_table
 from situspace.space.design import Distribution
@@ -17,6 +18,7 @@ from situspace.study.identities import Identities
 from situspace.study.legacy.release import Release
 from situspace.study.paths import space_name
 from situspace.study.stages import corpus_of, evaluation_of, samples_of, space_of
+from situspace.training.trial import Trial
 from situspace.world.solver import Solver
 
 if TYPE_CHECKING:
@@ -59,6 +61,10 @@ class Materials:
     def distribution(self) -> Distribution:
         drawn, world = self.drawn, self.identities.world
         return Distribution.of(world, drawn.situations, drawn.samples, drawn.method == "file")
+
+    def situations(self, trial: Trial) -> Situations | None:
+        """Return the world's situations if the trial's network reads them."""
+        return Situations(self.identities.world, self.distribution) if trial.situations else None
 
     def vectors(self, index: int) -> pd.DataFrame:
         if index not in self._vectors:

@@ -101,8 +101,8 @@ class TrainedModel(Tracer):
         """
         sentences, competitors = self._materials.evaluated
         evaluation = Evaluation(sentences, competitors, self._space, self.trial.key.split)
-        unused = self.trial.unused(sentences)
-        return self._labelled(evaluation.score(self._checkpoint, unused))
+        unused, situations = self.trial.unused(sentences), self._materials.situations(self.trial)
+        return self._labelled(evaluation.score(self._checkpoint, unused, situations))
 
     def measures(self) -> pd.DataFrame:
         r"""Measure surprisal and entropy at each word of the study's experimental items.

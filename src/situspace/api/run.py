@@ -139,6 +139,8 @@ class Run:
               headline in a fuzzy space, and is NaN for a sentence that has no competitor.
             - `ceiling` is the advantage of a perfect interpreter, which outputs the sentence's
               vector exactly. `shortfall` is `ceiling` minus `advantage`.
+            - A network that reads situations also has `world_mcc`, `world_all_right` and the other
+              columns of docs/readers.md.
 
         Raises:
             SituspaceError: The workflow has not yet scored the models.

@@ -250,7 +250,8 @@ class Study:
         if current != known[str(trial)] or (isinstance(trial, Trial) and trial != current):
             raise SituspaceError(f"{trial} is of other settings or files; open the study again")
         space = Space(self.vectors(current.space_index))
-        fitted = fit(current, self._materials.corpus, space, embeddings=self._embedded(current))
+        corpus, situations = self._materials.corpus, self._materials.situations(current)
+        fitted = fit(current, corpus, space, None, self._embedded(current), situations=situations)
         return TrainedModel(current, fitted, self._materials)
 
 

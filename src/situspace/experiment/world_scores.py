@@ -47,7 +47,7 @@ def world_scores(
     scores = *_scores(len(rows), *counts[0]), *_scores(int(unseen.sum()), *counts[1])
     values = *scores, float(not situations.distribution.exact), *found
     table = pd.DataFrame(dict(zip(WORLD_COLUMNS, values, strict=True)))
-    return table.astype({"counterexample": "str"})
+    return table.astype(dict.fromkeys(table, "float32") | {"counterexample": "str"})
 
 
 def _scores(cases: int, said: np.ndarray, true: np.ndarray, hits: np.ndarray) -> list[np.ndarray]:

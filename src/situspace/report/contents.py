@@ -7,7 +7,7 @@ MAIN_RESULTS = (
     *("table_contrasts", "figure_human_means", "table_human_means", "table_human_rows"),
     *("table_human_slopes", "figure_human_slopes", "figure_human_fit", "figure_conditions_all"),
     *("figure_words", "figure_probes", "table_truth_values", "figure_learning_curve"),
-    *("table_probabilities", "figure_comparison"),
+    *("table_world", "table_probabilities", "figure_comparison"),
 )
 # An entry with one figure for each network has seven numbers, which begin at the one given here.
 NUMBERED = {

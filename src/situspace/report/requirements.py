@@ -69,6 +69,7 @@ def requirements(results: Results) -> Requirements:
         "spaces": (settings.used_spaces[1:], "it needs `spaces` of 2 or more"),
         "statements": (stated, "its world states no `probabilities`"),
         "training": (settings.trained_architectures, "no network is trained here"),
+        "readers": (settings.readers, "it needs a network with `readout: situations`"),
         "fractions": (learning_curves(settings), "no two networks differ in `fraction` alone"),
         "entities": (results.compares_entities, "it needs both entity conditions"),
         "networks": (

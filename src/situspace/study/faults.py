@@ -98,6 +98,16 @@ def conflicts(settings: Settings) -> Iterator[Fault]:
         yield ("from_release",), f"`release` names no clone. {HOW_TO_GET}"
     if settings.human and not settings.items:
         yield ("human",), "needs `items`, which are the sentences that people read"
+    for name in settings.readers:
+        key, space = ("networks", name, "readout"), settings.space
+        if settings.release or (space.kind != "situations" and not space.source):
+            remedy = (
+                "leave out `release`" if settings.release else "set `space: {kind: situations}`"
+            )
+            yield key, f"reads situations, but the units of a fuzzy space are none: {remedy}"
+        if settings.conditions not in ([], ["truth"]):
+            remedy = "set `entities: [false]`, and list no `objectives`"
+            yield key, f"gives only truth values, and no entity vectors or other targets: {remedy}"
     for name in ("items", "frequencies", "claims", "sampling.source", "space.source"):
         if (path := attrgetter(name)(settings)) and not Path(path).is_file():
             yield tuple(name.split(".")), f"no such file: {path}"
@@ -112,7 +122,9 @@ def network_faults(study: StudyDefinition, words: list[str]) -> Iterator[Fault]:
             yield key, f"tables could not tell it from {first}: both have the label '{label}'"
         if regime.engine == "compiled" and not network.has_compiled_step:
             kinds = {"custom": "a module", "pretrained": "a readout"}
-            kind = kinds.get(network.family, "this family")
+            kind = (
+                "a reader" if name in settings.readers else kinds.get(network.family, "this family")
+            )
             yield key, f"{kind} has no compiled step: set `engine` to auto"
         elif regime.engine == "compiled" and regime.device != "cpu":
             yield key, "the compiled engine runs on the CPU only: set `engine` to auto"

@@ -170,6 +170,8 @@ class Identities:
         if not structure.outputs:
             network = self._version(structure.family)
             versions = {"training": self._version("training"), "network": network, **versions}
+        if structure.reads_situations:
+            versions["readout"] = self._version("readout")
         return Trial(
             key=model,
             structure=structure,
@@ -181,6 +183,7 @@ class Identities:
             space_index=index,
             versions=versions,
             module_files=self._module_digests(model),
+            situations=self.samples if structure.reads_situations else None,
         )
 
     @cached_property

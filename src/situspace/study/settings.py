@@ -178,6 +178,11 @@ class Settings(Schema):
         return [name for name in self.architectures if not self.networks[name].outputs]
 
     @property
+    def readers(self) -> list[str]:
+        """Return the networks whose readout reads a situation."""
+        return [name for name in self.architectures if self.networks[name].reads_situations]
+
+    @property
     def draws(self) -> Draws | None:
         return Draws(self.seed, self.seeds) if self._drawn else None
 

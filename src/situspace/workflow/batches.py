@@ -15,6 +15,7 @@ _MOST_MINUTES = 60  # so that a failure shows soon, and a cluster finds room for
 _SHARES = 64  # of one network's models, which is enough to keep all cores busy
 _SCORING_MINUTES = 0.1
 _TOKENS_IN_EPOCH = 60_000  # of the paper's corpus, since a study's own is not yet known
+_READOUT = 50_000  # reading situations costs about as much as this many parameters
 _SLOW_FLOPS = {"compiled": 2e10, "torch": 3e9}
 _MATRICES = {"srn": 1, "elman": 1, "mgu": 4, "gru": 6, "lstm": 8, "bag_of_words": 1}
 _MATRICES |= {"retrieval_integration": 2}
@@ -22,7 +23,7 @@ _MATRICES |= {"retrieval_integration": 2}
 
 def _parameters(network: Structure) -> int:
     per_layer = _MATRICES.get(network.family, 12) * (network.width or 0) ** 2
-    return network.parameters or network.layers * per_layer
+    return (network.parameters or network.layers * per_layer) + _READOUT * network.reads_situations
 
 
 def expected_minutes(trial: Trial, trains: bool = True) -> float:
@@ -33,7 +34,8 @@ def expected_minutes(trial: Trial, trains: bool = True) -> float:
 
 
 def expected_megabytes(trial: Trial) -> int:
-    return 1000 + 3000 * (trial.regime.device != "cpu") + _parameters(trial.structure) // 4000
+    further = 3000 * (trial.regime.device != "cpu") + 1000 * trial.structure.reads_situations
+    return 1000 + further + _parameters(trial.structure) // 4000
 
 
 def divide(trials: dict[str, Trial], identities: dict[str, str]) -> dict[str, list[str]]:

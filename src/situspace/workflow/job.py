@@ -19,6 +19,7 @@ import pandas as pd
 from filelock import FileLock
 
 from situspace.errors import SituspaceError
+from situspace.experiment.situations import Situations
 from situspace.io.digests import digest
 from situspace.io.files import read_json, read_table
 from situspace.io.fingerprints import contents
@@ -27,6 +28,7 @@ from situspace.space.vectors import Space
 from situspace.store.artifacts import ArtifactStore
 from situspace.store.stamps import Record, Stamp
 from situspace.study.cleanup import begin_run
+from situspace.training.trial import Trial
 from situspace.workflow.plan import Plan
 from situspace.world.model import World, build_world
 
@@ -71,6 +73,10 @@ class Job(logging.Handler):
     @cached_property
     def distribution(self) -> Distribution:
         return read_distribution(self.world, self.table("situations"), self.table("samples"))
+
+    def situations(self, trial: Trial) -> Situations | None:
+        """Return the world's situations if the trial's network reads them."""
+        return Situations(self.world, self.distribution) if trial.situations else None
 
     @cached_property
     def vectors(self) -> list[pd.DataFrame]:

@@ -42,9 +42,9 @@ def networks(results: Results) -> Table:
                 "Width": width if network.layers else None,
                 "Layers": None if network.module else network.layers,
                 **(attention if network.attends else dict.fromkeys(attention)),
-                **{  # counting a readout's would need its language model
+                **{  # the size of some networks depends on their inputs
                     title: None
-                    if network.model or network.retrieves  # its size depends on its inputs
+                    if network.model or network.retrieves or network.reads_situations
                     else count_parameters(network, words, outputs)
                     for title, outputs in (
                         ("Parameters without", units),

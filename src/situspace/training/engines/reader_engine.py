@@ -27,7 +27,7 @@ class ReaderEngine(TorchEngine):
     def _forward(self, rows: np.ndarray) -> Tensor:
         if not self._network.training:
             return super()._forward(rows)
-        groups = np.split(rows, range(GROUP, len(rows), GROUP))
+        groups = np.array_split(rows, -(-len(rows) // GROUP))
         return torch.cat([self._lesson(group) for group in groups])
 
     def _lesson(self, rows: np.ndarray) -> Tensor:

@@ -59,7 +59,7 @@ def score(job: Job) -> None:
     def scores(trial: Trial, network: Checkpoint) -> tuple[pd.DataFrame, Record]:
         space = job.spaces[trial.space_index]
         evaluation = Evaluation(sentences, competitors, space, trial.key.split)
-        rows = evaluation.score(network, trial.unused(sentences))
+        rows = evaluation.score(network, trial.unused(sentences), job.situations(trial))
         fitted = training_mcc(network, trial, sentences, space) if space.binary else None
         return trial.labelled(rows), {"training_mcc": fitted}
 

@@ -63,7 +63,8 @@ def train(job: Job) -> None:
             report = partial(record_progress, state, trial)
             files = StateFiles(state, trial, material, plan.training_code, seconds, retrain, report)
             embedded = read_table(plan.embeddings[name]) if name in plan.embeddings else None
-            fitted = fit(trial, corpus, job.spaces[space], files, embedded, examples())
+            situations = job.situations(trial)
+            fitted = fit(trial, corpus, job.spaces[space], files, embedded, examples(), situations)
             save_checkpoint(folder / CHECKPOINT, fitted.checkpoint)
             facts: Record = {"code": files.code, "engine": files.engine, "material": material}
             facts |= {"commit": plan.versions["situspace"], "sweep": fitted.sweep}
