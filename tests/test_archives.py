@@ -129,7 +129,8 @@ def test_contrasts_and_regressions_come_from_an_archive_only_for_the_same_data(f
 
     shutil.copytree(CASES / "items/kiosk", folder.path, dirs_exist_ok=True)
     kiosk, fits = Folder(folder.path, "study.yaml"), ("item_contrasts", "human_fits")
-    kiosk.make(*fits, "archive", "--config", "seeds=2")
+    kiosk.make(*fits, "--config", "seeds=2")
+    kiosk.make("archive", "--config", "seeds=2")
     expected = results()
     shutil.rmtree(kiosk / "data/runs")
     monkeypatch.setattr(r_bridge, "start_r", no_r)

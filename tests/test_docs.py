@@ -169,7 +169,7 @@ def test_looking_inside(folder, capsys):
 @pytest.fixture(scope="module")
 def clone(tmp_path_factory):
     folder = Folder(tmp_path_factory.mktemp("clone"), config=None)
-    for name in ("data/studies", "data/worlds"):
+    for name in ("data/studies", "data/worlds", "slurm"):
         shutil.copytree(ROOT / name, folder / name)
     for archive in ROOT.glob("reports/*/archive"):
         (folder / archive.parent.relative_to(ROOT)).mkdir(parents=True)

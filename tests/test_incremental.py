@@ -82,7 +82,7 @@ def test_a_components_new_version_retrains_its_models_and_says_so(project, monke
 def test_a_new_split_family_or_message_retrains_nothing_unless_asked_to(checkout):
     split = "      2: {words"
     checkout.edit(f"{WORLD}/tests.yaml", split, f"      3: {{words: cooks}}\n{split}")
-    checkout.edit("src/situspace/networks/spec.py", '"bag_of_words", ', '"bag_of_words", "new", ')
+    checkout.edit("src/situspace/networks/spec.py", "KINDS = {", 'KINDS = {"new": Kind(),')
     checkout.edit("src/situspace/training/loop.py", "is not finite", "has diverged")
     before = checkout.trained()
     assert "another version" not in checkout.make("scores")

@@ -151,8 +151,14 @@ def test_the_corpus_is_embedded_once_and_the_readout_alone_is_stored(bert, small
     }
     assert small.planned("scores", *config("spaces=2", **networks))["embed"] == 2
     small.make("scores", *config(a={}))
-    more = small.planned("scores", *config("seeds=3", "splits=drawn", a={}, b=networks["b"]))
-    assert (more["embed"], more["train"]) == (0, 6)
+    (table,) = small.run.glob("embeddings/*")
+    stored = (kept := small.run / "store" / table.stem / table.name).stat().st_mtime_ns
+    more = config("seeds=3", "splits=drawn", a={}, b=networks["b"])
+    planned = small.planned("scores", *more)
+    assert (planned["embed"], planned["train"]) == (1, 6)
+    small.make(str(table.relative_to(small.path)), *more)
+    assert kept.stat().st_mtime_ns == stored
+    small.make("scores", *config(a={}))
 
     name = "a_truth_split1_seed1"
     weights = torch.load(small.run / "models" / name / "checkpoint.pt")["weights"]

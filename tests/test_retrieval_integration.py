@@ -129,18 +129,18 @@ def test_stage_two_leaves_stage_ones_weights_untouched_and_both_resume(small, mo
 
     shorter = "training={epochs: 3, validation: last_epoch}"  # only stage one can go on from this
     small.make("scores", *config("seeds=1", shorter))
-    epochs, epoch = [], fit.Trainer._epoch
+    epochs, epoch = small.write("epochs", ""), fit.Trainer._epoch  # Each model trains in a fork.
 
     def interrupted(trainer, state):
-        epochs.append(state.epochs + 1)
-        if len(epochs) == 5:
+        epochs.write_text(f"{epochs.read_text()}{state.epochs + 1}")
+        if len(epochs.read_text()) == 5:
             raise SituspaceError("stop")
         epoch(trainer, state)
 
     monkeypatch.setattr(fit.Trainer, "_epoch", interrupted)
     small.make("scores", *config(*settings), fails=True)
     small.make("scores", *config(*settings))
-    assert epochs == [4, 5, 1, 2, 3, 3, 4, 5]
+    assert epochs.read_text() == "45123345"
     name = "models/ri_truth_split1_seed0/checkpoint.pt"
     assert (small.run / name).read_bytes() == (fresh.run / name).read_bytes()
 

@@ -137,7 +137,11 @@ class Display(logging.Filter):
             self._last.record.get("trials", {}) if self._last else {},
             self._plan.trials,
         )
-        changed = [m for m in before if m in trials and before[m]["versions"] != trials[m].versions]
+        changed = [
+            m
+            for m, t in trials.items()
+            if before.get(m, {}).get("versions", t.versions) != t.versions
+        ]
         if untrained := self._untrained(changed):
             self._say(
                 f"Note: {len(untrained)} of the models were trained with another version of their "
