@@ -1,6 +1,9 @@
 # Each result above has a readable name: its path within its stage's folder, under RUN or REPORT.
 launch.name_results(file for rule in workflow.rules for file in rule.output)
-launch.name_results(flatten([SPACES, *plan.embeddings.values(), *FITS.values(), *ITEMS.values()]))
+launch.name_results([*SPACES, *plan.embeddings.values(), *flatten(FITS.values())])
+launch.name_results(
+    file for name in ITEMS if not launch.items[name].lacking for file in ITEMS[name]
+)
 
 
 rule copy_result:

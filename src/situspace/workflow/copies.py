@@ -18,7 +18,7 @@ MODEL_FILES = {"checkpoint.pt": "train", "history.parquet": "train", "scores.par
 def readable_name(plan: Plan, file: Path) -> Path:
     """A stage's folder is laid out like the run's, and its `report/` like the report's."""
     paths = plan.study.paths
-    _, _, first, *rest = file.relative_to(paths.stages).parts
+    first, *rest = file.parts[len(paths.stages.parts) + 2 :]
     return paths.report.joinpath(*rest) if first == "report" else paths.run.joinpath(first, *rest)
 
 

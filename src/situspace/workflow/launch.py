@@ -123,9 +123,10 @@ class Launch:
 
     def name_results(self, files: Iterable[object]) -> None:
         """Give a readable name to each of these files that is a result of a stage."""
-        for file in (Path(str(file)) for file in files if "{" not in str(file)):
-            if self.plan.study.paths.stages in file.parents:
-                self.plan.results[copies.readable_name(self.plan, file)] = file
+        stages = f"{self.plan.study.paths.stages}/"
+        for file in map(str, files):
+            if file.startswith(stages) and "{" not in file and Path(file).parent.name != "page":
+                self.plan.results[copies.readable_name(self.plan, Path(file))] = Path(file)
 
     def original(self, copy: str) -> list[Path]:
         """Return the result behind a readable name, and a notice that is new if the two differ."""

@@ -37,7 +37,7 @@ class Plan(BaseModel):
     results: dict[Path, Path] = {}  # by readable name, the file that the rules make for it
 
     def identity_of(self, file: Path) -> str:
-        return file.relative_to(self.study.paths.stages).parts[1].partition(".")[0]
+        return file.parts[len(self.study.paths.stages.parts) + 1].partition(".")[0]
 
     def model_identity(self, stage: str, model: str) -> str:
         """Return the identity of what `train`, `score` or `measure` makes of a model."""
