@@ -1,9 +1,9 @@
 # From a world's rules to the paper's tables. `snakemake targets` lists what can be asked for.
 #
-# Each rule writes into `stage[...]`, a folder that is named after all that decides its results: the
-# settings, the world's files and the code. A result that exists is therefore current.
-# rules/copies.smk gives the results their readable names, such as RUN / "scores.parquet".
-# A rule of your own reads those names, as docs/architecture.md shows.
+# The settings and the world's files are read once, into a plan. Each rule writes into `stage[...]`,
+# a folder that is named after all that decides its results, so a result that exists there is current.
+# Those folders change with the settings. rules/copies.smk gives the results names that do not, such
+# as RUN / "scores.parquet". A rule of your own reads those, as docs/architecture.md shows.
 
 import re
 import sys
@@ -41,12 +41,12 @@ include: "rules/targets.smk"
 
 
 rule all:
-    default_target: True
+    default_target: not launch.is_module
     input:
         STAGES / "all.done",
 
 
-launch.open()
+launch.open()  # Now that the rules have named their results, the plan is handed to the jobs.
 
 
 onstart:

@@ -9,8 +9,6 @@ rule measure:
         directory(stage["measure"] / "batches/{batch}"),
     log:
         LOGS / "measure/{batch}.log",
-    group:
-        "models"
     resources:
         **of_batch(plan, trains=False),
     shell:

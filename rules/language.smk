@@ -1,5 +1,5 @@
 rule corpus:
-    """Generate the sentences, with their logical forms and what each split holds out."""
+    """Generate the sentences of grammar.fcfg, with their forms and what tests.yaml holds out."""
     input:
         rules.constraints.output,
     output:

@@ -3,10 +3,6 @@ OUTSIDE = [name for name in plan.batches if plan.batch(name)[0].structure.output
 BATCHES = [name for name in plan.batches if name not in OUTSIDE]
 
 
-wildcard_constraints:
-    batch="[^/]+",
-
-
 rule embed:
     """Embed the corpus with a pretrained model, once for all its readouts."""
     input:
@@ -54,8 +50,6 @@ rule train:
         directory(stage["train"] / "batches/{batch}"),
     log:
         LOGS / "train/{batch}.log",
-    group:
-        "models"
     resources:
         **of_batch(plan, trains=True),
     shell:
@@ -77,8 +71,6 @@ rule score:
         directory(stage["score"] / "batches/{batch}"),
     log:
         LOGS / "score/{batch}.log",
-    group:
-        "models"
     resources:
         **of_batch(plan, trains=False),
     shell:

@@ -5,8 +5,10 @@ EXPLORED = launch.explored_models(required=False)
 
 
 rule make_table:
-    """Make one table in each of its formats, from the results that its maker asks for."""
+    """Make one table in each of its formats."""
     input:
+        # Each item declares which of these it reads: SPACES, FITS, and the outputs of the rules
+        # for sentences, audits, baselines, gathered tables, item contrasts and people's data.
         launch.item_inputs,
     output:
         PARTS / "{item}.json",

@@ -1,4 +1,5 @@
-SPACES = plan.spaces  # one output of these two rules for each of the study's spaces
+# For each of the study's spaces, this has the output of `space` or else that of `given_space`.
+SPACES = plan.spaces
 
 
 rule space:

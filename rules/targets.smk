@@ -1,19 +1,21 @@
 MEASURES = rules.gather_measures.output if study.items else []
+# With fidelity.done, the spaces and the sentences can be read while the models are being trained.
+SCORES = [STAGES / "fidelity.done", *rules.gather_scores.output, *MEASURES]
 STATISTICS = [
     *rules.join_fits.output,
     *(rules.join_shortfall_fits.output if "shortfall" in FITS else []),
 ]
-TARGETS = ITEMS | {
+launch.targets = ITEMS | {
     "fidelity": rules.compare_spaces.output,
-    # The spaces and the sentences can be read while the models are being trained.
-    "scores": [STAGES / "fidelity.done", *rules.gather_scores.output, *MEASURES],
+    "scores": SCORES,
     "methods": rules.describe_methods.output,
     "explore": rules.make_explorer.output,
 }
-TARGETS |= {"measures": MEASURES} if study.items else {}
-TARGETS |= {"statistics": STATISTICS} if settings.tested_splits else {}
+launch.targets |= {"measures": MEASURES} if study.items else {}
+launch.targets |= {"statistics": STATISTICS} if settings.tested_splits else {}
 
-for name in TARGETS:
+# Each of these names is a target. So is each table and figure: table_01, figure_summary and so on.
+for name in launch.targets:
 
     rule:
         name:
@@ -22,7 +24,7 @@ for name in TARGETS:
             STAGES / f"{name}.done",
 
 
-TARGETS["all"] = [*TARGETS["scores"], *TARGETS.get("statistics", []), *rules.make_page.output]
+launch.targets["all"] = [*SCORES, *launch.targets.get("statistics", []), *rules.make_page.output]
 
 
 rule archive:

@@ -1,5 +1,5 @@
 rule constraints:
-    """Ground the world's hard constraints, and check with Z3 that they can all hold."""
+    """Ground the hard constraints of world.yaml, and check with Z3 that they can all hold."""
     output:
         stage["constraints"] / "world/constraints.smt2",
     log:

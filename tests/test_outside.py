@@ -504,6 +504,9 @@ def test_outputs_enter_a_study_like_any_network(scored):
     findings = (scored / "reports/tiny/tables/table_findings.md").read_text()
     assert "made elsewhere" in findings and "Recurrent networks" not in findings
     assert not scored.planned("scores", *both)
+    (file := scored.run / "models/mine_truth_split1_seed0/scores.parquet").write_text("stale")
+    scored.make(str(file.relative_to(scored.path)), *both)
+    assert len(pd.read_parquet(file)) == len(theirs) // 2
     archived = [*both, "archive=reports/tiny/archive", "study=again"]
     assert "score_outputs" not in scored.planned("scores", *archived)
     scored.make("scores", *archived)

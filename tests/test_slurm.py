@@ -134,7 +134,7 @@ def test_jobs_cancelled_at_random_moments_resume_and_give_the_local_bits(tmp_pat
                 time.sleep(0.05)
             stored |= remote.trained()
             jobs = subprocess.check_output(["squeue", "--noheader", "--format", "%i %k"], text=True)
-            job = next(line.split()[0] for line in jobs.splitlines() if "models" in line)
+            job = next(line.split()[0] for line in jobs.splitlines() if "train" in line)
             subprocess.run(["scancel", job], check=True)
             time.sleep(1)
     assert process.returncode == 0, log.read_text()

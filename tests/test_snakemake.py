@@ -10,9 +10,12 @@ import zipfile
 import pytest
 
 from helpers import ROOT, TINY, copy_checkout, job_counts
+from situspace import SituspaceError
 from situspace.workflow.arguments import command_line_config
+from situspace.workflow.job import put_in_force
 
 MODEL = "gru_entities_split1_seed0"
+PROFILE = ROOT / "slurm/config.yaml"
 
 
 def data_files(folder):
@@ -100,6 +103,8 @@ module situspace:
     snakefile: {!r}
     config: config | {{"study": "tiny"}}
 use rule * from situspace as situspace_*
+onstart:
+    situspace.launch.start()
 """
 
 
@@ -117,6 +122,50 @@ def test_a_users_rule_reruns_exactly_when_its_params_or_its_input_change(scored,
     assert made("--config", "seeds=1")[0] != first[0]
     scored.edit("Snakefile", "second", "wrong")
     assert "Error in rule mine" in scored.make("mine", "--config", "seeds=1", fails=True)
+
+
+def test_a_file_of_the_run_is_never_taken_as_it_lies(scored):
+    fewer, models = ("--config", "seeds=1", "training={epochs: 2}"), "data/runs/tiny/models"
+    scored.make("data/runs/tiny/config.yaml", *fewer)
+    assert "seeds: 1" in (scored.run / "config.yaml").read_text()
+    left_out = f"{models}/gru_truth_split1_seed1/history.parquet"
+    assert f"does not make {left_out}" in scored.make(left_out, *fewer, fails=True)
+
+
+def test_a_users_own_hooks_default_target_and_configfile_are_kept(small):
+    own = "rule first:\n    run: raise ValueError('mine')\n"
+    small.write("Snakefile", own + AS_MODULE.format(str(ROOT / "Snakefile")))
+    assert small.jobs() == {"first": 1}
+    start = f"configfile: 'tiny.yaml'\ninclude: {str(ROOT / 'Snakefile')!r}\n"
+    small.write("Snakefile", f"{start}{own}onerror:\n    print('A mail was sent.')\n")
+    small.config = None
+    assert small.planned("scores")["train"] == 2
+    said = small.make("first", "--force-use-threads", fails=True)
+    assert "ValueError" in said and "Error in rule first" in said and "killed" not in said
+    said = small.make("fidelity", "--config", "space={kind: situations, units: 2}", fails=True)
+    assert "A mail was sent." in said and said.count("Error in space: space.units is 2") == 2
+
+
+def test_repeated_files_count_in_another_directory(small):
+    small.write("more.yaml", "seeds: 3")
+    assert small.planned("scores", "-d", "other", "--configfile", "more.yaml")["train"] == 3
+
+
+def test_a_job_of_an_earlier_run_does_not_undo_a_later_one(scored):
+    scored.make("fidelity", "--config", "seeds=1")
+    scored.make("fidelity", "--config", "seeds=3")
+    earlier, _ = sorted(scored.path.glob(".snakemake/situspace/*.json"), key=os.path.getmtime)
+    with pytest.raises(SituspaceError, match="a later one has replaced"):
+        put_in_force(earlier)
+    assert "seeds: 3" in (scored.run / "config.yaml").read_text()
+
+
+def test_the_profiles_example_for_gpus_plans_its_jobs(small):
+    profile = re.sub(r"(?m)^( *)# (slurm_partition|set-resources| )", r"\1\2", PROFILE.read_text())
+    small.write("slurm/config.yaml", profile)
+    pytest.importorskip("snakemake_executor_plugin_slurm")
+    said = small.make("scores", "-n", "--profile", "slurm", "--config", "training={device: cuda}")
+    assert said.count("slurm_partition=my_gpu_partition") == 1
 
 
 def graph(project):

@@ -1,6 +1,7 @@
 """Results are never stale, never lost, and never needlessly redone."""
 
 import os
+import re
 import shutil
 import subprocess
 
@@ -80,6 +81,30 @@ def test_models_whose_store_was_deleted_are_taken_from_their_copies(scored):
     assert "train" not in scored.planned("scores")
     assert "epoch" not in scored.make("scores").replace("space.epochs", "").replace("epochs", "")
     assert model_bytes(scored.run) == models and len(scored.trained()) == 2
+
+
+def test_retrained_models_leave_no_statistics_of_the_earlier_ones(project):
+    project.make("table_07", "--config", "retrain=true")
+    assert (
+        not list(project.run.glob("statistics/**/*.*"))
+        and not (project.run / "scores.parquet").exists()
+    )
+
+
+def test_an_archive_has_the_fits_even_if_their_stage_is_gone(project):
+    shutil.rmtree(project.run / "stages/statistics")
+    project.make("archive")
+    assert len(open_archive(project / "reports/tiny").fits()) == 10
+
+
+def test_an_archive_waits_for_the_other_targets_of_its_command(scored):
+    said = scored.make("archive", "statistics", "--dry-run")
+    assert re.search(r"rule archive:\n.*\n? +input: [^\n]*statistics.done", said)
+
+
+def test_a_batch_that_has_lost_a_file_says_what_to_delete(scored):
+    next(scored.run.glob("stages/train/*/batches/*/*/checkpoint.pt")).unlink()
+    assert "is missing; delete data/runs/tiny/stages/train/" in scored.make("explore", fails=True)
 
 
 def test_the_api_refuses_a_file_of_other_settings(project):

@@ -25,11 +25,12 @@ def command_line_config(
     files: Sequence[Path], config: Mapping[str, Any], words: Sequence[str] | None = None
 ) -> tuple[list[Path], dict[str, Any]]:
     """Correct Snakemake's own reading, `files` and `config`, which also covers profiles."""
-    typed = typed_options(sys.argv[1:] if words is None else words)
-    named = [Path(name).absolute() for name in typed.configfile]
+    typed, named = typed_options(sys.argv[1:] if words is None else words), list(files)
+    last = Path(typed.configfile[-1]).parts if typed.configfile else ()
     # Under Snakemake's Python API, the command line is another program's.
-    if not (files and named and named[-1].resolve() == Path(files[-1]).resolve()):
-        named = list(files)
+    if files and last and Path(files[-1]).parts[-len(last) :] == last:
+        start = Path(*Path(files[-1]).parts[: -len(last)])  # from before any --directory
+        named = [(start / name).absolute() for name in typed.configfile]
     pairs = [word.split("=", 1) for word in typed.config if "=" in word]
     if not (pairs and pairs[-1][0].split(".")[0] in config):
         return named, dict(config)

@@ -3,7 +3,7 @@
 import filecmp
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from situspace.errors import SituspaceError
@@ -24,13 +24,15 @@ def readable_name(plan: Plan, file: Path) -> Path:
 
 def model_results(plan: Plan, model: str) -> dict[Path, Path]:
     """Return where a model's files are made: in its batch if that is done, and else by itself."""
-    batch = plan.batch_of[model]
-    if not all((plan.folders[stage] / "batches" / batch).exists() for stage in ("train", "score")):
+    if not (batch := plan.batch_of.get(model)):
+        return {}
+    folders = {name: plan.folders[stage] / "batches" for name, stage in MODEL_FILES.items()}
+    if plan.trials[model].structure.outputs:
+        folders = {"scores.parquet": folders["scores.parquet"]}
+    elif not all((folder / batch).exists() for folder in folders.values()):
         batch = plan.alone(model)
-    return {
-        plan.study.paths.model(model) / name: plan.folders[stage] / "batches" / batch / model / name
-        for name, stage in MODEL_FILES.items()
-    }
+    copies = plan.study.paths.model(model)
+    return {copies / name: folder / batch / model / name for name, folder in folders.items()}
 
 
 def made_results(plan: Plan) -> dict[Path, Path]:
@@ -63,19 +65,18 @@ def copy_results(results: Mapping[Path, Path]) -> None:
                 raise
 
 
-def notice(outputs: Sequence[Path], outdated: bool) -> Path:
-    """Return an input that is newer than these outputs exactly if they are out of date.
+def notice(output: Path, outdated: bool) -> Path:
+    """Return an input that is newer than this output exactly if that is out of date.
 
     A readable name holds no identity, and Snakemake makes no missing input for an output that
     exists. Without its own records, it would therefore keep the copy of an earlier result.
     """
-    path = OWN_FOLDER / "notices" / digest(str(outputs[0]))
+    path = OWN_FOLDER / "notices" / digest(str(output))
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(str(time.time_ns()), encoding="ascii")  # Snakemake compares the contents too.
     written = path.stat().st_mtime
     if not outdated:
         os.utime(path, (1, 1))
-    for output in outputs if outdated else ():
-        if output.exists() and output.stat().st_mtime >= written:  # as after another clock wrote it
-            os.utime(output, (written - 2, written - 2))
+    elif output.exists() and output.stat().st_mtime >= written:  # as after another clock wrote it
+        os.utime(output, (written - 2, written - 2))
     return path

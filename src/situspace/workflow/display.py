@@ -35,8 +35,9 @@ _OUR_COMMAND = "situspace.workflow.jobs"
 
 def _is_ours(job: Record) -> bool:
     """Tell a job of situspace, or a mere target, from one of a user's own rules."""
-    command, is_target = job.get("shellcmd"), not job.get("output")
-    return _OUR_COMMAND in command or job["rule_name"] == "targets" if command else is_target
+    if command := job.get("shellcmd"):
+        return _OUR_COMMAND in command or job["rule_name"] == "targets"
+    return not job.get("output") and job.get("event") != LogEvent.JOB_ERROR
 
 
 def _logged(job: Record, pattern: str) -> list[str]:
@@ -151,6 +152,7 @@ class Display(logging.Filter):
         if self._shows:
             os.environ[QUIET], self._started = "1", True
             self._live.start()
+            atexit.register(self.fail)  # in case a user's own `onerror` has replaced ours
             threading.Thread(target=self._follow, args=[local], daemon=True).start()
 
     def _follow(self, local: bool) -> None:
@@ -211,6 +213,8 @@ class Display(logging.Filter):
 
     def fail(self) -> None:
         """Show the causes of the failed jobs."""
+        if self._over.is_set():
+            return
         self._over.set()
         self._live.stop()
         # For a job that left the queue unseen, Snakemake reports only that outputs are missing.

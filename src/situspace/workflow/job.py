@@ -3,6 +3,7 @@
 Its command is `python -m situspace.workflow.jobs PLAN LOG FUNCTION … --input … --output …`.
 """
 
+import fcntl
 import logging
 import sys
 import warnings
@@ -16,7 +17,6 @@ from tempfile import gettempdir
 from typing import Any
 
 import pandas as pd
-from filelock import FileLock
 
 from situspace.errors import SituspaceError
 from situspace.io.digests import digest
@@ -25,8 +25,9 @@ from situspace.io.fingerprints import contents
 from situspace.space.design import Distribution, read_distribution
 from situspace.space.vectors import Space
 from situspace.store.artifacts import ArtifactStore
-from situspace.store.stamps import Record, Stamp
+from situspace.store.stamps import Stamp
 from situspace.study.cleanup import begin_run
+from situspace.workflow.copies import MODEL_FILES
 from situspace.workflow.plan import Plan
 from situspace.world.model import World, build_world
 
@@ -62,7 +63,12 @@ class Job(logging.Handler):
 
     def of_models(self, name: str) -> dict[str, Path]:
         """Return each model's file of this name, from the batches among the inputs."""
-        return {file.parent.name: file for path in self.inputs for file in path.glob(f"*/{name}")}
+        stage = self.plan.folders[MODEL_FILES.get(name, "measure")]
+        batches = (path for path in self.inputs if stage in path.parents)
+        files = {model.name: model / name for batch in batches for model in batch.glob("[!.]*")}
+        for file in (file for file in files.values() if not file.exists()):
+            raise SituspaceError(f"{file}: is missing; delete {stage}, and repeat the command")
+        return files
 
     @cached_property
     def world(self) -> World:
@@ -86,21 +92,30 @@ def read_plan(path: Path) -> Plan:
     return Plan.model_validate_json(path.read_bytes())
 
 
-def lock(name: str) -> FileLock:
-    """Return a lock among this machine's jobs. A cluster's shared disk may not have locks."""
-    return FileLock(Path(gettempdir()) / f"situspace-{digest(str(Path.cwd()), name)}.lock")
+@contextmanager
+def lock(name: str) -> Iterator[None]:
+    """Hold a lock among this machine's jobs, since a cluster's shared disk may have no locks."""
+    with (Path(gettempdir()) / f"situspace-{digest(str(Path.cwd()))}.lock").open("a") as file:
+        fcntl.lockf(file, fcntl.LOCK_EX, 1, int(digest(name)[:12], 16))  # one byte for each name
+        yield
 
 
-def _begin(plan: Plan, name: str) -> None:
-    """Put the plan in force, unless an earlier job of this run has done so."""
-    paths = plan.study.paths
-    with lock(str(paths.run)):
-        last: Record = read_json(paths.record) if paths.record.exists() else {}
-        if last.get("plan") != name or not paths.config.exists():
+def put_in_force(file: Path) -> None:
+    """Bring the run's folder to the plan in this file, unless that has been done."""
+    plan = read_plan(file.absolute())
+    with lock(str((paths := plan.study.paths).run)):
+        last = (
+            file.with_stem(read_json(paths.record).get("plan", "none"))
+            if paths.record.exists()
+            else None
+        )
+        if last and last.exists() and last.stat().st_mtime > file.stat().st_mtime:
+            raise SituspaceError("this job belongs to a run that a later one has replaced")
+        if last != file or not paths.config.exists():
             batches = {*plan.batches, *map(plan.alone, plan.models)}
-            files = [*plan.spaces, *(file.parent for file in plan.embeddings.values())]
-            folders = {*plan.folders.values(), *(file.parent for file in files)}
-            begin_run(plan.study, plan.record | {"plan": name}, folders, batches)
+            files = [*plan.spaces, *(table.parent for table in plan.embeddings.values())]
+            folders = {*plan.folders.values(), *(path.parent for path in files)}
+            begin_run(plan.study, plan.record | {"plan": file.stem}, folders, batches)
 
 
 def preload(words: list[str]) -> None:
@@ -142,7 +157,7 @@ def run_job(words: list[str]) -> None:
         for path in (path for path in inputs if path in digests):
             if contents(path) != digests[path]:
                 raise SituspaceError(f"{path}: changed since the run began; repeat the command")
-        _begin(plan, Path(plan_file).stem)
+        put_in_force(Path(plan_file))
         log.addHandler(job := Job(plan, inputs, outputs))
         try:
             resolve_name(f"situspace.workflow.jobs.{function}")(job, *arguments)

@@ -24,7 +24,7 @@ from situspace.study.stored_run import open_stored_run, require_own_folder
 from situspace.workflow import copies, server, slurm
 from situspace.workflow.arguments import command_line_config
 from situspace.workflow.display import Display
-from situspace.workflow.job import read_plan
+from situspace.workflow.job import put_in_force, read_plan
 from situspace.workflow.language_models import require_language_models
 from situspace.workflow.planning import make_plan
 
@@ -41,10 +41,10 @@ def _stopping_at_faults() -> Iterator[None]:
 
 class Launch:
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
-        self._workflow, self._is_module = workflow, not workflow.modifier.is_main_snakefile()
+        self._workflow, self.is_module = workflow, not workflow.modifier.is_main_snakefile()
         # A cluster job reads the Snakefile again, and finds the plan by this variable.
         self._variable = "SITUSPACE_PLAN"
-        self._variable += f"_{digest(str(config.get('study')))}" if self._is_module else ""
+        self._variable += f"_{digest(str(config.get('study')))}" if self.is_module else ""
         self._is_main = workflow.is_main_process or self._variable not in os.environ
         with _stopping_at_faults():
             if self._is_main:
@@ -52,13 +52,16 @@ class Launch:
             else:
                 self.plan = read_plan(Path(os.environ[self._variable]))
         self.items = catalogue(self.plan.study)
+        self.targets: dict[str, list[Any]] = {}  # the results that each name stands for
 
     def _make_plan(self, config: Mapping[str, Any]) -> None:
         workflow = self._workflow
         if workflow.modifier.path_modifier.prefix:
             raise SituspaceError("a `prefix` cannot move this module's files; `study` names them")
-        given = workflow.overwrite_configfiles, workflow.config_settings.config
-        study = load_study(*(([], config) if self._is_module else command_line_config(*given)))
+        given = [*workflow.overwrite_configfiles], workflow.config_settings.config
+        files, overrides = command_line_config(*given)
+        declared = [Path(file) for file in workflow.configfiles[len(given[0]) :]]  # `configfile:`
+        study = load_study(*(([], config) if self.is_module else ([*declared, *files], overrides)))
         self._known, self._last = Identities(study), open_stored_run(study.paths)
         require_own_folder(study, self._last)
         require_runnable(study, self._known, self._last)
@@ -128,29 +131,30 @@ class Launch:
             if file.startswith(stages) and "{" not in file and Path(file).parent.name != "page":
                 self.plan.results[copies.readable_name(self.plan, Path(file))] = Path(file)
 
-    def original(self, copy: str) -> list[Path]:
-        """Return the result behind a readable name, and a notice that is new if the two differ."""
-        result = {Path(copy): self.plan.results[Path(copy)]}
-        return [*result.values(), copies.notice([Path(copy)], bool(copies.differing(result)))]
-
-    def model_original(self, model: str) -> list[Path]:
-        results = copies.model_results(self.plan, model)
-        batches = dict.fromkeys(file.parents[1] for file in results.values())
-        return [*batches, copies.notice(list(results), bool(copies.differing(results)))]
+    def original(self, wildcards: Any) -> list[Path]:
+        """Return the results behind a readable name, and a notice that is new if it is outdated."""
+        if (copy := Path(wildcards.file)) == self.plan.study.paths.config:  # any job writes it
+            return [copies.notice(copy, not self._is_in_force)]
+        if file := self.plan.results.get(copy):
+            inputs = [file]
+        else:  # A model comes with its scores.
+            if copy not in (files := copies.model_results(self.plan, copy.parent.name)):
+                self._refuse(f"does not make {copy}")
+            file, inputs = files[copy], [*dict.fromkeys(it.parents[1] for it in files.values())]
+        return [*inputs, copies.notice(copy, bool(copies.differing({copy: file})))]
 
     @cached_property
-    def _is_all_copied(self) -> bool:
-        """Tell whether the run's folder shows these settings, and every result that they have."""
+    def _is_in_force(self) -> bool:
         study, last = self.plan.study, self._last.record if self._last else {}
         wanted = {"settings": study.settings.model_dump(), "results": self.plan.record["results"]}
-        in_force = study.paths.config.exists() and all(last.get(k) == wanted[k] for k in wanted)
-        return in_force and not copies.differing(copies.made_results(self.plan))
+        return study.paths.config.exists() and all(last.get(key) == wanted[key] for key in wanted)
 
-    def target_inputs(self, target: str, files: list[Any]) -> list[Path]:
-        """Return a target's results, and a notice that is new if any of them awaits its copy."""
-        is_done = all(Path(file).exists() for file in files) and self._is_all_copied
-        marker = self.plan.study.paths.stages / f"{target}.done"
-        return [*files, copies.notice([marker], not is_done)]
+    def target_inputs(self, wildcards: Any) -> list[Path]:
+        """Return a target's results, and a notice that is new if anything awaits its copy."""
+        files, name = self.targets[wildcards.target], f"{wildcards.target}.done"
+        is_made = self._is_in_force and all(Path(file).exists() for file in files)
+        is_copied = is_made and not copies.differing(copies.made_results(self.plan))
+        return [*files, copies.notice(self.plan.study.paths.stages / name, not is_copied)]
 
     def _refuse(self, cause: str) -> None:
         with _stopping_at_faults():
@@ -163,14 +167,16 @@ class Launch:
         return [str(trial) for trial in trials]
 
     def require_archive(self, wildcards: Any) -> list[Path]:
-        """Refuse, before any job, an archive that the study's results could not be added to."""
+        """Refuse an archive that does not fit, and wait for the fits of the run's other targets."""
         with _stopping_at_faults():
             open_destination(self.plan.study, self._known)
-        return []
+        others = sorted(self.targets.keys() & self._workflow.dag_settings.targets)
+        return [self.plan.study.paths.stages / f"{name}.done" for name in others]
 
     def start(self) -> None:
         with _stopping_at_faults():
             slurm.prepare(self._workflow)
+            put_in_force(Path(os.environ[self._variable]))  # before a cluster's nodes race for it
         cores = self._workflow.resource_settings.cores if self._workflow.local_exec else None
         if cores and cores > (available := available_cpu_count()):
             print(f"Note: --cores {cores} on {available} cores is no faster.", file=sys.stderr)

@@ -48,16 +48,15 @@ def make_plan(study: StudyDefinition, known: Identities) -> Plan:
     files["people"] = find_files(settings.human.file) if settings.human else []
     user_files = {key: {str(p): known.contents(p) for p in paths} for key, paths in files.items()}
     spaces, training_code = _spaces(study, known), fingerprint("training.fit")
-    # These can change a result whose settings are the same, as the code can.
-    given = [file.parent.name for file in spaces if "." in file.parent.name]
-    beside_code = {"audits": given, "train": settings.retrain and training_code}
-    beside_code["report"] = _report_code()
+    # These give other results under the same settings.
+    origin = digest([file.parent.name for file in spaces if "." in file.parent.name])
+    origin = digest(origin, settings.retrain and training_code)
     folders, code = dict[str, Path](), ""
-    for module, identities in _identities(study, known, models, user_files["people"]).items():
+    for module, stated in _identities(study, known, models, user_files["people"], origin).items():
         # Other training code retrains nothing, so it reruns nothing either.
-        own = "" if module == "train" else fingerprint(f"workflow.jobs.{module}")
-        code = digest(code, own, beside_code.get(module))[:8]
-        folders |= {stage: stages / stage / f"{it}.{code}" for stage, it in identities.items()}
+        own = _report_code() if module == "report" else fingerprint(f"workflow.jobs.{module}")
+        code = code if module == "train" else digest(code, own)[:8]
+        folders |= {stage: stages / stage / f"{it}.{code}" for stage, it in stated.items()}
     packages = [*_PACKAGES, "z3-solver"]
     packages += ["transformers"] if pretrained and find_spec("transformers") else []
     return Plan(
@@ -101,15 +100,19 @@ def _report_code() -> list[str]:
 
 
 def _identities(
-    study: StudyDefinition, known: Identities, models: dict[str, str], people: dict[str, str]
+    study: StudyDefinition,
+    known: Identities,
+    models: dict[str, str],
+    people: dict[str, str],
+    origin: str,
 ) -> dict[str, dict[str, str]]:
     """Return the identity of each stage, under the module of jobs/ that makes it."""
     settings, splits = study.settings, study.settings.tested_splits
     # Warnings about the world's files are stored with the corpus, and go with their cause.
     notes = [*study.files.notes, *known.world.notes, *known.language.grammar.notes]
-    spaces = digest(settings.spaces, known.spaces)
+    spaces = digest(settings.spaces, known.spaces, origin)
     stated = [statement.text for statement in known.world.statements]
-    scoring = digest(known.sentences, {name: measure.version for name, measure in MEASURES.items()})
+    scoring = digest(known.sentences, origin, {name: it.version for name, it in MEASURES.items()})
     archive = study.archive.tables if study.archive and len(models) < len(known.trials) else None
     trained = digest(list(known.trials), models, archive, spaces, known.corpus, study.headline)
     scores, measures = digest(trained, scoring), digest(trained, known.items, known.samples)
@@ -133,8 +136,8 @@ def _identities(
             "leakage": digest(known.corpus, splits),
             "novelty": digest(spaces, known.corpus, splits),
         },
-        "train": {"train": known.corpus},
-        "scoring": {"score": scoring, "measure": digest(known.items, known.corpus)},
+        "train": {"train": digest(known.corpus, origin)},
+        "scoring": {"score": scoring, "measure": digest(known.items, known.corpus, origin)},
         "gather": {"histories": trained, "scores": scores, "measures": measures},
         "baselines": {"floors": digest(spaces, known.sentences, splits, settings.seed)},
         "fits": {"statistics": fits, "item_contrasts": measures},

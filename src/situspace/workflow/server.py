@@ -45,6 +45,8 @@ def delegate(words: list[str]) -> int:
         try:
             return int(connection.recv(1) != b"0")
         except KeyboardInterrupt:
+            with open(words[1], "a", encoding="utf-8") as log:  # noqa: PTH123
+                log.write("Error in a job: it was interrupted. Repeat the command to go on.\n")
             return 130
 
 

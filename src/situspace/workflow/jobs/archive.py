@@ -10,7 +10,7 @@ _FIT_KEYS = ("versions", *COLUMNS, "contrasts", "slopes", "means", "script")
 
 def archive(job: Job) -> None:
     """The fits are those that happen to have been made, since an archive needs no R."""
-    files = job.plan.results.values()
+    files = (file if file.exists() else copy for copy, file in job.plan.results.items())
     made = (read_json(file) for file in files if file.suffix == ".json" and file.exists())
     add_to_archive(
         job.study,

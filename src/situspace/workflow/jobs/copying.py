@@ -6,12 +6,11 @@ from situspace.workflow.job import Job
 
 
 def result(job: Job) -> None:
-    copy_file(job.inputs[0], job.outputs[0])
-
-
-def model(job: Job, name: str) -> None:
-    for copy in job.outputs:
-        copy_file(job.of_models(copy.name)[name], copy)
+    (copy,) = job.outputs
+    if copy in job.plan.results:
+        copy_file(job.plan.results[copy], copy)
+    elif copy != job.study.paths.config:
+        copy_file(job.of_models(copy.name)[copy.parent.name], copy)
 
 
 def everything(job: Job) -> None:
