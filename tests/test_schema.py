@@ -7,8 +7,8 @@ import jsonschema
 import pytest
 import yaml
 
+from config_schema import config_schema
 from helpers import ROOT
-from situspace.study.schema import config_schema
 
 SCHEMA = json.loads((ROOT / "rules/config.schema.json").read_text())
 
@@ -19,7 +19,7 @@ def validate(text):
 
 
 def test_the_file_is_current():
-    assert config_schema() == SCHEMA, "see src/situspace/study/schema.py"
+    assert config_schema() == SCHEMA, "see tests/config_schema.py"
 
 
 def test_shipped_studies_pass_and_faults_do_not():

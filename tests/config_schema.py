@@ -1,6 +1,6 @@
 """This gives the JSON schema of a study's file, for editors.
 
-`python -m situspace.study.schema > rules/config.schema.json` writes it. The workflow checks its
+`./run python tests/config_schema.py > rules/config.schema.json` writes it. The workflow checks its
 settings by settings.py itself, which also knows the world, and accepts more spellings.
 """
 
