@@ -1,6 +1,7 @@
 """The tests of a new study, against SciPy, lme4 and R's repeated-measures ANOVA."""
 
 from itertools import combinations
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,6 @@ from situspace.analysis.mixed_models import fit_mixed_model
 from situspace.analysis.r_bridge import call_r, start_r
 from situspace.io.digests import derive_seed
 from situspace.io.files import read_json
-from situspace.workflow.jobs import fits
 
 RECURRENT = {"a - b": True, "gru": True, "é": False}
 MODEL = ["architecture", "objective", "split", "seed"]
@@ -212,7 +212,7 @@ def test_an_older_archives_fit_is_reused_only_if_its_model_is_unchanged(
     options = [[("gru", True)], formula, select, False, 0.05, seed]
     stored = {"selection": [{"formula": "archived", "fitted": True, "warnings": ""}]}
     archived = {fit_identity(rows, "g", "gap", "mcc", options): stored}
-    monkeypatch.setattr(fits, "archived_fit", lambda study, identity: archived.get(identity))
+    monkeypatch.setattr(type(report.study), "archive", SimpleNamespace(fits=lambda: archived))
     file = synthetic.fit(report, "g", "gap", "mcc", formula, method=method, selection=select)
     assert (read_fits([file], "selection")["formula"].item() == "archived") == reused
     assert reused or read_json(file)["anova"]

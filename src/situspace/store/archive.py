@@ -222,13 +222,6 @@ class Archive:
     def _has_spaces(self, spaces: Mapping[str, str]) -> bool:
         return all(self.spaces.get(name, wanted) == wanted for name, wanted in spaces.items())
 
-    def require_items(self, models: Iterable[str], items: str) -> None:
-        if any(self.models[name].get("items") != items for name in models):
-            raise SituspaceError(
-                f"{self.folder}: its models were not measured on these `items`, and an archive has "
-                "no checkpoints. Train the models here, with `--config archive=null`."
-            )
-
     def _differences(self, name: str, here: Record, spaces: Mapping[str, str]) -> Iterator[str]:
         there, network = self.models[name]["trial"], ModelKey.parse(name).architecture
         for key in sorted((there | here).keys() - _FREE):

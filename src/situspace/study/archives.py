@@ -8,7 +8,6 @@ from situspace.errors import SituspaceError
 from situspace.io.files import check_version, reading
 from situspace.io.fingerprints import fingerprint
 from situspace.store.archive import ADDITIONS, MANIFEST, Addition, Archive
-from situspace.store.stamps import Record
 from situspace.study.definition import StudyDefinition
 from situspace.study.identities import Identities
 from situspace.study.legacy.version1 import migrate_archive
@@ -38,15 +37,21 @@ def open_archive(folder: str | Path, items: str | None = None) -> Archive:
     return Archive(manifest.parent, additions, items)
 
 
-def archived_fit(study: StudyDefinition, identity: str) -> Record | None:
-    return study.archive.fits().get(identity) if study.archive else None
-
-
-def archived_models(study: StudyDefinition) -> list[str]:
-    """Return the names of the models that the study takes from its archive."""
-    known, code = study.archive.models if study.archive else {}, fingerprint("training.fit")
-    names = (name for name in map(str, study.settings.models) if name in known)
-    return [name for name in names if not study.settings.retrain or known[name]["code"] == code]
+def archived_models(study: StudyDefinition, identities: Identities) -> set[str]:
+    """Return the models that the study takes from its archive, which must fit the study."""
+    if not (archive := study.archive):
+        return set()
+    require_fit(archive, identities)
+    names = archive.models.keys() & identities.trials.keys()
+    if study.settings.retrain:
+        code = fingerprint("training.fit")
+        names = {name for name in names if archive.models[name]["code"] == code}
+    if study.items and any(archive.models[name].get("items") != identities.items for name in names):
+        raise SituspaceError(
+            f"{archive.folder}: its models were not measured on these `items`, and an archive has "
+            "no checkpoints. Train the models here, with `--config archive=null`."
+        )
+    return names
 
 
 def _read_addition(path: Path) -> Addition | None:

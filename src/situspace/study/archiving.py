@@ -1,6 +1,6 @@
 """This adds to an archive those of a study's results that it lacks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -32,16 +32,13 @@ def open_destination(study: StudyDefinition, identities: Identities) -> Archive:
 
 def add_to_archive(
     study: StudyDefinition,
-    scores: pd.DataFrame,
-    histories: pd.DataFrame,
-    measures: pd.DataFrame | None,
+    read: Callable[[str], pd.DataFrame],
     provenance: Record,
     spaces: dict[str, pd.DataFrame],
     versions: dict[str, str],
     fits: dict[str, Record],
-    floors: pd.DataFrame | None,
 ) -> None:
-    """Add what the study's archive lacks. Whatever is there stays as it is."""
+    """Add what the archive lacks, and leave the rest as it is. `read` gives the run's tables."""
     identities, settings = Identities(study), study.settings
     archive = open_destination(study, identities)
     addition = Addition(identities.evaluation, {}, spaces=identities.spaces)
@@ -55,13 +52,15 @@ def add_to_archive(
             name: [("/".join(Path(path).parts[-2:]), text) for path, text in files]
             for name, files in study.files.layers.items()
         }
-        tables["scores"] = _measured(scores, *MODEL_KEYS, "entities")
-        if len(histories):
+        tables["scores"] = _measured(read("scores"), *MODEL_KEYS, "entities")
+        if len(histories := read("histories")):
             tables["histories"] = thinned(histories, settings.archive_every)
-        if measures is not None:
-            tables["measures"] = measures.drop(columns=["space", "exact_surprisal", "learnt"])
+        if study.items:
+            derived = ["space", "exact_surprisal", "learnt"]
+            tables["measures"] = read("measures").drop(columns=derived)
         added = pd.DataFrame(map(ModelKey.parse, addition.models))
         tables = {kind: table.merge(added) for kind, table in tables.items()}
+    floors = read("floors") if settings.tested_splits else None
     if floors is not None and len(new := floors[~floors["identity"].isin(archive.baselines())]):
         tables["baselines"] = _measured(new, "identity", "interpreter")
     files = {f"{kind}.parquet": partial(write_table, frame=rows) for kind, rows in tables.items()}

@@ -11,16 +11,16 @@ from typing import Any
 
 from snakemake.utils import available_cpu_count
 
-from situspace.errors import SituspaceError
+from situspace.errors import SituspaceError, raise_all
 from situspace.io.digests import digest
 from situspace.io.files import write_text
 from situspace.report.catalogue import catalogue
 from situspace.report.explorer.page import NO_MODELS, usual_models
 from situspace.study.archiving import open_destination
-from situspace.study.checks import require_runnable
 from situspace.study.config import load_study
 from situspace.study.identities import Identities
 from situspace.study.stored_run import open_stored_run, require_own_folder
+from situspace.study.upgrades import upgrade_stops
 from situspace.workflow import copies, server, slurm
 from situspace.workflow.arguments import command_line_config
 from situspace.workflow.display import Display
@@ -61,7 +61,7 @@ class Launch:
         study = load_study(*(([], config) if self._is_module else command_line_config(*given)))
         self._known, self._last = Identities(study), open_stored_run(study.paths)
         require_own_folder(study, self._last)
-        require_runnable(study, self._known, self._last)
+        raise_all(upgrade_stops(study, self._last))
         self.plan = make_plan(study, self._known)
         require_language_models(self.plan, self._last, self._known.language)
 

@@ -28,11 +28,12 @@ _PACKAGES = ("snakemake", "torch", "numpy", "scipy", "pandas", "pyarrow", "numba
 
 
 def make_plan(study: StudyDefinition, known: Identities) -> Plan:
-    settings, stages, archived = study.settings, study.paths.stages, set(archived_models(study))
+    settings, stages, archived = study.settings, study.paths.stages, archived_models(study, known)
     local = {name: trial for name, trial in known.trials.items() if name not in archived}
     models = {name: trial.identity for name, trial in local.items()}
     if settings.uses_released_models:
         release, words = Release(settings), study.references["release_words.txt"][1]
+        release.require_models()
         for name, trial in local.items():
             _, weights, log = release.sources(trial.key)
             models[name] = digest(trial.identity, weights, file_checksum(log), words)

@@ -14,12 +14,9 @@ def archive(job: Job) -> None:
     made = (read_json(file) for file in files if file.suffix == ".json" and file.exists())
     add_to_archive(
         job.study,
-        job.read("scores"),
-        job.read("histories"),
-        job.read("measures") if job.study.items else None,
+        job.read,
         read_metadata(job.table("histories"))["models"],
         {file.stem: vectors for file, vectors in zip(job.plan.spaces, job.vectors, strict=True)},
         job.plan.versions,
         {it["fit"]: {k: it[k] for k in _FIT_KEYS if k in it} for it in made if "fit" in it},
-        job.read("floors") if job.settings.tested_splits else None,
     )

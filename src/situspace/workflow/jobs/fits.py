@@ -15,7 +15,6 @@ from situspace.io.digests import derive_seed, digest
 from situspace.io.files import read_json, write_json
 from situspace.io.fingerprints import fingerprint
 from situspace.store.stamps import Record
-from situspace.study.archives import archived_fit
 from situspace.workflow.job import Job, log
 from situspace.workflow.plan import Plan
 
@@ -39,7 +38,7 @@ def write_fit(job: Job, identity: str, fit: Callable[[], Record], code: str = __
     """Write the job's first output. A fit to the same data comes from the archive or the store."""
     own = digest(identity, fingerprint(code.removeprefix("situspace.")))
     kept = job.store.folder / "fits" / f"{own}.json"
-    if not (content := archived_fit(job.study, identity)):
+    if not (content := job.study.archive and job.study.archive.fits().get(identity)):
         if not kept.exists():
             write_json(kept, {"content": fit()})
         content = read_json(kept)["content"]
