@@ -11,7 +11,8 @@ import pandas as pd
 import pytest
 
 from helpers import CASES, Folder, checksum
-from situspace import open_run
+from situspace import SituspaceError, open_run
+from situspace.cli import main
 from situspace.language.load import load_language
 from situspace.study.archives import open_archive
 from situspace.world.files import read_world_files
@@ -87,6 +88,29 @@ def test_a_run_retrains_only_the_models_whose_targets_changed(old):
     assert_same(old.table("scores"), stored)
     longer = old.make("scores", "--config", "training={epochs: 4}", "entities=false")
     assert "Going on from epoch 3" in longer
+
+
+def test_reading_and_dry_runs_leave_a_run_of_version_1_alone(old):
+    before, same = files_of(old), ("scores", "--config", "entity_targets=atoms")
+    assert len(open_run("old").scores()) and main(["status"]) == main(["clean", "--remove"]) == 0
+    assert "train" not in old.planned(*same)
+    assert old.planned(*same, "retrain=true")["train"] == 2
+    assert files_of(old) == before
+
+
+def test_a_model_of_earlier_settings_than_its_run_is_refused_but_kept(old, tmp_path_factory):
+    old.edit(f"data/runs/old/state/{TRUTH}.json", "72f808abcb44556a", "0" * 16)
+    assert open_run("old").models == [ENTITIES]
+    with pytest.raises(SituspaceError, match="not made with the settings"):
+        open_run("old").scores()
+    files = old.run / f"models/{TRUTH}/checkpoint.pt", old.run / "scores.parquet"
+    stored = [path.read_bytes() for path in files]
+    scratch = shutil.move(old / "data/runs", tmp_path_factory.mktemp("scratch"))
+    (old / "data/runs").symlink_to(scratch)  # as on a cluster
+    old.make("scores", "--config", "entity_targets=atoms")
+    assert set(stored) <= {path.read_bytes() for path in old.run.glob("store/unverified_*/*")}
+    assert not any((old / "reports/old/tables").iterdir())
+    assert open_run("old").models == [TRUTH, ENTITIES]
 
 
 def test_a_study_follows_an_archives_entity_rule_and_adds_to_it(old):

@@ -148,7 +148,7 @@ def test_from_scores_to_the_tables(report):
     assert [row["Pairing"] for row in report["table_24"].rows] == pytest.approx([0.2] * 6, abs=0.07)
 
     cells = [like, synthetic.fit(report, "pairing", "train", "shortfall", like=like)]
-    paths = {name: report.study.paths.statistics(name) for name in COLUMNS}
+    paths = {name: report.study.paths.table(f"statistics/{name}") for name in COLUMNS}
     fit_jobs.statistics(synthetic.job(report.study, cells, list(paths.values())))
     assert read_table(paths["selection"])["formula"].tolist() == [formula] * 2
     advantage, shortfall = read_table(paths["entity_effects"])["estimate"]

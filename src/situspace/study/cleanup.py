@@ -1,5 +1,6 @@
 """This finds what in a run's folder belongs to other settings than those in force."""
 
+import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from situspace.io.files import FORMAT_VERSION, remove, write_json, write_text
 from situspace.store.artifacts import ArtifactStore
 from situspace.store.stamps import Record, read_stamp
 from situspace.study.definition import StudyDefinition
+from situspace.study.legacy.version1 import migrate_files
 from situspace.study.paths import Paths
 from situspace.study.stored_run import StoredRun, open_stored_run
 
@@ -19,7 +21,8 @@ def begin_run(
     """Delete the results that the study would not give, and record it as the one in force."""
     paths = study.paths
     if last := open_stored_run(paths):
-        last.migrate(study, record)
+        if not last.has_stamps:
+            migrate_files(last.study, last.record)
         _clear_copies(last, paths, record)
     for folder in [folder for folder in paths.stages.glob("*/*") if folder not in stages]:
         remove(folder)
@@ -42,12 +45,13 @@ def _clear_copies(last: StoredRun, paths: Paths, record: Record) -> None:
     for result in results:
         identity = result["identity"]
         for name in result["files"]:
+            path = Path(os.path.normpath(paths.run / name))  # `..` must not follow a link
             if lost and name in ("scores.parquet", "histories.parquet", "measures.parquet"):
-                store.adopt(identity, [paths.run / name])
+                store.adopt(identity, [path])
             # A model that the study only leaves out is still what its name says.
             left_out = identity if name.startswith("models/") else None
-            if identity != wanted.get(name, left_out) and _is_own(paths.run / name, paths):
-                (paths.run / name).unlink(missing_ok=True)
+            if identity != wanted.get(name, left_out) and _is_own(path, paths):
+                path.unlink(missing_ok=True)
 
 
 def _is_own(path: Path, paths: Paths) -> bool:

@@ -1,7 +1,10 @@
 """This module is the one place that spells the names of a study's files."""
 
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 RUNS = Path("data/runs")
 REPORTS = Path("reports")
@@ -43,9 +46,10 @@ class Paths:
         """Return the file of one mixed model."""
         return self.run / "statistics" / "cells" / response / phase / f"{group}.json"
 
-    def statistics(self, name: str, response: str = "advantage") -> Path:
-        prefix = "shortfall_" if response == "shortfall" else ""
-        return self.run / "statistics" / f"{prefix}{name}.parquet"
+    def result(self, identity: str, files: Iterable[Path], lasting: bool = False) -> dict[str, Any]:
+        """Return an entry for run.json's `results`. The store takes over a `lasting` one."""
+        names = [os.path.relpath(file, self.run) for file in files]
+        return {"identity": identity, "lasting": lasting, "files": names}
 
     def progress(self, model: object) -> Path:
         return self.state / f"{model}.json"

@@ -10,20 +10,22 @@ from situspace.errors import SituspaceError, suggestion
 from situspace.io.files import read_json, read_table, reading
 from situspace.store.stamps import Record, read_stamp, whole_result
 from situspace.study.definition import StudyDefinition
+from situspace.study.legacy.version1 import migrate_record
 from situspace.study.paths import RUNS, Paths
+from situspace.training.trial import with_objective
 
 
 class StoredRun:
-    """An older format overrides these methods, so that no caller needs to know of it."""
-
-    has_stamps = True
+    """The record of an older format is migrated in memory, so opening a run writes nothing."""
 
     def __init__(self, paths: Paths, record: Record) -> None:
-        self.record = record
         with reading(paths.record):
             study = StudyDefinition.from_snapshot(record)
         self.paths = Paths(paths.run, study.paths.report)
         self.study = replace(study, paths=self.paths)
+        self.has_stamps = record["format_version"] > 1
+        self.record = record = record if self.has_stamps else migrate_record(self.study, record)
+        self.unstamped: set[Path] = record.get("unstamped", set())
         self.identities = {
             paths.trained(name)[0]: trial["identity"]  # archived models too
             for name, trial in record.get("trials", {}).items()
@@ -35,7 +37,7 @@ class StoredRun:
 
     def is_current(self, path: Path) -> bool:
         """Tell whether a file was made with the settings of run.json."""
-        return bool(whole_result([path], self.identities.get(path, "")))
+        return path in self.unstamped or bool(whole_result([path], self.identities.get(path, "")))
 
     def read(self, path: Path) -> pd.DataFrame:
         if not path.exists():
@@ -46,26 +48,12 @@ class StoredRun:
                 f"{path}: not made with the settings in {self.paths.config}; run the study's "
                 "target `scores` again"
             )
-        return table
-
-    @property
-    def unstamped_models(self) -> dict[str, Record]:
-        """Return, by identity, the stamps that `migrate` will give to this run's models."""
-        return {}
-
-    def migrate(self, study: StudyDefinition, record: Record) -> None:
-        """Bring the folder to the present format, before this study runs in it."""
+        return table if self.has_stamps else with_objective(table)
 
 
 def open_stored_run(paths: Paths) -> StoredRun | None:
     """Open the run in a folder, whatever its format, or return None if none has been started."""
-    if not paths.record.is_file():
-        return None
-    if (record := read_json(paths.record))["format_version"] == 1:
-        from situspace.study.legacy.version1 import Version1Run
-
-        return Version1Run(paths, record)
-    return StoredRun(paths, record)
+    return StoredRun(paths, read_json(paths.record)) if paths.record.is_file() else None
 
 
 def require_own_folder(study: StudyDefinition, last: StoredRun | None) -> None:

@@ -117,13 +117,11 @@ class Display(logging.Filter):
         self._console.print(text, soft_wrap=True)
 
     def _untrained(self, models: list[str]) -> list[str]:
-        unstamped = self._last.unstamped_models if self._last else {}
-        wanted = set(self._plan.to_train).intersection(models)
-        return [
-            m
-            for m in wanted
-            if not (self._plan.models[m] in unstamped or self._plan.has_weights(m))
-        ]
+        last, wanted = self._last, set(self._plan.to_train).intersection(models)
+        if last and not self._plan.study.settings.retrain:  # The first job will stamp these.
+            unstamped = {last.identities.get(path) for path in last.unstamped}
+            wanted = {model for model in wanted if self._plan.models[model] not in unstamped}
+        return [model for model in wanted if not self._plan.has_weights(model)]
 
     def _count_models(self) -> None:
         """End a dry run with the number of models, which its table of jobs does not give."""
@@ -133,11 +131,9 @@ class Display(logging.Filter):
             self._say(f"Models to train: {len(untrained):,}")
 
     def start(self, local: bool) -> None:
-        before, trials = (
-            self._last.record.get("trials", {}) if self._last else {},
-            self._plan.trials,
-        )
-        changed = [m for m in before if m in trials and before[m]["versions"] != trials[m].versions]
+        last, trials = self._last.record.get("trials", {}) if self._last else {}, self._plan.trials
+        before = {m: it["versions"] for m, it in last.items() if "versions" in it}  # from format 3
+        changed = [m for m in before if m in trials and before[m] != trials[m].versions]
         if untrained := self._untrained(changed):
             self._say(
                 f"Note: {len(untrained)} of the models were trained with another version of their "

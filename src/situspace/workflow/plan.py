@@ -3,7 +3,6 @@
 Jobs read it from a file, so a study or a world that is edited during a run changes nothing yet.
 """
 
-import os
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated
@@ -78,20 +77,15 @@ class Plan(BaseModel):
     def record(self) -> Record:
         """Return what run.json adds to the study's snapshot. Paths start at the run's folder."""
         paths, layers = self.study.paths, self.study.files.layers.values()
-
-        def result(identity: str, files: list[Path], lasting: bool = False) -> Record:
-            names = [os.path.relpath(file, paths.run) for file in files]
-            return {"identity": identity, "lasting": lasting, "files": names}
-
         lasting = {*self.spaces, *self.embeddings.values()}
         results = {
-            str(copy): result(self.identity_of(file), [copy], file in lasting)
+            str(copy): paths.result(self.identity_of(file), [copy], file in lasting)
             for copy, file in self.results.items()
         }
         for model, identity in self.models.items():
             scores = [paths.model_table(model, "scores")]
-            results[f"score {model}"] = result(self.model_identity("score", model), scores)
-            results[f"train {model}"] = result(identity, paths.trained(model), lasting=True)
+            results[f"score {model}"] = paths.result(self.model_identity("score", model), scores)
+            results[f"train {model}"] = paths.result(identity, paths.trained(model), lasting=True)
         return {
             "versions": self.versions,
             "input_checksums": {path: digest(text) for files in layers for path, text in files},
