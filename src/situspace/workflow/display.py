@@ -131,9 +131,15 @@ class Display(logging.Filter):
             self._say(f"Models to train: {len(untrained):,}")
 
     def start(self, local: bool) -> None:
-        last, trials = self._last.record.get("trials", {}) if self._last else {}, self._plan.trials
-        before = {m: it["versions"] for m, it in last.items() if "versions" in it}  # from format 3
-        changed = [m for m in before if m in trials and before[m] != trials[m].versions]
+        before, trials = (
+            self._last.record.get("trials", {}) if self._last else {},
+            self._plan.trials,
+        )
+        changed = [
+            m
+            for m, t in trials.items()
+            if before.get(m, {}).get("versions", t.versions) != t.versions
+        ]
         if untrained := self._untrained(changed):
             self._say(
                 f"Note: {len(untrained)} of the models were trained with another version of their "
