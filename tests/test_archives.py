@@ -201,6 +201,8 @@ def test_models_are_archived_again_with_the_measures_of_edited_items(small):
     pd.testing.assert_frame_equal(run("measures", f"archive={ARCHIVE}"), new)
     small.write("items.csv", "sentence\nann *reads*")
     pd.testing.assert_frame_equal(run("measures", f"archive={ARCHIVE}", "seeds=1"), old)
+    both_seeds = "--config", "items=items.csv", f"archive={ARCHIVE}"
+    assert "not measured on these `items`" in small.make("measures", *both_seeds, fails=True)
     assert not small.trained()
 
 
