@@ -118,13 +118,11 @@ class Display(logging.Filter):
         self._console.print(text, soft_wrap=True)
 
     def _untrained(self, models: list[str]) -> list[str]:
-        unstamped = self._last.unstamped_models if self._last else {}
-        wanted = set(self._plan.to_train).intersection(models)
-        return [
-            m
-            for m in wanted
-            if not (self._plan.models[m] in unstamped or self._plan.has_weights(m))
-        ]
+        last, wanted = self._last, set(self._plan.to_train).intersection(models)
+        if last and not self._plan.study.settings.retrain:  # The first job will stamp these.
+            unstamped = {last.identities.get(path) for path in last.unstamped}
+            wanted = {model for model in wanted if self._plan.models[model] not in unstamped}
+        return [model for model in wanted if not self._plan.has_weights(model)]
 
     def _count_models(self) -> None:
         """End a dry run with the number of models, which its table of jobs does not give."""
