@@ -50,14 +50,14 @@ def draw(report):
 
 def bars(axes):
     """From left to right: each bar's tick, height, half whisker and mark of the ceiling."""
-    shapes = [own[0] for own in axes.containers if isinstance(own, BarContainer)]
+    shapes = [shape for own in axes.containers if isinstance(own, BarContainer) for shape in own]
     whiskers = [own[2][0] for own in axes.containers if isinstance(own, ErrorbarContainer)]
     marks = [own for own in axes.collections if own not in whiskers]
+    lines = ([line for own in kind for line in own.get_segments()] for kind in (whiskers, marks))
     found = []
-    for shape, whisker, mark in zip(shapes, whiskers, marks, strict=True):
-        x, ((_, low), (_, high)) = shape.get_center()[0], whisker.get_segments()[0]
+    for shape, ((_, low), (_, high)), mark in zip(shapes, *lines, strict=True):
         assert (low + high) / 2 == pytest.approx(shape.get_height())
-        found.append([x, shape.get_height(), (high - low) / 2, mark.get_segments()[0][0, 1]])
+        found.append([shape.get_center()[0], shape.get_height(), (high - low) / 2, mark[0, 1]])
     return [[round(x), *rest] for x, *rest in sorted(found, key=lambda bar: bar[0])]
 
 

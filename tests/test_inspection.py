@@ -106,7 +106,7 @@ def test_run_passes_its_words_on_untouched(folder, monkeypatch):
     [
         (["entails", "a"], 2, "conclusion"),
         (["entails", "a", "b", "--world", "a", "--study", "b"], 2, "--world cannot be combined"),
-        (["formula", "a", "--space", "[/b]"], 2, "[/b]"),
+        (["formula", "a", "--space", "[/b]"], 1, "unknown kind of space '[/b]'"),
         (["heatmap", "--plot", "[b]a.jpg"], 1, "[b]a.jpg: the name should end in .png, .pdf or"),
         (["states", "model", "a", "--to", "a.txt"], 1, "--to a.txt: the name should end in .npy"),
     ],

@@ -195,6 +195,10 @@ def test_only_the_network_that_decides_gives_the_verdict_and_the_example(
         expected = by_seed(measures[measures["item"] == "1"], "online_surprisal", "easy").mean()
         assert first["Sentence"] == "ann [sings] indoors"
         assert first["Online surprisal"] == pytest.approx(sign * expected)
+        axes = both["figure_conditions"].axes[0]
+        means = [sign * by_seed(measures, "online_surprisal", c).mean() for c, _ in CELLS[::3]]
+        assert [part[0].get_xdata()[0] for part in axes.containers] == pytest.approx(means)
+        assert [label.get_text() for label in axes.get_yticklabels()] == ["easy", "hard <b>"]
 
 
 def test_without_claims_the_answer_gives_the_direction_of_a_contrast(report):

@@ -9,10 +9,10 @@ import pytest
 import torch
 
 from helpers import ROOT, Folder, papers_cell_means
+from situspace.analysis.summaries import over_seeds
 from situspace.experiment.examples import encode
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.report.catalogue import catalogue
-from situspace.report.general.finding_tables import cell_means
 from situspace.report.results import Results
 from situspace.report.writing import write_item
 from situspace.space.vectors import Space
@@ -170,7 +170,10 @@ def test_each_cell_is_printed_as_in_the_paper(run, number):
 
 @pytest.mark.long
 def test_the_reference_figures_are_the_published_ones(run):
-    both = papers_cell_means().merge(cell_means(pd.read_parquet(run / "scores.parquet")))
+    scores = pd.read_parquet(run / "scores.parquet").query("phase == 'test'")
+    cell = ["group", "architecture", "objective"]
+    ceilings = over_seeds(scores, cell, "ceiling")["mean"]
+    both = papers_cell_means().merge(over_seeds(scores, cell, "advantage").assign(ceiling=ceilings))
     assert len(both) == 56
     for measure in ("mean", "sd", "ceiling"):
         np.testing.assert_allclose(both[measure], both[f"paper_{measure}"], atol=1e-4)

@@ -6,9 +6,8 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 from pydantic import Field, RootModel, model_validator
-from scipy import special
 
-from situspace.analysis.summaries import replicate_of
+from situspace.analysis.summaries import replicate_of, t_margin
 from situspace.io.documents import ListOf, Schema
 from situspace.io.field_types import Count, Positive
 from situspace.training.trial import MODEL_KEYS, PAPER_CONDITIONS
@@ -190,9 +189,7 @@ def dissenting_networks(
 
 def interval(values: pd.Series) -> tuple[float, float]:
     """Return the 95% t interval of the mean, or NaNs if there are fewer than two values."""
-    if len(values) < 2:
-        return np.nan, np.nan
-    margin = special.stdtrit(len(values) - 1, 0.975) * values.sem()
+    margin = t_margin(values.sem(), len(values) - 1)
     return values.mean() - margin, values.mean() + margin
 
 
@@ -202,7 +199,7 @@ def difference_interval(
     """Return Welch's 95% interval, from each independent sample's standard deviation and size."""
     variance = sum(sd**2 / size for sd, size in samples)
     df = variance**2 / sum((sd**2 / size) ** 2 / (size - 1) for sd, size in samples)
-    margin = special.stdtrit(df, 0.975) * np.sqrt(variance)
+    margin = t_margin(np.sqrt(variance), df)
     return difference - margin, difference + margin
 
 

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -12,12 +11,6 @@ from situspace.io.digests import digest
 from situspace.io.files import read_json, reading
 from situspace.training.trial import MODEL_KEYS
 from situspace.versions import VERSIONS
-
-
-def fit_content(tables: dict[str, pd.DataFrame], versions: dict[str, str]) -> dict[str, Any]:
-    return {"versions": versions} | {
-        name: table.to_dict("records") for name, table in tables.items()
-    }
 
 
 def fit_identity(

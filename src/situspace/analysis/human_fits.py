@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from situspace.analysis.human_models import FEWEST_LEVELS, ROUNDING, Models, r_name
 from situspace.analysis.item_contrasts import NETWORK, NOT_LEARNT, holm, measures_of, unlearnt
 from situspace.analysis.r_bridge import call_r
+from situspace.analysis.summaries import t_test
 from situspace.experiment.human_data import HumanData
 from situspace.experiment.human_settings import HumanSettings
 from situspace.experiment.items import LANGUAGE_MEASURES
@@ -154,9 +154,8 @@ class Regressions:
             means += [] if fitted is None else [fitted.assign(**names)]
         table = pd.DataFrame(fits)
         table = table.reindex(columns=[*COLUMNS, *table.filter(like="label_")])
-        margin = special.stdtrit(table["df"], 0.975) * table["se"]
-        table["lower"], table["upper"] = table["slope"] - margin, table["slope"] + margin
-        table["p"] = 2 * special.stdtr(table["df"], -(table["slope"] / table["se"]).abs())
+        tests = t_test(table["slope"], table["se"], table["df"])
+        table = table.assign(lower=tests["lower"], upper=tests["upper"], p=tests["p"])
         table["p_holm"] = table.groupby("response")["p"].transform(holm)
         none = pd.DataFrame(columns=[*self._data.keys, "observed", "fitted", "trials", *FIT])
         return table, pd.concat(means, ignore_index=True) if means else none

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, special
+from scipy import sparse
 
 from situspace.analysis.r_bridge import call_r
-from situspace.analysis.summaries import replicate_of
+from situspace.analysis.summaries import replicate_of, t_test
 from situspace.experiment.items import NETWORK_MEASURES
 
 NETWORK = ["architecture", "objective", "split"]
@@ -21,7 +21,6 @@ COLUMNS = [
     *("estimate", "se", "df", "lower", "upper", "t", "p", "formula", "warnings"),
     *("reason", "remarks"),
 ]
-ALPHA = 0.05
 NOT_LEARNT = "not all of the network's models have learnt their training sentences"
 _ROUNDING = 1e-12
 BY_LME4 = "The conditions share only some items, so this was fitted with lme4."
@@ -83,15 +82,8 @@ def contrast_family(rows: pd.DataFrame, measure: str, learnt: bool = True) -> pd
         blank | {"first": a, "second": b} | _contrast(responses.loc[a], responses.loc[b], learnt)
         for a, b in combinations(rows["condition"].unique(), 2)
     ).reindex(columns=COLUMNS)
-    t = table["estimate"] / table["se"]
-    tests = max(table["se"].count(), 1)
-    margin = special.stdtrit(table["df"], 1 - ALPHA / 2 / tests) * table["se"]
-    return table.assign(
-        lower=table["estimate"] - margin,
-        upper=table["estimate"] + margin,
-        t=t,
-        p=holm(2 * special.stdtr(table["df"], -t.abs())),
-    )
+    tests = t_test(table["estimate"], table["se"], table["df"], max(table["se"].count(), 1))
+    return table.assign(**tests | {"p": holm(tests["p"])})
 
 
 def holm(p_values: pd.Series) -> pd.Series:

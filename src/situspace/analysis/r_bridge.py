@@ -73,17 +73,11 @@ def call_r(function: str, data: pd.DataFrame, *arguments: object) -> dict[str, p
     texts = data.select_dtypes(exclude=["number", "category"])
     with converter.context():
         frame = converter.py2rpy(data.astype(dict.fromkeys(texts, object)))
-    tables = robjects.r[function](frame, *arguments)
+    with robjects.default_converter.context():  # under which a list keeps its names
+        result = robjects.r[function](frame, *arguments)
+        tables = dict(zip(map(str, result.names), result, strict=True))
     with converter.context():
-        return {
-            str(name): converter.rpy2py(table).reset_index(drop=True)
-            for name, table in _named_items(robjects, tables)
-        }
-
-
-def _named_items(robjects: Any, tables: Any) -> list[tuple[str, Any]]:
-    with robjects.default_converter.context():
-        return list(zip(tables.names, tables, strict=True))
+        return {name: converter.rpy2py(it).reset_index(drop=True) for name, it in tables.items()}
 
 
 def r_versions() -> dict[str, str]:

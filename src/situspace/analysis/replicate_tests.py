@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from situspace.analysis.claims import interval
 from situspace.analysis.item_contrasts import holm
+from situspace.analysis.summaries import t_test
 
 _ROUNDING = 1e-12
 
@@ -30,11 +30,7 @@ def _t_test(differences: pd.Series) -> dict[str, float]:
     """A difference that is the same in every replicate has no error, and so gets no test."""
     estimate, se, df = differences.mean(), differences.sem(), len(differences) - 1.0
     row = {"estimate": estimate, "se": se, "df": df}
-    if not se > _ROUNDING:
-        return row | dict.fromkeys(("lower", "upper", "t", "p"), np.nan)
-    lower, upper = interval(differences)
-    t = estimate / se
-    return row | {"lower": lower, "upper": upper, "t": t, "p": 2 * special.stdtr(df, -abs(t))}
+    return row | t_test(estimate, se if se > _ROUNDING else np.nan, df)
 
 
 def _one_family(*tables: pd.DataFrame) -> pd.DataFrame:

@@ -1,11 +1,26 @@
 """Results are summarised as means over a study's independent replicates, with 95% t intervals."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 from scipy import special
 
 from situspace.training.trial import MODEL_KEYS
+
+ALPHA = 0.05
+
+
+def t_margin(se: Any, df: Any, tests: int = 1) -> Any:
+    """Return half of a 95% t interval, which Bonferroni's method widens for several tests."""
+    return special.stdtrit(df, 1 - ALPHA / 2 / tests) * se
+
+
+def t_test(estimate: Any, se: Any, df: Any, tests: int = 1) -> dict[str, Any]:
+    """Return the limits of the interval around an estimate, with t and its unadjusted p."""
+    margin, t = t_margin(se, df, tests), estimate / se
+    limits = {"lower": estimate - margin, "upper": estimate + margin}
+    return limits | {"t": t, "p": 2 * special.stdtr(df, -abs(t))}
 
 
 def replicate_of(rows: pd.DataFrame) -> pd.Series:
@@ -22,8 +37,8 @@ def over_seeds(rows: pd.DataFrame, keys: Sequence[str], column: str) -> pd.DataF
     """Summarise a column for each value of the keys.
 
     Values are averaged within each model, and then over the models of each replicate. The result
-    has the replicates' `mean` and `sd`, the limits `lower` and `upper`, and the numbers of
-    `replicates` and `seeds`.
+    has the replicates' `mean` and `sd`, the number of `replicates`, and the limits `lower` and
+    `upper`, which lie a `margin` from the mean.
     """
     keys = list(keys)
     model = [key for key in MODEL_KEYS if key not in keys]
@@ -32,14 +47,7 @@ def over_seeds(rows: pd.DataFrame, keys: Sequence[str], column: str) -> pd.DataF
     )
     means = models.groupby([*keys, "replicate"], sort=False).mean(skipna=False)
     replicates = means.groupby(keys, sort=False)
-    table = pd.DataFrame(
-        {
-            "mean": replicates.mean(skipna=False),
-            "sd": replicates.std(),
-            "seeds": rows.groupby(keys, sort=False)["seed"].nunique(),
-            "replicates": replicates.size(),
-        }
-    )
-    count = table["replicates"]
-    margin = special.stdtrit(count - 1, 0.975) * table["sd"] / count**0.5
-    return table.assign(lower=table["mean"] - margin, upper=table["mean"] + margin).reset_index()
+    mean, sd, count = replicates.mean(skipna=False), replicates.std(), replicates.size()
+    margin = t_margin(sd / count**0.5, count - 1)
+    table = pd.DataFrame({"mean": mean, "sd": sd, "replicates": count, "margin": margin})
+    return table.assign(lower=mean - margin, upper=mean + margin).reset_index()

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -116,11 +115,11 @@ def _summary(scores: pd.DataFrame, contents: dict) -> Table:
         table.notes.append(
             f"The advantage leaves out the {undefined:.0%} of sentences that have no competitor."
         )
-    if replicates == 1:
-        return table
-    unit = "spaces" if scores["space"].nunique() > 1 else "draws" if contents["drawn"] else "runs"
-    note = (
-        f"These are means over {len(runs)} files, which are taken to be runs of one kind of model. "
-        f"The limits are those of the 95% interval over {replicates} {unit}."
-    )
-    return replace(table, notes=[note, *table.notes])
+    if replicates > 1:
+        unit = "draws" if contents["drawn"] else "runs"
+        unit = "spaces" if scores["space"].nunique() > 1 else unit
+        table.notes.append(
+            f"These are means over {len(runs)} files, which are taken to be runs of one kind of "
+            f"model. The limits are those of the 95% interval over {replicates} {unit}."
+        )
+    return table

@@ -1,39 +1,24 @@
 """This module compares the held-out scores of two studies."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from situspace.analysis.claims import difference_interval
 from situspace.analysis.summaries import over_seeds
 from situspace.api.left_out import left_out_note
 from situspace.errors import SituspaceError, suggestion
 from situspace.experiment.measures import headline_of
-from situspace.report.general.summary_figures import CEILING, group_panels, whiskers
+from situspace.report.general.summary_figures import CEILING, dot_panels
 from situspace.report.results import Results
-from situspace.report.style import PALETTE, legend, styled
+from situspace.report.style import legend, series_look, styled
 from situspace.report.table import Table
 from situspace.report.wording import size_of
-from situspace.study.definition import StudyDefinition
 from situspace.study.stored_run import StoredRun, last_run
 
 _CELL = ["group", "architecture", "objective"]
 _ALL_RIGHT = {"All right A": "first_all_right", "All right B": "second_all_right"}
-
-
-@dataclass(frozen=True)
-class _Side:
-    """A side holds one study's mean in each cell, and its ceiling in each test group."""
-
-    name: str
-    study: StudyDefinition
-    means: pd.DataFrame
-    ceilings: pd.Series
-    notes: list[str]
 
 
 def _held_out(name: str | Path, stored: StoredRun) -> pd.DataFrame:
@@ -44,10 +29,10 @@ def _held_out(name: str | Path, stored: StoredRun) -> pd.DataFrame:
     return scores.assign(objective=scores["objective"].map(stored.study.settings.objective_of))
 
 
-def _side(
+def _summary(
     name: str | Path, stored: StoredRun, scores: pd.DataFrame, response: str, needed: str
-) -> _Side:
-    """Summarise the response over the sentences that have the score `needed` too."""
+) -> tuple[pd.DataFrame, str]:
+    """Return each cell's mean over the sentences that have the score `needed` too, and a note."""
     if response not in (known := scores.dropna(axis=1, how="all").select_dtypes(float).columns):
         raise SituspaceError(
             f"{name}: its scores have no '{response}'{suggestion(response, known)}"
@@ -63,7 +48,7 @@ def _side(
         notes.append(left_out_note(stored.read(left_out), scored, len(settings.tested_pairs)))
     if undefined := 1 - len(defined) / len(scores):
         notes.append(f"The means leave out the {undefined:.0%} of scores that have no `{needed}`.")
-    return _Side(str(name), stored.study, means, ceilings, notes)
+    return means.join(ceilings.rename("ceiling")), f"{name}: {' '.join(notes)}"
 
 
 class Comparison:
@@ -89,21 +74,24 @@ class Comparison:
     """
 
     def __init__(self, first: str | Path, second: str | Path, response: str | None) -> None:
-        names = first, second
+        self._studies = names = first, second
         runs = [last_run(name) for name in names]
         scores = list(map(_held_out, names, runs))
         self.response = response or headline_of(scores[0].filter(scores[1].columns))
         # A study without `mcc` scores only the sentences that have a competitor, so both sides do.
         alike = ("mcc" in scores[0]) == ("mcc" in scores[1])
-        self._sides = [
-            _side(name, run, table, self.response, self.response if alike else "advantage")
+        (a, note_a), (b, note_b) = (
+            _summary(name, run, table, self.response, self.response if alike else "advantage")
             for name, run, table in zip(names, runs, scores, strict=True)
-        ]
-        a, b = self._sides
-        self._results = Results(a.study, {})
-        cells = a.means.add_prefix("first_").join(b.means.add_prefix("second_"), how="inner")
+        )
+        self._results = Results(runs[0].study, {})
+        cells = a.add_prefix("first_").join(b.add_prefix("second_"), how="inner")
         if cells.empty:
             raise SituspaceError(f"{first} and {second} share no group, network and objective")
+        means = f"These are the means of `{self.response}` on the held-out sentences."
+        self._notes = [means, note_a, note_b]
+        if alone := len(a) + len(b) - 2 * len(cells):
+            self._notes.append(f"Cells that only one study has are left out: {alone}.")
         difference = cells["second_mean"] - cells["first_mean"]
         samples = ((cells[f"{n}_sd"], cells[f"{n}_replicates"]) for n in ("first", "second"))
         lower, upper = difference_interval(difference, *samples)
@@ -136,22 +124,18 @@ class Comparison:
             >>> situspace.compare("tiny", "tiny").table().columns
             ['Group', 'Network', 'A: tiny', '± A', 'B: tiny', '± B', 'B − A', 'Lower', 'Upper']
         """
-        a, b = self._sides
+        a, b = self._studies
         beside = _ALL_RIGHT if self.response == "mcc" else {}
         rows = [
             {"Group": self._results.groups[row.group], "Network": name}
-            | {f"A: {a.name}": row.first_mean, "± A": row.first_upper - row.first_mean}
-            | {f"B: {b.name}": row.second_mean, "± B": row.second_upper - row.second_mean}
+            | {f"A: {a}": row.first_mean, "± A": row.first_margin}
+            | {f"B: {b}": row.second_mean, "± B": row.second_margin}
             | {"B − A": row.difference, "Lower": row.lower, "Upper": row.upper}
             | {title: getattr(row, column) for title, column in beside.items()}
             for name, row in zip(self._names(), self.cells.itertuples(), strict=True)
         ]
-        notes = [f"These are the means of `{self.response}` on the held-out sentences."]
-        notes += [f"{side.name}: {' '.join(side.notes)}" for side in self._sides]
-        if alone := len(a.means) + len(b.means) - 2 * len(rows):
-            notes.append(f"Cells that only one study has are left out: {alone}.")
         formats = dict.fromkeys(("B − A", "Lower", "Upper"), "+.3f") | dict.fromkeys(beside, ".0%")
-        return Table(rows, 2, formats, ".3f", notes)
+        return Table(rows, 2, formats, ".3f", list(self._notes))
 
     @styled
     def plot(self) -> Figure:
@@ -168,40 +152,18 @@ class Comparison:
         """
         cells = self.cells.assign(name=self._names())
         names = list(cells["name"].unique())
-        shades = (PALETTE[2], PALETTE[3])
-        figure, grid = group_panels(self._results, 0.9 + 0.4 * len(names), sharex=True, sharey=True)
+        figure, grid = dot_panels(self._results, names, [self.response.replace("_", " ")])
         for axes, group in zip(grid, self._results.groups, strict=True):
-            group_cells = cells[cells["group"] == group]
-            for rank, (side, prefix) in enumerate(
-                zip(self._sides, ("first_", "second_"), strict=True)
-            ):
-                means = group_cells.filter(like=prefix).rename(
-                    columns=lambda c, p=prefix: c.removeprefix(p)
-                )
-                places = group_cells["name"].map(names.index) + 0.26 * (rank - 0.5)
-                axes.errorbar(
-                    means["mean"],
-                    places,
-                    xerr=whiskers(means),
-                    color=shades[rank],
-                    fmt="os"[rank],
-                    ms=5,
-                )
+            own = cells[cells["group"] == group]
+            for rank, (letter, side) in enumerate([("A", "first"), ("B", "second")]):
+                look, label = series_look(rank + 2), f"{letter}: {self._studies[rank]}"
+                means, margins = own[f"{side}_mean"], own[f"{side}_margin"]
+                places = own["name"].map(names.index) + 0.26 * (rank - 0.5)
+                axes.errorbar(means, places, xerr=margins, ls="", label=label, **look)
                 if self.response == "advantage":
-                    line = axes.axvline(side.ceilings.get(group, np.nan), **CEILING)
-                    line.set_color(shades[rank])
-            axes.set_yticks(range(len(names)), names)
-            axes.set(
-                ylim=(len(names) - 0.4, -0.6), xlabel=f"held-out {self.response.replace('_', ' ')}"
-            )
-            axes.grid(axis="both")
-        handles = [
-            Line2D([], [], color=shades[rank], marker="os"[rank], lw=0, label=side.name)
-            for rank, side in enumerate(self._sides)
-        ]
-        if self.response == "advantage":
-            handles.append(Line2D([], [], **CEILING))
-        legend(figure, handles)
+                    line = axes.axvline(own[f"{side}_ceiling"].mean(), **CEILING)
+                    line.set(color=look["color"], label=f"{letter}: perfect interpreter")
+        legend(figure)
         return figure
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from situspace.cli.output import as_text, ending_in
+from situspace.cli.output import ending_in
 from situspace.cli.runs import started
 from situspace.errors import SituspaceError
 
@@ -82,7 +82,7 @@ def score(
     if to and Path(to).exists() and any(map(Path(to).samefile, files)):
         raise SituspaceError(f"--to {to}: that would overwrite the outputs")
     scores, summary = score_files(benchmark, parts, files)
-    print(as_text(summary), *summary.notes, sep="\n")
+    print(summary)
     if to:
         write_text(Path(to), to_csv(Table(scores.to_dict("records"), 0)))
         print(f"Each sentence's scores are in {to}.")

@@ -11,8 +11,6 @@ from situspace.errors import SituspaceError
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from situspace.report.table import Table
-
 
 def ending_in(*suffixes: str) -> Callable[..., str | None]:
     """Return an option's callback, which refuses a file name that has none of these suffixes."""
@@ -34,12 +32,3 @@ def save_plot(figure: "Figure", *files: Path) -> None:
 
     save_figure(figure, *files)
     print(f"Plot: {files[0]}")
-
-
-def as_text(table: "Table") -> str:
-    """Return the table without its notes, and with its numbers aligned to the right."""
-    from tabulate import tabulate
-
-    sides = ["right" if numeric else "left" for numeric in table.numeric()]
-    rows = [table.columns, *table.cells()]
-    return tabulate(rows, tablefmt="plain", colalign=sides, disable_numparse=True)

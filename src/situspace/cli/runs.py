@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import situspace
-from situspace.cli.output import as_text, save_plot
+from situspace.cli.output import save_plot
 from situspace.errors import SituspaceError
 
 Study = Annotated[str | None, Argument(help="default: every study that has been started")]
@@ -76,7 +76,7 @@ def compare(
 
     comparison = situspace.compare(first, second, response)
     table = comparison.table()
-    print(as_text(table), "", *table.notes, sep="\n")
+    print(table)
     studies = [last_run(name).study for name in (first, second)]
     folder = Path(to or studies[0].paths.report / "comparisons")
     stem = "_".join([*(study.settings.study for study in studies), comparison.response])

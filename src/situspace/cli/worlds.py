@@ -1,25 +1,17 @@
 """This module has the subcommands `check`, `meaning` and `entails`."""
 
-from enum import StrEnum
 from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
 import situspace
-from situspace.cli.output import as_text
 from situspace.errors import SituspaceError
 
 _SHOWN = 6
 
-
-class Kind(StrEnum):
-    SITUATIONS = "situations"
-    COMPETITIVE = "competitive"
-
-
 World = Annotated[str | None, Option(help="default: that of workflow_config.yaml")]
 Study = Annotated[str | None, Option(help="use the world and vectors of this finished study")]
-Space = Annotated[Kind | None, Option(help="default: that of workflow_config.yaml")]
+Space = Annotated[str | None, Option(help="situations or competitive (default: as configured)")]
 
 
 def chosen_world(world: World, study: Study, space: Space) -> "situspace.Microworld":
@@ -33,7 +25,7 @@ def chosen_world(world: World, study: Study, space: Space) -> "situspace.Microwo
     if study:
         return situspace.open_run(study).world
     name = world or str(read_config([], {})[0].data["world"])
-    return situspace.open_world(name, space.value if space else None)
+    return situspace.open_world(name, space)
 
 
 def _show_warnings(warnings: list[str]) -> None:
@@ -65,7 +57,7 @@ def check(world: Annotated[str, Argument(help="a name or a folder")]) -> None:
     if len(stated := found.probabilities):
         where = "In the world" if found.situations else "In the samples"
         titled = stated.set_axis(["Stated probability", "Asked", where, "In the space"], axis=1)
-        print(as_text(Table(titled.to_dict("records"), 1, default_format=".4f")), end="\n\n")
+        print(Table(titled.to_dict("records"), 1, default_format=".4f"), end="\n\n")
     notes = [f"Warning: {note}" for note in found.notes]
     notes += [
         f"{what}: {_some(atoms)}"

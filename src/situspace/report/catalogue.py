@@ -11,7 +11,7 @@ import jinja2
 from situspace.report import general, paper2026
 from situspace.report.contents import MAIN_RESULTS, NUMBERED, ORDER, PAPERS_ONLY
 from situspace.report.report_item import ENTRIES, Entry, ReportItem
-from situspace.report.requirements import PAPER_ARCHITECTURES, Requirements, lacking, requirements
+from situspace.report.requirements import PAPER_ARCHITECTURES, Requirements, needs_of, requirements
 from situspace.report.results import Results
 from situspace.report.style import styled
 from situspace.study.definition import StudyDefinition
@@ -62,6 +62,7 @@ def _item(name: str, entry: Entry, results: Results, found: Requirements) -> Rep
     """Fill in an entry for one study. `name` is the one under which its maker is registered."""
     paths, maker = results.study.paths, ENTRIES[name][1]
     tables = entry.reads(results) if callable(entry.reads) else entry.reads
+    needs = needs_of(entry, tables)
     response = entry.arguments.get("response", results.headline.column)
     fits = [paths.fit(response, group, phase) for phase in entry.fits for group in results.groups]
     title, caption = (
@@ -74,8 +75,7 @@ def _item(name: str, entry: Entry, results: Results, found: Requirements) -> Rep
         caption,
         partial(styled(maker) if name.startswith("figure") else maker, **entry.arguments),
         [*map(paths.table, tables), *fits],
-        lacking(entry, tables, found),
-        entry.any_split,
-        networks=[results.deciding] if entry.only_deciding and results.deciding else [],
+        lacking=next((reason for met, reason in map(found.__getitem__, needs) if not met), ""),
+        any_split="held out" not in needs,
         first=name in MAIN_RESULTS,
     )

@@ -26,9 +26,8 @@ class Entry:
     needs: Sequence[str] = ()  # what requirements.py must find, besides the tables that it reads
     arguments: dict[str, Any] = field(default_factory=dict)  # for the function and the templates
     variants: dict[str, dict[str, Any]] = field(default_factory=dict)  # arguments by name's ending
-    any_split: bool = False  # it also shows split 0, which holds nothing out
+    any_split: bool = False  # it shows split 0 too, though it reads scores or histories
     each_network: bool = False  # there is one for each network, which is its `architecture`
-    only_deciding: bool = False  # it shows only the network that decides, if one does
 
     def __call__(self, maker: Maker) -> Maker:
         for ending, arguments in (self.variants or {"": self.arguments}).items():
@@ -53,7 +52,6 @@ class ReportItem:
     inputs: list[Path]
     lacking: str  # why this study cannot have the item
     any_split: bool
-    networks: list[str]  # those whose measures it shows, if not all
     first: bool  # it stands among the main results of the appendix
     shown: bool = True  # it is made by default; any other item is made only as a target
 

@@ -19,6 +19,7 @@ _NEEDED_FOR = {
     "statistics/human_fits": "trials",
     "statistics/item_contrasts": "conditions",
 }
+_OF_TESTS = {"scores", "histories", "sentences"}  # whatever reads these is about held-out sentences
 
 
 def learning_curves(settings: Settings) -> list[list[str]]:
@@ -97,9 +98,8 @@ def requirements(results: Results) -> Requirements:
     return found
 
 
-def lacking(entry: Entry, tables: Sequence[str], found: Requirements) -> str:
-    """Return the first reason why a study lacks an entry that reads these tables, or ""."""
-    needs = [] if entry.any_split else ["held out"]
-    needs += [need.format(**entry.arguments) for need in entry.needs]
-    needs += [_NEEDED_FOR[table] for table in tables if table in _NEEDED_FOR]
-    return next((reason for met, reason in map(found.__getitem__, needs) if not met), "")
+def needs_of(entry: Entry, tables: Sequence[str]) -> list[str]:
+    """Return the requirements of an entry that reads these tables."""
+    of_tests = bool(entry.fits or _OF_TESTS & {*tables}) and not entry.any_split
+    own = [need.format(**entry.arguments) for need in entry.needs]
+    return ["held out"] * of_tests + own + [_NEEDED_FOR[t] for t in tables if t in _NEEDED_FOR]

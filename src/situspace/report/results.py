@@ -132,8 +132,6 @@ class Results:
         """Return one of the run's tables, by default with only the rows of the study's splits."""
         if name not in self._tables:
             rows = read_table(self._declared(self.study.paths.table(name)))
-            if name == "measures":  # An item may show only the network that decides.
-                rows = select(rows, architecture=self.settings.architectures)
             self._tables[name] = (
                 select(rows, split=self.settings.splits) if of_splits and "split" in rows else rows
             )

@@ -85,11 +85,6 @@ def series_look(rank: int) -> dict[str, Any]:
     return {"color": PALETTE[rank % len(PALETTE)], "marker": MARKERS[rank % len(MARKERS)]}
 
 
-def whiskers(rows: pd.DataFrame) -> np.ndarray:
-    """Return half of each mean's 95% interval, or 0 where it has none."""
-    return np.nan_to_num((rows["upper"] - rows["mean"]).to_numpy())
-
-
 def logarithmic(axes: Axes) -> None:
     """Give the axes a logarithmic y scale that is labelled with plain numbers."""
     axes.set_yscale("log")
@@ -129,8 +124,11 @@ def wrapped_panels(
     return figure, used
 
 
-def legend(figure: Figure, handles: list) -> None:
-    """Put a legend below the figure, in lines of about equal length."""
+def legend(figure: Figure, handles: list | None = None) -> None:
+    """Put a legend below the figure, in even lines. By default it has each label of the panels."""
+    drawn = (it for axes in figure.axes for it in axes.get_legend_handles_labels()[0])
+    if not (handles := handles or [*{it.get_label(): it for it in drawn}.values()]):
+        return
     columns = min(len(handles), int(figure.get_figwidth() / 1.7))
     lines = -(-len(handles) // columns)
     figure.legend(handles=handles, loc="outside lower center", ncols=-(-len(handles) // lines))

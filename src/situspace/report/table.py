@@ -52,6 +52,10 @@ class Table:
             for index, c in enumerate(self.columns)
         ]
 
+    def __str__(self) -> str:
+        """Return the table for a terminal, with its notes below."""
+        return "\n".join([*aligned(self.columns, self.cells(), self.numeric()), *self.notes])
+
     def widths(self) -> list[int]:
         """Return the characters that each column needs, if its heading and long texts may wrap."""
         headings = [max(map(len, column.split()), default=0) for column in self.columns]

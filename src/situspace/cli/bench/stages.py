@@ -12,25 +12,15 @@ from threadpoolctl import threadpool_limits
 
 from situspace.analysis.baselines import score_baselines
 from situspace.analysis.leakage import audit_leakage
-from situspace.language.load import load_language
+from situspace.api.materials import Materials
 from situspace.space.build import competitive_space
 from situspace.space.vectors import Space
 from situspace.study.config import load_study
-from situspace.study.stages import corpus_of, evaluation_of, samples_of
-from situspace.world.files import WorldFiles
-from situspace.world.model import World
 from situspace.world.sampling import Samples, UnmixedError
-from situspace.world.solver import Solver
 
 Result = TypeVar("Result")
 WORLDS = {1: "frank2009", 10: "frank2009_tenfold"}
 _WARM_UP = "template"
-
-
-def _consistent_world(files: WorldFiles) -> World:
-    world = load_language(files)[0].world
-    Solver(world).require_consistent()
-    return world
 
 
 def measure(world: str, scale: int) -> tuple[dict[str, int], dict[str, float]]:
@@ -50,15 +40,16 @@ def measure(world: str, scale: int) -> tuple[dict[str, int], dict[str, float]]:
 
     def sample() -> Samples:
         try:
-            return samples_of(study)
+            return materials.drawn
         except UnmixedError as error:  # only the time matters here
             return error.samples
 
-    built = timed("world", lambda: _consistent_world(study.files))
+    materials = timed("world", lambda: Materials(study))
+    built = materials.identities.world
     drawn = timed("samples", sample)
     vectors, _ = timed("space", lambda: competitive_space(built, drawn.samples, settings.space, 0))
-    corpus = timed("corpus", lambda: corpus_of(study))
-    sentences, competitors = timed("competitors", lambda: evaluation_of(study, corpus))
+    corpus = timed("corpus", lambda: materials.corpus)
+    sentences, competitors = timed("competitors", lambda: materials.evaluated)
     timed("leakage", lambda: audit_leakage(corpus, built, settings.splits))
     timed(
         "floors",

@@ -178,19 +178,14 @@ def _notes(results: Results, rows: list[dict[str, Any]], left_out: list[str]) ->
     return notes
 
 
-def cell_means(scores: pd.DataFrame) -> pd.DataFrame:
-    """Return the held-out means, with their spread over replicates and their ceiling."""
-    held_out = scores[scores["phase"] == "test"]
-    means = over_seeds(held_out, _CELL, "advantage")[[*_CELL, "mean", "sd", "replicates"]]
-    return means.assign(ceiling=over_seeds(held_out, _CELL, "ceiling")["mean"])
-
-
 def paired_means(results: Results) -> pd.DataFrame:
     """Return our mean and the paper's in each cell, with Welch's interval for the difference."""
     text = results.study.references["cell_means.csv"][1]
     paper = pd.read_csv(io.StringIO(text), converters={"group": str, "architecture": str})
     paper["objective"] = paper["entities"].map(PAPER_CONDITIONS)
-    ours = cell_means(results.scores(architecture=results.paper.networks))
+    scores = results.scores(architecture=results.paper.networks)
+    ours = over_seeds(scores, _CELL, "advantage")
+    ours["ceiling"] = over_seeds(scores, _CELL, "ceiling")["mean"]
     pairs = paper.merge(ours, on=_CELL)
     difference = pairs["mean"] - pairs["paper_mean"]
     samples = (pairs["sd"], pairs["replicates"]), (pairs["paper_sd"], PAPER_SEEDS)

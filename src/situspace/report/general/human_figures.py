@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from situspace.analysis.human_fits import FIT
-from situspace.analysis.item_contrasts import ALPHA
+from situspace.analysis.summaries import ALPHA
 from situspace.report.general.human_tables import (
     best_first,
     cell_keys,
@@ -23,7 +22,7 @@ from situspace.report.general.human_tables import (
 from situspace.report.general.item_tables import N400_SIGN, title_of
 from situspace.report.report_item import Entry
 from situspace.report.results import Results, select
-from situspace.report.style import PALETTE, legend, series_look, whiskers, wrapped_panels
+from situspace.report.style import PALETTE, legend, series_look, wrapped_panels
 from situspace.study.claims import effects_of
 
 _MOST_PANELS = 12  # for each response
@@ -35,12 +34,6 @@ def _looks(means: pd.DataFrame) -> dict[tuple[str, str], dict]:
     """Return the colour, marker and label of each condition."""
     conditions = means[_CONDITION].drop_duplicates().itertuples(index=False, name=None)
     return {key: series_look(n) | {"label": cell_name(key)} for n, key in enumerate(conditions)}
-
-
-def _add_legend(figure: Figure, cells: list[Axes]) -> None:
-    pairs = (zip(*axes.get_legend_handles_labels(), strict=True) for axes in cells)
-    if handles := {label: handle for pair in pairs for handle, label in pair}:
-        legend(figure, list(handles.values()))
 
 
 def _bands(results: Results) -> list[list[tuple[str, pd.DataFrame]]]:
@@ -67,7 +60,6 @@ def _bands(results: Results) -> list[list[tuple[str, pd.DataFrame]]]:
     "own. Where a claim ties responses to a measure, they follow it in one row."
     "{% if 'n400' in study.state_measures %} " + N400_SIGN + "{% endif %}",
     ["human_means", "measures"],
-    any_split=True,
 )
 def side_by_side(results: Results) -> Figure:
     """Plot people's means and the networks' measures, with a panel for each."""
@@ -79,15 +71,14 @@ def side_by_side(results: Results) -> Figure:
         for key, rows in means.reset_index().groupby(_CONDITION, sort=False):
             rows = rows.sort_values(by_word) if by_word else rows
             places = rows[by_word] if by_word else [list(looks).index(key)]
-            margins = whiskers(rows) if "upper" in rows else None
-            axes.errorbar(places, rows["mean"], margins, ms=6, lw=1.3, **looks[key])
+            axes.errorbar(places, rows["mean"], rows.get("margin"), ms=6, lw=1.3, **looks[key])
         axes.set_title(textwrap.fill(title, 28), loc="left")
         axes.margins(0.2, 0.15)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True) if by_word else NullLocator())
         axes.set_xlabel(
             {"position": "word", "offset": "words from the critical one"}.get(by_word, "")
         )
-    _add_legend(figure, cells)
+    legend(figure)
     return figure
 
 
@@ -103,7 +94,6 @@ def _title(results: Results, fit: Any) -> str:
     "response, is below .05. Up to 12 measures are shown for each response.",
     ["statistics/human_fits"],
     needs=["trials", "parts"],
-    any_split=True,
 )
 def slopes(results: Results) -> Figure:
     """Plot each measure's slope over time or by region, with a line for each other label."""
@@ -138,7 +128,7 @@ def slopes(results: Results) -> Figure:
         axes.set(xlabel=titles[across].removeprefix("By "), ylabel=f"{fit.response} per SD")
         axes.set_xlim(-0.5, len(order) - 0.5)
         axes.set_title(textwrap.fill(_title(results, fit), 30), loc="left")
-    _add_legend(figure, cells)
+    legend(figure)
     return figure
 
 
@@ -149,7 +139,6 @@ def slopes(results: Results) -> Figure:
     "point is a condition's mean, and a small one is a sentence's. The fitted values come from the "
     "fixed effects alone, and a perfect fit would lie on the line.",
     ["statistics/human_fits", "statistics/human_fitted"],
-    any_split=True,
 )
 def observed_and_fitted(results: Results) -> Figure:
     """Plot observed against fitted means, for the best regressions of each response."""
@@ -178,5 +167,5 @@ def observed_and_fitted(results: Results) -> Figure:
         name = ", ".join([_title(results, fit), *part_of(results, fit).values()])
         axes.set_title(f"{textwrap.fill(name, 30)}\nAIC gain {fit.aic_gain:+z.1f}", loc="left")
         axes.set(xlabel=f"fitted {fit.response}", ylabel=f"observed {fit.response}")
-    _add_legend(figure, cells)
+    legend(figure)
     return figure

@@ -39,7 +39,6 @@ def network_of(results: Results, fit: Any) -> str:
     "The rows of people's data that were used",
     "The rules were applied in this order, each to the rows that the earlier ones had left.",
     ["human_rows"],
-    any_split=True,
 )
 def counts(results: Results) -> Table:
     return Table(results.table("human_rows").rename(columns=str.title).to_dict("records"), 1)
@@ -67,7 +66,6 @@ def best_first(fits: pd.DataFrame) -> pd.DataFrame:
     "and “Per SD” is that for one standard deviation. Holm's p allows for all the slopes of a "
     "response. The gain in AIC is over the same model without the measure, and higher is better.",
     ["statistics/human_fits"],
-    any_split=True,
 )
 def slopes(results: Results) -> Table:
     """Tabulate each regression of the trials, with the best measure of each response first."""
@@ -162,7 +160,6 @@ def cell_name(key: tuple[Any, ...], human: HumanSettings | None = None) -> str:
     "Each of the study's items that people read counts once, in their means and in the networks'. "
     "If they read their own items, each of their trials counts once.",
     ["human_means", "measures"],
-    any_split=True,
 )
 def side_by_side(results: Results) -> Table:
     """Tabulate people's means and the networks' measures, with a row for each condition."""

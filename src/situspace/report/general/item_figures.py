@@ -13,7 +13,7 @@ from situspace.analysis.summaries import over_seeds
 from situspace.report.general.item_tables import probes_of, title_of
 from situspace.report.report_item import Entry
 from situspace.report.results import Results, select
-from situspace.report.style import PALETTE, panels, series_look, whiskers, wrapped_panels
+from situspace.report.style import PALETTE, panels, series_look, wrapped_panels
 
 MOST_ROWS = 24  # of panels; measures.parquet and the tables have everything
 _OFFSET = "@offset"  # no probe can have this name
@@ -26,9 +26,9 @@ _CONDITIONS = (
 
 def _experiments(results: Results, measures: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
     """Return a title and the rows for each experiment of each network."""
-    experiments = []
+    experiments, several = [], measures.groupby(NETWORK).ngroups > 1
     for key, rows in measures.groupby([*NETWORK, "experiment"], sort=False):
-        network = results.network_name(*key[:3]) if results.has_several_networks else ""
+        network = results.network_name(*key[:3]) if several else ""
         experiments.append((", ".join(filter(None, [key[3], network])), rows))
     return experiments
 
@@ -52,8 +52,6 @@ def _say_what_is_left_out(figure: Figure, count: int) -> None:
     "The conditions at the critical word{% if deciding %}, for “{{ label(deciding) }}”{% endif %}",
     _CONDITIONS,
     ["measures"],
-    any_split=True,
-    only_deciding=True,
 )
 @Entry(
     "figure_conditions_all",
@@ -61,12 +59,15 @@ def _say_what_is_left_out(figure: Figure, count: int) -> None:
     _CONDITIONS,
     ["measures"],
     needs=["items", "networks", "deciding"],
-    any_split=True,
+    arguments={"every_network": True},
 )
-def conditions(results: Results) -> Figure:
+def conditions(results: Results, every_network: bool = False) -> Figure:
     """Plot each condition's mean of each network measure at the critical word."""
-    measures = measures_of(results.table("measures"), results.study.state_measures)
-    critical = at_critical_word(results.table("measures"), [*measures, "exact_surprisal"])
+    table = results.table("measures")
+    if results.deciding and not every_network:
+        table = select(table, architecture=results.deciding)
+    measures = measures_of(table, results.study.state_measures)
+    critical = at_critical_word(table, [*measures, "exact_surprisal"])
     cells = _conditions(results, critical)
     figure, grid = panels(1, len(measures), (3.4, 0.6 + 0.27 * len(cells)), sharey=True)
     for axes, measure in zip(grid[0], measures, strict=True):
@@ -75,7 +76,7 @@ def conditions(results: Results) -> Figure:
             mean = over_seeds(rows, ["condition"], measure)
             models = rows.groupby("seed")[measure].mean()
             axes.plot(models, [place] * len(models), "|", color=shade, alpha=0.35)
-            axes.errorbar(mean["mean"], place, xerr=whiskers(mean), color=shade, marker="o", ms=5)
+            axes.errorbar(mean["mean"], place, xerr=mean["margin"], color=shade, marker="o", ms=5)
             if measure == "online_surprisal":
                 exact = rows["exact_surprisal"].mean(skipna=False)
                 axes.plot(exact, place, marker="D", ms=6, mfc="none", color="#222")
@@ -110,7 +111,7 @@ def _line(axes: Axes, rows: pd.DataFrame, column: str, rank: int, label: str) ->
     means = over_seeds(rows, [_OFFSET], column).sort_values(_OFFSET)
     places = means[_OFFSET] + 0.05 * (-1) ** rank * ((rank + 1) // 2)  # so that none hides another
     axes.errorbar(
-        places, means["mean"], whiskers(means), ms=4, lw=1.3, label=label, **series_look(rank)
+        places, means["mean"], means["margin"], ms=4, lw=1.3, label=label, **series_look(rank)
     )
 
 
@@ -120,7 +121,6 @@ def _line(axes: Axes, rows: pd.DataFrame, column: str, rank: int, label: str) ->
     "Items are aligned at the critical word, which is shaded, and not at their start. Whiskers are "
     "95% intervals over seeds.",
     ["measures"],
-    any_split=True,
 )
 def words(results: Results) -> Figure:
     """Plot each network measure word by word, with a line for each condition."""
@@ -151,7 +151,6 @@ def words(results: Results) -> Figure:
     "not changed.",
     ["measures"],
     needs=["probes"],
-    any_split=True,
 )
 def probes(results: Results) -> Figure:
     """Plot each probe's inference score word by word, with a panel for each condition."""

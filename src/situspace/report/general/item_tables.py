@@ -9,14 +9,13 @@ import pandas as pd
 from situspace.analysis.claims import NO_VERDICT, interval
 from situspace.analysis.effects import Effect, effect_by_model, peoples_effect
 from situspace.analysis.item_contrasts import (
-    ALPHA,
     NETWORK,
     NOT_LEARNT,
     at_critical_word,
     measures_of,
     unlearnt,
 )
-from situspace.analysis.summaries import over_seeds
+from situspace.analysis.summaries import ALPHA, over_seeds
 from situspace.experiment.items import LANGUAGE_MEASURES
 from situspace.language.queries import Queries
 from situspace.report.claim_scope import is_too_small, lacks
@@ -81,7 +80,6 @@ def _keys(rows: list[dict[str, Any]], last: str) -> int:
     "The network's measures at the critical word",
     _WITH_MARGIN,
     ["measures"],
-    any_split=True,
 )
 @Entry(
     "table_conditions_language",
@@ -89,7 +87,6 @@ def _keys(rows: list[dict[str, Any]], last: str) -> int:
     _WITH_MARGIN,
     ["measures"],
     arguments={"of_network": False},
-    any_split=True,
 )
 def conditions(results: Results, of_network: bool = True) -> Table:
     """Tabulate each condition's means at the critical word, of the network or of the language."""
@@ -107,8 +104,8 @@ def conditions(results: Results, of_network: bool = True) -> Table:
         row: dict[str, Any] = _names(results, first) | {"Condition": first.condition}
         row |= {"Exact surprisal": exact[index]} if has_exact else {}
         for number, column in enumerate(columns, 1):
-            mean, upper = means[column].loc[index, ["mean", "upper"]]
-            row |= {title_of(column).capitalize(): mean, f"± ({number})": upper - mean}
+            mean, margin = means[column].loc[index, ["mean", "margin"]]
+            row |= {title_of(column).capitalize(): mean, f"± ({number})": margin}
         rows.append(row)
     notes = [_EXACT_NOTES[bool(has_exact)], *replicate_note(results.settings)]
     return Table(rows, _keys(rows, "Condition"), {}, ".3f", notes)
@@ -121,7 +118,6 @@ def conditions(results: Results, of_network: bool = True) -> Table:
     "limits of its 95% interval over seeds.",
     ["measures"],
     needs=["probes"],
-    any_split=True,
 )
 def probes(results: Results) -> Table:
     """Tabulate each probe's inference score at the critical word, in each condition."""
@@ -151,7 +147,6 @@ def probes(results: Results) -> Table:
     "Where an experiment has several pairs, p is adjusted by Holm's method and the 95% limits by "
     "Bonferroni's.",
     ["statistics/item_contrasts"],
-    any_split=True,
 )
 def contrasts(results: Results) -> Table:
     """Tabulate the mixed models' contrasts between pairs of conditions."""
@@ -201,7 +196,6 @@ def _effects_read(results: Results) -> list[str]:
     "allow for other items like them, and so are less certain.",
     _effects_read,
     needs=["item claims"],
-    any_split=True,
 )
 def effects(results: Results) -> Table:
     """Tabulate each claimed effect with its verdict, and the share of models that show it."""

@@ -21,7 +21,6 @@ from situspace.report.style import (
     legend,
     logarithmic,
     panels,
-    whiskers,
     wrapped_panels,
 )
 
@@ -33,16 +32,22 @@ CEILING: dict[str, Any] = {
 }
 
 
-def group_panels(
-    results: Results, height: float, repeats: int = 1, **shared: bool
-) -> tuple[Figure, list[Axes]]:
-    """Return a figure with a titled panel for each test group, at most four in a row.
-
-    With `repeats`, the panels follow that many times, each time in rows of their own.
-    """
-    figure, cells = wrapped_panels([len(results.groups)] * repeats, (2.5, height), 4, **shared)
+def _group_panels(results: Results, height: float, repeats: int) -> tuple[Figure, list[Axes]]:
+    """Return a titled panel for each test group, so many times, each time in rows of their own."""
+    counts = [len(results.groups)] * repeats
+    figure, cells = wrapped_panels(counts, (2.5, height), sharex=True, sharey=True)
     for axes, label in zip(cells, cycle(results.groups.values())):
         axes.set_title(label)
+    return figure, cells
+
+
+def dot_panels(results: Results, names: list[str], scores: list[str]) -> tuple[Figure, list[Axes]]:
+    """Return a panel for each score and test group, with a line for each name, from the top."""
+    figure, cells = _group_panels(results, 0.9 + 0.36 * len(names), len(scores))
+    for axes, (score, _) in zip(cells, product(scores, results.groups), strict=True):
+        axes.set_yticks(range(len(names)), names)
+        axes.set(ylim=(len(names) - 0.4, -0.6), xlabel=f"held-out {score}")
+        axes.grid(axis="both")
     return figure, cells
 
 
@@ -59,8 +64,7 @@ def summary(results: Results) -> Figure:
     settings, shown = results.settings, results.shown
     names = settings.architectures
     conditions = list(results.conditions)
-    height = 0.9 + 0.36 * len(names)
-    figure, cells = group_panels(results, height, len(shown), sharex=True, sharey=True)
+    figure, cells = dot_panels(results, [*map(settings.label, names)], [*map(str, shown)])
     lowest = 0.0
     for axes, (score, group) in zip(cells, product(shown, results.groups), strict=True):
         scores = score.where_defined(results.scores(group=group))
@@ -70,12 +74,8 @@ def summary(results: Results) -> Figure:
             rank = conditions.index(row.objective)
             shade = colour(settings, row.architecture)
             place = names.index(row.architecture) + 0.3 * (rank - (len(conditions) - 1) / 2)
-            margin = np.nan_to_num(row.upper - row.mean)
-            axes.errorbar(row.mean, place, xerr=margin, color=shade, marker=MARKERS[rank], ms=5.5)
+            axes.errorbar(row.mean, place, xerr=row.margin, color=shade, marker=MARKERS[rank])
         axes.axvline(over_seeds(scores, ["group"], "perfect")["mean"].mean(), **CEILING)
-        axes.set_yticks(range(len(names)), map(settings.label, names))
-        axes.set(ylim=(len(names) - 0.4, -0.6), xlabel=f"held-out {score.name}")
-        axes.grid(axis="both")
     headline = results.headline
     cells[0].set_xlim(
         max(lowest, headline.lowest) - 0.025 * headline.highest, 1.04 * headline.highest
@@ -101,7 +101,7 @@ def summary(results: Results) -> Figure:
 def learning_curve(results: Results) -> Figure:
     """Plot the held-out scores against the share of the training sentences that was used."""
     settings, shown = results.settings, results.shown
-    figure, cells = group_panels(results, 2.7, len(shown), sharex=True, sharey=True)
+    figure, cells = _group_panels(results, 2.7, len(shown))
     fractions = {name: settings.training_config(name).fraction for name in settings.architectures}
     for axes, (score, group) in zip(cells, product(shown, results.groups), strict=True):
         means = over_seeds(results.scores(group=group), ["objective", "architecture"], score.column)
@@ -114,7 +114,7 @@ def learning_curve(results: Results) -> Figure:
                 axes.errorbar(
                     curve["fraction"],
                     curve["mean"],
-                    whiskers(curve),
+                    curve["margin"],
                     color=colour(settings, largest),
                     ls=LINES[rank % len(LINES)],
                     marker="o",

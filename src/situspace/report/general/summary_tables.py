@@ -22,8 +22,7 @@ _TRUTH_VALUES = {"balanced_accuracy": "Situations right", "all_right": "Sentence
 
 
 def _with_margin(row: pd.Series) -> str:
-    margin = row["upper"] - row["mean"]
-    return f"{row['mean']:z.2f}" + (f" ± {margin:.2f}" if np.isfinite(margin) else "")
+    return f"{row['mean']:z.2f} ± {row['margin']:.2f}".removesuffix(" ± nan")
 
 
 def _at_a_glance(results: Results, shown: list[Score]) -> Table:
@@ -169,7 +168,7 @@ def learning(results: Results) -> Table:
         row: dict[str, Any] = {"Network": results.network_name(*key)}
         told = f"a mean comprehension score of {described['mean']:.2f}, where 1 is perfect"
         if "mcc" in own:
-            row |= {"mcc": own["mcc"]["mean"], "± (mcc)": own["mcc"]["upper"] - own["mcc"]["mean"]}
+            row |= {"mcc": own["mcc"]["mean"], "± (mcc)": own["mcc"]["margin"]}
             right = own["all_right"]["mean"]
             told = f"a mean mcc of {row['mcc']:z.2f}, {right:.0%} of them all right, and {told}"
         row |= {
@@ -211,20 +210,13 @@ def paper_score(references: dict[str, tuple[str, str]]) -> float | None:
 )
 def truth_values(results: Results) -> Table:
     """Tabulate how often the outputs for held-out sentences have the right truth values."""
-    scores = results.scores()
-    keys = ["group", "architecture", "objective"]
-    parts = {
-        title: over_seeds(scores, keys, c).set_index(keys) for c, title in _TRUTH_VALUES.items()
-    }
-    rows = []
-    for group, label in results.groups.items():
-        for key in (key for key in parts["Situations right"].index if key[0] == group):
-            row: dict[str, Any] = {"Group": label, "Network": results.network_name(*key[1:])}
-            for title, part in parts.items():
-                mean, upper = part.loc[key, ["mean", "upper"]]
-                row |= {title: mean, f"± ({title.split()[0].lower()})": upper - mean}
-            rows.append(row)
-    return Table(rows, 2, default_format=".1%", notes=[size_of(results.settings)])
+    rows: dict[tuple[str, str], dict[str, Any]] = {}
+    for (group, label), (column, title) in product(results.groups.items(), _TRUTH_VALUES.items()):
+        for cell in over_seeds(results.scores(group=group), _NETWORK, column).itertuples():
+            network = results.network_name(cell.architecture, cell.objective)
+            row = rows.setdefault((group, network), {"Group": label, "Network": network})
+            row |= {title: cell.mean, f"± ({title.split()[0].lower()})": cell.margin}
+    return Table([*rows.values()], 2, default_format=".1%", notes=[size_of(results.settings)])
 
 
 @Entry(
@@ -234,7 +226,6 @@ def truth_values(results: Results) -> Table:
     "compares probabilities, the value is its left side minus its right side. With several spaces, "
     "the lowest and the highest values are shown.",
     ["probabilities"],
-    any_split=True,
 )
 def probabilities(results: Results) -> Table:
     """Tabulate each stated probability as it was asked for, in the world, and in the spaces."""
@@ -263,7 +254,6 @@ def probabilities(results: Results) -> Table:
     "r is the correlation between the space's probabilities and the world's, for single atoms and "
     "for pairs of atoms.",
     ["fidelity"],
-    any_split=True,
 )
 def fidelity(results: Results) -> Table:
     """Tabulate how faithfully each space represents the world."""

@@ -3,6 +3,7 @@
 In a fuzzy space, these are the two parts of the advantage, as in the paper.
 """
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -58,16 +59,11 @@ def _bars(
     for place, (rows, shade, hatched) in enumerate(series):
         rows = rows.assign(perfect=rows.get(f"ceiling_{response}", 1.0))
         models = rows.groupby([column, *MODEL])[[response, "perfect"]].mean()
-        for tick, value in enumerate(ticks):
-            if value not in models.index:
-                continue
-            x = tick - _CLUSTER / 2 + (place + 0.5) * width
-            means = models.loc[value][response]
-            ceilings = models.loc[value]["perfect"]
-            axes.bar(x, means.mean(), 0.9 * width, **_look(shade, hatched))
-            if len(means) > 1:
-                axes.errorbar(x, means.mean(), means.sem(), color="#333", lw=1)
-            axes.hlines(ceilings.mean(), x - width / 2, x + width / 2, "black", lw=1.6)
+        means, errors = (models.groupby(column).agg(it).reindex(ticks) for it in ("mean", "sem"))
+        x = np.arange(len(ticks)) - _CLUSTER / 2 + (place + 0.5) * width
+        axes.bar(x, means[response], 0.9 * width, **_look(shade, hatched))
+        axes.errorbar(x, means[response], errors[response], fmt="none", color="#333", lw=1)
+        axes.hlines(means["perfect"], x - width / 2, x + width / 2, "black", lw=1.6)
     axes.axhline(0, color="#555", lw=0.6)
     axes.set_xticks(range(len(ticks)), list(ticks.values()))
 

@@ -5,7 +5,6 @@ from itertools import cycle
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from situspace.report.general.finding_tables import CLOSE, paired_means
@@ -28,25 +27,22 @@ def competitors(results: Results, by_phase: bool) -> Figure:
     splits = results.settings.splits
     figure, grid = panels(len(splits), len(results.groups), (2.8, 2.2), sharex=True, sharey="col")
     shades = {"train": "#444", "test": "#aaa"} if by_phase else {"all": "#666"}
+    labels = ["training", "held out"] if by_phase else None
     for row, split in zip(grid, splits, strict=True):
         counts = results.competitor_counts(split)
         bins = np.arange(0.5 if counts["count"].all() else -0.5, counts["count"].max() + 1)
         for axes, (group, label) in zip(row, results.groups.items(), strict=True):
             in_group = select(counts, group=group)
             parts = [select(in_group, phase=phase) for phase in shades] if by_phase else [in_group]
-            axes.hist(
-                [part["count"] for part in parts], bins, color=list(shades.values()), rwidth=0.85
-            )
+            columns = [part["count"] for part in parts]
+            axes.hist(columns, bins, color=[*shades.values()], label=labels, rwidth=0.85)
             axes.set_title(f"{label}, split {split}")
             axes.xaxis.set_major_locator(MaxNLocator(9, integer=True))
             axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
         row[0].set_ylabel("sentences")
     for axes in grid[-1]:
         axes.set_xlabel("competitors")
-    if by_phase:
-        legend(
-            figure, [Patch(color="#444", label="training"), Patch(color="#aaa", label="held out")]
-        )
+    legend(figure)
     return figure
 
 

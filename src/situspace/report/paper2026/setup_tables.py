@@ -17,7 +17,6 @@ from situspace.report.table import Table
     "them. A pretrained network has the width and the hidden layers of its readout.",
     ["corpus", "space"],
     needs=["training"],
-    any_split=True,
 )
 def networks(results: Results) -> Table:
     """Tabulate each network's dimensions and its number of parameters."""
@@ -62,7 +61,6 @@ def networks(results: Results) -> Table:
     "The learning rate rises to its peak during the warm-up epochs. The patience is how many "
     "epochs the loss must stay level, without improving, before the rate is lowered.",
     needs=["training"],
-    any_split=True,
 )
 def schedules(results: Results) -> Table:
     """Tabulate each network's learning-rate schedule."""
@@ -87,7 +85,6 @@ def schedules(results: Results) -> Table:
     "Training",
     "These settings apply to all the networks. Where networks differ, every value is listed.",
     needs=["training"],
-    any_split=True,
 )
 def training(results: Results) -> Table:
     """Tabulate the training settings, and the numbers of seeds, splits and models."""
@@ -120,6 +117,7 @@ def training(results: Results) -> Table:
     "Only consistent sentences, which can be true, are used. A network that has the setting "
     "“fraction” is trained on only that share of the training sentences.",
     ["corpus"],
+    needs=["held out"],
 )
 def datasets(results: Results) -> Table:
     """Tabulate how many training and held-out sentences each split has."""
@@ -155,7 +153,6 @@ def _lexicon(results: Results) -> dict[str, Any]:
     "table_vocabulary",
     "Vocabulary",
     "The words are listed by their category in the grammar. Synonyms are joined by =.",
-    any_split=True,
 )
 def vocabulary(results: Results) -> Table:
     """Tabulate the words by category, with synonyms joined by "="."""
@@ -182,7 +179,6 @@ def vocabulary(results: Results) -> Table:
     "Modifiers by construction",
     "Each row is one construction, with the sorts of entity that may fill each of its modifiers.",
     ["corpus"],
-    any_split=True,
 )
 def constructions(results: Results) -> Table:
     """Tabulate the sorts of entity that fill the roles and modifiers of each type of event."""
@@ -215,7 +211,6 @@ def constructions(results: Results) -> Table:
     "General words",
     "A general word stands for any one of the entities that are listed beside it.",
     ["corpus"],
-    any_split=True,
 )
 def general_words(results: Results) -> Table:
     """Tabulate the words that denote several entities, with those entities."""
