@@ -74,7 +74,7 @@ def test_numbered_tables_and_baselines_take_the_headline(tmp_path, headline):
     own = held_out(architecture="gru", objective="truth", group="pairing")
     assert report["table_01"].rows[0]["Pairing"] == pytest.approx(mean(own, headline))
     assert report["table_16"].rows[0]["Pairing"] == pytest.approx(by_model(own, headline))
-    bar = report["figure_01"].axes[0].containers[2][0]
+    bar = report["figure_01"].axes[0].containers[0][1]
     assert bar.get_height() == pytest.approx(by_model(own, headline))
     floors = where(synthetic.floors(), phase="test", group="synonym")
     blind = where(floors, interpreter="bag_of_words_hidden")
