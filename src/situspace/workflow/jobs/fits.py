@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from situspace.analysis.fit_files import fit_content, fit_identity, read_fits, tables_identity
+from situspace.analysis.fit_files import fit_identity, read_fits, tables_identity
 from situspace.analysis.item_contrasts import item_contrasts
 from situspace.analysis.mixed_models import COLUMNS, fit_mixed_model
 from situspace.analysis.r_bridge import r_versions
@@ -67,7 +67,8 @@ def mixed_model(job: Job, response: str, phase: str, group: str) -> None:
     options |= {"response": response, "drawn": bool(settings.draws)}
 
     def fit() -> Record:
-        return fit_content(fit_mixed_model(rows, group, phase, recurrent, **options), r_versions())
+        tables = fit_mixed_model(rows, group, phase, recurrent, **options).items()
+        return {"versions": r_versions()} | {name: it.to_dict("records") for name, it in tables}
 
     (outcome,) = write_fit(job, identity, fit)["selection"]
     log.info("%s ~ %s (%.0f s of CPU)", response, outcome["formula"], time.process_time())

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import cache
 from io import BytesIO
-from typing import Any
 
 from situspace.analysis.item_contrasts import BY_LME4
 from situspace.io.files import read_json, read_metadata, write_text
@@ -37,8 +36,7 @@ def _warm_up() -> None:
 
 def item(job: Job, name: str) -> None:
     wanted, (part, *files) = catalogue(job.study)[name], job.outputs
-    narrowed: dict[str, Any] = {"architectures": wanted.networks} if wanted.networks else {}
-    narrowed |= {} if wanted.any_split else {"splits": job.settings.tested_splits}
+    narrowed = {} if wanted.any_split else {"splits": job.settings.tested_splits}
     study = replace(job.study, settings=job.settings.model_copy(update=narrowed))
     results = Results(study, dict(zip(wanted.inputs, job.inputs, strict=True)))
     job.stamp.write_json(part, write_item(wanted, results, files))
