@@ -269,6 +269,16 @@ def test_cell_means_beside_a_papers(tmp_path):
         "are. The interval leaves out 0 for 1."
     )
 
+    (axes,) = report["figure_comparison"].axes
+    for row, (point, _, (across, upright)) in zip(table.rows, axes.containers, strict=True):
+        x, y, dx, dy = (row[key] for key in ("Paper's", "Ours", "Paper's SD", "Our SD"))
+        np.testing.assert_allclose(point.get_xydata(), [[x, y]])
+        np.testing.assert_allclose(across.get_segments(), [[[x - dx, y], [x + dx, y]]])
+        np.testing.assert_allclose(upright.get_segments(), [[[x, y - dy], [x, y + dy]]])
+        assert (point.get_markerfacecolor() == "white") == (row["Entities"] == "without")
+    ceilings = sorted([row["Paper's ceiling"], row["Our ceiling"]] for row in table.rows)
+    np.testing.assert_allclose(sorted(axes.lines[-1].get_xydata().tolist()), ceilings)
+
 
 def test_a_study_may_name_its_own_claims(folder):
     folder.write("mine.yaml", "Mine: {plus: {group: word}, above: 0}")

@@ -93,7 +93,7 @@ def test_a_bag_of_words_named_gru_gets_none_of_the_grus_values(tmp_path):
     report = report_of(tmp_path, paper_with(networks={"gru": {"family": "bag_of_words"}}))
     others = {report.study.settings.label(name) for name in PAPER_ARCHITECTURES} - {"gru"}
     assert {row["Architecture"] for row in report["table_comparison"].rows} == others
-    assert len(report["table_comparison"].rows) == 6 * 2 * 4
+    assert len(report["figure_comparison"].axes[0].containers) == 6 * 2 * 4
     table = page_part(report, "table_01")
     compared = {
         cells[0] for cells, paper in zip(table["cells"], table["paper"], strict=True) if any(paper)

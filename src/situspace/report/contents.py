@@ -5,9 +5,9 @@ MAIN_RESULTS = (
     *("figure_summary", "table_summary", "figure_conditions", "table_example", "table_learning"),
     *("table_effects", "table_findings", "table_tests", "table_left_out", "table_conditions"),
     *("table_contrasts", "figure_human_means", "table_human_means", "table_human_rows"),
-    *("table_human_slopes", "figure_human_slopes", "figure_human_fit"),
+    *("table_human_slopes", "figure_human_slopes", "figure_human_fit", "figure_conditions_all"),
     *("figure_words", "figure_probes", "table_truth_values", "figure_learning_curve"),
-    "table_probabilities",
+    *("table_probabilities", "figure_comparison"),
 )
 # An entry with one figure for each network has seven numbers, which begin at the one given here.
 NUMBERED = {

@@ -81,6 +81,7 @@ def requirements(results: Results) -> Requirements:
             results.main_networks != ["gru"],
             "Figure 11 shows the study's only main network",
         ),
+        "deciding": (results.deciding, "no network decides"),
         "items": (study.items, "it needs `items`"),
         "probes": (any(item.probes for item in study.items), "it needs `items` with probes"),
         "conditions": (several, "it needs `items` with two conditions or more"),

@@ -178,6 +178,21 @@ def _notes(results: Results, rows: list[dict[str, Any]], left_out: list[str]) ->
     return notes
 
 
+def paired_means(results: Results) -> pd.DataFrame:
+    """Return our mean and the paper's in each cell, with Welch's interval for the difference."""
+    text = results.study.references["cell_means.csv"][1]
+    paper = pd.read_csv(io.StringIO(text), converters={"group": str, "architecture": str})
+    paper["objective"] = paper["entities"].map(PAPER_CONDITIONS)
+    scores = results.scores(architecture=results.paper.networks)
+    ours = over_seeds(scores, _CELL, "advantage")
+    ours["ceiling"] = over_seeds(scores, _CELL, "ceiling")["mean"]
+    pairs = paper.merge(ours, on=_CELL)
+    difference = pairs["mean"] - pairs["paper_mean"]
+    samples = (pairs["sd"], pairs["replicates"]), (pairs["paper_sd"], PAPER_SEEDS)
+    lower, upper = difference_interval(difference, *samples)
+    return pairs.assign(difference=difference, lower=lower, upper=upper)
+
+
 @Entry(
     "table_comparison",
     "Cell means beside the paper's",
@@ -189,17 +204,7 @@ def _notes(results: Results, rows: list[dict[str, Any]], left_out: list[str]) ->
 )
 def comparison(results: Results) -> Table:
     """Tabulate our held-out means beside the paper's, and count those that are close."""
-    text = results.study.references["cell_means.csv"][1]
-    paper = pd.read_csv(io.StringIO(text), converters={"group": str, "architecture": str})
-    paper["objective"] = paper["entities"].map(PAPER_CONDITIONS)
-    scores = results.scores(architecture=results.paper.networks)
-    ours = over_seeds(scores, _CELL, "advantage")
-    ours["ceiling"] = over_seeds(scores, _CELL, "ceiling")["mean"]
-    pairs = paper.merge(ours, on=_CELL)
-    difference = pairs["mean"] - pairs["paper_mean"]
-    samples = (pairs["sd"], pairs["replicates"]), (pairs["paper_sd"], PAPER_SEEDS)
-    lower, upper = difference_interval(difference, *samples)
-    pairs = pairs.assign(difference=difference, lower=lower, upper=upper)
+    pairs = paired_means(results)
     rows = [
         {
             "Group": results.groups[row.group],
@@ -217,7 +222,8 @@ def comparison(results: Results) -> Table:
         }
         for row in pairs.itertuples()
     ]
-    apart = (lower > 0) | (upper < 0)
+    difference = pairs["difference"]
+    apart = (pairs["lower"] > 0) | (pairs["upper"] < 0)
     corrected = difference - (pairs["ceiling"] - pairs["paper_ceiling"])
     note = (
         f"{(difference.abs() <= CLOSE).sum()} of {len(pairs)} means are within {CLOSE} of the "

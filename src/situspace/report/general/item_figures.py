@@ -17,6 +17,11 @@ from situspace.report.style import PALETTE, panels, series_look, wrapped_panels
 
 MOST_ROWS = 24  # of panels; measures.parquet and the tables have everything
 _OFFSET = "@offset"  # no probe can have this name
+_CONDITIONS = (
+    "Each point is a condition's mean at the critical word, with its 95% interval over seeds. Each "
+    "tick is one model. Where the world's own probabilities are known, a diamond marks the exact "
+    "surprisal."
+)
 
 
 def _experiments(results: Results, measures: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
@@ -45,15 +50,21 @@ def _say_what_is_left_out(figure: Figure, count: int) -> None:
 @Entry(
     "figure_conditions",
     "The conditions at the critical word{% if deciding %}, for “{{ label(deciding) }}”{% endif %}",
-    "Each point is a condition's mean at the critical word, with its 95% interval over seeds. Each "
-    "tick is one model. Where the world's own probabilities are known, a diamond marks the exact "
-    "surprisal.",
+    _CONDITIONS,
     ["measures"],
 )
-def conditions(results: Results) -> Figure:
+@Entry(
+    "figure_conditions_all",
+    "The conditions at the critical word, for every network",
+    _CONDITIONS,
+    ["measures"],
+    needs=["items", "networks", "deciding"],
+    arguments={"every_network": True},
+)
+def conditions(results: Results, every_network: bool = False) -> Figure:
     """Plot each condition's mean of each network measure at the critical word."""
     table = results.table("measures")
-    if results.deciding:
+    if results.deciding and not every_network:
         table = select(table, architecture=results.deciding)
     measures = measures_of(table, results.study.state_measures)
     critical = at_critical_word(table, [*measures, "exact_surprisal"])

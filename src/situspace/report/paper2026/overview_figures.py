@@ -1,13 +1,17 @@
-"""Figures 20 to 23 are histograms of the competitors and the scores."""
+"""These figures are the histograms (Figures 20 to 23) and the comparison with the paper."""
+
+from itertools import cycle
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from situspace.report.general.finding_tables import CLOSE, paired_means
 from situspace.report.paper2026.captions import BY_OBSERVATION, COMPETITOR
 from situspace.report.report_item import Entry
 from situspace.report.results import Results, select
-from situspace.report.style import colour, legend, network_key, panels
+from situspace.report.style import MARKERS, colour, legend, network_key, panels
 
 
 @Entry(
@@ -73,4 +77,43 @@ def distributions(results: Results, phase: str) -> Figure:
     for axes in grid[-1]:
         axes.set(xlabel=score.name, xlim=(lowest - 0.1, score.highest + 0.05))
     legend(figure, network_key(settings, settings.architectures))
+    return figure
+
+
+@Entry(
+    "figure_comparison",
+    "This study against the paper",
+    "Each point is the held-out advantage of one architecture in one test group, without or with "
+    "entities. Whiskers are standard deviations over seeds. Within the grey band, this study and "
+    "the paper differ by at most 0.1.",
+    ["scores"],
+    needs=["reference"],
+)
+def comparison(results: Results) -> Figure:
+    """Plot each of this study's held-out means against the paper's."""
+    pairs = paired_means(results)
+    markers = dict(zip(results.groups, cycle(MARKERS)))
+    figure, grid = panels(1, 1, (8, 5.4))
+    axes = grid[0, 0]
+    values = pairs[["mean", "paper_mean"]].to_numpy()
+    ends = np.array([values.min() - CLOSE, values.max() + CLOSE])
+    axes.fill_between(ends, ends - CLOSE, ends + CLOSE, color="#eee", lw=0)
+    axes.plot(ends, ends, color="#999", lw=0.8)
+    for row in pairs.fillna(0).itertuples():
+        shade = colour(results.settings, row.architecture)
+        look = {"marker": markers[row.group], "mfc": shade if row.entities else "white"}
+        axes.errorbar(
+            row.paper_mean, row.mean, row.sd, row.paper_sd, color=shade, lw=0.8, ms=6, **look
+        )
+    ceilings = pairs.groupby("group")[["paper_ceiling", "ceiling"]].mean()
+    axes.plot(*ceilings.to_numpy().T, "x", color="black", ms=8, label="perfect interpreter")
+    axes.set(xlabel="the paper's held-out advantage", ylabel="this study's")
+    axes.grid(False)
+    shapes = [
+        Line2D([], [], color="#555", marker=markers[group], lw=0, label=label)
+        for group, label in results.groups.items()
+    ]
+    hollow = Line2D([], [], color="#555", marker="o", mfc="white", lw=0, label="without entities")
+    handles = [*network_key(results.settings, pairs["architecture"].unique()), *shapes, hollow]
+    figure.legend(handles=handles + axes.get_legend_handles_labels()[0], loc="outside right center")
     return figure
