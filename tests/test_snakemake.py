@@ -213,7 +213,7 @@ def test_a_fault_ends_in_one_message(small):
 
 
 def test_the_targets_are_listed(small):
-    assert "table_19 " in small.launch("targets")
+    assert "table_19 " in small.launch("targets") and not small.run.exists()
 
 
 def test_the_slurm_plugin_has_what_is_patched():

@@ -71,7 +71,9 @@ def test_models_that_were_deleted_to_save_room_are_not_missed(project):
     assert project.planned(target, "--config", "statistics={alpha: 0.01}")["train"] == 1
     scores = (project.run / "scores.parquet").read_bytes()
     project.make("table_07", "--config", "seeds=1")
-    assert [path.read_bytes() for path in project.run.glob("store/*/scores.parquet")] == [scores]
+    assert [path.read_bytes() for path in project.run.glob("store/tables_*/scores.parquet")] == [
+        scores
+    ]
 
 
 def test_models_whose_store_was_deleted_are_taken_from_their_copies(scored):

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import yaml
 
-from situspace.io.files import FORMAT_VERSION, remove, write_json, write_text
+from situspace.io.digests import file_checksum
+from situspace.io.files import FORMAT_VERSION, copy_file, remove, write_json, write_text
 from situspace.store.artifacts import ArtifactStore
 from situspace.store.stamps import Record, read_stamp
 from situspace.study.definition import StudyDefinition
@@ -26,7 +27,7 @@ def begin_run(
         _clear_copies(last, paths, record)
     for folder in [folder for folder in paths.stages.glob("*/*") if folder not in stages]:
         remove(folder)
-    for folder in [it for it in paths.stages.glob("*/*/batches/*") if it.name not in batches]:
+    for folder in [it for it in paths.stages.glob("*/*/batches/[!.]*") if it.name not in batches]:
         remove(folder)
     settings = study.settings.model_dump() | {"format_version": FORMAT_VERSION}
     write_text(paths.config, yaml.safe_dump(settings, sort_keys=False, allow_unicode=True))
@@ -40,18 +41,20 @@ def _clear_copies(last: StoredRun, paths: Paths, record: Record) -> None:
     results = last.record.get("results", {}).values()
     for result in (result for result in results if result["lasting"]):
         store.adopt(result["identity"], [paths.run / name for name in result["files"]])
-    # If the weights were deleted to save room, their scores could not be had again.
-    lost = not all((paths.store / it).is_dir() for it in last.record.get("to_train", {}).values())
-    for result in results:
-        identity = result["identity"]
-        for name in result["files"]:
-            path = Path(os.path.normpath(paths.run / name))  # `..` must not follow a link
-            if lost and name in ("scores.parquet", "histories.parquet", "measures.parquet"):
-                store.adopt(identity, [path])
-            # A model that the study only leaves out is still what its name says.
-            left_out = identity if name.startswith("models/") else None
-            if identity != wanted.get(name, left_out) and _is_own(path, paths):
-                path.unlink(missing_ok=True)
+    # Tables are kept too if their weights were deleted, or if an upgrade may be all that changed.
+    weights = (
+        paths.store / it / "checkpoint.pt" for it in last.record.get("to_train", {}).values()
+    )
+    keeps_tables = "plan" not in last.record or not all(path.exists() for path in weights)
+    aside = paths.store / f"tables_{file_checksum(paths.record)[:16]}"
+    for identity, name in ((it["identity"], name) for it in results for name in it["files"]):
+        path = Path(os.path.normpath(paths.run / name))  # `..` must not follow a link
+        # A model that the study only leaves out is still what its name says.
+        left_out = identity if name.startswith("models/") else None
+        if identity != wanted.get(name, left_out) and path.exists() and _is_own(path, paths):
+            if keeps_tables and not name.startswith(("..", "models/", "page/")):
+                copy_file(path, aside / name)
+            path.unlink()
 
 
 def _is_own(path: Path, paths: Paths) -> bool:

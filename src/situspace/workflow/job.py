@@ -102,14 +102,11 @@ def lock(name: str) -> Iterator[None]:
 
 def put_in_force(file: Path) -> None:
     """Bring the run's folder to the plan in this file, unless that has been done."""
-    plan = read_plan(file.absolute())
-    with lock(str((paths := plan.study.paths).run)):
-        last = (
-            file.with_stem(read_json(paths.record).get("plan", "none"))
-            if paths.record.exists()
-            else None
-        )
-        if last and last.exists() and last.stat().st_mtime > file.stat().st_mtime:
+    paths = (plan := read_plan(file.absolute())).study.paths
+    with lock(str(paths.run)):
+        record = read_json(paths.record) if paths.record.exists() else {}
+        last = file.with_stem(record.get("plan", "none"))
+        if last.exists() and last.stat().st_mtime > file.stat().st_mtime:
             raise SituspaceError("this job belongs to a run that a later one has replaced")
         if last != file or not paths.config.exists():
             batches = {*plan.batches, *map(plan.alone, plan.models)}

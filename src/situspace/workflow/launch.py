@@ -176,7 +176,8 @@ class Launch:
     def start(self) -> None:
         with _stopping_at_faults():
             slurm.prepare(self._workflow)
-            put_in_force(Path(os.environ[self._variable]))  # before a cluster's nodes race for it
+            if not (self._workflow.local_exec or "targets" in self._workflow.dag_settings.targets):
+                put_in_force(Path(os.environ[self._variable]))  # or else the nodes would race to
         cores = self._workflow.resource_settings.cores if self._workflow.local_exec else None
         if cores and cores > (available := available_cpu_count()):
             print(f"Note: --cores {cores} on {available} cores is no faster.", file=sys.stderr)

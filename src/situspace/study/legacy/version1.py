@@ -116,8 +116,6 @@ def migrate_files(study: StudyDefinition, record: Record) -> None:
     for folder in (path.parent for path in paths.run.glob("models/*/checkpoint.pt")):
         if not (read_stamp(folder / "history.parquet") or study.settings.release):
             store.keep(f"unverified_{folder.name}", list(folder.iterdir()))
-    if tables := [path for path in map(paths.table, ("scores", "histories")) if path.is_file()]:
-        store.keep("unverified_tables", tables)
 
 
 def _trials(study: StudyDefinition, record: Record) -> dict[str, Trial]:
