@@ -4,10 +4,6 @@ BATCHES = [name for name in plan.batches if name not in OUTSIDE]
 SITUATIONS = rules.samples.output if settings.readers else []
 
 
-wildcard_constraints:
-    batch="[^/]+",
-
-
 rule embed:
     """Embed the corpus with a pretrained model, once for all its readouts."""
     input:
@@ -56,8 +52,6 @@ rule train:
         directory(stage["train"] / "batches/{batch}"),
     log:
         LOGS / "train/{batch}.log",
-    group:
-        "models"
     resources:
         **of_batch(plan, trains=True),
     shell:
@@ -80,8 +74,6 @@ rule score:
         directory(stage["score"] / "batches/{batch}"),
     log:
         LOGS / "score/{batch}.log",
-    group:
-        "models"
     resources:
         **of_batch(plan, trains=False),
     shell:

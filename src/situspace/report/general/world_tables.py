@@ -51,7 +51,7 @@ def world(results: Results) -> Table:
             means = over_seeds(defined, ["group"], column).set_index("group").reindex([group])
             row[title] = means["mean"].item()
             if column == "world_mcc":
-                row["±"] = means["upper"].item() - row[title]
+                row["±"] = means["margin"].item()
         rows.append(row)
     formats = {title: ".1%" for column, title in _TITLES.items() if column.endswith("right")}
     sampled = results.scores(None, architecture=readers)["world_sampled"].any()

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from situspace.analysis.fit_files import fit_content, fit_identity, read_fits, tables_identity
+from situspace.analysis.fit_files import fit_identity, read_fits, tables_identity
 from situspace.analysis.item_contrasts import item_contrasts
 from situspace.analysis.mixed_models import COLUMNS, fit_mixed_model
 from situspace.analysis.r_bridge import r_versions
@@ -15,7 +15,6 @@ from situspace.io.digests import derive_seed, digest
 from situspace.io.files import read_json, write_json
 from situspace.io.fingerprints import fingerprint
 from situspace.store.stamps import Record
-from situspace.study.archives import archived_fit
 from situspace.workflow.job import Job, log
 from situspace.workflow.plan import Plan
 
@@ -39,7 +38,7 @@ def write_fit(job: Job, identity: str, fit: Callable[[], Record], code: str = __
     """Write the job's first output. A fit to the same data comes from the archive or the store."""
     own = digest(identity, fingerprint(code.removeprefix("situspace.")))
     kept = job.store.folder / "fits" / f"{own}.json"
-    if not (content := archived_fit(job.study, identity)):
+    if not (content := job.study.archive and job.study.archive.fits().get(identity)):
         if not kept.exists():
             write_json(kept, {"content": fit()})
         content = read_json(kept)["content"]
@@ -68,7 +67,8 @@ def mixed_model(job: Job, response: str, phase: str, group: str) -> None:
     options |= {"response": response, "drawn": bool(settings.draws)}
 
     def fit() -> Record:
-        return fit_content(fit_mixed_model(rows, group, phase, recurrent, **options), r_versions())
+        tables = fit_mixed_model(rows, group, phase, recurrent, **options).items()
+        return {"versions": r_versions()} | {name: it.to_dict("records") for name, it in tables}
 
     (outcome,) = write_fit(job, identity, fit)["selection"]
     log.info("%s ~ %s (%.0f s of CPU)", response, outcome["formula"], time.process_time())
