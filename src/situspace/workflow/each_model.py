@@ -1,7 +1,7 @@
 """A batch's job goes through its models, and skips those whose result has been kept.
 
-Each model has a fork of the job's process. It therefore starts from the same state whatever ran
-before it, and even a crash ends that model alone.
+Training, and any code of the user's, has a fork of the job's process for each model. It therefore
+starts from the same state whatever ran before it, and even a crash ends that model alone.
 """
 
 import logging
@@ -24,6 +24,8 @@ class Work(NamedTuple):
 
     facts: Record  # which the stamp of a kept result must have
     write: Callable[[Path, Stamp], None]  # makes the result in a folder
+    # With this, the work has a fork. It fills a cache beforehand, for the later models too.
+    before_fork: Callable[[], object] | None = None
 
 
 def for_each_model(
@@ -33,12 +35,12 @@ def for_each_model(
     failed = []
     with atomic_folder(job.outputs[0]) as output:
         for trial in job.plan.batch(job.outputs[0].name):
-            identity, (facts, write) = job.plan.model_identity(stage, str(trial)), work(trial)
+            identity, wanted = job.plan.model_identity(stage, str(trial)), work(trial)
             files = [output / str(trial) / name for name in names]
             with lock(identity):  # A model that is wanted by name is also in a batch of its own.
                 kept = store.find(identity, files)
-                is_done = kept and facts.items() <= kept.items()
-                if is_done or _run_apart(job, f"{stage} {trial}", store, identity, write):
+                is_done = kept and wanted.facts.items() <= kept.items()
+                if is_done or _make(job, f"{stage} {trial}", store, identity, wanted):
                     store.fetch(identity, files)
                 else:
                     failed.append(trial)
@@ -50,19 +52,25 @@ def for_each_model(
             sys.exit(1)
 
 
-def _run_apart(
-    job: Job, name: str, store: ArtifactStore, identity: str, write: Callable[[Path, Stamp], None]
-) -> bool:
-    """Add one model's result to the store from a fork, and tell whether that succeeded."""
+def _make(job: Job, name: str, store: ArtifactStore, identity: str, work: Work) -> bool:
+    """Add one model's result to the store, and tell whether that succeeded."""
+
+    def write() -> None:
+        with store.adding(identity) as folder:
+            job.warnings = []
+            work.write(folder, Stamp(identity, job.warnings))
 
     def run() -> None:
         end_with()
         for handler in log.handlers:  # the rest goes to the model's own log
             handler.setLevel(logging.WARNING)
-        with logged(job.study.paths.log(name), name), store.adding(identity) as folder:
-            job.warnings = []
-            write(folder, Stamp(identity, job.warnings))
+        with logged(job.study.paths.log(name), name):
+            write()
 
+    if not work.before_fork:
+        write()
+        return True
+    work.before_fork()
     process = multiprocessing.get_context("fork").Process(target=run)
     process.start()
     process.join()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
 
 import pandas as pd
@@ -47,7 +48,7 @@ def _ask_each_model(job: Job, stage: str, corpus: pd.DataFrame, question: Questi
             table, metadata = question(trial, network)
             stamp.write_table(folder / f"{stage}s.parquet", table, **weights, **metadata)
 
-        return Work(weights, write)
+        return Work(weights, write, (lambda: job.spaces) if trial.structure.module else None)
 
     kept = ArtifactStore(job.plan.folders[stage] / "kept")
     for_each_model(job, stage, kept, [f"{stage}s.parquet"], work)
@@ -55,10 +56,11 @@ def _ask_each_model(job: Job, stage: str, corpus: pd.DataFrame, question: Questi
 
 def score(job: Job) -> None:
     sentences, competitors = job.read("sentences"), job.read("competitors")
+    evaluation_of = lru_cache(maxsize=2)(partial(Evaluation, sentences, competitors))
 
     def scores(trial: Trial, network: Checkpoint) -> tuple[pd.DataFrame, Record]:
         space = job.spaces[trial.space_index]
-        evaluation = Evaluation(sentences, competitors, space, trial.key.split)
+        evaluation = evaluation_of(space, trial.key.split)
         rows = evaluation.score(network, trial.unused(sentences), job.situations(trial))
         fitted = training_mcc(network, trial, sentences, space) if space.binary else None
         return trial.labelled(rows), {"training_mcc": fitted}

@@ -55,8 +55,6 @@ def train(job: Job) -> None:
         material = checksums.checksum(trial, job.vectors[space])
         examples = partial(examples_of, space, trial.objective, trial.regime.targets_at)
         job.store.adopt(trial.identity, job.study.paths.trained(name))
-        if not plan.has_weights(name):
-            examples()  # They take as long as two epochs, so the forks share them.
 
         def write(folder: Path, stamp: Stamp) -> None:
             seconds = job.settings.training_of(trial.key.architecture)["save_seconds"]
@@ -70,9 +68,8 @@ def train(job: Job) -> None:
             facts |= {"commit": plan.versions["situspace"], "sweep": fitted.sweep}
             stamp.write_table(folder / HISTORY, fitted.history, [folder / CHECKPOINT], **facts)
 
-        return Work(
-            {"material": material} | ({"code": plan.training_code} if retrain else {}), write
-        )
+        code = {"code": plan.training_code} if retrain else {}
+        return Work({"material": material} | code, write, examples)
 
     for_each_model(job, "train", job.store, _FILES, work)
 
