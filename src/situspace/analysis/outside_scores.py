@@ -2,14 +2,17 @@
 
 import logging
 from collections import defaultdict
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from situspace.analysis.learning import LEARNT
 from situspace.errors import SituspaceError
-from situspace.experiment.outputs import Outputs, checked_vectors, require_task
+from situspace.experiment.forms import Forms
+from situspace.experiment.outputs import Outputs, checked_forms, checked_vectors, require_task
 from situspace.experiment.tasks import Task
+from situspace.experiment.world_scores import world_scores
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +22,7 @@ class Scorer:
 
     def __init__(self) -> None:
         self._runs: dict[str, list[tuple[str, np.ndarray, float]]] = defaultdict(list)
+        self._parses: dict[tuple[str, frozenset[tuple[str, str]]], str] = {}
 
     def score(self, outputs: Outputs, task: Task, whole: bool = False) -> pd.DataFrame:
         """Return the scores. Unless they must be `whole`, all training sentences may be absent."""
@@ -26,7 +30,11 @@ class Scorer:
         evaluation, held_out = task.evaluation, task.evaluation.held_out
         if task.split and not held_out.any():
             raise SituspaceError(f"{outputs.part}: none of its held-out sentences can be scored")
-        vectors = checked_vectors(outputs, set(task.sentences["sentence"]), task.vectors.units)
+        forms = checked_forms(outputs, task) if outputs.has_forms else None
+        if forms:
+            vectors = forms.vectors(task.vectors)
+        else:
+            vectors = checked_vectors(outputs, set(task.sentences["sentence"]), task.vectors.units)
         given = np.array([sentence in vectors for sentence in evaluation.sentences])
         whole = whole or bool(given[~held_out].any()) or not task.split
         for needed, kind in ((held_out, "held-out"), (~held_out & whole, "training")):
@@ -38,10 +46,31 @@ class Scorer:
                 )
         blank = np.zeros(task.vectors.units)
         states = np.array([vectors.get(sentence, blank) for sentence in evaluation.sentences])
-        self._require_new(outputs.name, task, states[held_out] if task.split else states)
-        scores = evaluation.complete(evaluation.measure(states))[given].reset_index(drop=True)
+        measured = evaluation.measure(states)
+        if forms:
+            self._require_new_forms(outputs, task)
+            measured = measured.join(_form_scores(forms, task), on="sentence")
+        else:
+            self._require_new(outputs.name, task, states[held_out] if task.split else states)
+        if self._parses and self._runs:
+            raise SituspaceError(
+                f"{outputs.name}: some files have forms and others numbers, so they are not runs "
+                "of one kind of model; score each kind by itself"
+            )
+        scores = evaluation.complete(measured)[given].reset_index(drop=True)
         _warn_unless_learnt(outputs.name, scores[scores["phase"] == "train"])
         return scores
+
+    def _require_new_forms(self, outputs: Outputs, task: Task) -> None:
+        tested = set(compress(task.evaluation.sentences, task.evaluation.held_out))
+        rows = zip(outputs.sentences, outputs.rows, strict=True)
+        key = task.id, frozenset(row for row in rows if row[0] in tested or not tested)
+        if key in self._parses:
+            raise SituspaceError(
+                f"{outputs.name}: has the forms of {self._parses[key]}, so one model would count "
+                "as two runs. Keep one of them."
+            )
+        self._parses[key] = outputs.name
 
     def _require_new(self, name: str, task: Task, states: np.ndarray) -> None:
         rounding = _rounding(states)
@@ -53,6 +82,15 @@ class Scorer:
                     "their outputs unrounded."
                 )
         self._runs[task.id].append((name, states, rounding))
+
+
+def _form_scores(forms: Forms, task: Task) -> pd.DataFrame:
+    """Return each sentence's verdict and its scores in the world, of which none is unseen."""
+    assert task.world
+    sentences = task.sentences[task.sentences["sentence"].isin(task.evaluation.sentences)]
+    scores = world_scores(forms, sentences, task.world.situations, None)
+    scores = scores.drop(columns=["unseen_mcc", "unseen_all_right"])
+    return scores.set_axis(sentences["sentence"]).join(forms.verdicts)
 
 
 def _rounding(values: np.ndarray) -> float:
@@ -70,7 +108,7 @@ def _warn_unless_learnt(name: str, trained: pd.DataFrame) -> None:
     if (score := trained[column].mean()) < LEARNT * perfect:
         log.warning(
             "%s: the model has not learnt its training sentences: their `%s` is %.2f, where %.2f "
-            "is perfect, so its results say little. Train it further, and check that its units are "
+            "is perfect, so its results say little. Train it further, and check that any units are "
             "in the order of the targets'.",
             *(name, column, score, perfect),
         )

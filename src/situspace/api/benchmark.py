@@ -18,14 +18,14 @@ from situspace.experiment.examples import frequencies
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.experiment.outputs import EXPORTED, Outputs
 from situspace.experiment.splits import held_out, scored_groups
+from situspace.experiment.task_world import RECORD, TaskWorld
 from situspace.experiment.tasks import Task, part_name
 from situspace.io.exports import exporting
-from situspace.io.files import read_json, read_table, write_json, write_table, write_text
+from situspace.io.files import read_json, read_table, reading, write_json, write_table, write_text
 from situspace.language.competitors import Competitors
 from situspace.space.vectors import Space
 from situspace.study.choices import chosen_pairs
 from situspace.study.paths import space_name
-from situspace.world.formulas import to_text
 from situspace.world.solver import Solver
 
 _SETS = ("train", "test")
@@ -57,9 +57,15 @@ class Benchmark:
     def _tables(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         return read_table(self.table("sentences")), read_table(self.table("competitors"))
 
+    @cached_property
+    def world(self) -> TaskWorld | None:
+        with reading(self.manifest, advice="Export it again."):
+            return (record := self.contents.get("world")) and RECORD.validate_python(record)
+
     def task(self, part: str) -> Task:
         split, space = (self.contents["parts"][part][key] for key in ("split", "space"))
-        return Task(*self._tables, Space(read_table(self.table(space_name(space)))), split, space)
+        vectors = Space(read_table(self.table(space_name(space))))
+        return Task(*self._tables, vectors, split, space, self.world)
 
     def require_tie(self, outputs: Outputs, task: Task) -> None:
         """Give the user of an export from before there were ids the one that it would have."""
@@ -102,8 +108,8 @@ def export_benchmark(materials: Materials, pairs: list[tuple[int, int]], folder:
             sizes[part] = {n: len(rows) for n, rows in sets.items()} | {"units": task.vectors.units}
         write_text(folder / "README.md", data_card(study, sizes, tasks))
         labels = {name: group.get("label") or name for name, group in study.groups.items()}
-        drawn = bool(study.settings.draws)
-        write_json(benchmark.manifest, {"parts": numbers, "groups": labels, "drawn": drawn})
+        contents = {"parts": numbers, "groups": labels, "drawn": bool(study.settings.draws)}
+        write_json(benchmark.manifest, contents | {"world": study.task_world.record()})
     return benchmark
 
 
@@ -116,7 +122,7 @@ def described(materials: Materials) -> pd.DataFrame:
     listed = scored.groupby("sentence")["competitor"].agg(list)
     readings = [language.readings[sentence][0] for sentence in sentences["sentence"]]
     return sentences.assign(
-        form=[to_text(reading.formula) for reading in readings],
+        form=[language.quantified_form(sentence) for sentence in sentences["sentence"]],
         competitors=[
             listed.get(text) or competitors.of(reading)
             for text, reading in zip(sentences["sentence"], readings, strict=True)

@@ -12,12 +12,21 @@ from situspace.analysis.summaries import over_seeds
 from situspace.api.benchmark import Benchmark
 from situspace.api.left_out import left_out_of
 from situspace.errors import SituspaceError
+from situspace.experiment.forms import FAULTS
 from situspace.experiment.measures import headline_of
 from situspace.experiment.outputs import SUFFIXES, Outputs, read_outputs, require_tie
 from situspace.experiment.tasks import part_name
 from situspace.report.table import Table
 
-_TITLES = {"mcc": "MCC", "all_right": "All right", "advantage": "Advantage", "ceiling": "Perfect"}
+_TITLES = {
+    "mcc": "MCC",
+    "all_right": "All right",
+    "advantage": "Advantage",
+    "ceiling": "Perfect",
+    "world_mcc": "World MCC",
+    "equivalent": "Equivalent",
+    "faulty": "Faulty",
+}
 
 
 def open_parts(folder: Path) -> tuple[Benchmark, list[str]]:
@@ -85,6 +94,13 @@ def _require_balance(runs: pd.DataFrame) -> None:
             )
 
 
+def _form_notes(scores: pd.DataFrame) -> Iterator[str]:
+    shares = (f"{fault} {(scores['fault'] == fault).mean():.1%}" for fault in FAULTS)
+    yield f"Faulty forms count as wrong. Among those held out: {', '.join(shares)}."
+    if scores["world_sampled"].any():
+        yield "The world is too large to list, so its MCC covers a sample of its situations."
+
+
 def _summary(scores: pd.DataFrame, contents: dict) -> Table:
     """Average as a study does: within each file, and then over independent replicates."""
     # As in a study, a seed has one model on each fixed split, or a drawn split of its own.
@@ -94,6 +110,9 @@ def _summary(scores: pd.DataFrame, contents: dict) -> Table:
     if not contents["drawn"]:
         _require_balance(runs)
     scores = scores.assign(architecture="", objective="", seed=scores["file"].map(seeds))
+    if "fault" in scores:
+        scores["faulty"] = scores["fault"].notna()
+        scores = scores.astype({"faulty": float, "world_mcc": float})
     keys = ["phase", "group"]
     headline = headline_of(scores)
     means = {
@@ -110,7 +129,9 @@ def _summary(scores: pd.DataFrame, contents: dict) -> Table:
                 row = {"Sentences": title, "Group": label, _TITLES[headline]: mean}
                 row |= {"Lower": lower, "Upper": upper} if replicates > 1 else {}
                 rows.append(row | {_TITLES[c]: m["mean"].get(key) for c, m in means.items()})
-    table = Table(rows, 2, {"All right": ".0%"})
+    table = Table(rows, 2, {"All right": ".0%", "Equivalent": ".1%", "Faulty": ".1%"})
+    if "fault" in scores:
+        table.notes += _form_notes(scores[scores["phase"] == "test"])
     if "advantage" in means and (undefined := scores["advantage"].isna().mean()):
         table.notes.append(
             f"The advantage leaves out the {undefined:.0%} of sentences that have no competitor."

@@ -35,7 +35,7 @@ its `target`, which is a list of numbers from 0 to 1.
 | `sentence` | The model's input. No other field may be shown to it. |
 | `task` | The name of this folder's split and targets. Keep it beside each output. |
 | `group` | The test that the sentence is scored in, or "" if it is not scored. |
-| `form` | The sentence's logical form. |
+| `form` | The sentence's logical form, with its quantifiers. |
 | `competitors` | Facts that are possible, but that the theorem prover Z3 rules out. |
 | `frequency` | The sentence's relative weight in the training of situspace's own networks. |
 | `target` | The correct output. |
@@ -47,8 +47,8 @@ The test groups are these:
 ## Scoring
 
 Write a parquet, CSV or JSON lines file with a row for each test sentence. It needs the columns
-`sentence` and `task` as they are here, and the model's list of numbers in `output`. If it has the
-training sentences too, they are also scored.
+`sentence` and `task` as they are here, and the model's list of numbers in `output`. A parser
+gives its own `form` instead. If the file has the training sentences too, they are also scored.
 
 ```sh
 situspace score THIS_FOLDER/{first} outputs.parquet
@@ -75,7 +75,7 @@ The score is `advantage`, which is how much more the output believes a sentence 
 competitors, from −2 to 2. A model that ignores the sentence scores about 0.""",
 }
 _EACH_READING = (
-    "\nAn ambiguous sentence has the mean of its readings' targets, and the first's form."
+    "\nAn ambiguous sentence has the mean of its readings' targets, and their forms joined by `|`."
 )
 
 

@@ -72,7 +72,9 @@ class Materials:
         return self._vectors[index]
 
     def task(self, split: int, space: int) -> Task:
-        return Task(*self.evaluated, Space(self.vectors(space)), split, space)
+        return Task(
+            *self.evaluated, Space(self.vectors(space)), split, space, self.study.task_world
+        )
 
     def _make_vectors(self, index: int) -> pd.DataFrame:
         settings = self.study.settings

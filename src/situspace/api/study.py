@@ -173,14 +173,16 @@ class Study:
             outputs: The test sentences of `benchmark`, and all or none of its training sentences,
                 with the columns `sentence`, `task` and `output`. An output is a list of numbers
                 from 0 to 1, one for each unit. A table like that of `targets` will also do, and
-                then nothing can check that it was made for `split` and `space`.
+                then nothing can check that it was made for `split` and `space`. A parser gives a
+                logical `form` in place of the `output`.
             split: The split that the model was trained on. By default it is the one that the
                 outputs' `task` names, or else the first.
             space: The space whose targets it was taught, with the same default.
 
         Returns:
             The table that `TrainedModel.scores` returns, with "outputs" as the architecture. If
-            some held-out sentences get no score, a note says how many, and why.
+            some held-out sentences get no score, a note says how many, and why. Forms also get
+            the world's scores, `equivalent`, and the `fault` of one that cannot be used.
 
         Raises:
             SituspaceError: The outputs were not made for a split and a space of this study, or a
@@ -192,6 +194,9 @@ class Study:
             >>> scores = study.score(test.assign(output=test["target"]))
             >>> scores[["mcc", "all_right"]].mean().tolist()
             [1.0, 1.0]
+            >>> scores = study.score(test.assign(form="does(ann,singing)"))
+            >>> scores.query("equivalent == 1")["sentence"].tolist()
+            ['ann is singing', 'ann sings']
         """
         pairs = {part_name(*pair): pair for pair in chosen_pairs(self._settings, split, space)}
         if not isinstance(outputs, pd.DataFrame):

@@ -33,12 +33,16 @@ class Interpreter(Protocol):
         """Return the name of the measure of how much this state changes, if it has its own."""
 
 
-@runtime_checkable
-class Reader(Interpreter, Protocol):
-    """A reader can be asked about any situation. Its outputs are its answers in the space's."""
+class Judge(Protocol):
+    """A judge can be asked whether sentences are true in any situation."""
 
     def judge(self, sentences: Sequence[str], situations: np.ndarray) -> np.ndarray:
         """Return the outputs as sentences × situations, given situations × atoms."""
+
+
+@runtime_checkable
+class Reader(Interpreter, Judge, Protocol):
+    """A reader is a network that judges. Its outputs are its answers in the space's situations."""
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,23 @@
 """This module reads and checks the outputs of a model that was trained and run elsewhere.
 
 A table has a row for each `sentence`, which names the `task` that the model was trained for. Its
-numbers are either a list in the column `output`, or one column for each unit of the space.
+numbers are either a list in the column `output`, or one column for each unit of the space. A parser
+gives a `form` in their place.
 """
 
 import json
 import logging
 import re
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from situspace.errors import SituspaceError, raise_all
+from situspace.experiment.forms import Forms
 from situspace.experiment.tasks import Task, part_name
 from situspace.io.documents import read_text
 from situspace.io.files import reading
@@ -24,6 +27,7 @@ from situspace.io.spreadsheets import read_sheet
 log = logging.getLogger(__name__)
 SUFFIXES = (".parquet", ".csv", ".tsv", ".jsonl", ".json")
 EXPORTED = ("sentence", "task", "group", "form", "competitors", "frequency", "target")
+_NAMED, _BARE = r"output([ _.]?[0-9]{1,9})?", r"[vx]?[0-9]{1,9}"  # columns of numbers
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,9 @@ class Outputs:
     places: list[str]
     sentences: list[str]
     tasks: list[str]  # empty if the table has no such column
-    rows: list[Sequence[object]]
+    rows: list[Any]  # a sequence of numbers, or else the text of a form
+    has_forms: bool = False
+    others: dict[str, list[Any]] = field(default_factory=dict)  # the further columns beside forms
 
     @property
     def part(self) -> str:
@@ -43,21 +49,31 @@ class Outputs:
 
 
 def read_outputs(path: Path) -> Outputs:
-    """Read a parquet, CSV or JSON lines file."""
+    table, places = read_rows(path, "sentence")
+    return outputs_of(table, str(path), places)
+
+
+def read_rows(path: Path, key: str) -> tuple[pd.DataFrame, list[str]]:
+    """Read a parquet, CSV or JSON lines file with the column `key`, and give each row's place."""
     if (suffix := path.suffix.lower()) not in SUFFIXES:
         raise SituspaceError(f"{path}: the name should end in .parquet, .csv or .jsonl")
     if suffix == ".parquet":
         with reading(path, advice="Write it again."):
-            return outputs_of(pd.read_parquet(path), str(path))
+            table = pd.read_parquet(path)
+        return table, _numbered(str(path), table)
     if suffix in (".csv", ".tsv"):
         notes: list[str] = []
-        table = read_sheet(path, ["sentence"], (), notes).table
+        table = read_sheet(path, [key], (), notes).table
         for note in notes:
             log.warning("%s", note)
     else:
         records = dict(_json_lines(path))
         table = pd.DataFrame([*records.values()], [*records], dtype=object)
-    return outputs_of(table.reset_index(drop=True), str(path), [*table.index])
+    return table.reset_index(drop=True), [*table.index]
+
+
+def _numbered(name: str, table: pd.DataFrame) -> list[str]:
+    return [f"{name}: row {number}" for number in range(1, len(table) + 1)]
 
 
 def _json_lines(path: Path) -> Iterator[tuple[str, dict]]:
@@ -86,14 +102,17 @@ def outputs_of(table: pd.DataFrame, name: str, places: list[str] | None = None) 
     table = table.reset_index([n for n in table.index.names if n in EXPORTED and n not in table])
     if "sentence" not in table and not pd.api.types.is_string_dtype(table.index.astype(object)):
         raise SituspaceError(f"{name}: has no column `sentence`, and no sentences as its index")
+    sentences = [" ".join(str(sentence).split()) for sentence in table.get("sentence", table.index)]
+    tasks = [str(task).strip() for task in table.get("task", ())]
+    given = name, places or _numbered(name, table), sentences, tasks
+    # The export's own `form` often stays beside a model's numbers.
+    if "form" in table and not any(re.fullmatch(f"{_NAMED}|{_BARE}", column) for column in table):
+        others = [column for column in table if column == "target" or column not in EXPORTED]
+        forms = [form if isinstance(form, str) else "" for form in table["form"]]
+        return Outputs(*given, forms, True, table[others].to_dict("list"))
     columns = _output_columns(name, [column for column in table if column not in EXPORTED])
-    return Outputs(
-        name,
-        places or [f"{name}: row {number}" for number in range(1, len(table) + 1)],
-        [" ".join(str(sentence).split()) for sentence in table.get("sentence", table.index)],
-        [str(task).strip() for task in table.get("task", ())],
-        list(map(_listed, table["output"]) if columns == ["output"] else table[columns].to_numpy()),
-    )
+    rows = map(_listed, table["output"]) if columns == ["output"] else table[columns].to_numpy()
+    return Outputs(*given, list(rows))
 
 
 def _output_columns(name: str, columns: list[str]) -> list[str]:
@@ -101,17 +120,18 @@ def _output_columns(name: str, columns: list[str]) -> list[str]:
 
     The bare numbers that pandas and R give to columns count only if there are no other columns.
     """
-    named = [column for column in columns if re.fullmatch(r"output([ _.]?[0-9]{1,9})?", column)]
+    named = [column for column in columns if re.fullmatch(_NAMED, column)]
     if named == ["output"]:
         return named
     if "output" in named:
         raise SituspaceError(f"{name}: has both `output` and numbered outputs; keep one kind")
-    others = [column for column in columns if not re.fullmatch(r"[vx]?[0-9]{1,9}", column)]
+    others = [column for column in columns if not re.fullmatch(_BARE, column)]
     if not named and (others or not columns):
         shown = ", ".join(f"`{column}`" for column in others[:3]) + ", …" * bool(others[3:])
         raise SituspaceError(
             f"{name}: has no column `output`{f' among {shown}' if others else ''}. Give that name "
-            "to the model's lists of numbers, or call its units `output_0`, `output_1` and so on."
+            "to the model's lists of numbers, or call its units `output_0`, `output_1` and so on. "
+            "A parser's logical forms belong in the column `form`."
         )
     numbered = sorted((int(re.sub(r"\D", "", column)), column) for column in named or columns)
     for expected, (number, column) in enumerate(numbered, min(numbered[0][0], 1)):
@@ -152,10 +172,49 @@ def _numbers(row: Sequence[object], units: int) -> np.ndarray | tuple[str, str]:
 def checked_vectors(
     outputs: Outputs, language: Collection[str], units: int
 ) -> dict[str, np.ndarray]:
-    """Return each sentence's vector. Each kind of fault is reported once, at its first row."""
+    return _checked(outputs, language, lambda row: _numbers(row, units))
+
+
+def checked_forms(outputs: Outputs, task: Task) -> Forms:
+    """Read the forms of the task's scored sentences."""
+    if not task.world:
+        raise SituspaceError(
+            f"{outputs.name}: has forms but no `output`, and this export is too old to score "
+            "forms. Export its study again, which leaves the `task` as it is."
+        )
+    texts = _checked(outputs, set(task.sentences["sentence"]), str)
+    if outputs.others and all(task.world.language.quantified_form(s) == texts[s] for s in texts):
+        _require_no_other_answers(outputs, task)
+    scored = task.sentences[task.sentences["sentence"].isin(task.evaluation.sentences)]
+    return Forms(texts, scored, task.world.world)
+
+
+def _require_no_other_answers(outputs: Outputs, task: Task) -> None:
+    """Refuse the export's own forms, if a model's answers may be in another column."""
+    others = dict(outputs.others)
+    given = dict(zip(outputs.sentences, others.get("target", ()), strict=False))
+    pairs = zip(task.evaluation.sentences, task.evaluation.targets, strict=True)
+    found = (
+        (_numbers(_listed(given[s]), len(target)), target) for s, target in pairs if s in given
+    )
+    if not any(isinstance(a, tuple) or not np.allclose(a, b, atol=1e-4) for a, b in found):
+        others.pop("target", None)
+    for column in others:
+        raise SituspaceError(
+            f"{outputs.name}: has no column `output`, and its forms are the export's own. If the "
+            f"model's answers are in `{column}`, call that column `output` or `form`. If the model "
+            "wrote these forms, keep only the columns `sentence`, `task` and `form`."
+        )
+    log.warning("%s: its forms are the export's own, letter for letter.", outputs.name)
+
+
+def _checked(
+    outputs: Outputs, language: Collection[str], read: Callable[[Any], Any]
+) -> dict[str, Any]:
+    """Return what `read` gives for each sentence. A kind of fault is reported at its first row."""
     vectors, first, faults = {}, dict[str, str](), dict[str, list[str]]()
     for place, sentence, row in zip(outputs.places, outputs.sentences, outputs.rows, strict=True):
-        found = _numbers(row, units)
+        found = read(row)
         if sentence not in language:
             found = "unknown", f'"{sentence}" is not a sentence of the language'
         elif first.setdefault(sentence, place) != place:

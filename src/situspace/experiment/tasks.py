@@ -9,6 +9,7 @@ import pandas as pd
 from situspace.experiment.evaluation import Evaluation
 from situspace.experiment.objectives import OBJECTIVES
 from situspace.experiment.splits import held_out
+from situspace.experiment.task_world import TaskWorld
 from situspace.io.digests import digest
 from situspace.space.vectors import Space
 
@@ -25,6 +26,7 @@ class Task:
     vectors: Space
     split: int
     space: int
+    world: TaskWorld | None = None  # an older export has none
 
     @cached_property
     def id(self) -> str:

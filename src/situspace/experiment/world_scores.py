@@ -5,7 +5,7 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from situspace.experiment.interpreter import Reader
+from situspace.experiment.interpreter import Judge
 from situspace.experiment.measures.correlation import correlation_of_counts
 from situspace.experiment.situations import Situations, never_shown
 from situspace.space.vectors import Space
@@ -18,16 +18,16 @@ _CELLS = 4 * 10**6  # the answers that are held at a time
 
 
 def world_scores(
-    reader: Reader, sentences: pd.DataFrame, situations: Situations, space: Space
+    reader: Judge, sentences: pd.DataFrame, situations: Situations, space: Space | None
 ) -> pd.DataFrame:
     """Score each `sentence` against its `formula`, in all situations and in the unseen ones.
 
     Each situation counts once, however likely it is. A sentence's `counterexample` lists the facts
-    of the misjudged situation that has the fewest.
+    of the misjudged situation that has the fewest. Without a `space`, no situation is unseen.
     """
     rows = situations.covering(sentences["formula"])
     rows = rows[np.argsort(rows.sum(axis=1), kind="stable")]
-    unseen = never_shown(rows, situations.of_space(space))
+    unseen = never_shown(rows, situations.of_space(space)) if space else np.zeros(len(rows), bool)
     meanings, distinct = pd.factorize(sentences["formula"])
     forms, size = list(map(from_smtlib, distinct)), _CELLS // len(sentences) + 1
     counts = np.zeros((2, 3, len(sentences)), np.int64)

@@ -2,17 +2,24 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import product
+from itertools import combinations, product
 from math import prod
 
 from nltk.sem.logic import NegatedExpression
 
 from situspace.errors import raise_all, suggestion
-from situspace.world.formulas import Compound, Formula, atom_name, conjunction, disjunction
+from situspace.world.formulas import (
+    Compound,
+    Formula,
+    atom_name,
+    conjunction,
+    disjunction,
+    split_atom,
+)
 from situspace.world.grounding import check_arity
 from situspace.world.limits import MAX_DISJUNCTS
 from situspace.world.model import World
-from situspace.world.notation import FormulaError, application, parse_formula
+from situspace.world.notation import FormulaError, application, parse_formula, variable_name
 
 _Template = tuple[str, tuple[str, ...]]  # a predicate, and a role or entity for each argument
 
@@ -107,6 +114,44 @@ class EventSemantics:
                     )
             disjuncts.append(conjunction(atom for atom, _ in asserted))
         return disjunction(disjuncts) if disjuncts else None
+
+    def quantified_form(self, event: Event) -> str:
+        """Write what `form` returns, with a quantifier for each role that several may fill.
+
+        Fillers that fit different atoms, such as games and toys, get a disjunct each.
+        """
+        kinds: dict[object, list[dict[str, str]]] = {}
+        for choice in self.choices(event):
+            kinds.setdefault(tuple(map(self._places_for, choice.values())), []).append(choice)
+        return " | ".join(self._quantified(event, choices) for choices in kinds.values())
+
+    def _places_for(self, entity: str) -> frozenset[str]:
+        """Return the sorts and sets of the predicates' arguments that have the entity."""
+        signature = self._world.signature
+        sorts = (sort for sorts in signature.predicates.values() for sort in sorts)
+        return frozenset(sort for sort in sorts if (entity,) in signature.facts[sort])
+
+    def _quantified(self, event: Event, choices: list[dict[str, str]]) -> str:
+        """Write the form for choices that all assert the same predicates."""
+        signature, first = self._world.signature, choices[0]
+        variables: dict[str, str] = {}
+        parts = []
+        for role, value in event.roles:
+            if (fillers := list(dict.fromkeys(choice[role] for choice in choices)))[1:]:
+                variables[role] = x = variable_name(len(variables))
+                names = (value, *signature.denotations)
+                name = next((n for n in names if {*signature.denotations[n]} == {*fillers}), None)
+                listed = " | ".join(f"({x} = {filler})" for filler in fillers)
+                parts.append(f"{name}({x})" if name else f"({listed})")
+        apart = [r for r in self._world.file.events[event.type or ""].distinct if r in variables]
+        parts += [f"({variables[a]} != {variables[b]})" for a, b in combinations(apart, 2)]
+        for atom, roles in self.assertions(event, first):
+            terms = ((first | variables).get(role, role) for role in roles)
+            parts.append(atom_name(split_atom(atom)[0], terms))
+        body = " & ".join(dict.fromkeys(parts)) or "true"
+        return (
+            "".join(f"exists {x}." for x in variables.values()) + f"({body})" if variables else body
+        )
 
     def entity_form(self, event: Event) -> Formula:
         """Return a formula whose leaves are the entities that the event is about.

@@ -1,28 +1,14 @@
 """Users ask questions by typing a formula, a sentence or the beginning of a sentence."""
 
-import re
 from bisect import bisect_left
 from functools import cached_property
 
-from situspace.errors import SituspaceError, suggestion
+from situspace.errors import SituspaceError
 from situspace.language.sentences import Language
 from situspace.language.spelling import folded
-from situspace.world.formulas import TRUE, Formula, atoms_in, from_smtlib, to_smtlib, to_text
-from situspace.world.grounding import Grounder
-from situspace.world.notation import FormulaError, parse_formula
-
-# In SMT-LIB every atom stands between bars, so no formula of world.yaml's notation looks like this.
-_SMTLIB = re.compile(
-    r"(?:\s*(?:\|[^|\s]+\||\(\(_ at-least \d+\)|\((?:and|or|not)\b|\)|true|false))+\s*"
-)
-
-
-def _is_whole(formula: Formula) -> bool:
-    """Tell whether every negation in the formula has exactly one part."""
-    return isinstance(formula, str) or (
-        (formula.operator != "not" or len(formula.parts) == 1)
-        and all(map(_is_whole, formula.parts))
-    )
+from situspace.world.closed_formulas import SMTLIB, read_formula
+from situspace.world.formulas import Formula, to_text
+from situspace.world.notation import FormulaError
 
 
 class Queries:
@@ -35,41 +21,17 @@ class Queries:
 
     def formula(self, text: str) -> Formula:
         """Parse and ground a formula, which must have no free variables."""
-        if _SMTLIB.fullmatch(text) and text.strip() not in self._language.world.atoms:
-            return self._from_smtlib(text)
-        grounder = Grounder(self._language.world.signature)
         try:
-            expression = parse_formula(text, self.notes)
-            for name in sorted(map(str, expression.free())):
-                raise FormulaError(f"the variable '{name}' is not bound: add `exists {name}.`")
-            for narrowing in grounder.narrowings(expression):
-                if narrowing.named:
-                    raise FormulaError(str(narrowing))
-                self.notes.append(f"in `{text}`, {narrowing}")
-            return grounder.instances(expression)[0]
+            return read_formula(text, self._language.world.signature, self.notes)
         except FormulaError as error:
             raise SituspaceError(f"the formula `{text}`: {error}") from None
-
-    def _from_smtlib(self, text: str) -> Formula:
-        """Read a formula as the tables of sentences have it."""
-        try:
-            formula = from_smtlib(text)
-        except (KeyError, StopIteration):
-            formula = TRUE
-        if "".join(to_smtlib(formula).split()) != "".join(text.split()) or not _is_whole(formula):
-            raise SituspaceError(f"the formula `{text}`: not a whole formula in SMT-LIB")
-        atoms = self._language.world.atoms
-        for atom in (atom for atom in atoms_in(formula) if atom not in atoms):
-            hint = suggestion(atom, atoms)
-            raise SituspaceError(f"the formula `{text}`: unknown atom '{atom}'{hint}")
-        return formula
 
     def form(self, text: str) -> Formula:
         """Return the logical form of the text, which is a formula or a sentence of the language."""
         language = self._language
         signs = any(sign in text for sign in ("(", "&", "|", "->", *"¬∧∨→↔"))
         atom = text.strip().lstrip("-") in language.world.atoms
-        if (atom or _SMTLIB.fullmatch(text)) and text.strip() not in language.readings:
+        if (atom or SMTLIB.fullmatch(text)) and text.strip() not in language.readings:
             return self.formula(text)
         if signs and not all(map(language.spelling.knows, language.spelling.split(text))):
             return self.formula(text)

@@ -1,7 +1,7 @@
 """A world's language pairs every sentence with its event and its logical form."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import prod
 
@@ -19,7 +19,7 @@ from situspace.world.formulas import Formula, disjunction
 from situspace.world.grounding import Grounder
 from situspace.world.limits import MAX_DISJUNCTS, MAX_TOTAL_SIZE
 from situspace.world.model import World
-from situspace.world.notation import FormulaError, UnknownNameError
+from situspace.world.notation import FormulaError, UnknownNameError, to_notation
 from situspace.world.solver import Solver
 
 _SAMPLED_MEANINGS = 200
@@ -30,6 +30,7 @@ class Reading:
     event: Event
     formula: Formula
     compositional: bool  # the form comes from a λ-term, and the event only describes the sentence
+    term: Expression | None = field(default=None, compare=False)  # that λ-term
 
 
 class Language:
@@ -73,6 +74,15 @@ class Language:
             place = self.grammar.rules[0].place
             raise SituspaceError(f"{place}: the grammar gives no sentence")
         return readings
+
+    def quantified_form(self, sentence: str) -> str:
+        """Write a sentence's form in the notation of world.yaml, with its quantifiers."""
+        first, *others = self.readings[sentence]
+        readings = others if self.each_reading and others else [first]
+        return " | ".join(
+            to_notation(r.term) if r.term else self.semantics.quantified_form(r.event)
+            for r in readings
+        )
 
     @cached_property
     def _solver(self) -> Solver:
@@ -146,7 +156,7 @@ class Language:
                 hint = suggestion(value, denotations)
                 raise FormulaError(f"{role} is '{value}', which world.yaml does not declare{hint}")
         if isinstance(term, Expression):
-            return Reading(event, self._ground(term, warnings), compositional=True)
+            return Reading(event, self._ground(term, warnings), compositional=True, term=term)
         if kind is None and term is not None:
             raise FormulaError(f"SEM should be one λ-term in < >, not {term!r}")
         if kind is None:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from situspace.analysis.learning import thinned
 from situspace.errors import SituspaceError
+from situspace.experiment.forms import FORM_COLUMNS
 from situspace.experiment.measures import MEASURES
 from situspace.experiment.world_scores import WORLD_COLUMNS
 from situspace.io.files import read_table, write_json, write_table
@@ -79,7 +80,7 @@ def add_to_archive(
 def _measured(scores: pd.DataFrame, *keys: str) -> pd.DataFrame:
     """Leave out the columns that follow from the sentence, the space and the split."""
     measured = [c for measure in MEASURES.values() for c in measure.columns if c in scores]
-    measured += [column for column in WORLD_COLUMNS if column in scores]
+    measured += [column for column in (*WORLD_COLUMNS, *FORM_COLUMNS) if column in scores]
     return scores[[*keys, "sentence", *measured]]
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from situspace.experiment.items import Item, items_identity
+from situspace.experiment.task_world import TaskWorld
 from situspace.io.documents import Document
 from situspace.store.archive import Archive
 from situspace.study.paths import Paths
@@ -54,6 +55,10 @@ class StudyDefinition:
     @property
     def each_reading(self) -> bool:
         return self.settings.readings == "each"
+
+    @cached_property
+    def task_world(self) -> TaskWorld:
+        return TaskWorld(self.files, self.each_reading, self.settings.sampling, self.settings.seed)
 
     def snapshot(self) -> dict[str, Any]:
         record = _SNAPSHOT.dump_python(self, exclude={"paths", "config"})

@@ -22,6 +22,7 @@ from situspace.world.limits import MAX_FORMULA_DEPTH, MAX_GROUND_CLAUSES, MAX_GR
 from situspace.world.notation import (
     COUNTING,
     FormulaError,
+    TooLargeError,
     UnknownNameError,
     application,
     children,
@@ -81,7 +82,7 @@ class Grounder:
                 for binding in self._bindings(reduce(logic.AndExpression, expressions))
             ]
         except RecursionError:
-            raise FormulaError(
+            raise TooLargeError(
                 f"the formula is nested deeper than the limit of {MAX_FORMULA_DEPTH}"
             ) from None
 
@@ -93,6 +94,10 @@ class Grounder:
             )
         except (FormulaError, RecursionError):
             return 0
+
+    def greatest_size(self, expression: logic.Expression) -> int:
+        """Return a bound on `size` that allows for every `<->`, which doubles what is within it."""
+        return self.size(expression) * 2 ** min(_iff_depth(expression), _SPELT_OUT_IFFS)
 
     def narrowings(self, expression: logic.Expression, counted: bool = False) -> list[Narrowing]:
         """Find the variables whose range leaves out entities that would affect the truth value.
@@ -131,7 +136,7 @@ class Grounder:
             count > MAX_GROUND_CLAUSES
             or count * self._ground_size(expression) > MAX_GROUNDING_STEPS
         ):
-            raise FormulaError(
+            raise TooLargeError(
                 f"too large to ground: the limits are {MAX_GROUND_CLAUSES:,} clauses and "
                 f"{MAX_GROUNDING_STEPS:,} subformulas; use fewer variables"
             )

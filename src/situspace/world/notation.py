@@ -2,14 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
 
 from nltk.sem import logic
 
 from situspace.errors import SituspaceError, suggestion
 from situspace.world.ambiguity import LONG_CHAIN, two_readings
-from situspace.world.formulas import join_in_halves
+from situspace.world.formulas import atom_name, join_in_halves
 from situspace.world.limits import MAX_FORMULA_DEPTH
 
 COUNTING = ("at_least", "at_most", "exactly")
@@ -29,6 +29,10 @@ _TOO_DEEP = f"the formula is nested deeper than the limit of {MAX_FORMULA_DEPTH}
 
 class FormulaError(SituspaceError):
     """A formula is at fault. The caller knows where the formula stands, and adds that place."""
+
+
+class TooLargeError(FormulaError):
+    """A formula is past one of the limits."""
 
 
 class UnknownNameError(FormulaError):
@@ -57,12 +61,13 @@ def parse_formula(
     try:
         expression = _Parser().parse(plain := _in_ascii(text))
         if max(depth for _, depth in walk(expression)) > MAX_FORMULA_DEPTH:
-            raise FormulaError(_TOO_DEEP)
+            raise TooLargeError(_TOO_DEEP)
     except logic.LogicalExpressionException as error:
-        deep = "maximum depth" in str(error)
-        raise FormulaError(_TOO_DEEP if deep else str(error).replace("\n", "\n    ")) from None
+        if "maximum depth" in str(error):
+            raise TooLargeError(_TOO_DEEP) from None
+        raise FormulaError(str(error).replace("\n", "\n    ")) from None
     except RecursionError:
-        raise FormulaError(_TOO_DEEP) from None
+        raise TooLargeError(_TOO_DEEP) from None
     # A variable that is used outside its quantifier gets a more telling message when it is ground.
     bound = {n.variable for n, _ in walk(expression) if isinstance(n, logic.QuantifiedExpression)}
     if not as_nltk and (readings := two_readings(plain)) and not bound & expression.free():
@@ -110,7 +115,7 @@ class _Parser(logic.LogicParser):
     def _chain(self, connective: type, parts: list[logic.Expression]) -> logic.Expression:
         """Join operands with one connective."""
         if connective is logic.ImpExpression and len(parts) > _MAX_ARROWS:
-            raise FormulaError(_TOO_DEEP)
+            raise TooLargeError(_TOO_DEEP)
         if connective is logic.ImpExpression or len(parts) <= LONG_CHAIN:
             return reduce(connective, parts)
         return join_in_halves(connective, parts)
@@ -124,6 +129,31 @@ def _vacuous_quantifiers(expression: logic.Expression) -> Iterator[str]:
             used == node.variable or used.name.startswith("?") for used in node.term.variables()
         ):
             yield f"'{node.variable}' is not used in the scope of its quantifier, `{node.term}`"
+
+
+def to_notation(expression: logic.Expression, names: Mapping[str, str] = {}, depth: int = 0) -> str:
+    """Write a formula so that it has only one reading, with variables named after their depth.
+
+    NLTK's own text has neither property.
+    """
+    if isinstance(expression, logic.VariableBinderExpression):
+        name = variable_name(depth)
+        scope = to_notation(expression.term, {**names, str(expression.variable): name}, depth + 1)
+        binder = getattr(expression, "getQuantifier", None)
+        scope = scope if isinstance(expression.term, logic.BinaryExpression) else f"({scope})"
+        return f"{binder()} {name}.{scope}" if binder else f"\\{name}.{scope}"
+    flat = isinstance(expression, logic.AndExpression | logic.OrExpression)
+    inner = operands(expression) if flat else children(expression)
+    parts = [to_notation(part, names, depth) for part in inner]
+    if atomic := application(expression):
+        return atom_name(names.get(atomic[0], atomic[0]), parts)
+    if isinstance(expression, logic.NegatedExpression):
+        return f"-{parts[0]}"
+    return f"({f' {expression.getOp()} '.join(parts)})"
+
+
+def variable_name(number: int) -> str:
+    return "xyz"[number] if number < 3 else f"x{number + 1}"
 
 
 def application(expression: logic.Expression) -> tuple[str, list[logic.Expression]] | None:

@@ -11,13 +11,18 @@ from situspace.world.formulas import Formula, conjunction, join_in_halves, negat
 from situspace.world.model import World
 
 
+class UndecidedError(SituspaceError):
+    """Z3 gave up on a query."""
+
+
 class Solver:
     """A solver answers queries about formulas under one world's hard constraints.
 
-    With `prefer_false`, its examples make atoms false wherever that is easy to do.
+    With `prefer_false`, its examples make atoms false wherever that is easy to do. With
+    `most_steps`, it gives up after that much work on one query, however fast the machine is.
     """
 
-    def __init__(self, world: World, prefer_false: bool = False) -> None:
+    def __init__(self, world: World, prefer_false: bool = False, most_steps: int = 0) -> None:
         self._world = world
         # A separate context keeps the answers independent of the process's other queries.
         self._context = z3.Context()
@@ -27,6 +32,9 @@ class Solver:
         if prefer_false:
             self._solver.set("phase", "always_false")
         self.assume(world.clauses)
+        if most_steps:
+            self.satisfiable()  # Reading the constraints is not charged to the first query.
+            self._solver.set("rlimit", most_steps)
 
     def assume(self, clauses: list[Formula]) -> None:
         """Add hard constraints, which hold for all further queries."""
@@ -65,6 +73,9 @@ class Solver:
     def entails(self, premise: Formula, conclusion: Formula) -> bool:
         return not self.satisfiable(premise, negation(conclusion))
 
+    def equivalent(self, first: Formula, second: Formula) -> bool:
+        return first == second or (self.entails(first, second) and self.entails(second, first))
+
     def example(self, *formulas: Formula) -> np.ndarray | None:
         """Return a situation in which all the formulas hold, or None if there is none."""
         return self._check(map(self.term, formulas), read_model=True)
@@ -90,7 +101,7 @@ class Solver:
                 z3.Z3_solver_assert(self._context.ref(), self._solver.solver, term.as_ast())
             verdict = self._solver.check()
             if verdict == z3.unknown:
-                raise SituspaceError(f"Z3 gave no answer: {self._solver.reason_unknown()}")
+                raise UndecidedError(f"Z3 gave no answer: {self._solver.reason_unknown()}")
             if verdict == z3.unsat:
                 return None
             if not read_model:

@@ -83,7 +83,7 @@ def score_outputs(job: Job) -> None:
     with atomic_folder(job.outputs[0]) as folder:
         for trial in job.plan.batch(job.outputs[0].name):
             (file,), space = job.plan.user_files[name := str(trial)], trial.space_index
-            task = Task(*tables, job.spaces[space], trial.key.split, space)
+            task = Task(*tables, job.spaces[space], trial.key.split, space, job.study.task_world)
             rows = scorer.score(read_outputs(Path(file)), task, whole=True)
             stamp = Stamp(job.plan.model_identity("score", name), job.warnings)
             stamp.write_table(folder / name / "scores.parquet", trial.labelled(rows))
