@@ -83,6 +83,9 @@ def test_from_an_export_to_a_score(folder, capsys):
     scores = open_run("fair").scores().query("phase == 'test' and group == 'random'")
     mean = scores.groupby("seed")["mcc"].mean().mean()
     assert mean > 0.5 and f"held out Random {mean:.2f} " in printed
+    assert all(
+        part in printed for part in ("Equivalent", "parser.csv parser", "csv answers all 25")
+    )
 
 
 def test_from_reading_times_to_the_plot(folder):

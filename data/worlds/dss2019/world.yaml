@@ -53,3 +53,13 @@ soft:
   drink(p,water): 1.299
   drink(p,cola): 2.542
   drink(p,champagne): 2.659
+
+# How a situation is put into words for a prompted model. {1} is the first argument.
+describe:
+  enter: "{1} entered the {2}"
+  ask_menu: "{1} asked for the menu"
+  order: "{1} ordered {2}"
+  eat: "{1} ate {2}"
+  drink: "{1} drank {2}"
+  pay: "{1} paid"
+  leave: "{1} left"

@@ -60,3 +60,11 @@ probabilities:
   - P(enter(p,l) & go_to(p,g) | has_goal(l,g)) = 14/350
   - P(leave(p,l) & go_to(p,g) | has_goal(l,g)) = 3/350
   - P(enter(p,l) & go_to(p,g) | place_goal(g) & -has_goal(l,g)) = 2/350
+
+# How a situation is put into words for a prompted model. {1} is the first argument.
+describe:
+  enter: "{1} entered the {2}"
+  leave: "{1} left the {2}"
+  go_to: "{1} went to the {2}"
+  entity: "{1} is part of the situation"
+  event: "there is some {1}"

@@ -144,3 +144,16 @@ events:
       - play_game(patient,theme)
       - location(agent,location)
       - location(patient,location)
+
+# How a situation is put into words for a prompted model. {1} is the first argument.
+describe:
+  play_game: "{1} plays {2}"
+  play_toy: "{1} plays with the {2}"
+  win: "{1} wins"
+  lose: "{1} loses"
+  location: "{1} is in the {2}"
+  play_manner: "{1} plays {2}"
+  win_manner: "the winner wins {1}"
+  hide_n_seek: hide-and-seek
+  with_ease: with ease
+  with_difficulty: with difficulty

@@ -38,3 +38,7 @@ events:
       - location(agent,location)
       - location(patient,location)
       - strikes(time)
+
+# How a situation is put into words for a prompted model. {1} is the first argument.
+describe:
+  strikes: "the clock strikes {1}"

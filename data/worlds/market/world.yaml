@@ -39,3 +39,9 @@ events:
     asserts:
       - eat(buyer,goods)
       - time(when)
+
+# How a situation is put into words for a prompted model. {1} is the first argument.
+describe:
+  sell: "{1} sells {3} to {2}"
+  eat: "{1} eats {2}"
+  time: "it is {1}"

@@ -42,3 +42,8 @@ events:
     asserts:
       - does(agent,action)
       - is_in(agent,place)
+
+# How a situation is put into words for a prompted model. {1} is the first argument.
+describe:
+  does: "{1} is {2}"
+  is_in: "{1} is in the {2}"

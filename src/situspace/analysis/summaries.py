@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from scipy import special
 
@@ -21,6 +22,21 @@ def t_test(estimate: Any, se: Any, df: Any, tests: int = 1) -> dict[str, Any]:
     margin, t = t_margin(se, df, tests), estimate / se
     limits = {"lower": estimate - margin, "upper": estimate + margin}
     return limits | {"t": t, "p": 2 * special.stdtr(df, -abs(t))}
+
+
+def clustered_share(shares: np.ndarray, size: int) -> tuple[float, float, float]:
+    """Return the mean of the shares in independent clusters of one size, and its 95% limits.
+
+    This is Korn and Graubard's interval: Clopper and Pearson's, for the number of independent cases
+    that would vary as much. That number is estimated with one more cluster at each extreme, since a
+    sample may miss the rare clusters that are wholly wrong or wholly right.
+    """
+    mean, padded = float(shares.mean()), np.append(shares, [0, 1])
+    cases = len(shares) * min(padded.mean() * (1 - padded.mean()) / padded.var(), size)
+    hits, misses = mean * cases, (1 - mean) * cases
+    lower = special.betaincinv(hits, misses + 1, ALPHA / 2) if hits else 0
+    upper = special.betaincinv(hits + 1, misses, 1 - ALPHA / 2) if misses else 1
+    return mean, float(lower), float(upper)
 
 
 def replicate_of(rows: pd.DataFrame) -> pd.Series:

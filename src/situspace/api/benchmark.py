@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from situspace.api.data_card import data_card
+from situspace.api.benchmark_items import ItemWriter, harness_tasks
+from situspace.api.data_card import data_card, judge_card
 from situspace.api.materials import Materials
 from situspace.errors import SituspaceError
 from situspace.experiment.examples import frequencies
@@ -78,38 +79,56 @@ class Benchmark:
             )
 
 
-def export_benchmark(materials: Materials, pairs: list[tuple[int, int]], folder: Path) -> Benchmark:
+def export_benchmark(
+    materials: Materials, pairs: list[tuple[int, int]], folder: Path, sets: dict[str, int] | None
+) -> Benchmark:
     """Write the benchmark for these pairs of a split and a space.
 
+    With a number of `sets` for training and for the test, it has items in place of targets.
     The parts of an earlier export in the folder are written again, if the study has them too.
     """
     study, benchmark = materials.study, Benchmark(folder)
+    writer = ItemWriter(study.task_world, sets) if sets else None
     earlier = read_json(benchmark.manifest).get("parts", ()) if benchmark.manifest.exists() else ()
     known = {part_name(*pair): pair for pair in chosen_pairs(study.settings)}
     parts = {part: pair for part, pair in known.items() if pair in pairs or part in earlier}
     sentences, competitors = materials.evaluated
     tables = {"sentences": sentences, "competitors": competitors}
     tables |= {space_name(space): materials.vectors(space) for _, space in parts.values()}
+    tasks = {part: materials.task(*pair) for part, pair in parts.items()}
+    texts: dict[Path, str] = {}
+    if writer:
+        items = {part: writer.item_sets(task) for part, task in tasks.items()}
+        tested = (own["test"].assign(part=part) for part, own in items.items())
+        tables["items"] = pd.concat(tested).drop(columns=["situation", "prompt"])
+        for part, own in items.items():
+            texts |= harness_tasks(folder / part, with_training=len(own["train"]) > 0)
+    else:
+        details = described(materials)
     paths = [benchmark.sentence_set(part, name) for part in parts for name in _SETS]
-    paths += [*map(benchmark.table, tables), benchmark.manifest, folder / "README.md"]
-    details, tasks, sizes = described(materials), [], {}
-    with exporting(folder, "benchmark", paths):
+    paths += [*texts, *map(benchmark.table, tables), benchmark.manifest, folder / "README.md"]
+    sizes = {}
+    with exporting(folder, "judge" if writer else "benchmark", paths):
         # Until the last line, the manifest is marked, so a broken export scores nothing.
         numbers = {part: {"split": split, "space": space} for part, (split, space) in parts.items()}
         write_json(benchmark.manifest, {"parts": numbers, "unfinished": True})
         for name, table in tables.items():
             write_table(benchmark.table(name), table)
-        for part, (split, space) in parts.items():
-            tasks.append(task := materials.task(split, space))
-            sets = sentence_sets(details, task)
-            for name, rows in sets.items():
+        for part, task in tasks.items():
+            files = items[part] if writer else sentence_sets(details, task)
+            for name, rows in files.items():
                 lines = (json.dumps(row, separators=(",", ":")) for row in rows.to_dict("records"))
                 write_text(benchmark.sentence_set(part, name), "".join(f"{t}\n" for t in lines))
-            sizes[part] = {n: len(rows) for n, rows in sets.items()} | {"units": task.vectors.units}
-        write_text(folder / "README.md", data_card(study, sizes, tasks))
+            sizes[part] = {n: len(rows) for n, rows in files.items()} | {
+                "units": task.vectors.units
+            }
+        card = judge_card(study, sizes) if writer else data_card(study, sizes, [*tasks.values()])
+        for path, text in (texts | {folder / "README.md": card}).items():
+            write_text(path, text)
         labels = {name: group.get("label") or name for name, group in study.groups.items()}
-        contents = {"parts": numbers, "groups": labels, "drawn": bool(study.settings.draws)}
-        write_json(benchmark.manifest, contents | {"world": study.task_world.record()})
+        contents: dict = {"parts": numbers, "groups": labels, "drawn": bool(study.settings.draws)}
+        contents |= {"judge": bool(writer), "world": study.task_world.record()}
+        write_json(benchmark.manifest, contents)
     return benchmark
 
 

@@ -12,6 +12,7 @@ from situspace.analysis.summaries import over_seeds
 from situspace.api.benchmark import Benchmark
 from situspace.api.left_out import left_out_of
 from situspace.errors import SituspaceError
+from situspace.experiment.answers import LOGGED
 from situspace.experiment.forms import FAULTS
 from situspace.experiment.measures import headline_of
 from situspace.experiment.outputs import SUFFIXES, Outputs, read_outputs, require_tie
@@ -43,7 +44,10 @@ def open_parts(folder: Path) -> tuple[Benchmark, list[str]]:
 
 def files_of_outputs(names: list[str]) -> Iterator[Path]:
     for path in map(Path, names):
-        found = sorted(p for p in path.glob("[!.]*") if p.suffix.lower() in SUFFIXES)
+        # lm-evaluation-harness keeps its samples in a folder for each model, beside other files.
+        logged = sorted([*path.glob(LOGGED), *path.glob(f"*/{LOGGED}")])
+        plain = (p for p in path.glob("[!.]*") if not (logged and p.match("results_*.json")))
+        found = sorted({*logged, *(p for p in plain if p.suffix.lower() in SUFFIXES)})
         if not (found or path.is_file()):
             raise SituspaceError(f"{path}: neither a file of outputs nor a folder that has some")
         yield from found or [path]

@@ -61,6 +61,47 @@ The folder `scoring` is for that command.
 
 The method is that of Brasoveanu & Dotlačil (ACL 2026), after Frank, Haselager & van Rooij (2009).
 """
+_JUDGE_CARD = """\
+---
+{header}---
+
+# {study}: is this sentence true in this situation?
+
+The sentences and situations are generated from the small world “{world}”. This benchmark was
+exported by situspace {version}.
+
+Each folder is one task. Its `train.jsonl` has examples, and its `test.jsonl` asks about sentences
+that are held out of them. Items come in sets of four, which cross two sentences with two similar
+situations, so that neither a sentence nor a situation alone says anything of a label.
+
+| folder | training items | test items |
+|---|--:|--:|
+{sizes}
+
+| field | holds |
+|---|---|
+| `id` | The item's name. Keep it beside each answer. |
+| `prompt` | The model's whole input: instructions, the `situation` in words, and the `sentence`. |
+| `label` | 1 if the sentence is true in the situation, and else 0. |
+| `group`, `set` | The item's test, and the number of its set of four. |
+| `facts` | The atoms that are true in the situation. |
+
+The test groups are these:
+
+{groups}
+
+## Scoring
+
+Write a file with the `id` of each test item and the model's `answer`, which is yes or no. Or run
+lm-evaluation-harness, for which each folder has a task by `likelihood` and one by `generated`
+answer. Those files hold the path of this folder, so correct their `data_files` if it has moved.
+
+```sh
+lm_eval --model hf --model_args pretrained=MODEL --include_path THIS_FOLDER \\
+  --tasks {first}_likelihood --log_samples --output_path answers
+situspace score THIS_FOLDER answers
+```
+"""
 _MEANINGS = {
     True: "Each stands for one situation, and is 1 if the sentence is true there.",
     False: "Each stands for a blend of situations, and says how far the sentence is true there.",
@@ -82,11 +123,29 @@ _EACH_READING = (
 def data_card(study: StudyDefinition, sizes: dict[str, dict[str, int]], tasks: list[Task]) -> str:
     """Return the card. `sizes` has each part's numbers of sentences and of units."""
     binary = tasks[0].vectors.binary
+    return _CARD.format(
+        meaning=_MEANINGS[binary] + _EACH_READING * study.each_reading,
+        score=_SCORES[binary],
+        left_out=left_out_of(tasks),
+        **_fields(study, sizes, ["train", "test", "units"]),
+    )
+
+
+def judge_card(study: StudyDefinition, sizes: dict[str, dict[str, int]]) -> str:
+    return _JUDGE_CARD.format(**_fields(study, sizes, ["train", "test"]))
+
+
+def _fields(
+    study: StudyDefinition, sizes: dict[str, dict[str, int]], columns: list[str]
+) -> dict[str, str]:
+    """Return what both kinds of card say."""
     configs = [
         {
             "config_name": part,
             "data_files": [
-                {"split": name, "path": f"{part}/{name}.jsonl"} for name in ("train", "test")
+                {"split": name, "path": f"{part}/{name}.jsonl"}
+                for name in ("train", "test")
+                if sizes[part][name]
             ],
         }
         for part in sizes
@@ -96,17 +155,13 @@ def data_card(study: StudyDefinition, sizes: dict[str, dict[str, int]], tasks: l
         for name, group in study.groups.items()
         for about in [group.get("description") or group.get("label")]
     )
-    return _CARD.format(
-        header=yaml.safe_dump({"configs": configs}, sort_keys=False),
-        study=markdown(study.settings.study),
-        world=markdown(Path(study.settings.world).name),
-        version=revision(),
-        meaning=_MEANINGS[binary] + _EACH_READING * study.each_reading,
-        score=_SCORES[binary],
-        left_out=left_out_of(tasks),
-        sizes="\n".join(
-            f"| `{p}` | {n['train']:,} | {n['test']:,} | {n['units']:,} |" for p, n in sizes.items()
-        ),
-        groups="\n".join(groups),
-        first=next(iter(sizes)),
-    )
+    rows = ([f"`{part}`", *(f"{own[c]:,}" for c in columns)] for part, own in sizes.items())
+    return {
+        "header": yaml.safe_dump({"configs": configs}, sort_keys=False),
+        "study": markdown(study.settings.study),
+        "world": markdown(Path(study.settings.world).name),
+        "version": revision(),
+        "sizes": "\n".join(f"| {' | '.join(row)} |" for row in rows),
+        "groups": "\n".join(groups),
+        "first": next(iter(sizes)),
+    }

@@ -22,7 +22,7 @@ from situspace.experiment.tasks import Task, part_name
 from situspace.io.documents import read_text
 from situspace.io.files import reading
 from situspace.io.numbers import read_degree
-from situspace.io.spreadsheets import read_sheet
+from situspace.io.spreadsheets import parse_sheet
 
 log = logging.getLogger(__name__)
 SUFFIXES = (".parquet", ".csv", ".tsv", ".jsonl", ".json")
@@ -53,8 +53,8 @@ def read_outputs(path: Path) -> Outputs:
     return outputs_of(table, str(path), places)
 
 
-def read_rows(path: Path, key: str) -> tuple[pd.DataFrame, list[str]]:
-    """Read a parquet, CSV or JSON lines file with the column `key`, and give each row's place."""
+def read_rows(path: Path, *keys: str) -> tuple[pd.DataFrame, list[str]]:
+    """Read a parquet, CSV or JSON lines file with one of the `keys`, and give each row's place."""
     if (suffix := path.suffix.lower()) not in SUFFIXES:
         raise SituspaceError(f"{path}: the name should end in .parquet, .csv or .jsonl")
     if suffix == ".parquet":
@@ -63,7 +63,9 @@ def read_rows(path: Path, key: str) -> tuple[pd.DataFrame, list[str]]:
         return table, _numbered(str(path), table)
     if suffix in (".csv", ".tsv"):
         notes: list[str] = []
-        table = read_sheet(path, [key], (), notes).table
+        text = read_text(path, notes)
+        key = next((k for k in keys if re.search(rf"(?i)\b{k}\b", text)), keys[0])
+        table = parse_sheet(path, text, [key], (), notes).table
         for note in notes:
             log.warning("%s", note)
     else:
@@ -86,19 +88,25 @@ def _json_lines(path: Path) -> Iterator[tuple[str, dict]]:
             if not isinstance(record, dict) or isinstance(record.get("sentence"), dict | list):
                 raise SituspaceError(
                     f'{path}:{number}: each line should be one object, such as {{"sentence": "…", '
-                    '"task": "…", "output": [0.9, 0.1, …]}'
+                    '"task": "…", "output": [0.9, 0.1, …]} or {"id": "…", "answer": "yes"}'
                 )
             yield f"{path}:{number}", record
 
 
-def outputs_of(table: pd.DataFrame, name: str, places: list[str] | None = None) -> Outputs:
-    """Find a table's sentences, which may be its index, and its numbers."""
+def with_plain_names(table: pd.DataFrame, name: str) -> pd.DataFrame:
+    """Put the columns' names in lower case, and refuse a table without rows."""
     if not len(table):
         raise SituspaceError(f"{name}: has no rows")
     table = table.set_axis([str(column).strip().lower() for column in table], axis=1)
     if table.columns.has_duplicates:
         repeated = table.columns[table.columns.duplicated()][0]
         raise SituspaceError(f"{name}: two columns are called '{repeated}'")
+    return table
+
+
+def outputs_of(table: pd.DataFrame, name: str, places: list[str] | None = None) -> Outputs:
+    """Find a table's sentences, which may be its index, and its numbers."""
+    table = with_plain_names(table, name)
     table = table.reset_index([n for n in table.index.names if n in EXPORTED and n not in table])
     if "sentence" not in table and not pd.api.types.is_string_dtype(table.index.astype(object)):
         raise SituspaceError(f"{name}: has no column `sentence`, and no sentences as its index")

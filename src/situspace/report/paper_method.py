@@ -6,11 +6,10 @@ A world's `reference/method.yaml` says what those were. Only the keys that it st
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from situspace.io.digests import digest
 from situspace.io.documents import MapOf, Schema, parse_scalar, parse_yaml
 from situspace.networks.spec import Structure
 from situspace.study.definition import StudyDefinition
-from situspace.world.files import WorldFiles
+from situspace.world.files import world_digest
 
 METHOD = "method.yaml"  # among the study's references
 
@@ -19,22 +18,6 @@ class _Method(Schema):
     world: str | None = None  # as `world_digest` gives it
     settings: MapOf[Any] = {}
     networks: MapOf[MapOf[Any]]
-
-
-def world_digest(files: WorldFiles) -> str:
-    """Return a digest of what a world's files say, without their comments and their layout."""
-    said = {
-        name: files.document(name).data
-        if name.endswith(".yaml")
-        else [
-            words
-            for _, text in layers
-            for line in text.splitlines()
-            if (words := line.partition("#")[0].split())
-        ]
-        for name, layers in files.layers.items()
-    }
-    return digest(said)
 
 
 def _differing(stated: Mapping[str, Any], ours: Mapping[str, Any]) -> Iterator[str]:

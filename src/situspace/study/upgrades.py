@@ -17,6 +17,7 @@ from situspace.study.paths import Paths
 from situspace.study.pretrained import earlier_entries
 from situspace.study.settings import Settings
 from situspace.study.stored_run import StoredRun, open_stored_run
+from situspace.world.files import world_digest
 
 # These were the earlier defaults. `extends: paper` still gives all of them but `splits`.
 _EARLIER: dict[str, Any] = {
@@ -66,12 +67,9 @@ def earlier_settings(archive: Archive | None) -> list[Record]:
 
 def _world_is_read_otherwise(study: StudyDefinition, run: StoredRun) -> bool:
     before = replace(study, files=run.study.files)
-    unchanged = before.files.first_edition and _texts(before) == _texts(study)
+    old, new = before.files, study.files
+    unchanged = old.first_edition and world_digest(old) == world_digest(new)
     return unchanged and _has_results(run) and Identities(before).corpus != Identities(study).corpus
-
-
-def _texts(study: StudyDefinition) -> list[str]:
-    return [text for layers in study.files.layers.values() for _, text in layers]
 
 
 def _earlier_results(

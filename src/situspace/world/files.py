@@ -6,6 +6,7 @@ from functools import reduce
 from pathlib import Path
 
 from situspace.errors import SituspaceError, suggestion
+from situspace.io.digests import digest
 from situspace.io.documents import Document, Key, parse_yaml, read_text
 from situspace.io.locations import ROOT
 
@@ -40,6 +41,22 @@ class WorldFiles:
         """Parse the layers of one YAML file, and merge them into a single document."""
         layers = [parse_yaml(*layer, _NAME_KEYS.get(name, "")) for layer in self.layers[name]]
         return reduce(Document.under, layers or [Document(name, {})])
+
+
+def world_digest(files: WorldFiles) -> str:
+    """Return a digest of what a world's files say, apart from comments, layout and `describe`."""
+    said = {
+        name: {key: value for key, value in files.document(name).data.items() if key != "describe"}
+        if name.endswith(".yaml")
+        else [
+            words
+            for _, text in layers
+            for line in text.splitlines()
+            if (words := line.partition("#")[0].split())
+        ]
+        for name, layers in files.layers.items()
+    }
+    return digest(said)
 
 
 def find_world(name: str | Path, beside: Path | None = None) -> Path:

@@ -85,6 +85,7 @@ class WorldFile(Schema):
     roles: ListOf[Name] = []
     pooled_roles: ListOf[str] = []
     events: MapOf[EventType] = {}
+    describe: MapOf[str | None] = {}  # checked by language/descriptions.py
     max_words: int | None = Field(None, ge=1)
 
 
