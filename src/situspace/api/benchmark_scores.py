@@ -1,7 +1,7 @@
 """This module scores files of outputs against an exported benchmark, and averages the scores."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from situspace.experiment.answers import LOGGED
 from situspace.experiment.forms import FAULTS
 from situspace.experiment.measures import headline_of
 from situspace.experiment.outputs import SUFFIXES, Outputs, read_outputs, require_tie
-from situspace.experiment.tasks import part_name
+from situspace.experiment.tasks import Task, part_name
 from situspace.report.table import Table
 
 _TITLES = {
@@ -68,10 +68,10 @@ def _part_of(outputs: Outputs, parts: list[str]) -> str:
 
 
 def score_files(
-    benchmark: Benchmark, parts: list[str], files: list[Path]
+    benchmark: Benchmark, parts: list[str], files: list[Path], task_of: Callable[[str], Task]
 ) -> tuple[pd.DataFrame, Table]:
     """Return each sentence's scores, and their means over these runs of one kind of model."""
-    scorer, task_of, tasks, runs = Scorer(), cache(benchmark.task), {}, []
+    scorer, task_of, tasks, runs = Scorer(), cache(task_of), {}, []
     for given in map(read_outputs, files):
         part = _part_of(given, parts)
         tasks[part] = task = task_of(part)
@@ -79,11 +79,21 @@ def score_files(
         rows = scorer.score(given, task)
         runs.append(rows.assign(split=task.split, space=task.space, file=given.name))
     scores = pd.concat(runs, ignore_index=True)
+    scores["seed"] = scores["file"].map(_seeds(scores, benchmark.contents["drawn"]))
     table = _summary(scores, benchmark.contents)
     table.notes.append(left_out_of(tasks.values()))
     if absent := ", ".join(part for part in parts if part not in tasks):
         table.notes.append(f"No file was given for {absent}, which these scores do not cover.")
     return scores, table
+
+
+def _seeds(scores: pd.DataFrame, drawn: bool) -> pd.Series:
+    """Number the files. As in a study, a seed has a drawn split, or a model on each fixed one."""
+    runs = scores.drop_duplicates("file").set_index("file")
+    if drawn:
+        return runs["split"] - 1
+    _require_balance(runs)
+    return runs.groupby(["split", "space"]).cumcount()
 
 
 def _require_balance(runs: pd.DataFrame) -> None:
@@ -107,13 +117,7 @@ def _form_notes(scores: pd.DataFrame) -> Iterator[str]:
 
 def _summary(scores: pd.DataFrame, contents: dict) -> Table:
     """Average as a study does: within each file, and then over independent replicates."""
-    # As in a study, a seed has one model on each fixed split, or a drawn split of its own.
-    runs = scores.drop_duplicates("file").set_index("file")
-    seeds = runs.groupby(["split", "space"]).cumcount()
-    seeds = runs["split"] if contents["drawn"] else seeds
-    if not contents["drawn"]:
-        _require_balance(runs)
-    scores = scores.assign(architecture="", objective="", seed=scores["file"].map(seeds))
+    scores = scores.assign(architecture="", objective="")
     if "fault" in scores:
         scores["faulty"] = scores["fault"].notna()
         scores = scores.astype({"faulty": float, "world_mcc": float})
@@ -144,7 +148,7 @@ def _summary(scores: pd.DataFrame, contents: dict) -> Table:
         unit = "draws" if contents["drawn"] else "runs"
         unit = "spaces" if scores["space"].nunique() > 1 else unit
         table.notes.append(
-            f"These are means over {len(runs)} files, which are taken to be runs of one kind of "
-            f"model. The limits are those of the 95% interval over {replicates} {unit}."
+            f"These are means over {scores['file'].nunique()} files, which are taken to be runs of "
+            f"one kind of model. The limits are those of the 95% interval over {replicates} {unit}."
         )
     return table

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from situspace.cli.output import ending_in
+from situspace.cli.output import ending_in, picture_name, save_plot
 from situspace.cli.runs import started
 from situspace.errors import SituspaceError
 
@@ -93,6 +93,12 @@ def score(
     outputs: Annotated[
         list[str] | None, Argument(help="parquet, CSV or JSON lines files, or a folder")
     ] = None,
+    beside: Annotated[
+        str | None, Option(help="an archived study, whose networks are compared with your model")
+    ] = None,
+    plot: Annotated[
+        str | None, Option(help="default: beside.png in the export", callback=picture_name)
+    ] = None,
     readers: Annotated[
         str | None, Option(help="a study that has been run, whose readers answer the items too")
     ] = None,
@@ -103,6 +109,7 @@ def score(
 ) -> None:
     """Score a model's outputs for an exported benchmark."""
     from situspace.api.benchmark_answers import score_answers
+    from situspace.api.benchmark_beside import Beside, beside_figure
     from situspace.api.benchmark_scores import files_of_outputs, open_parts, score_files
     from situspace.io.files import write_text
     from situspace.report.formats import to_csv
@@ -112,15 +119,23 @@ def score(
     files, has_items = list(files_of_outputs(outputs or [])), benchmark.contents.get("judge")
     if readers and not has_items:
         raise SituspaceError(f"--readers: {folder} was not exported with --task judge")
+    if (beside and has_items) or (plot and not beside):
+        raise SituspaceError("--plot needs --beside, which needs an export without --task judge")
     if not (files or readers):
         raise SituspaceError("name a file of outputs, or a folder that has some")
     if to and Path(to).exists() and any(map(Path(to).samefile, files)):
         raise SituspaceError(f"--to {to}: that would overwrite the outputs")
+    archived = Beside(beside, benchmark) if beside else None
     if has_items:
         scores, summary = score_answers(benchmark, parts, files, readers)
     else:
-        scores, summary = score_files(benchmark, parts, files)
+        scores, summary = score_files(benchmark, parts, files, (archived or benchmark).task)
     print(summary)
+    if archived:
+        table = archived.compare(scores)
+        print(f"\nBeside {beside}:\n{table}")
+        figure = beside_figure(table, archived.score)
+        save_plot(figure, Path(plot or benchmark.folder / "beside.png"))
     if to:
         write_text(Path(to), to_csv(Table(scores.to_dict("records"), 0)))
         print(f"Each {'item' if has_items else 'sentence'}'s scores are in {to}.")
