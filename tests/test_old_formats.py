@@ -108,7 +108,7 @@ def test_a_model_of_earlier_settings_than_its_run_is_refused_but_kept(old, tmp_p
     scratch = shutil.move(old / "data/runs", tmp_path_factory.mktemp("scratch"))
     (old / "data/runs").symlink_to(scratch)  # as on a cluster
     old.make("scores", "--config", "entity_targets=atoms")
-    assert set(stored) <= {path.read_bytes() for path in old.run.glob("store/unverified_*/*")}
+    assert set(stored) <= {path.read_bytes() for path in old.run.glob("store/*_*/*.*")}
     assert not any((old / "reports/old/tables").iterdir())
     assert open_run("old").models == [TRUTH, ENTITIES]
 

@@ -1,19 +1,17 @@
-"""This runs Snakemake and the real Snakefile without their seconds of imports.
+"""This runs Snakemake on the real Snakefile, and spares the seconds that processes take to start.
 
-Snakemake runs in a fork of the test's process. That process is also the job server, so the jobs
-find their libraries loaded, and see what a test has monkeypatched.
+Snakemake runs in a fork of the test's process. Its shell commands hand each job back to that
+process through a pipe, so the jobs find their libraries loaded, and see what a test has patched.
 """
 
 import atexit
-import json
+import gc
 import logging
 import os
 import select
-import socket
 import sys
 import tempfile
 import warnings
-from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -22,7 +20,13 @@ import snakemake.cli
 
 from situspace.io.fingerprints import read_python
 from situspace.io.locations import PACKAGE
-from situspace.workflow import job, launch, server
+from situspace.workflow import job, launch
+
+# This stands for `python -m situspace.workflow.jobs`. The pipes serve one job at a time.
+CLIENT = """\
+#!/bin/sh
+printf '%s\\0' "$@" > "$0.words"; echo > "$0.asks"; read -r status < "$0.answers"; exit "$status"
+"""
 
 
 @cache
@@ -37,38 +41,43 @@ def _warm_up():
 def snakemake_here(arguments):
     """Return whether Snakemake failed in the working directory, and what it printed."""
     _warm_up()
-    with (
-        tempfile.TemporaryDirectory(dir="/tmp") as scratch,
-        socket.create_server(address := f"{scratch}/jobs", family=socket.AF_UNIX) as listener,
-        warnings.catch_warnings(),
-    ):
+    with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "This process", DeprecationWarning)  # has idle threads
-        output, (ended, alive) = Path(scratch) / "output", os.pipe()
+        client, output = Path(scratch) / "client", Path(scratch) / "output"
+        client.write_text(CLIENT)
+        client.chmod(0o755)
+        for name in ("asks", "answers"):
+            os.mkfifo(f"{client}.{name}")
+        asks, (ended, alive) = os.open(f"{client}.asks", os.O_RDWR), os.pipe()
         if not (child := os.fork()):
-            _be_snakemake(arguments, address, output)
+            _be_snakemake([*arguments, "--cores=1"], client, output)
         os.close(alive)
         try:
-            while ended not in select.select([listener, ended], [], [])[0]:
-                _serve_one(listener)
+            while ended not in select.select([asks, ended], [], [])[0]:
+                os.read(asks, 1)
+                words = Path(f"{client}.words").read_text("utf-8").split("\0")[2:-1]
+                Path(f"{client}.answers").write_text(f"{_status_of(words)}\n")
         except BaseException:
             os.kill(child, 9)
             raise
         finally:
+            os.close(asks)
             os.close(ended)
             status = os.waitpid(child, 0)[1]
         return bool(status), output.read_text(encoding="utf-8")
 
 
-def _be_snakemake(arguments, address, output):
+def _be_snakemake(arguments, client, output):
     status = 1
     try:
+        gc.disable()  # It would copy every page that it visits.
         sys.stdout = sys.stderr = output.open("w", buffering=1, encoding="utf-8")
         for stream in (1, 2):
             os.dup2(sys.stdout.fileno(), stream)
         warnings.simplefilter("ignore")
         logging.getLogger().handlers.clear()
         atexit._clear()
-        launch.server.start_server = lambda: os.environ.update({server.VARIABLE: address})
+        launch.server.start_server = lambda: os.environ.update(SITUSPACE_PYTHON=str(client))
         sys.argv = ["snakemake", *arguments]
         snakemake.cli.main(arguments)
     except SystemExit as error:
@@ -78,11 +87,12 @@ def _be_snakemake(arguments, address, output):
         os._exit(status)
 
 
-def _serve_one(listener):
-    with listener.accept()[0] as connection, connection.makefile("rb") as lines:
-        words, _ = json.loads(lines.readline())
-        job.log.setLevel(logging.INFO)
-        with suppress(SystemExit):
-            job.run_job(words)
-            connection.sendall(b"0")
+def _status_of(words):
+    job.log.setLevel(logging.INFO)
+    try:
+        job.run_job(words)
+    except SystemExit:
+        return 1
+    finally:
         job.log.setLevel(logging.NOTSET)
+    return 0
