@@ -72,6 +72,7 @@ def test_a_report_from_an_archive_trains_no_baseline(small, monkeypatch):
     assert table.read_text() == expected and contents(small) == before
 
 
+@pytest.mark.long
 def test_only_the_baselines_that_an_archive_lacks_are_trained_and_added(archived, monkeypatch):
     def counted(sentences, space, index, split, seed):
         trained.append(split)

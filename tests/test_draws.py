@@ -169,6 +169,7 @@ def test_a_word_with_one_role_is_not_drawn(folder):
         open_study(world="market", splits="drawn")
 
 
+@pytest.mark.long
 def test_a_drawn_study_grows_by_seeds_and_opens_from_its_archive(small):
     drawn = ["--config", "splits=drawn", "spaces=3"]
     small.make("archive", "table_draws", "table_leakage", *drawn)

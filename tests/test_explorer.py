@@ -343,6 +343,7 @@ def test_words_stay_text_and_a_large_language_is_sampled(small, page, monkeypatc
 
 
 @pytest.mark.long
+@pytest.mark.long
 def test_the_papers_world(small, page):
     small.edit("tiny.yaml", "template", "frank2009")
     small.make("explore", "--config", "seeds=1")

@@ -64,6 +64,7 @@ def test_the_warning_says_what_to_try(study, curve, advice):
     assert warning.startswith("1 of the 2 gru models have not learnt") and advice in warning
 
 
+@pytest.mark.long
 def test_a_run_and_its_archive_judge_by_mcc(folder):
     text = "world: template\narchitectures: [gru, srn]\nentities: false\nsplits: 1\nseeds: 1\n"
     folder.write(

@@ -235,6 +235,7 @@ def test_a_model_that_cannot_be_had_stops_the_run_before_any_job(bert, small, la
     assert cause in line and "networks.a" in line and not small.run.exists()
 
 
+@pytest.mark.long
 def test_another_models_commit_does_not_bring_back_its_results(bert, small, monkeypatch):
     online = {"someone/bert"}
 

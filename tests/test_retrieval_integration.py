@@ -189,6 +189,7 @@ def test_word_vectors_from_a_file_are_used_and_followed(small):
     assert small.planned(*arguments)["train"] == 1
 
 
+@pytest.mark.long
 def test_named_states_get_measures_only_for_their_own_networks(small):
     small.write("two.py", STATES)
     small.write("items.csv", ITEMS)
