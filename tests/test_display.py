@@ -1,7 +1,6 @@
 """What a run shows of failures, given log records like Snakemake's."""
 
 import logging
-from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import Mock
 
@@ -39,8 +38,6 @@ class Run:
         assert not self.shows(event, message, **facts)
 
     def log_job(self, event, job):
-        if event == LogEvent.JOB_INFO:
-            Path(f"{job}.log").unlink(missing_ok=True)  # as Snakemake does
         self.log(event, **job_facts(job))
 
     def start(self, *jobs):
@@ -66,6 +63,7 @@ class Run:
 def workflow(folder, capsys, monkeypatch):
     monkeypatch.setenv("SITUSPACE_QUIET", "")  # which the display sets
     folder.write("slurm.log", "")
+    folder.write("2.log", "Error in score: of an earlier run")
     return Run(capsys)
 
 

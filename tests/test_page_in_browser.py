@@ -93,7 +93,9 @@ def test_print_shows_every_column_legibly_and_keeps_a_figure_whole(finished, rep
         if path == wide:
             headings = page.locator("th").all_text_contents()
             assert [f"Measure {n}" for n in range(30)] == [h for h in headings if "Measure" in h]
-    columns = read_json(next(finished.run.glob("stages/report/*/page/table_findings.json")))["columns"]
+    columns = read_json(next(finished.run.glob("stages/report/*/page/table_findings.json")))[
+        "columns"
+    ]
     assert {*page.locator("#table_findings th").all_text_contents()} == {*columns}
     figures = page.locator("figure:has(img):has(figcaption)")
     assert figures.evaluate_all(style, "breakInside") == ["avoid"] * page.locator("img").count()

@@ -41,7 +41,7 @@ def _is_ours(job: Record) -> bool:
 
 
 def _logged(job: Record, pattern: str) -> list[str]:
-    """Search a job's log, which Snakemake removes before each attempt."""
+    """Search the log of a job's latest attempt."""
     logs = [path for path in map(Path, job["log"][:1]) if path.is_file()]
     return re.findall(pattern, "".join(path.read_text("utf-8", "replace") for path in logs))
 
@@ -80,6 +80,8 @@ class Display(logging.Filter):
         if event == LogEvent.JOB_INFO and ours:
             self._running[facts["jobid"]] = facts
             self._causes.pop(facts["jobid"], None)
+            for log in facts["log"] if self._started else ():
+                Path(log).unlink(missing_ok=True)  # A group may fail before this job does so.
         elif event == LogEvent.JOB_FINISHED:
             self._running.pop(facts.get("job_id", -1), None)
         elif event == LogEvent.PROGRESS:
