@@ -41,7 +41,7 @@ PUBLIC = dict(public_objects())
 # These methods of `Run` take a model's name, and leave the rest to `TrainedModel`.
 FOR_A_MODEL = {
     method: PUBLIC.pop(f"Run.{method}")
-    for method in ("trace", "path", "hidden_states", "module", "encode", "patch")
+    for method in ("trace", "path", "hidden_states", "module", "encode", "patch", "counterexample")
 }
 
 

@@ -301,6 +301,15 @@ def test_what_a_reader_cannot_learn_is_refused_at_once(settings, cause):
         open_study(**STUDY | settings)
 
 
+def test_imported_fuzzy_vectors_are_refused_at_once(folder):
+    world, own = template()[2].world, template()[3]
+    write_matrix(folder / "space.txt", pd.DataFrame(0.9 * own, columns=world.atoms))
+    given = STUDY | {"space": {"source": "space.txt"}}
+    assert open_study(**given | {"architectures": "gru"}).trials
+    with pytest.raises(SituspaceError, match=r"reader.readout: .*space.txt has values other than"):
+        open_study(**given)
+
+
 ENCODER = """\
 import torch
 from torch import nn

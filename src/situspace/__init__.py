@@ -23,10 +23,12 @@ if TYPE_CHECKING:
     from situspace.api.run import Run, open_run
     from situspace.api.study import Study, open_study
     from situspace.errors import SituspaceError
+    from situspace.experiment.counterexamples import Counterexample
     from situspace.training.trial import Trial
 
 __all__ = [
     "Comparison",
+    "Counterexample",
     "Entailment",
     "Meaning",
     "Microworld",
@@ -49,6 +51,7 @@ _MODULES = {
     "Study": "api.study",
     "open_study": "api.study",
     "TrainedModel": "api.model",
+    "Counterexample": "experiment.counterexamples",
     "Trial": "training.trial",
     "Run": "api.run",
     "open_run": "api.run",

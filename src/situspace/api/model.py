@@ -11,6 +11,7 @@ from situspace.api.trace import Tracer, as_texts
 from situspace.errors import SituspaceError
 from situspace.experiment.evaluation import Evaluation
 from situspace.experiment.exact_measures import ExactMeasures
+from situspace.experiment.situations import Situations
 from situspace.experiment.word_measures import measure_items
 from situspace.space.vectors import Space
 from situspace.training.fit import Fitted
@@ -35,7 +36,13 @@ class TrainedModel(Tracer):
 
     def __init__(self, trial: Trial, fitted: Fitted, materials: Materials) -> None:
         space = Space(materials.vectors(trial.space_index))
-        super().__init__(fitted.checkpoint, space, materials.identities.language)
+        language = materials.identities.language
+
+        def scoring() -> tuple[Situations, Evaluation]:
+            evaluation = Evaluation(*materials.evaluated, space, trial.key.split)
+            return Situations(language.world, materials.distribution), evaluation
+
+        super().__init__(fitted.checkpoint, space, language, scoring)
         self.trial = trial
         self.history = fitted.history
         self._materials = materials

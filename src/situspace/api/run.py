@@ -13,11 +13,14 @@ from situspace.api.mesh import repeated_by_frequency, write_mesh_set
 from situspace.api.microworld import Microworld
 from situspace.errors import SituspaceError, suggestion
 from situspace.experiment import splits
+from situspace.experiment.counterexamples import Counterexample
+from situspace.experiment.evaluation import Evaluation
 from situspace.experiment.examples import vocabulary_of
 from situspace.experiment.objectives import OBJECTIVES
+from situspace.experiment.situations import Situations
 from situspace.io.exports import exporting
 from situspace.io.files import write_text
-from situspace.space.design import read_distribution
+from situspace.space.design import Distribution, read_distribution
 from situspace.space.matrices import write_matrix
 from situspace.space.vectors import Space
 from situspace.store.artifacts import ArtifactStore
@@ -220,7 +223,20 @@ class Run:
     def _tracer(self, model: str) -> "Tracer":
         from situspace.api.trace import Tracer  # needs torch
 
-        return Tracer(self._checkpoint(model), self._space_of(model), self._identities.language)
+        checkpoint, space = self._checkpoint(model), self._space_of(model)
+
+        def scoring() -> tuple[Situations, Evaluation]:
+            known, sentences, competitors = self._world_tables()
+            evaluation = Evaluation(sentences, competitors, space, ModelKey.parse(model).split)
+            return Situations(self._identities.world, known), evaluation
+
+        return Tracer(checkpoint, space, self._identities.language, scoring)
+
+    def _world_tables(self) -> tuple[Distribution, pd.DataFrame, pd.DataFrame]:
+        """Return the world's situations, its sentences and their competitors."""
+        files = [*map(self._paths.table, ("situations", "samples", "sentences", "competitors"))]
+        _, _, sentences, competitors = map(self._stored.read, files)  # each must be current
+        return read_distribution(self._identities.world, files[0], files[1]), sentences, competitors
 
     def _space_of(self, model: str) -> Space:
         index = self._study.settings.space_of(ModelKey.parse(model))
@@ -251,6 +267,10 @@ class Run:
     def patch(self, model: str, base: str, source: str) -> pd.DataFrame:
         """Return `TrainedModel.patch` for one of `models`."""
         return self._tracer(model).patch(base, source)
+
+    def counterexample(self, model: str, sentence: str) -> Counterexample:
+        """Return `TrainedModel.counterexample` for one of `models`."""
+        return self._tracer(model).counterexample(sentence)
 
     def explore(self, file: str | Path, models: Sequence[str] = ()) -> Path:
         """Write the explorer: one offline page that shows what networks believe after each word.
@@ -284,12 +304,7 @@ class Run:
             ShownModel(identities.trial(ModelKey.parse(name)), checkpoint, self._space_of(name))
             for name, checkpoint in checkpoints.items()
         ]
-        files = [*map(self._paths.table, ("situations", "samples", "sentences", "competitors"))]
-        _, _, sentences, competitors = map(self._stored.read, files)  # each must be current
-        known = read_distribution(identities.world, files[0], files[1])
-        content = explorer_content(
-            self._study, identities.world, known, sentences, competitors, shown
-        )
+        content = explorer_content(self._study, identities.world, *self._world_tables(), shown)
         write_text(Path(file), render_explorer(self._study.settings, *content))
         return Path(file)
 

@@ -4,7 +4,7 @@ The measures are those of Venhuizen, Crocker & Brouwer (2019).
 """
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -13,13 +13,17 @@ from torch import Tensor, nn
 
 from situspace.api.patching import patch
 from situspace.errors import SituspaceError, suggestion
+from situspace.experiment.counterexamples import Counterexample, counterexamples
+from situspace.experiment.evaluation import Evaluation
 from situspace.experiment.interpreter import TOP_STATE
+from situspace.experiment.situations import Situations
 from situspace.experiment.word_measures import entropy, surprisal
 from situspace.language.prefixes import prefixes
 from situspace.language.queries import Queries
 from situspace.language.sentences import Language
 from situspace.space.vectors import Space, belief, comprehension, inference
 from situspace.training.checkpoint import Checkpoint, plain_torch
+from situspace.world.formulas import to_smtlib, to_text
 
 log = logging.getLogger(__name__)
 TRACE_COLUMNS = ["word", "surprisal", "entropy", "described"]
@@ -53,7 +57,14 @@ def _state_name(names: list[str], layer: int | str) -> str:
 class Tracer:
     """A `Tracer` looks inside a network, for a `TrainedModel` and for the models of a `Run`."""
 
-    def __init__(self, checkpoint: Checkpoint, space: Space, language: Language) -> None:
+    def __init__(
+        self,
+        checkpoint: Checkpoint,
+        space: Space,
+        language: Language,
+        scoring: Callable[[], tuple[Situations, Evaluation]],
+    ) -> None:
+        self._scoring = scoring  # Only a search for a counterexample needs these.
         self._checkpoint = checkpoint
         self._space = space
         self._language = language
@@ -231,6 +242,42 @@ class Tracer:
             1  layer0_hidden         2        1.0
         """
         return patch(self._checkpoint, self._space.units, self._words(base), self._words(source))
+
+    def counterexample(self, sentence: str) -> Counterexample:
+        """Find a situation in which a reader misjudges a sentence, with as few facts as possible.
+
+        Args:
+            sentence: A whole sentence of the language. It need not be one that the study scores.
+
+        Returns:
+            A `Counterexample`, whose `facts` are None if no situation is misjudged. If it is
+            `sampled`, that holds only of the situations that were searched.
+
+        Raises:
+            SituspaceError: The network is no reader, or the text is no sentence of the language.
+
+        Example:
+            The other `settings` are those in the docstring of `Study`.
+
+            >>> networks = {"gru": {"readout": "situations"}}
+            >>> study = situspace.open_study(**settings, networks=networks)
+            >>> reader = study.train("gru_truth_split1_seed0")
+            >>> reader.counterexample("ann cooks").misjudged > 0
+            True
+        """
+        if not self._checkpoint.structure.reads_situations:
+            raise SituspaceError(
+                "this network has an output for each unit of its space, and cannot be asked about "
+                "a situation: only one with `readout: situations` has counterexamples"
+            )
+        spelt, reading = self._language.interpret(sentence)
+        if self._language.readings[spelt][1:]:
+            log.warning(
+                'Note: "%s" is ambiguous, and is read as %s', spelt, to_text(reading.formula)
+            )
+        asked = pd.DataFrame({"sentence": [spelt], "formula": [to_smtlib(reading.formula)]})
+        situations, scored = self._scoring()
+        return counterexamples(self._checkpoint, asked, situations, self._space, scored.formulas)[0]
 
     def hidden_states(self, sentences: Sequence[str], layer: int | str = -1) -> np.ndarray:
         """Return the hidden state of one of the network's layers after each word of some sentences.

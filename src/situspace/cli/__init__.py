@@ -21,7 +21,8 @@ _COMMANDS = (
     *_WITHOUT_GRAMMAR,
     *(runs.status, runs.clean, runs.compare),
     *(worlds.check, worlds.meaning, worlds.entails, spaces.formula, spaces.heatmap),
-    *(models.trace, models.path, models.states, models.patch, models.explore),
+    *(models.trace, models.path, models.states, models.patch),
+    *(models.counterexample, models.explore),
     *(exports.export, exports.score, bench.bench),
 )
 

@@ -137,6 +137,26 @@ def patch(
     save_plot(plot_patches(tables), Path(plot or _picture(study, "patches", model, names)))
 
 
+def counterexample(
+    model: Model,
+    sentence: Annotated[list[str], Argument(help="a whole sentence")],
+    study: Study = None,
+) -> None:
+    """Show a situation that a reader misjudges."""
+    model, study = _find(model, study)
+    found = situspace.open_run(study).counterexample(model, " ".join(sentence))
+    wrong = f"{found.misjudged:,}" if found.misjudged else "none"
+    among = "in a sample of the world" if found.sampled else "of the world"
+    print(f"The network misjudges {wrong} of the {found.searched:,} situations {among}.")
+    if found.facts is not None:
+        truth, answer = ("true", "false") if found.true else ("false", "true")
+        print(f"Here the sentence is {truth}, but the network says {answer} ({found.output:.2f}):")
+        print(*(f"  {fact}" for fact in found.facts or ["(no fact)"]), sep="\n")
+        print("All other atoms are false. None of these misjudged situations has fewer facts.")
+    if found.sampled:
+        print("Only a sample was searched, so the network may misjudge other situations.")
+
+
 def explore(
     models: Annotated[list[str] | None, Argument(help="default: up to four networks")] = None,
     to: Annotated[

@@ -40,6 +40,7 @@ class Evaluation:
         self.held_out: np.ndarray = held_out(self._table, split).notna().to_numpy()
         competitors = competitors[competitors["sentence"].isin(self._table["sentence"])]
         self.sentences: list[str] = self._table["sentence"].tolist()
+        self.formulas: list[str] = self._table["formula"].tolist()
         targets = [space.vector(forms[text]) for text in self._table["formula"]]
         self.targets = np.reshape(targets, (-1, space.units))
         vectors = [space.vector(atom) for atom in competitors["competitor"]]

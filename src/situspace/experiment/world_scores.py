@@ -26,28 +26,39 @@ def world_scores(
     of the misjudged situation that has the fewest.
     """
     rows = situations.covering(sentences["formula"])
+    return scores_in(rows, reader, sentences, situations, space)[list(WORLD_COLUMNS)]
+
+
+def scores_in(
+    rows: np.ndarray, reader: Reader, sentences: pd.DataFrame, situations: Situations, space: Space
+) -> pd.DataFrame:
+    """Score in these situations, count the `misjudged`, and add the counterexample's `output`."""
     rows = rows[np.argsort(rows.sum(axis=1), kind="stable")]
     unseen = never_shown(rows, situations.of_space(space))
     meanings, distinct = pd.factorize(sentences["formula"])
     forms, size = list(map(from_smtlib, distinct)), _CELLS // len(sentences) + 1
     counts = np.zeros((2, 3, len(sentences)), np.int64)
-    examples: dict[int, tuple[str, float]] = {}
+    examples: dict[int, tuple[str, float, float]] = {}
     for start in range(0, len(rows), size):
         block, is_unseen = rows[start : start + size], unseen[start : start + size]
         columns = situations.world.columns(block)
         true = np.array([evaluate(form, columns) for form in forms])[meanings]
-        said = reader.judge(sentences["sentence"].tolist(), block) > 0.5
+        outputs = reader.judge(sentences["sentence"].tolist(), block)
+        said = outputs > 0.5
         answers, wrong = np.array([said, true, said & true]), said != true
         counts += [answers.sum(axis=2), answers[..., is_unseen].sum(axis=2)]
         for row in {*np.flatnonzero(wrong.any(axis=1)).tolist()} - examples.keys():
             first = wrong[row].argmax()
             facts = " & ".join(compress(situations.world.atoms, block[first]))
-            examples[row] = facts or NO_FACT, float(true[row, first])
-    found = zip(*(examples.get(row, (None, np.nan)) for row in range(len(sentences))), strict=True)
+            examples[row] = facts or NO_FACT, float(true[row, first]), outputs[row, first]
+    none = None, np.nan, np.nan
+    found = zip(*(examples.get(row, none) for row in range(len(sentences))), strict=True)
     scores = *_scores(len(rows), *counts[0]), *_scores(int(unseen.sum()), *counts[1])
     values = *scores, float(not situations.distribution.exact), *found
-    table = pd.DataFrame(dict(zip(WORLD_COLUMNS, values, strict=True)))
-    return table.astype(dict.fromkeys(table, "float32") | {"counterexample": "str"})
+    table = pd.DataFrame(dict(zip((*WORLD_COLUMNS, "output"), values, strict=True)))
+    table = table.astype(dict.fromkeys(table, "float32") | {"counterexample": "str"})
+    affirmed, truths, hits = counts[0]
+    return table.assign(misjudged=affirmed + truths - 2 * hits)
 
 
 def _scores(cases: int, said: np.ndarray, true: np.ndarray, hits: np.ndarray) -> list[np.ndarray]:

@@ -130,6 +130,8 @@ def _headline(study: StudyDefinition, world: World) -> str:
     settings = study.settings
     if settings.space.source:
         binary = Space(imported_vectors(world, settings.space, [])).binary
+        if study.config and not binary:
+            faults.refuse(study.config, faults.fuzzy_import_faults(settings))
     else:
         binary = settings.space.kind == "situations" and not settings.release
     if binary and study.archive and not settings.retrain:

@@ -113,6 +113,13 @@ def conflicts(settings: Settings) -> Iterator[Fault]:
             yield tuple(name.split(".")), f"no such file: {path}"
 
 
+def fuzzy_import_faults(settings: Settings) -> Iterator[Fault]:
+    for name in settings.readers:
+        cause = f"{settings.space.source} has values other than 0 and 1, so its units are none"
+        remedy = "import truth values, or leave out `space.source`"
+        yield ("networks", name, "readout"), f"reads situations, but {cause}: {remedy}"
+
+
 def network_faults(study: StudyDefinition, words: list[str]) -> Iterator[Fault]:
     settings, first_with = study.settings, dict[str, str]()
     for name in settings.architectures:

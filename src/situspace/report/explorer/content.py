@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from situspace.experiment.counterexamples import counterexamples
 from situspace.experiment.evaluation import Evaluation
 from situspace.experiment.examples import frequencies
-from situspace.experiment.interpreter import Interpreter
+from situspace.experiment.interpreter import Interpreter, Reader
 from situspace.experiment.measures import headline_of
 from situspace.experiment.objectives import OBJECTIVES
+from situspace.experiment.situations import SAMPLE_SIZE, Situations
 from situspace.experiment.splits import held_out
 from situspace.experiment.word_measures import entropy, surprisal
 from situspace.language.generation import generate
@@ -27,6 +29,7 @@ from situspace.world.model import World
 
 MOST_PREFIXES = 40_000
 MOST_BELIEFS = 8_000_000  # Each takes up to a byte of the page.
+MOST_JUDGEMENTS = 500_000_000  # sentences × situations, for each reader
 _MOST_WRONG = 12
 
 
@@ -83,6 +86,9 @@ def explorer_content(
                 "mostWrong": list(scores.items()),
             }
         )
+        if trial.structure.reads_situations:
+            scored = Evaluation(sentences, competitors, model.space, trial.key.split).formulas
+            networks[-1] |= _in_the_world(model, tree, Situations(world, distribution), scored)
         if model is models[0]:
             example = _example(tree, items, beliefs, targets)
     grammar = read_feature_grammar(study.files.layers["grammar.fcfg"], study.files.first_edition)
@@ -159,6 +165,33 @@ def _most_wrong(model: ShownModel, sentences: pd.DataFrame, competitors: pd.Data
     wrong = wrong.dropna(subset=score)
     worst = wrong.sort_values(score, kind="stable").drop_duplicates("formula")
     return worst.set_index("sentence")[score].head(_MOST_WRONG)
+
+
+def _in_the_world(
+    model: ShownModel, tree: PrefixTree, situations: Situations, scored: list[str]
+) -> dict[str, Any]:
+    """Return a reader's counterexamples, and its most wrong sentences in all the situations.
+
+    If not all the page's sentences can be searched, the held-out ones come first.
+    """
+    assert isinstance(model.interpreter, Reader)
+    known, table = situations.distribution, tree.sentences.sample(frac=1, random_state=0)
+    table["tested"] = held_out(table, model.trial.key.split).notna()
+    most = MOST_JUDGEMENTS // (len(known.weights) if known.exact else SAMPLE_SIZE)
+    table = table.sort_values("tested", ascending=False, kind="stable").head(most)
+    found = counterexamples(model.interpreter, table, situations, model.space, scored)
+    table["mcc"] = [one.mcc if one.misjudged else np.nan for one in found]
+    tested = table[table["tested"]].dropna(subset="mcc")
+    worst = tested.sort_values("mcc", kind="stable").drop_duplicates("formula").head(_MOST_WRONG)
+    return {
+        "score": "world_mcc",
+        "mostWrong": worst[["sentence", "mcc"]].to_numpy().tolist(),
+        "searched": found[0].searched,
+        "counterexamples": {
+            node: [one.misjudged, one.facts, one.true, round(one.output or 0, 2)]
+            for node, one in zip(tree.nodes(table).tolist(), found, strict=True)
+        },
+    }
 
 
 def _example(tree: PrefixTree, items: list[str], beliefs: np.ndarray, targets: np.ndarray) -> int:

@@ -244,6 +244,25 @@ function drawTraining(panel, reading) {
     error > 0 ? `Its worst error is ${name}: it believes ${decimal(now)}, and the target is ${decimal(target)} (in the world: ${inWorld(world)}).` : "";
 }
 
+// Only a reader has counterexamples, and only for whole sentences.
+function drawCounterexample(panel, reading) {
+  const { counterexamples, searched } = networkOf(reading);
+  const part = find(".counterexample", panel);
+  part.hidden = !counterexamples || !sentences.has(reading.at);
+  if (part.hidden) return;
+  const [misjudged, facts, isTrue, output] = counterexamples[reading.at] ?? [];
+  const among = `${count(searched)} situations ${data.samples ? "in a sample " : ""}of the world`;
+  const isSearched = reading.at in counterexamples;
+  find(".misjudged", part).textContent = isSearched
+    ? `The network misjudges this sentence in ${misjudged ? count(misjudged) : "none"} of the ${among}.`
+    : "This world is too large for the page to hold a counterexample to every sentence, and this one was not searched. The command “situspace counterexample” can search it.";
+  find(".situation", part).hidden = !misjudged;
+  find(".sampled", part).hidden = !data.samples || !isSearched;
+  if (!misjudged) return;
+  find(".verdict", part).textContent = `Here the sentence is ${isTrue}, but the network says ${!isTrue} (${output.toFixed(2)}):`;
+  find("ul", part).replaceChildren(...(facts.length ? facts : ["(no fact)"]).map((fact) => make("li", {}, fact)));
+}
+
 function drawMostWrong(panel, index, { name, score, mostWrong }) {
   find(".wrong", panel).hidden = !mostWrong.length;
   for (const hint of panel.querySelectorAll("[data-score]")) hint.hidden = hint.dataset.score !== score;
@@ -255,7 +274,7 @@ function drawMostWrong(panel, index, { name, score, mostWrong }) {
       replaceText(index, text, "error");
       find("#beliefs").scrollIntoView({ block: "nearest" });
     };
-    return make("button", { onclick }, make("span", {}, text), " ", make("small", {}, `${score} ${value.toFixed(2).replace("-", "−")}`));
+    return make("button", { onclick }, make("span", {}, text), " ", make("small", {}, `${score} ${value.toFixed(score === "world_mcc" ? 4 : 2).replace("-", "−")}`));
   };
   list.replaceChildren(...mostWrong.map(button));
 }
@@ -309,6 +328,7 @@ function render() {
     if (!isWhole) return;
     drawCourse(panel, index, reading, readings);
     drawTraining(panel, reading);
+    drawCounterexample(panel, reading);
     drawMostWrong(panel, index, network);
   });
   [find("#compare").value, find("#order").value, find("#all").checked] = [view.compare, view.order, view.all];
