@@ -1,7 +1,7 @@
 # From a world's rules to the paper's tables. `snakemake targets` lists what can be asked for.
 #
 # The settings and the world's files are read once, into a plan. Each rule writes into `stage[...]`,
-# a folder that is named after all that decides its results, so a result that exists there is current.
+# a folder that is named after all that decides its results, so a result that exists is current.
 # Those folders change with the settings. rules/copies.smk gives the results names that do not, such
 # as RUN / "scores.parquet". A rule of your own reads those, as docs/architecture.md shows.
 

@@ -6,6 +6,7 @@ launch.name_results([*SPACES, *plan.embeddings.values(), *flatten(FITS.values())
 launch.name_results(
     file for name in ITEMS if not launch.items[name].lacking for file in ITEMS[name]
 )
+READABLE = launch.one_of([*plan.results, study.paths.config])
 MODEL_FILE = rf"{re.escape(str(RUN))}/models/[^/]+/(checkpoint\.pt|(history|scores)\.parquet)"
 
 
@@ -18,7 +19,7 @@ rule copy_result:
     log:
         LOGS / "copies/{file}.log",
     wildcard_constraints:
-        file=f"{launch.one_of([* plan.results, study.paths.config])}|{MODEL_FILE}",
+        file=f"{READABLE}|{MODEL_FILE}",
     localrule: True
     shell:
         job("copying.result")

@@ -100,11 +100,9 @@ class Display(logging.Filter):
         if event in (LogEvent.JOB_INFO, LogEvent.JOB_ERROR, LogEvent.GROUP_ERROR):
             return not ours
         # `fail` shows the causes in place of Snakemake's account of them.
-        told = _OUR_COMMAND in message or (
-            self._causes and "job" in message and self._over.is_set()
-        )
-        told = told or message.startswith("Exiting because a job")
-        return record.levelno >= logging.WARNING and not told
+        is_summary = self._causes and self._over.is_set() and "job" in message
+        is_told = is_summary or _OUR_COMMAND in message or message.startswith("Exiting because")
+        return record.levelno >= logging.WARNING and not is_told
 
     def _note_failure(self, jobs: list[Record], name: str, cause: str | None, logs: list) -> None:
         """Note the errors in the logs of jobs that ended together, or else the one `cause`."""
@@ -134,15 +132,9 @@ class Display(logging.Filter):
             self._say(f"Models to train: {len(untrained):,}")
 
     def start(self, local: bool) -> None:
-        before, trials = (
-            self._last.record.get("trials", {}) if self._last else {},
-            self._plan.trials,
-        )
-        changed = [
-            m
-            for m, t in trials.items()
-            if before.get(m, {}).get("versions", t.versions) != t.versions
-        ]
+        before = self._last.record.get("trials", {}) if self._last else {}
+        now = {name: trial.versions for name, trial in self._plan.trials.items()}
+        changed = [m for m in now if before.get(m, {}).get("versions", now[m]) != now[m]]
         if untrained := self._untrained(changed):
             self._say(
                 f"Note: {len(untrained)} of the models were trained with another version of their "
@@ -152,6 +144,7 @@ class Display(logging.Filter):
         if self._shows:
             os.environ[QUIET], self._started = "1", True
             self._live.start()
+            self._console.show_cursor()  # which would stay hidden after `kill -9`
             atexit.register(self.fail)  # in case a user's own `onerror` has replaced ours
             threading.Thread(target=self._follow, args=[local], daemon=True).start()
 
@@ -191,11 +184,11 @@ class Display(logging.Filter):
         self._live.stop()
         paths, targets = self._plan.study.paths, self._workflow.dag_settings.targets
         asked = [item for name, item in self._items.items() if name in targets]
-        whole = not targets or "all" in targets
+        made = self._plan.folders["report"]
+        whole = (not targets or "all" in targets) and (made / "report/index.html").exists()
         for item in asked or [self._items[name] for name in _HEADLINES if whole]:
-            part = self._plan.folders["report"] / "page" / f"{item.name}.json"
             if item.kind == "table" and not item.lacking:
-                table = read_json(part)
+                table = read_json(made / "page" / f"{item.name}.json")
                 lines = aligned(table["columns"], table["cells"], table["numeric"])
                 lines[_MOST_ROWS:] = ["…"] if lines[_MOST_ROWS:] else []
                 self._say("\n".join(["", item.title, *lines, ""]))
@@ -207,9 +200,8 @@ class Display(logging.Filter):
         if whole:
             self._say(f"The report is {paths.page}")
         elif not written:
-            self._say(
-                f"Done. The results are in {paths.archive if 'archive' in targets else paths.run}"
-            )
+            folder = paths.archive if "archive" in targets else paths.run
+            self._say(f"Done. The results are in {folder}")
 
     def fail(self) -> None:
         """Show the causes of the failed jobs."""

@@ -45,9 +45,7 @@ def for_each_model(
                 else:
                     failed.append(trial)
         if failed[1:]:
-            log.error(
-                "In all, %d models of this job failed. The first was %s.", len(failed), failed[0]
-            )
+            log.error("In all, %d models of this job failed, first %s.", len(failed), failed[0])
         if failed:
             sys.exit(1)
 
