@@ -152,7 +152,8 @@ class Display(logging.Filter):
         study, to_train = self._plan.study, self._plan.record["to_train"]
         printed, has_trained = 0.0, False
         while not self._over.wait(max(1, len(to_train) / _MODELS_READ_PER_SECOND)):
-            running = list(self._running.values())
+            if not (running := list(self._running.values())):
+                continue
             if training := sum(map(_trains, running)):
                 if not has_trained:  # while there is time to stop
                     self._warn()
@@ -167,7 +168,7 @@ class Display(logging.Filter):
             line = Text(f"[{rules}] {'; '.join(parts)}", no_wrap=True, overflow="ellipsis")
             if self._console.is_terminal:
                 self._live.update(line, refresh=True)
-            elif running and time.time() > printed + _PIPED_SECONDS:
+            elif time.time() > printed + _PIPED_SECONDS:
                 self._say(line.plain)
                 printed = time.time()
 
