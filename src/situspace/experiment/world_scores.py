@@ -30,7 +30,11 @@ def world_scores(
 
 
 def scores_in(
-    rows: np.ndarray, reader: Reader, sentences: pd.DataFrame, situations: Situations, space: Space
+    rows: np.ndarray,
+    reader: Judge,
+    sentences: pd.DataFrame,
+    situations: Situations,
+    space: Space | None,
 ) -> pd.DataFrame:
     """Score in these situations, count the `misjudged`, and add the counterexample's `output`."""
     rows = rows[np.argsort(rows.sum(axis=1), kind="stable")]
