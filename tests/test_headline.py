@@ -12,6 +12,7 @@ from helpers import ROOT, write_world
 from situspace.errors import SituspaceError
 from situspace.io.documents import parse_yaml
 from situspace.report.abstract import asked, trust
+from situspace.report.contents import NUMBERED
 from situspace.report.table import Table
 from situspace.study.claims import claims_of
 from situspace.study.config import load_study
@@ -116,7 +117,8 @@ def test_an_item_names_the_advantage_only_if_its_numbers_rest_on_it(tmp_path, he
             )
             assert bool(named) == (repr(numbers) != repr(others)), name
             resting += [name] * bool(named)
-    assert resting == ["table_advantage", "table_01_shortfall", "table_02_shortfall"]
+    numbered = ["table_01_shortfall", "table_02_shortfall"]
+    assert set(resting) == {"table_advantage", *numbered, *(NUMBERED[name] for name in numbered)}
 
 
 def test_the_report_counts_what_each_test_leaves_out(report):

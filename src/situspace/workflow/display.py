@@ -150,27 +150,27 @@ class Display(logging.Filter):
 
     def _follow(self, local: bool) -> None:
         study, to_train = self._plan.study, self._plan.record["to_train"]
-        printed, has_trained = 0.0, False
+        printed, has_warned, seen = 0.0, False, set[str]()
         while not self._over.wait(max(1, len(to_train) / _MODELS_READ_PER_SECOND)):
             if not (running := list(self._running.values())):
                 continue
             if training := sum(map(_trains, running)):
-                if not has_trained:  # while there is time to stop
+                if not has_warned:  # while there is time to stop
                     self._warn()
-                    printed, has_trained = 0.0, True
+                    has_warned = True
                 jobs = training if local else 0  # a cluster's may only be queued
                 parts = [describe_progress(study, to_train, jobs).partition("\n")[0]]
             else:
                 parts = [f"{study.settings.study}: {self._steps}"]
                 parts += [p for job in running for p in _logged(job, r"(?m)^Progress: (.*)")[-1:]]
             parts += [f"{len(self._causes)} failed"] if self._causes else []
-            rules = ", ".join(sorted({job["rule_name"] for job in running}))
-            line = Text(f"[{rules}] {'; '.join(parts)}", no_wrap=True, overflow="ellipsis")
+            rules = sorted({job["rule_name"] for job in running})
+            text = f"[{', '.join(rules)}] {'; '.join(parts)}"
             if self._console.is_terminal:
-                self._live.update(line, refresh=True)
-            elif time.time() > printed + _PIPED_SECONDS:
-                self._say(line.plain)
-                printed = time.time()
+                self._live.update(Text(text, no_wrap=True, overflow="ellipsis"), refresh=True)
+            elif time.time() > printed + _PIPED_SECONDS or not seen.issuperset(rules):
+                self._say(text)
+                printed, seen = time.time(), seen.union(rules)
 
     def _warn(self) -> None:
         warnings = run_warnings(self._plan.study, self._plan.stamped)
