@@ -236,7 +236,7 @@ def test_only_training_asks_for_a_gpu(scored):
 def test_one_models_file_as_a_target(scored):
     checkpoint = f"data/runs/tiny/models/{MODEL.replace('entities', 'truth')}/checkpoint.pt"
     (scored.run / "scores.parquet").unlink()
-    assert "everything is current" in scored.launch(checkpoint)
+    assert scored.planned(checkpoint) == {}
     longer = "--config", "training={epochs: 4}"
     for more in ([], ["scores", "-p"]):
         output = scored.launch(checkpoint, *more, *longer)
@@ -248,9 +248,8 @@ def test_a_gpu_takes_only_so_many_jobs(checkout):
     checkout.edit("rules/models.smk", '"train.train")', '"train.train") and "false"')
     checkout.edit("tiny.yaml", "epochs: 40", "epochs: 4000")  # so that each model has a job
     settings = "--config", "training={device: cuda, jobs_per_gpu: 3}"
-    assert "Execute 3 jobs" in checkout.launch(
-        "scores", "-p", "--cores", "8", *settings, fails=True
-    )
+    said = checkout.launch("scores", "-p", "--cores", "8", *settings, fails=True)
+    assert len(re.findall(r"(?m)^localrule train:", said)) == 3
 
 
 @pytest.mark.long
