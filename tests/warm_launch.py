@@ -15,12 +15,13 @@ import warnings
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from unittest.mock import patch
 
 import snakemake.cli
 
 from situspace.io.fingerprints import read_python
 from situspace.io.locations import PACKAGE
-from situspace.workflow import job, launch
+from situspace.workflow import each_model, job, launch
 
 # This stands for `python -m situspace.workflow.jobs`. The pipes serve one job at a time.
 CLIENT = """\
@@ -87,10 +88,19 @@ def _be_snakemake(arguments, client, output):
         os._exit(status)
 
 
+def _forking_only_for_modules(own_job, name, store, identity, work, make=each_model._make):
+    """A fork of this large process is slow, and loses what it loads. Real launches do fork."""
+    is_module = own_job.plan.trials[name.split()[1]].structure.module
+    return make(
+        own_job, name, store, identity, work if is_module else work._replace(before_fork=None)
+    )
+
+
 def _status_of(words):
     job.log.setLevel(logging.INFO)
     try:
-        job.run_job(words)
+        with patch.object(each_model, "_make", _forking_only_for_modules):
+            job.run_job(words)
     except SystemExit:
         return 1
     finally:
