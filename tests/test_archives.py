@@ -59,6 +59,7 @@ def test_an_archive_keeps_each_models_identity(archived):
     assert "train" not in archived.planned("scores", *longer, *both, "networks={gru: {epochs: 3}}")
 
 
+@pytest.mark.long
 def test_a_report_from_an_archive_trains_no_baseline(small, monkeypatch):
     settings = "--config", "spaces=2", "splits=[1, 2]"
     small.make("archive", "table_floors", *settings)
@@ -114,6 +115,7 @@ def test_all_that_decides_the_baselines_is_in_their_identity(scored):
     assert edited("sentences", "held_out_2", None) == identity()
 
 
+@pytest.mark.long
 def test_contrasts_and_regressions_come_from_an_archive_only_for_the_same_data(folder, monkeypatch):
     def no_r():
         raise SituspaceError("The statistics need R")
@@ -146,6 +148,7 @@ def test_contrasts_and_regressions_come_from_an_archive_only_for_the_same_data(f
     assert "need R" in kiosk.make("human_fits", *source, fails=True)
 
 
+@pytest.mark.long
 def test_a_model_from_another_archive_keeps_the_record_of_what_trained_it(archived):
     shutil.move(archived / ARCHIVE, archived / "theirs")
     shutil.rmtree(archived / "data/runs")
@@ -189,6 +192,7 @@ def test_two_models_of_one_name_and_other_settings_are_never_mixed(archived):
     assert f"disagree about the settings of {MODEL}" in refusal
 
 
+@pytest.mark.long
 def test_models_are_archived_again_with_the_measures_of_edited_items(small):
     def run(target, *settings):
         small.make(target, "--config", "items=items.csv", *settings)
@@ -248,6 +252,7 @@ def test_a_folder_without_an_archive_says_so(folder):
         open_archive(folder.path)
 
 
+@pytest.mark.long
 def test_a_thinned_history_gives_the_same_table_and_curves_of_all_the_models(small):
     settings = "--config", "training={epochs: 11}", "networks={gru: {peak_rate: 0.5}}"
     small.make("archive", "table_training", *settings, "archive_every=4")

@@ -21,6 +21,7 @@ def held_out_means(scores, key, score):
     return scores.query("phase == 'test'").groupby(["group", key])[score].mean()
 
 
+@pytest.mark.long
 def test_runs_in_one_space_get_welchs_interval(scored, capsys):
     scored.make("archive")
     says(capsys, "export", "--benchmark", "--to=out")

@@ -162,6 +162,7 @@ def test_the_explorer_shows_a_readers_counterexamples(run, page, tmp_path, monke
         assert ("not searched" in ask(page, file, text).inner_text()) == (text not in mcc)
 
 
+@pytest.mark.long
 def test_a_sample_is_called_one_and_gains_situations_for_the_sentence(folder, page, capsys):
     for name, text in WORLD.items():
         folder.write(f"gifts/{name}", text)

@@ -76,6 +76,7 @@ def test_a_reader_learns_its_world(folder):
     assert open_run("reader").scores().query("phase == 'train'")["world_mcc"].mean() > 0.99
 
 
+@pytest.mark.long
 def test_from_an_export_to_a_score(folder, capsys):
     example = next(text for _, kind, text in blocks("docs/benchmark.md") if kind == "python")
     assert example.count("\n") < 20
@@ -105,6 +106,7 @@ def test_from_reading_times_to_the_plot(folder):
     assert (folder / "reports/cafe/figures/figure_human_slopes.png").exists()
 
 
+@pytest.mark.long
 def test_from_a_world_to_a_surprisal_plot(folder, capsys):
     shutil.copytree(ROOT / "data/studies", folder / "data/studies")
     for name, _, text in blocks("docs/word_by_word.md"):

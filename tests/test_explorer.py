@@ -170,6 +170,7 @@ def test_a_fuzzy_space_gives_the_target_and_the_world_gives_the_truth(finished, 
     assert_ranks_the_worst(page, finished, "advantage")
 
 
+@pytest.mark.long
 def test_a_binary_space_for_each_model_and_a_sampled_world(finished, small, page):
     atoms = open_run(finished.run).world.atoms
     finished.table("samples")[atoms][::100].astype(int).to_csv(small / "samples.csv", index=False)

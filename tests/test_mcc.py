@@ -83,6 +83,7 @@ def test_outputs_that_advantage_takes_for_perfect_score_low(draws, monkeypatch):
     assert means.loc[["unit", "disjunct"], "mcc"].mean() < 0.7
 
 
+@pytest.mark.long
 def test_every_held_out_sentence_of_pets_is_scored_unless_its_truth_is_fixed(folder):
     folder.write("tiny.yaml", f"world: {WORLDS / 'pets'}\narchitectures: gru\nentities: false")
     folder.make("scores", "--config", "seeds=1", "training={epochs: 1}")

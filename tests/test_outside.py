@@ -128,6 +128,7 @@ def test_a_study_refuses_the_numbers_that_it_lacks(number, study, outputs):
             call(number)
 
 
+@pytest.mark.long
 def test_a_space_or_a_pair_that_no_model_has_is_refused(scored, capsys):
     drawn = open_study(STUDY, space=BINARY, splits="drawn", spaces=5)
     with pytest.raises(SituspaceError, match="no space 2"):
@@ -492,6 +493,7 @@ def write_outputs_of_run(folder):
         pd.DataFrame(outputs, sentences).to_csv(folder / "mine" / name)
 
 
+@pytest.mark.long
 def test_outputs_enter_a_study_like_any_network(scored):
     both = [*OWN, "architectures=[gru, mine]"]
     assert "no such folder: mine" in scored.make("scores", *both, fails=True)

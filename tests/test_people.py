@@ -301,6 +301,7 @@ def test_own_trials_over_a_shipped_study_are_not_credited_to_its_source(folder, 
     assert "Delogu" in load_study(files, {"human": {"measures": "n400"}}).settings.human.source
 
 
+@pytest.mark.long
 def test_from_trials_to_the_report_and_an_edit_retrains_nothing(folder):
     shutil.copytree(KIOSK, folder.path, dirs_exist_ok=True)
     kiosk = Folder(folder.path, "study.yaml")

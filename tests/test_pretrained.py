@@ -50,6 +50,7 @@ def bert(saved_model, small):
     return shutil.copytree(saved_model[0], small / "bert")
 
 
+@pytest.mark.long
 def test_a_pretrained_model_can_be_a_readers_encoder(bert):
     reader = {"bert": NETWORK | {"readout": "situations"}}
     study = open_study("tiny.yaml", networks=reader, architectures="bert", space=BINARY)
@@ -152,6 +153,7 @@ def test_the_random_control_repeats_itself_and_ignores_the_weights(bert):
     assert abs(trained - control).max() > 0.1
 
 
+@pytest.mark.long
 def test_the_corpus_is_embedded_once_and_the_readout_alone_is_stored(bert, small):
     networks = {
         "a": {},
@@ -353,6 +355,7 @@ def test_each_seed_has_its_own_random_weights_unless_the_study_names_a_draw(
 
 
 @pytest.mark.parametrize("asked", [{}, {"revision": "main"}])
+@pytest.mark.long
 def test_a_run_keeps_the_revision_that_it_began_with(hub, bert, small, asked):
     declare(bert, {"pooling_mode": "cls"})
     own = {"model": "someone/bert", "layer": 1} | asked
@@ -449,6 +452,7 @@ def test_layer_0_is_the_input_in_models_that_count_otherwise(saved_model, bert, 
         embedded(layer=-5)
 
 
+@pytest.mark.long
 def test_stored_models_stop_a_study_whose_entries_now_mean_others(bert, small):
     save_other(bert, "MambaModel", SIZES)
     declare(bert, {"pooling_mode": "lasttoken"})

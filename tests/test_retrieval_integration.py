@@ -117,6 +117,7 @@ def test_it_learns_another_world_with_the_base_study():
     assert study.train(study.trials[0]).history["train_score"].iloc[-1] > 0.9
 
 
+@pytest.mark.long
 def test_stage_two_leaves_stage_ones_weights_untouched_and_both_resume(small, monkeypatch):
     fresh = small.copy_to(small / "fresh")
     settings = "seeds=1", "training={epochs: 5, save_seconds: 0, validation: last_epoch}"
@@ -175,6 +176,7 @@ def test_a_faulty_file_of_word_vectors_is_named(folder, text, message):
         read_word_vectors(folder.write("v.csv", text), "pq", [])
 
 
+@pytest.mark.long
 def test_word_vectors_from_a_file_are_used_and_followed(small):
     words = sorted(set(" ".join(open_study("tiny.yaml").sentences()["sentence"]).split()))
     rows = [f"{word.title()};-{place},5;2" for place, word in enumerate(words)]

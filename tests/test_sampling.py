@@ -54,6 +54,7 @@ def test_chains_that_stay_in_one_mode_are_refused(keys):
         r"{'lit(lamp1) & lit(lamp2) & exactly(2, \x.lit(x))': 1e12}",
     ],
 )
+@pytest.mark.long
 def test_two_modes_are_refused_in_a_world_too_large_to_enumerate(soft, chains):
     settings = sampling(chains=chains, steps=2000 // chains + 500, exact=True, pool_limit=10)
     with pytest.raises(SituspaceError, match=r"have not mixed.*raise `sampling.steps`"):
@@ -65,6 +66,7 @@ def test_chains_of_a_few_draws_are_refused():
         draw_samples(lamps(8), sampling(steps=2, burn_in=0, pool_limit=10), 0)
 
 
+@pytest.mark.long
 def test_a_sampled_fit_that_misses_a_statement_is_refused():
     world = lamps(4, "probabilities: P(lit(lamp0)) = 1e-7")
     with pytest.raises(SituspaceError, match=r"they give .* for P\(lit\(lamp0\)\) = 1e-7"):

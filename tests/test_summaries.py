@@ -121,6 +121,7 @@ def test_a_perfect_training_score_is_that_of_the_targets():
     assert perfect_training_score(corpus, space, 1) == pytest.approx((3 * 0.5 + 1) / 4)
 
 
+@pytest.mark.long
 def test_seeds_that_share_a_space_are_compared_as_one(small):
     for name, epochs in (("a", 1), ("b", 2)):
         settings = "seeds=4", "spaces=2", f"training={{epochs: {epochs}}}"

@@ -95,6 +95,7 @@ def test_an_archive_in_parts(project, finished, capsys, monkeypatch):
     assert f"{damaged.name}: missing, or not as" in project.make(*from_archive, fails=True)
 
 
+@pytest.mark.long
 def test_an_archive_keeps_its_fits_so_that_its_tables_need_no_r(project, monkeypatch):
     def no_r():
         raise SituspaceError("The statistics need R")
@@ -133,6 +134,7 @@ def test_exported_matrices_can_be_a_studys_samples_and_space(project):
     assert pd.read_parquet(project.run / "space.parquet").equals(before["space"])
 
 
+@pytest.mark.long
 def test_several_spaces_and_a_sweep(project):
     project.edit("tiny.yaml", "width: 32", "width: 32, peak_rate: [1e-5, 7e-3]")
     project.edit("tiny.yaml", "epochs: 40", "epochs: 20")
