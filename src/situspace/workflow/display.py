@@ -149,7 +149,7 @@ class Display(logging.Filter):
             threading.Thread(target=self._follow, args=[local], daemon=True).start()
 
     def _follow(self, local: bool) -> None:
-        study, to_train = self._plan.study, self._plan.record["to_train"]
+        study, to_train = self._plan.study, self._plan.to_train
         printed, has_warned, seen = 0.0, False, set[str]()
         while not self._over.wait(max(1, len(to_train) / _MODELS_READ_PER_SECOND)):
             if not (running := list(self._running.values())):

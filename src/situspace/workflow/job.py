@@ -116,8 +116,8 @@ def put_in_force(file: Path) -> None:
             raise SituspaceError("this job belongs to a run that a later one has replaced")
         if last != file or not paths.config.exists():
             batches = {*plan.batches, *map(plan.alone, plan.models)}
-            files = [*plan.spaces, *(table.parent for table in plan.embeddings.values())]
-            folders = {*plan.folders.values(), *(path.parent for path in files)}
+            folders = {*plan.folders.values(), *(space.parent for space in plan.spaces)}
+            folders |= {table.parents[1] for table in plan.embeddings.values()}
             begin_run(plan.study, plan.record | {"plan": file.stem}, folders, batches)
 
 

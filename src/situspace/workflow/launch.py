@@ -149,11 +149,14 @@ class Launch:
         wanted = {"settings": study.settings.model_dump(), "results": self.plan.record["results"]}
         return study.paths.config.exists() and all(last.get(key) == wanted[key] for key in wanted)
 
+    @cached_property
+    def _is_all_copied(self) -> bool:
+        return self._is_in_force and not copies.differing(copies.made_results(self.plan))
+
     def target_inputs(self, wildcards: Any) -> list[Path]:
         """Return a target's results, and a notice that is new if anything awaits its copy."""
         files, name = self.targets[wildcards.target], f"{wildcards.target}.done"
-        is_made = self._is_in_force and all(Path(file).exists() for file in files)
-        is_copied = is_made and not copies.differing(copies.made_results(self.plan))
+        is_copied = all(Path(file).exists() for file in files) and self._is_all_copied
         return [*files, copies.notice(self.plan.study.paths.stages / name, not is_copied)]
 
     def _refuse(self, cause: str) -> None:

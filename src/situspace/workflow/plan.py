@@ -62,9 +62,10 @@ class Plan(BaseModel):
         return [file for file in self.results.values() if file.suffix == ".parquet"] + parts
 
     @property
-    def to_train(self) -> list[str]:
-        models = [] if self.study.settings.uses_released_models else self.models
-        return [model for model in models if not self.trials[model].structure.outputs]
+    def to_train(self) -> dict[str, str]:
+        """Return the identities of the models that are neither released nor from elsewhere."""
+        models = {} if self.study.settings.uses_released_models else self.models
+        return {name: it for name, it in models.items() if not self.trials[name].structure.outputs}
 
     def has_weights(self, model: str) -> bool:
         """Tell whether the run has a whole model of this identity, which need not be retrained."""
@@ -89,7 +90,7 @@ class Plan(BaseModel):
         return {
             "versions": self.versions,
             "input_checksums": {path: digest(text) for files in layers for path, text in files},
-            "to_train": {model: self.models[model] for model in self.to_train},
+            "to_train": self.to_train,
             "trials": {
                 name: {key: getattr(trial, key) for key in ("identity", "lineage", "versions")}
                 for name, trial in self.trials.items()
