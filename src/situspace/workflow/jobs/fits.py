@@ -20,6 +20,7 @@ from situspace.workflow.plan import Plan
 
 
 def preload(plan: Plan) -> None:
+    fingerprint(__name__.removeprefix("situspace."))  # which parses all that this module imports
     if plan.models and plan.study.settings.tested_splits:
         _warm_up()
 
