@@ -1,4 +1,4 @@
-"""Prompted models, parsers and readers answer the same items, which only understanding solves."""
+"""Prompted models, parsers and readers answer the same items, which come in crossed sets."""
 
 import json
 import os
@@ -238,6 +238,32 @@ def test_a_parser_answers_by_its_forms(export, folder, capsys):
     test.assign(task=f"split1_space0-{'0' * 16}").to_csv("other.csv")
     for name, cause in {"vectors": "has vectors", "short": "no form", "other": "another"}.items():
         assert cause in fails(capsys, "score", export, f"{name}.csv")
+
+
+def test_a_fact_that_no_item_varies_is_named(export, folder, capsys):
+    """A parser that leaves out the very fact that was held out still gets every item right."""
+    test = open_study(export.parent / "study.yaml").benchmark()[1]
+    blind = test["form"].str.replace(r"does\(.*?\)", "(ann = ann)", regex=True)
+    test.assign(form=blind).to_csv("blind.csv")
+    printed = says(capsys, "score", export, "blind.csv")
+    assert "parser Pairing 10 100.0%" in printed
+    assert "Every situation of Pairing in split1_space0 has does(ann,singing), so" in printed
+
+
+def test_sets_vary_more_than_the_modifiers():
+    world = load_language(read_world_files("template"))[0].world
+    meanings = {
+        f"{person} {verb} {room}": f"(and |does({person},{verb})| |is_in({person},{room})|)"
+        for person, verb in (("ann", "singing"), ("bob", "reading"))
+        for room in ("kitchen", "library", "garden", "porch")
+    }
+    solver, rng = Solver(world), np.random.default_rng(0)
+    crossing = Crossing(world, np.array([solver.random_situation(rng) for _ in range(60)]))
+    sets = islice(
+        crossing.sets(pd.DataFrame(meanings.items(), columns=["sentence", "formula"]), 0), 30
+    )
+    persons = [len({item["sentence"][:3] for item in items}) for items in sets]
+    assert min(persons.count(1), persons.count(2)) >= 5
 
 
 @pytest.mark.long

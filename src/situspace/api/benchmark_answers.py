@@ -38,19 +38,7 @@ def score_answers(
     answered += _of_readers(readers, benchmark, items) if readers else []
     answers = pd.concat(answered, ignore_index=True)
     answers["right"] = (answers["answer"] == answers["label"]).astype(int)
-    columns = [
-        "model",
-        "kind",
-        "part",
-        "group",
-        "set",
-        "id",
-        "sentence",
-        "label",
-        "answer",
-        "right",
-    ]
-    return answers[columns], _summary(answers, benchmark.contents["groups"])
+    return answers.drop(columns="facts"), _summary(answers, benchmark.contents["groups"])
 
 
 def _names(files: list[Path]) -> dict[Path, str]:
@@ -125,6 +113,12 @@ def _ask(judge: Judge, items: pd.DataFrame, world: World) -> np.ndarray:
 
 def _summary(answers: pd.DataFrame, labels: dict[str, str]) -> Table:
     rows, notes, several = [], [], answers["part"].nunique() > 1
+    for (part, group), own in answers.groupby(["part", "group"]):
+        if always := " & ".join(sorted(set.intersection(*map(set, own["facts"])))):
+            notes.append(
+                f"Every situation of {labels[group]} in {part} has {always}, so its items cannot "
+                "show whether a model takes the sentences to say that."
+            )
     for (model, kind, part), own in answers.groupby(["model", "kind", "part"], sort=False):
         named = {"Model": model, "Kind": kind} | ({"Folder": part} if several else {})
         rows.append(named | {"Group": "all"} | _shares(own))

@@ -34,6 +34,8 @@ class Crossing:
         while texts and failures < _FAILURES:
             first = int(rng.integers(len(texts)))
             unlike = (words != words[first]).sum(axis=1) + rng.random(len(texts))
+            # The very nearest sentence often differs only in a modifier, which tests no other word.
+            unlike += words.shape[1] * words[:, rng.choice(np.flatnonzero(words[first]))]
             true_pairs = self._cross(first, np.argsort(unlike), formulas, rng)
             failures += 1
             if true_pairs and (key := frozenset(true_pairs.items())) not in seen:
