@@ -19,6 +19,7 @@ from helpers import ROOT
 from situspace import SituspaceError, open_run, open_study
 from situspace.analysis.summaries import clustered_share
 from situspace.cli import main
+from situspace.experiment.answers import answers_of
 from situspace.experiment.crossed_items import Crossing
 from situspace.language.descriptions import Describer
 from situspace.language.load import load_language
@@ -172,6 +173,27 @@ def test_an_export_of_one_kind_never_replaces_the_other(export, capsys):
     assert "in the export's way" in fails(capsys, "export", "--benchmark", *again)
     assert "--task judge" in fails(capsys, "export", "--benchmark", "--sets=3", *again)
     assert files_in(export) == before
+
+
+CHAT = {
+    1: [
+        *("**Yes**", "__yes__", "Yes it is", "Yes, no girl sings.", "True, because ann sings."),
+        *("The answer is **yes**.", "The sentence is true in the situation.", "Answer: True"),
+        *("<think>No. Or?</think>\n\nYes", "yes\n\nSituation: ann sings.\nAnswer: no"),
+    ],
+    0: ["Final answer: no", "No it is not true", "No - ann rests", "no\nAnn rests.", "**False**"],
+    -1: [
+        *("No doubt, yes", "No one rests, so it holds.", "no girl sings: true", "No-one knows"),
+        *("Yes/No", "Yes or no?", "True or false?", "Yes.\n\nWait, she rests. Final answer: no"),
+        *("<think>Yes, she", "No, wait.</think>It depends.", "yesterday", "The sentence is not"),
+    ],
+}
+
+
+def test_a_chat_answer_is_read_rightly_or_not_at_all():
+    expected = {text: answer for answer, texts in CHAT.items() for text in texts}
+    table = pd.DataFrame({"id": [*expected], "answer": [*expected]})
+    assert answers_of(table, [*expected], "")[1]["answer"].fillna(-1).to_dict() == expected
 
 
 def test_answers_as_models_word_them(export, folder, capsys):

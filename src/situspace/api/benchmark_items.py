@@ -19,6 +19,7 @@ from situspace.language.descriptions import Describer
 
 _MOST_SITUATIONS = 100_000  # a larger world is sampled
 _FIELDS = ["id", "situation", "sentence", "label", "group", "set", "facts", "prompt"]
+_MEANINGS = {"no": "no", "false": "no", "yes": "yes", "true": "yes"}
 _HARNESS: dict[str, dict] = {
     "likelihood": {
         "output_type": "multiple_choice",
@@ -35,18 +36,13 @@ _HARNESS: dict[str, dict] = {
                 "name": "answer",
                 "filter": [
                     {"function": "regex", "regex_pattern": ANSWER},
+                    {"function": "lowercase"},
+                    {"function": "map", "mapping_dict": _MEANINGS, "default_value": "[invalid]"},
                     {"function": "take_first"},
                 ],
             }
         ],
-        "metric_list": [
-            {
-                "metric": "exact_match",
-                "aggregation": "mean",
-                "higher_is_better": True,
-                "ignore_case": True,
-            }
-        ],
+        "metric_list": [{"metric": "exact_match", "aggregation": "mean", "higher_is_better": True}],
     },
 }
 

@@ -10,9 +10,15 @@ from situspace.io.numbers import read_degree
 
 LOGGED = "samples_split*_space*.jsonl"  # as the harness names its files
 CHOICES = ["no", "yes"]  # in the order of the labels
+_ENDS = r"(?![ /-]?(?!(?:it|the|this|in|because)\b)[^\W_])"  # unlike "no doubt" or "no girl sings"
+_LATER = r"(?:(?!situation:).)*?(?<![^\W_])"  # up to an item that the model makes up
 # The task files give this to lm-evaluation-harness, so that it reads an answer just as we do.
-ANSWER = r"(?i)^[\W_]*(?:answer[\W_]+)?(yes|no)(?![^\W_])"
-_TRUTH_VALUES = {"false": 0, "true": 1}
+ANSWER = (
+    r"(?is)^(?:.*</think>)?(?!.*</think>)[\W_]*"
+    r"(?:(?:the )?(?:final )?(?:answer|sentence)(?: is)?[\W_]+)?"
+    rf"(?:(yes(?![^\W_])|true{_ENDS})(?!{_LATER}no{_ENDS})"
+    rf"|(no|false){_ENDS}(?!{_LATER}yes(?![^\W_])))"
+)
 
 
 def answers_of(table: pd.DataFrame, places: list[str], name: str) -> tuple[str, pd.DataFrame]:
@@ -34,14 +40,13 @@ def answers_of(table: pd.DataFrame, places: list[str], name: str) -> tuple[str, 
 
 def _answer(place: str, cell: object) -> float:
     text = str(cell).strip()
-    number = _TRUTH_VALUES.get(text.lower().rstrip("."), read_degree(text))
-    if number in (0, 1):
+    if (number := read_degree(text)) in (0, 1):
         return number
     if not np.isnan(number):
         raise SituspaceError(
             f"{place}: the answer {text[:30]} is a number other than 0 and 1; write yes or no"
         )
-    return CHOICES.index(said[1].casefold()) if (said := re.match(ANSWER, text)) else np.nan
+    return float(bool(said[1])) if (said := re.match(ANSWER, text)) else np.nan
 
 
 def _logged(place: str, sample: dict) -> tuple[str, float, str]:
