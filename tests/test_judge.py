@@ -80,6 +80,23 @@ def test_the_prompt_says_all_that_the_answer_needs(export):
     assert [f"{'is_in' if at else 'does'}({p},{x})" for p, at, x in said] == item["facts"]
 
 
+def test_agreement_is_not_taken_for_meaning(folder):
+    folder.write(
+        "own/world.yaml",
+        "sorts: {person: [ann, bob, cy]}\nsets: {male: [bob, cy]}\npredicates: {hums: [person]}\n"
+        "describe: {further instructions: Humming is no singing.}",
+    )
+    folder.write(
+        "own/grammar.fcfg",
+        "S[SEM=<?q(?v)>] -> Q[SEM=?q] V[SEM=?v]\nS[SEM=<?v(?n)>] -> NP[SEM=?n] V[SEM=?v]\n"
+        "NP[SEM=?n] -> N[SEM=?n]\nN[SEX=male, SEM=<bob>] -> 'robert'\n"
+        "Q[SEX=male, SEM=<\\P.P(bob)>] -> 'bob'\nV[SUBJ=person, SEM=<\\x.hums(x)>] -> 'hums'",
+    )
+    first, *lines = Describer(load_language(read_world_files("own"))[0]).instructions.split("\n")
+    assert first.endswith("is false. Humming is no singing.")
+    assert [line for line in lines if "means" in line] == ['"robert" means bob.']
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_labels_are_those_of_nltks_model_checker(seed, folder, capsys):
     rng = np.random.default_rng(seed)

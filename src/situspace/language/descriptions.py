@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 
 from situspace.errors import raise_all
 from situspace.language.sentences import Language
+from situspace.language.unification import variables_in
 from situspace.world.formulas import atom_name, split_atom
 
 _PLACE = re.compile(r"\{([^{}]*)\}")
+_FURTHER = "further instructions"  # a key of `describe` that cannot be a name
 _INSTRUCTIONS = (
     "Decide whether a sentence is true in a situation. The situation lists all that is the case, "
     "and what it does not list is false."
@@ -24,8 +26,9 @@ class Describer:
         self._language, self._signature = language, language.world.signature
         described = language.world.file.describe.items()
         self._wording = {name: " ".join(text.split()) for name, text in described if text}
+        opening = f"{_INSTRUCTIONS} {self._wording.pop(_FURTHER, '')}".strip()
         raise_all(self._faults())
-        self.instructions = "\n".join([_INSTRUCTIONS, *dict.fromkeys(self._glossary())])
+        self.instructions = "\n".join([opening, *dict.fromkeys(self._glossary())])
 
     def _faults(self) -> Iterator[str]:
         signature, document = self._signature, self._language.world.document
@@ -58,12 +61,27 @@ class Describer:
     def situation(self, atoms: Iterable[str]) -> str:
         return " ".join(f"{self._fact(atom)}." for atom in atoms) or "Nothing is the case."
 
+    def _meaningful(self) -> set[tuple[str, str]]:
+        """Return the categories' features that reach a meaning, unlike those for agreement."""
+        grammar, roles = self._language.grammar, self._language.world.file.roles
+        pending, found = {(grammar.start, name.upper()) for name in ("sem", *roles)}, set()
+        while pending:
+            found.add(key := pending.pop())
+            for rule in (rule for rule in grammar.rules if rule.left.name == key[0]):
+                passed = set(variables_in(dict(rule.left.features).get(key[1])))
+                for child, features in (part for part in rule.right if not isinstance(part, str)):
+                    pending |= {(child, f) for f, v in features if passed & {*variables_in(v)}}
+            pending -= found
+        return found
+
     def _glossary(self) -> Iterator[str]:
         """Say what the general words and the synonyms cover, and list the facts that forms use."""
         signature, grammar = self._signature, self._language.grammar
-        explained = set()
+        explained, meaningful = set(), self._meaningful()
         for rule in grammar.rules:
-            values = {str(value) for _, value in rule.left.features}
+            values = {
+                str(v) for name, v in rule.left.features if (rule.left.name, name) in meaningful
+            }
             named = sorted(values & signature.denotations.keys())
             if len(named) == 1 and rule.right and all(isinstance(w, str) for w in rule.right):
                 words = " ".join(map(str, rule.right))
