@@ -108,6 +108,12 @@ def test_a_dropped_disjunct_counts_unless_the_world_rules_it_out(template):
     assert verdict(template, f"{SINGS} | does(bob,singing)") is False
 
 
+@pytest.mark.parametrize("fence", ["`{}`", "```{}```", "```\n{}\n```\n", "```smt-lib\r\n{}\r\n```"])
+def test_a_code_fence_is_no_part_of_a_form(fence, template):
+    for form, same in ((SINGS, True), (f"|{SINGS}|", True), (f"-{SINGS}", False)):
+        assert verdict(template, fence.format(form)) is same
+
+
 def test_the_worlds_scores_are_those_of_brute_force(study):
     activities, rooms = ["reading", "singing", "cooking", "resting", None], range(4)
     states = [(a, room) for a, room in product(activities, rooms) if a != "cooking" or room == 0]

@@ -1,5 +1,6 @@
 """A parser's logical forms can be asked about any situation, just as a reader can."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -15,6 +16,7 @@ from situspace.world.solver import Solver, UndecidedError
 
 FORM_COLUMNS = ("equivalent", "fault")
 MALFORMED, UNKNOWN, TOO_LARGE = FAULTS = "malformed", "unknown symbol", "past the limits"
+_CODE_FENCE = re.compile(r"\A\s*(?:```[\w-]*[ \r]*\n|`+)|`{1,3}\s*\Z")  # as chat models add it
 
 
 class Forms:
@@ -36,8 +38,9 @@ class Forms:
     def _read(self, text: str, correct: str) -> tuple[Formula, float, str | None]:
         """Return the formula, 1 if it is equivalent to the correct one or else 0, and its fault."""
         most, meaning = max(MAX_FORM_SIZE, FORM_GROWTH * len(correct)), from_smtlib(correct)
+        text = " ".join(_CODE_FENCE.sub("", text).split())
         try:
-            formula = read_formula(" ".join(text.split()), self._world.signature, [], most)
+            formula = read_formula(text, self._world.signature, [], most)
         except (TooLargeError, RecursionError):
             return FALSE, 0.0, TOO_LARGE
         except UnknownNameError:
