@@ -268,7 +268,9 @@ def test_intervals_respect_the_sets():
 
 def test_a_parser_answers_by_its_forms(export, folder, capsys):
     test = open_study(export.parent / "study.yaml").benchmark()[1]
-    test.assign(form=test["form"].where(test["group"] == "pairing", "(")).to_csv("parser.csv")
+    test.assign(form=test["form"].where(test["group"] == "pairing", "No answer")).to_csv(
+        "parser.csv"
+    )
     printed = says(capsys, "score", export, "parser.csv")
     assert "parser Pairing 10 100.0%" in printed and "parser Synonym 10 0.0%" in printed
     assert "parser all 20 50.0% 27% to 73% 50.0% 27% to 73% 50.0%" in printed

@@ -64,8 +64,9 @@ def read_rows(path: Path, *keys: str) -> tuple[pd.DataFrame, list[str]]:
     if suffix in (".csv", ".tsv"):
         notes: list[str] = []
         text = read_text(path, notes)
-        key = next((k for k in keys if re.search(rf"(?i)\b{k}\b", text)), keys[0])
-        table = parse_sheet(path, text, [key], (), notes).table
+        # The header has the first key, and a model's own text may have any other.
+        first = re.search(rf"(?i)\b({'|'.join(keys)})\b", text)
+        table = parse_sheet(path, text, [first[0].lower() if first else keys[0]], (), notes).table
         for note in notes:
             log.warning("%s", note)
     else:
