@@ -232,6 +232,15 @@ def test_the_exports_own_forms_never_stand_for_a_models_answers(study):
             study.score(test.assign(**{column: zeros}))
 
 
+def test_two_parsers_that_agree_both_count(folder, capsys):
+    says(capsys, "export", "--benchmark", f"--study={STUDY}", "--to=out")
+    test = pd.read_json("out/split1_space0/test.jsonl", lines=True)
+    for seed, forms in enumerate([test["form"], test["form"], "("]):
+        test.assign(form=forms, seed=seed).to_csv(f"{seed}.csv")
+    assert "66.7% 33.3%" in says(capsys, "score", "out", "0.csv", "1.csv", "2.csv")
+    assert "give each its `seed`" in fails(capsys, "score", "out", "0.csv", "./0.csv")
+
+
 def test_a_file_of_forms_is_scored_with_only_the_export_at_hand(folder, capsys):
     shutil.copytree(ROOT / "data/worlds/template", "own")
     folder.write("own.yaml", "world: own\nsplits: [1]\nseeds: 1\nspace: {units: 40}\n")

@@ -22,7 +22,7 @@ class Scorer:
 
     def __init__(self) -> None:
         self._runs: dict[str, list[tuple[str, np.ndarray, float]]] = defaultdict(list)
-        self._parses: dict[tuple[str, frozenset[tuple[str, str]]], str] = {}
+        self._parses: dict[tuple[str, str, frozenset[tuple[str, str]]], str] = {}
 
     def score(self, outputs: Outputs, task: Task, whole: bool = False) -> pd.DataFrame:
         """Return the scores. Unless they must be `whole`, all training sentences may be absent."""
@@ -64,11 +64,13 @@ class Scorer:
     def _require_new_forms(self, outputs: Outputs, task: Task) -> None:
         tested = set(compress(task.evaluation.sentences, task.evaluation.held_out))
         rows = zip(outputs.sentences, outputs.rows, strict=True)
-        key = task.id, frozenset(row for row in rows if row[0] in tested or not tested)
+        seed = str(outputs.others.get("seed", [""])[0])
+        key = task.id, seed, frozenset(row for row in rows if row[0] in tested or not tested)
         if key in self._parses:
             raise SituspaceError(
                 f"{outputs.name}: has the forms of {self._parses[key]}, so one model would count "
-                "as two runs. Keep one of them."
+                "as two runs. Keep one of them; or, if they are two models, give each its `seed` "
+                "in a column."
             )
         self._parses[key] = outputs.name
 

@@ -200,7 +200,7 @@ def checked_forms(outputs: Outputs, task: Task) -> Forms:
 
 def _require_no_other_answers(outputs: Outputs, task: Task) -> None:
     """Refuse the export's own forms, if a model's answers may be in another column."""
-    others = dict(outputs.others)
+    others = {column: cells for column, cells in outputs.others.items() if column != "seed"}
     given = dict(zip(outputs.sentences, others.get("target", ()), strict=False))
     pairs = zip(task.evaluation.sentences, task.evaluation.targets, strict=True)
     found = (
