@@ -357,7 +357,7 @@ def test_the_real_harness_agrees(folder, capsys):
     folder.write("own.yaml", STUDY)
     says(capsys, *JUDGE, "--study=own.yaml", f"--to={export}", "--sets=3")
     tasks = "split1_space0_likelihood,split1_space0_generated"
-    model = "--model=hf", "--model_args=pretrained=google/flan-t5-small", "--device=cpu"
+    model = "--model=hf", "--model_args=pretrained=distilbert/distilgpt2", "--device=cpu"
     options = f"--include_path={export}", f"--tasks={tasks}", f"--num_fewshot={examples}"
     logged = "--batch_size=8", "--log_samples", "--output_path=logs"
     subprocess.run([program, *model, *options, *logged], check=True)

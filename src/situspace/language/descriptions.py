@@ -64,7 +64,8 @@ class Describer:
     def _meaningful(self) -> set[tuple[str, str]]:
         """Return the categories' features that reach a meaning, unlike those for agreement."""
         grammar, roles = self._language.grammar, self._language.world.file.roles
-        pending, found = {(grammar.start, name.upper()) for name in ("sem", *roles)}, set()
+        pending = {(grammar.start, name.upper()) for name in ("sem", *roles)}
+        found: set[tuple[str, str]] = set()
         while pending:
             found.add(key := pending.pop())
             for rule in (rule for rule in grammar.rules if rule.left.name == key[0]):
@@ -79,9 +80,8 @@ class Describer:
         signature, grammar = self._signature, self._language.grammar
         explained, meaningful = set(), self._meaningful()
         for rule in grammar.rules:
-            values = {
-                str(v) for name, v in rule.left.features if (rule.left.name, name) in meaningful
-            }
+            category, features = rule.left
+            values = {str(value) for name, value in features if (category, name) in meaningful}
             named = sorted(values & signature.denotations.keys())
             if len(named) == 1 and rule.right and all(isinstance(w, str) for w in rule.right):
                 words = " ".join(map(str, rule.right))
