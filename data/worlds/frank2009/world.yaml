@@ -157,3 +157,6 @@ describe:
   hide_n_seek: hide-and-seek
   with_ease: with ease
   with_difficulty: with difficulty
+  further instructions: >
+    One person beats another if the first wins and the second loses. If such a sentence says where,
+    both must be in the very same place.
