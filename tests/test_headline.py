@@ -179,6 +179,16 @@ def test_a_claim_on_mcc_keeps_its_row_in_a_fuzzy_space(tmp_path):
     assert correlation["Verdict"] == "not defined in a fuzzy space"
 
 
+def test_a_claim_on_the_whole_world_needs_a_reader(tmp_path):
+    study = synthetic.study({"claims.yaml": "All: {response: world_mcc, plus: {}, above: 0.5}"})
+    scores = synthetic.scores()
+    (row,) = Report(tmp_path, study, scores=scores)["table_findings"].rows
+    assert row["Verdict"] == "not defined without a reader"
+    read = [row | {"world_mcc": 0.75} for row in scores]
+    (row,) = Report(tmp_path, study, scores=read)["table_findings"].rows
+    assert (row["Ours"], row["Verdict"]) == (0.75, "holds")
+
+
 @pytest.mark.parametrize("headline", SCORES)
 def test_the_general_claims_take_the_headline(tmp_path, headline):
     first = binary_report(tmp_path, headline)["table_findings"].rows[0]

@@ -15,7 +15,9 @@ from situspace.training.trial import MODEL_KEYS, PAPER_CONDITIONS
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided at this size"
 NO_VERDICT = "no verdict"
 # These need a binary space. Each is 1 at best, and has this lowest value.
-TRUTH_VALUE_SCORES = {"mcc": -1, "all_right": 0, "balanced_accuracy": 0}
+TRUTH_VALUE_SCORES = {"mcc": -1, "world_mcc": -1, "all_right": 0, "balanced_accuracy": 0}
+_ByTruthValues = Literal["mcc", "world_mcc", "all_right", "balanced_accuracy"]
+_ByComprehension = Literal["advantage", "shortfall", "described", "competing"]
 
 
 class Selection(Schema):
@@ -94,9 +96,7 @@ class Bounds(Schema):
 class Claim(Bounds):
     """A claim bounds the sum of the mean scores of `plus` minus the sum of those of `minus`."""
 
-    response: Literal[
-        "mcc", "all_right", "balanced_accuracy", "advantage", "shortfall", "described", "competing"
-    ] = "advantage"  # `in_study` gives a claim that names none its study's headline
+    response: Literal[_ByTruthValues, _ByComprehension] = "advantage"  # but see `in_study`
     only: Scope = Scope()
     where: Selection = Selection()
     plus: ListOf[Selection] = Field(min_length=1)

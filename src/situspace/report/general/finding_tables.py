@@ -112,6 +112,7 @@ def findings(results: Results) -> Table:
         verdict = NO_VERDICT if missing else claim.verdict(lower, upper)
         if values.empty:
             where = "for its sentences" if claim.response in scores else "in a fuzzy space"
+            where = "without a reader" if claim.response == "world_mcc" else where
             verdict = f"not defined {where}"
         row |= {"Ours": values.mean(), "Lower": lower, "Upper": upper, "Verdict": verdict}
         exceptions = dissenting_networks(scores, claim, verdict, settings.entity_targets)
