@@ -1,4 +1,4 @@
-"""Drawn splits are held to their definitions, and so are hold-outs by length and by list."""
+"""Drawn splits are held to their definitions, and so are hold-outs by length, depth and list."""
 
 from itertools import product
 
@@ -8,13 +8,16 @@ import pytest
 from hypothesis import event, given
 from hypothesis import strategies as st
 
-from helpers import write_world
+from helpers import CASES, write_world
 from situspace import SituspaceError, open_study
 from situspace.analysis.mixed_models import fit_mixed_model
 from situspace.language.draws import Draws
 from situspace.language.tables import checked_corpus, checked_evaluation
+from situspace.study.config import load_study
+from situspace.study.identities import Identities
 from situspace.world.files import WorldFiles, read_world_files
 
+PETS = {"world": "pets"}
 PEOPLE = ["ann", "bob", "cleo"]
 NAMES = {"ann": ["ann"], "bob": ["bob"], "robert": ["bob"], "cleo": ["cleo"], "someone": PEOPLE}
 ATOMS = [f"sleep({p})" for p in PEOPLE] + [f"see({p},{q})" for p, q in product(PEOPLE, repeat=2)]
@@ -228,6 +231,51 @@ def test_sentences_above_a_length_are_held_out(folder):
     held_out = held_out_by(folder, "{longer_than: 5, without: [sings]}")()
     sentences = checked_corpus(read_world_files("own"), {})["sentence"]
     assert held_out == {s for s in sentences if s.count(" ") >= 5 and "sings" not in s} != set()
+
+
+def pets_with(folder, groups):
+    """Its phrases branch only to the right, so the depth of `Nom` is that of a chain of nouns."""
+    folder.write("pets/world.yaml", f"extends: {CASES / 'worlds/pets'}\nmax_words: 8")
+    folder.write("pets/tests.yaml", f"groups: {{length: null, negcomb: null, {groups}}}")
+    files = read_world_files("pets")
+    return checked_evaluation(files, checked_corpus(files, {}))[0].query("consistent")
+
+
+def test_nested_phrases_are_held_out_but_not_those_side_by_side(folder):
+    table = pets_with(folder, "deep: {hold_out: {1: {deeper_than: {Nom: 1}}}}")
+    nested = table["sentence"].str.contains("that chases (?:every|some|no)")
+    assert table["held_out_1"].notna().equals(nested) and nested.any()
+    assert (table["sentence"][~nested].str.count("dog|cat") == 2).any()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "message"),
+    [
+        ("deeper_than: {Nomm: 1}", "unknown category 'Nomm'; did you mean 'Nom'"),
+        ("deeper_than: {Nom: 2}", "the pattern matches no consistent sentence"),
+        ("deeper_than: {Nom: -1}", "deeper_than.Nom: .*0"),
+        ("deeper_than: 2", "deeper_than: .*should"),
+        ("random_share: 5", "random_share: .*1"),
+    ],
+)
+def test_a_bad_depth_or_share_is_refused_with_its_place(folder, pattern, message):
+    with pytest.raises(SituspaceError, match=rf"tests.yaml:1: .*{message}"):
+        pets_with(folder, f"deep: {{hold_out: {{1: {{{pattern}}}}}}}")
+
+
+def test_an_exclusive_group_scores_nothing_that_another_holds_out(folder):
+    groups = (
+        "some: {hold_out: {1: {random_share: 0.2}}, evaluate: {random_share: 0.5}, exclusive: %s}, "
+        "rex: {hold_out: {1: {words: [rex]}}}"
+    )
+    plain, before = pets_with(folder, groups % "false"), Identities(load_study([], PETS))
+    table, after = pets_with(folder, groups % "true"), Identities(load_study([], PETS))
+    held_out, selected = plain["held_out_1"] == "some", plain["pattern"] == "some"
+    assert [held_out.mean(), selected.mean()] == pytest.approx([0.2, 0.5], abs=0.06)
+    assert selected[held_out].all() and table["held_out_1"].equals(plain["held_out_1"])
+    has_rex = table["sentence"].str.contains("rex")
+    assert (table["pattern"] == "some").equals(selected & ~has_rex) and (selected & has_rex).any()
+    assert before.corpus == after.corpus and before.evaluation != after.evaluation
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from nltk.sem.logic import Expression, Variable
 
 from situspace import SituspaceError
-from situspace.language.generation import generate
+from situspace.language.generation import generate, nesting_depths
 from situspace.language.grammar import read_feature_grammar
 from situspace.language.grammar_lint import grammar_notes
 
@@ -104,6 +104,22 @@ def test_sentences_and_meanings_are_those_of_nltks_parser(text):
         for sentence, readings in generate(read(text), LONGEST).items()
     }
     assert ours == expected
+
+
+def depth_in(tree, name):
+    inner = [depth_in(part, name) for part in tree if isinstance(part, nltk.Tree)]
+    return max(inner, default=0) + (tree.label()[nltk.featstruct.TYPE] == name)
+
+
+@given(grammars(), st.sampled_from(NAMES))
+@example("% start S\nS -> A | A A\nA -> 'a' | 'b' A | A 'b' A", "A")  # ambiguous, and side by side
+def test_a_depth_is_the_greatest_in_nltks_trees(text, name):
+    text = text if "% start" in text else f"% start S\n{text}"
+    parser = nltk.FeatureChartParser(nltk.grammar.FeatureGrammar.fromstring(text))
+    assert nesting_depths(read(text), LONGEST, name) == {
+        sentence: max(depth_in(tree, name) for tree in parser.parse(sentence.split()))
+        for sentence in generate(read(text), LONGEST)
+    }
 
 
 @pytest.mark.parametrize("word", ["jiří", "don’t", "l'eau", '"', "#", "a|b", "→", "[", "猫", "कि"])

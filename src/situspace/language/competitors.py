@@ -168,7 +168,8 @@ def _labels(corpus: pd.DataFrame, language: Language, design: Design) -> pd.Data
     labels: list[tuple[str | None, ...]] = []
     for sentence in corpus["sentence"]:
         event = language.readings[sentence][0].event
-        if group := first_group(patterns, sentence, event, language.world.signature):
+        group = first_group(patterns, sentence, language)
+        if group and not any(other.matches(sentence, language) for other in design.excluded(group)):
             stated = [role for role in design.groups[group].modifiers if role in dict(event.roles)]
             labels.append((group, group, "+".join(stated) or CANONICAL))
         else:

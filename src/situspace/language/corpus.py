@@ -8,11 +8,9 @@ import pandas as pd
 from situspace.errors import SituspaceError
 from situspace.io.documents import Document
 from situspace.language.design import Design, Pattern
-from situspace.language.events import Event
 from situspace.language.sentences import Language, Reading
 from situspace.world.formulas import to_smtlib
 from situspace.world.limits import MAX_PRESENTATIONS, MAX_SELECTIONS
-from situspace.world.signature import Signature
 from situspace.world.solver import Solver
 
 MAX_REPEATS = 1000
@@ -20,11 +18,11 @@ OTHERS = "*"  # among listed frequencies, this stands for each sentence that has
 
 
 def first_group(
-    patterns: dict[str, list[Pattern]], sentence: str, event: Event, signature: Signature
+    patterns: dict[str, list[Pattern]], sentence: str, language: Language
 ) -> str | None:
     """Return the first group with a pattern that matches the sentence, or None."""
     for group, group_patterns in patterns.items():
-        if any(pattern.matches(sentence, event, signature) for pattern in group_patterns):
+        if any(pattern.matches(sentence, language) for pattern in group_patterns):
             return group
     return None
 
@@ -51,7 +49,7 @@ def build_corpus(
     An epoch presents a sentence `repeats` times, and the remaining factor of its `frequency`
     weights its loss. A frequency in `listed` overrides the patterns of tests.yaml.
     """
-    signature, listed = language.world.signature, listed or {}
+    listed = listed or {}
     readings = {sentence: alternatives[0] for sentence, alternatives in language.readings.items()}
     if len(readings) * design.patterns > MAX_SELECTIONS:
         raise SituspaceError(
@@ -59,11 +57,11 @@ def build_corpus(
             f"{len(readings):,} sentences is over the limit of {MAX_SELECTIONS:,}"
         )
 
-    def pattern_frequency(sentence: str, event: Event) -> float:
-        times = (r.times for r in design.repeat.values() if r.matches(sentence, event, signature))
+    def pattern_frequency(sentence: str) -> float:
+        times = (r.times for r in design.repeat.values() if r.matches(sentence, language))
         return max(times, default=listed.get(OTHERS, 1))
 
-    times = {s: pattern_frequency(s, r.event) for s, r in readings.items()}
+    times = {sentence: pattern_frequency(sentence) for sentence in readings}
     events = {r.event for r in readings.values() if not r.compositional}
     entity_forms = {event: to_smtlib(language.semantics.entity_form(event)) for event in events}
     corpus = pd.DataFrame(
@@ -96,9 +94,7 @@ def build_corpus(
         corpus[f"role_{role}"] = [dict(r.event.roles).get(role) for r in readings.values()]
     for split in design.splits:
         patterns = {name: g.hold_out.get(str(split), []) for name, g in design.groups.items()}
-        corpus[f"held_out_{split}"] = [
-            first_group(patterns, sentence, r.event, signature) for sentence, r in readings.items()
-        ]
+        corpus[f"held_out_{split}"] = [first_group(patterns, s, language) for s in readings]
     return corpus
 
 

@@ -8,16 +8,16 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    NonNegativeInt,
     PrivateAttr,
     TypeAdapter,
     model_validator,
 )
 
 from situspace.errors import raise_all
-from situspace.io.digests import digest
+from situspace.io.digests import derive_seed, digest
 from situspace.io.documents import Document, Key, ListOf, MapOf, Schema, as_list
 from situspace.io.field_types import Count
-from situspace.language.events import Event
 from situspace.language.sentence_lists import listed_sentences
 from situspace.language.sentences import Language
 from situspace.world.formulas import Formula
@@ -49,6 +49,8 @@ class Pattern(Schema):
     without: ListOf[AnyOf] = []
     event: AnyOf = []
     longer_than: Count | None = None  # in words
+    deeper_than: dict[str, NonNegativeInt] = {}  # in phrases of a category within one another
+    random_share: float = Field(1, gt=0, le=1)
     listed_in: str | None = None  # a file of sentences, beside tests.yaml
     _listed: frozenset[str] = PrivateAttr(frozenset())
 
@@ -57,9 +59,14 @@ class Pattern(Schema):
         listed = {"listed_in": digest(sorted(self._listed))} if self.listed_in else {}
         return self.model_dump(exclude_defaults=True) | listed
 
-    def matches(self, sentence: str, event: Event, signature: Signature) -> bool:
-        words = sentence.split()
+    def matches(self, sentence: str, language: Language) -> bool:
+        words, event = sentence.split(), language.readings[sentence][0].event
+        signature = language.world.signature
         if len(words) <= (self.longer_than or 0):
+            return False
+        if any(language.depths(name)[sentence] <= n for name, n in self.deeper_than.items()):
+            return False
+        if self.random_share < 1 and derive_seed(sentence) / 2**63 >= self.random_share:
             return False
         if self.listed_in and sentence not in self._listed:
             return False
@@ -104,11 +111,16 @@ class Group(_Described):
     hold_out: MapOf[ListOf[Pattern]]
     evaluate: ListOf[Pattern] = []
     modifiers: ListOf[str] = []
+    exclusive: bool = False  # whether to leave unscored what another group holds out
+
+    @property
+    def held_out(self) -> list[Pattern]:
+        return [pattern for patterns in self.hold_out.values() for pattern in patterns]
 
     @property
     def evaluated(self) -> list[Pattern]:
         """Return the patterns to evaluate, which default to all that some split holds out."""
-        return self.evaluate or [p for patterns in self.hold_out.values() for p in patterns]
+        return self.evaluate or self.held_out
 
 
 class DrawnGroup(_Described):
@@ -164,10 +176,13 @@ class Design(Schema):
     @property
     def patterns(self) -> int:
         """Return how many patterns are tried on each sentence, counting each split as one."""
-        groups = self.groups.values()
-        held_out = sum(len(patterns) for group in groups for patterns in group.hold_out.values())
-        evaluated = sum(len(group.evaluate) for group in groups)
-        return len(self.repeat) + held_out + evaluated + len(self.splits)
+        in_groups = sum(len(group.held_out + group.evaluate) for group in self.groups.values())
+        return len(self.repeat) + in_groups + len(self.splits)
+
+    def excluded(self, name: str) -> list[Pattern]:
+        """Return the patterns of what a group does not score, since other groups hold it out."""
+        others = self.groups.items() if self.groups[name].exclusive else ()
+        return [pattern for other, group in others if other != name for pattern in group.held_out]
 
     def tests(self, drawn: bool) -> Mapping[str, Group | DrawnGroup]:
         """Return a study's test groups, which are either all drawn or all fixed."""
@@ -200,6 +215,8 @@ def read_design(document: Document, language: Language) -> Design:
         words = [word for options in pattern.words + pattern.without for word in options]
         check(words, "word", language.grammar.words, key)
         check(pattern.event, "event type", [k for k in kinds if k != "None" and k[0] != "?"], key)
+        categories = [rule.left.name for rule in language.grammar.rules]
+        check(list(pattern.deeper_than), "category", list(dict.fromkeys(categories)), key)
         if pattern.listed_in:
             pattern._listed = listed_sentences(pattern.listed_in, language)
         for role, values in pattern.__pydantic_extra__.items():

@@ -49,11 +49,11 @@ def read_frequencies(path: Path, language: Language, notes: list[str]) -> dict[s
 def _without_frequency(language: Language, listed: Collection[str]) -> list[str]:
     """Return the consistent sentences that are neither listed nor in a pattern under `repeat`."""
     patterns = read_design(language.files.document("tests.yaml"), language).repeat.values()
-    solver, signature = Solver(language.world), language.world.signature
+    solver = Solver(language.world)
     return [
         sentence
         for sentence, (reading, *_) in language.readings.items()
         if sentence not in listed
-        and not any(pattern.matches(sentence, reading.event, signature) for pattern in patterns)
+        and not any(pattern.matches(sentence, language) for pattern in patterns)
         and solver.satisfiable(reading.formula)
     ]

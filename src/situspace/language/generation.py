@@ -27,21 +27,34 @@ _SPARE_PASSES = 20
 
 def generate(grammar: Grammar, max_words: int | None) -> dict[str, list[tuple[Label, Rule]]]:
     """Map each sentence to its parses, each given as the start symbol's label and the top rule."""
-    bounds = length_bounds_of(grammar, max_words)
-    chart = _Chart(bounds)
     sentences = dict[str, list[tuple[Label, Rule]]]()
+    for phrase in _whole_phrases(grammar, max_words):
+        for words, rule in phrase.wordings.items():
+            sentences.setdefault(" ".join(words), []).append((phrase.label, rule))
+    return {sentence: sentences[sentence] for sentence in sorted(sentences)}
+
+
+def nesting_depths(grammar: Grammar, max_words: int | None, category: str) -> dict[str, int]:
+    """Map each sentence to the most phrases of this category on one branch of any of its trees."""
+    phrases = sorted(_whole_phrases(grammar, max_words, category), key=lambda phrase: phrase.depth)
+    return {" ".join(words): phrase.depth for phrase in phrases for words in phrase.wordings}
+
+
+def _whole_phrases(
+    grammar: Grammar, max_words: int | None, nested: str = ""
+) -> Iterator["_Phrase"]:
+    bounds = length_bounds_of(grammar, max_words)
+    chart = _Chart(bounds, nested)
     chart.fill(0)
     for length in range(1, bounds.max_length[grammar.start] + 1):
         chart.fill(length)
-        for phrase in chart.sentences(grammar, length):
-            for words, rule in phrase.wordings.items():
-                sentences.setdefault(" ".join(words), []).append((phrase.label, rule))
-    return {sentence: sentences[sentence] for sentence in sorted(sentences)}
+        yield from chart.sentences(grammar, length)
 
 
 @dataclass(slots=True)
 class _Phrase:
     label: Label
+    depth: int  # how deeply it nests the chart's `nested` category
     wordings: dict[Words, Rule]  # maps each wording to the first rule that derived it
 
 
@@ -54,13 +67,13 @@ class _Cell:
         self._by_key: dict[Hashable, _Phrase] = {}
         self._by_feature: dict[Any, tuple[dict[Any, list[int]], list[int]]] = {}
 
-    def add(self, label: Label, wordings: Sequence[Words], rule: Rule) -> int:
-        """Add the wordings under their label, and return how many of them are new."""
-        if label.key not in self._by_key:
-            self._by_key[label.key] = _Phrase(label, {})
-            self.phrases.append(self._by_key[label.key])
+    def add(self, label: Label, depth: int, wordings: Sequence[Words], rule: Rule) -> int:
+        """Add the wordings under their label and depth, and return how many of them are new."""
+        if (key := (label.key, depth)) not in self._by_key:
+            self._by_key[key] = _Phrase(label, depth, {})
+            self.phrases.append(self._by_key[key])
             self._by_feature.clear()
-        known = self._by_key[label.key].wordings
+        known = self._by_key[key].wordings
         before = len(known)
         for words in wordings:
             known.setdefault(words, rule)
@@ -91,6 +104,7 @@ class _ActiveEdge:
 
     bindings: Bindings
     length: int
+    depth: int  # that of its deepest part
     # Edges are sorted by the least (lengths, positions) that their parts have in any derivation.
     rank: tuple[tuple[int, ...], tuple[int, ...]]
     # Each derivation is a shorter edge, followed by the wordings of one more symbol.
@@ -133,8 +147,8 @@ def _errors_at(place: str) -> Iterator[None]:
 class _Chart:
     """The chart holds every phrase built so far, in one cell for each category and length."""
 
-    def __init__(self, bounds: LengthBounds) -> None:
-        self._bounds = bounds
+    def __init__(self, bounds: LengthBounds, nested: str) -> None:
+        self._bounds, self._nested = bounds, nested
         self._rules: dict[Rule, _PreparedRule] = {}
         self._cells: dict[str, dict[int, _Cell]] = {name: {} for name in bounds.max_length}
         self._counts: Counter[str] = Counter()
@@ -174,7 +188,7 @@ class _Chart:
                 wordings = _wordings_of(edge, rule)
                 label = prepared.left.instantiate(edge.bindings)
                 cell = self._cells[name].setdefault(length, _Cell())
-                added += cell.add(label, wordings, rule)
+                added += cell.add(label, edge.depth + (name == self._nested), wordings, rule)
                 _check_count(rule, self._counts[name] + added)
         self._counts[name] += added
         return added > 0
@@ -227,16 +241,16 @@ class _Chart:
         self, rule: _PreparedRule, length: int, sizes: list[dict[int, int]]
     ) -> list[_ActiveEdge]:
         """Match the rule's symbols from left to right, and return the completed edges in order."""
-        edges = [_ActiveEdge(Bindings({}), 0, ((), ()), [], [()])]
+        edges = [_ActiveEdge(Bindings({}), 0, 0, ((), ()), [], [()])]
         for symbol, live, rest in zip(rule.right, rule.live, sizes[1:], strict=True):
             longer: dict[Hashable, _ActiveEdge] = {}
             for edge in edges:
                 matches = self._matches(symbol, edge.bindings, length - edge.length, rest)
-                for part_length, position, bindings, wordings in matches:
+                for part_length, depth, position, bindings, wordings in matches:
                     rank = (*edge.rank[0], part_length), (*edge.rank[1], position)
-                    key = edge.length + part_length, bindings.key(live)
+                    key = edge.length + part_length, max(edge.depth, depth), bindings.key(live)
                     if (merged := longer.get(key)) is None:
-                        longer[key] = _ActiveEdge(bindings, key[0], rank, [(edge, wordings)])
+                        longer[key] = _ActiveEdge(bindings, *key[:2], rank, [(edge, wordings)])
                     else:
                         merged.rank = min(merged.rank, rank)
                         merged.derivations.append((edge, wordings))
@@ -246,20 +260,20 @@ class _Chart:
 
     def _matches(
         self, symbol: Symbol | str, bindings: Bindings, remaining: int, rest: dict[int, int]
-    ) -> Iterator[tuple[int, int, Bindings, Sequence[Words] | dict[Words, Rule]]]:
+    ) -> Iterator[tuple[int, int, int, Bindings, Sequence[Words] | dict[Words, Rule]]]:
         """Yield the matches of the symbol that leave a length the rest of the rule can fill.
 
-        Each match consists of its length, its position in its cell, the bindings and the wordings.
+        A match has a length, a depth, a position in its cell, the bindings and the wordings.
         """
         if isinstance(symbol, str):
             if remaining - 1 in rest:
-                yield 1, 0, bindings, [(symbol,)]
+                yield 1, 0, 0, bindings, [(symbol,)]
             return
         for length, cell in self._cells[symbol.name].items():
             for position in cell.candidates(symbol, bindings) if remaining - length in rest else ():
                 phrase = cell.phrases[position]
                 if extended := symbol.match(phrase.label, bindings):
-                    yield length, position, extended, phrase.wordings
+                    yield length, phrase.depth, position, extended, phrase.wordings
 
 
 def _wordings_of(edge: _ActiveEdge, rule: Rule) -> list[Words]:

@@ -4,20 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from situspace.language.design import Design, Pattern
+from situspace.language.design import Design
 from situspace.language.sentences import Language
 
 
 def pattern_faults(corpus: pd.DataFrame, language: Language, design: Design) -> Iterator[str]:
     """Yield a fault for each hold-out pattern that matches no consistent sentence, or all."""
     consistent = corpus[corpus["consistent"]]
-    signature = language.world.signature
-
-    def matches(pattern: Pattern, sentences: list[str]) -> Iterator[bool]:
-        for sentence in sentences:
-            event = language.readings[sentence][0].event
-            yield pattern.matches(sentence, event, signature)
-
     for name, group in design.groups.items():
         tests = language.files.document("tests.yaml")
         for split, patterns in group.hold_out.items():
@@ -26,9 +19,10 @@ def pattern_faults(corpus: pd.DataFrame, language: Language, design: Design) -> 
             for position, pattern in enumerate(patterns):
                 place = tests.place("groups", name, "hold_out", split, position)
                 which = f"pattern {position + 1}" if patterns[1:] else "the pattern"
-                if not any(matches(pattern, held_out)):
+                matched = [pattern.matches(sentence, language) for sentence in held_out]
+                if not any(matched):
                     yield f"{place}: {which} matches no consistent sentence, and so tests nothing"
-                elif len(held_out) == len(consistent) and all(matches(pattern, held_out)):
+                elif sum(matched) == len(consistent):
                     yield f"{place}: {which} matches every consistent sentence, and leaves none"
 
 

@@ -2,14 +2,14 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from math import prod
 
 from nltk.sem.logic import Expression
 
 from situspace.errors import SituspaceError, raise_all, suggestion
 from situspace.language.events import Event, EventSemantics
-from situspace.language.generation import generate
+from situspace.language.generation import generate, nesting_depths
 from situspace.language.grammar import Rule, read_feature_grammar
 from situspace.language.grammar_lint import grammar_notes, narrows_in_nltk, unfilled_roles
 from situspace.language.spelling import Spelling, folded
@@ -42,6 +42,7 @@ class Language:
         self.spelling = Spelling(self.grammar.words)
         self.semantics = EventSemantics(world)
         self.files = files
+        self.depths = cache(partial(nesting_depths, self.grammar, world.file.max_words))
         self._grounder = Grounder(world.signature)
         self._narrowings: dict[str, str] = {}  # keeps one warning for each rule
         raise_all(unfilled_roles(self.grammar, world.file.roles))

@@ -135,7 +135,10 @@ class Identities:
     @cached_property
     def evaluation(self) -> str:
         """Return the identity of the scored sentences and of their competitors."""
-        groups = [(name, _patterns(group.evaluated)) for name, group in self.design.groups.items()]
+        groups = [
+            (name, _patterns(group.evaluated), *_patterns(self.design.excluded(name)))
+            for name, group in self.design.groups.items()
+        ]
         rules = self.design.model_dump(include={"opposites", "competitors"}, exclude_defaults=True)
         scored = [*self._scored_draws, "strict"] if self._settings.draws else groups
         return digest(self._meanings, scored, rules, self._version("competitors"))
