@@ -211,7 +211,7 @@ def test_a_snakemake_command_plans_its_jobs(clone, arguments):
 
 
 ARCHIVED = {path.parent.name for path in ROOT.glob("reports/*/archive")}
-UNFINISHED = {"readouts", "readouts_fixed", "structure"}  # These have only their first seeds.
+UNFINISHED = {"readouts_fixed", "structure"}  # These have only their first seeds.
 REBUILT = set(re.findall(r"archive=reports/(\w+)", " ".join(WORKFLOW_COMMANDS)))
 
 

@@ -194,11 +194,6 @@ def test_exact_by_all_right(paper):
     assert {row: documented(row, 2) for row in found} == found
     lead = all_right(exact, "architecture", "rope", RECURRENT, group="basic_event")
     assert lead in " ".join(RESULTS.split())
-    shares = (
-        means_by_seed(paper, "exact", "all_right")["basic_event"].groupby("architecture").mean()
-    )
-    low, high = 100 * shares[RECURRENT].agg(["min", "max"])
-    assert f"gets {shares['rope']:.0%} of" in README and f"get {low:.0f} to {high:.0f}%" in README
 
 
 @pytest.mark.long
@@ -216,12 +211,16 @@ def test_exact_by_all_right_on_novel_meanings(paper, folder):
     assert {row: documented(row, 3) for row in found} == found
 
 
-def test_drawn_by_all_right(paper):
-    corpus = with_draws(paper.sentences, paper.language, paper.design.drawn, Draws(2027, 20))
+def held_out_in_drawn_splits(paper, study, seed):
+    corpus = with_draws(paper.sentences, paper.language, paper.design.drawn, Draws(seed, 20))
     groups = corpus.set_index("sentence").filter(like="held_out_")
     groups = groups.rename(columns=lambda name: int(name.removeprefix("held_out_")))
     groups = groups.melt(var_name="split", value_name="group", ignore_index=False).dropna()
-    scores = archived("drawn").merge(groups.reset_index().astype({"split": int}))
+    return archived(study).merge(groups.reset_index().astype({"split": int}))
+
+
+def test_drawn_by_all_right(paper):
+    scores = held_out_in_drawn_splits(paper, "drawn", 2027)
     found, both = {}, ["atoms", "roles"]
     for row, (plus, minus, tests) in {
         "RoPE against the SRN and the GRU": ("rope", ["srn", "gru"], both),
@@ -247,3 +246,39 @@ def test_drawn_by_all_right(paper):
     said = "MiniLM and its control both get {minilm}, distilgpt2 {gpt} and its control {gpt_random}"
     said = said.format_map(shares)
     assert said in " ".join(RESULTS.split()) and shares["minilm"] == shares["minilm_random"]
+
+
+ENCODERS = {"srn": "SRN", "gru": "GRU", "rope": "RoPE", "bag": "Bag of words"}
+
+
+def check_readouts(scores, test, column):
+    """Hold the account's means and contrasts to a test's scores, and return the shares all right."""
+    means = scores.groupby(["architecture", "seed", "split"])[["mcc", "all_right"]].mean()
+    mcc, shares = (means[name].groupby("architecture").mean() for name in means)
+    for name, label in ENCODERS.items():
+        pair = [name, f"{name}_reader"]
+        expected = [*mcc[pair].map("{:.2f}".format), *shares[pair].map("{:.0%}".format)]
+        assert [documented(f"{label} on {test}", place) for place in range(2, 6)] == expected
+    for row, (plus, minus) in {
+        "Reader − units, for the SRN": ("srn_reader", "srn"),
+        "Reader − units, for the GRU": ("gru_reader", "gru"),
+        "Reader − units, for RoPE": ("rope_reader", "rope"),
+        "Reader − units, for the bag of words": ("bag_reader", "bag"),
+        "With units, RoPE − GRU": ("rope", "gru"),
+        "As readers, GRU − RoPE": ("gru_reader", "rope_reader"),
+        "As readers, GRU − SRN": ("gru_reader", "srn_reader"),
+        "As readers, GRU − bag of words": ("gru_reader", "bag_reader"),
+    }.items():
+        assert documented(row, column) == contrast(means["mcc"], "architecture", [plus], [minus], 3)
+    return shares.map("{:.0%}".format)
+
+
+@pytest.mark.long
+def test_the_readouts_on_drawn_splits(paper):
+    scores = held_out_in_drawn_splits(paper, "readouts", 2028).query("group == 'atoms'")
+    shares = check_readouts(scores, "Atoms", 2)
+    for said in (
+        "RoPE gets {rope} of the sentences about new facts wholly right, and the GRU gets {gru}",
+        "RoPE gets {rope_reader} and the GRU gets {gru_reader}",
+    ):
+        assert said.format_map(shares) in README
