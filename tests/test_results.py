@@ -252,7 +252,7 @@ ENCODERS = {"srn": "SRN", "gru": "GRU", "rope": "RoPE", "bag": "Bag of words"}
 
 
 def check_readouts(scores, test, column):
-    """Hold the account's means and contrasts to a test's scores, and return the shares all right."""
+    """Check the account's means and contrasts for a test, and return the shares all right."""
     means = scores.groupby(["architecture", "seed", "split"])[["mcc", "all_right"]].mean()
     mcc, shares = (means[name].groupby("architecture").mean() for name in means)
     for name, label in ENCODERS.items():
