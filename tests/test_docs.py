@@ -211,7 +211,7 @@ def test_a_snakemake_command_plans_its_jobs(clone, arguments):
 
 
 ARCHIVED = {path.parent.name for path in ROOT.glob("reports/*/archive")}
-UNFINISHED = {"readouts_fixed", "structure"}  # These have only their first seeds.
+UNFINISHED = {"structure"}  # Its archive has only the first seeds.
 REBUILT = set(re.findall(r"archive=reports/(\w+)", " ".join(WORKFLOW_COMMANDS)))
 
 

@@ -282,3 +282,8 @@ def test_the_readouts_on_drawn_splits(paper):
         "RoPE gets {rope_reader} and the GRU gets {gru_reader}",
     ):
         assert said.format_map(shares) in README
+
+
+def test_the_readouts_on_the_papers_splits(paper):
+    scores = held_out_in_fixed_splits(paper, "readouts_fixed")
+    check_readouts(scores.query("group == 'basic_event'"), "Basic", 4)
