@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from functools import cached_property
 from math import prod
 
 from nltk.sem.logic import Expression
@@ -42,10 +42,17 @@ class Language:
         self.spelling = Spelling(self.grammar.words)
         self.semantics = EventSemantics(world)
         self.files = files
-        self.depths = cache(partial(nesting_depths, self.grammar, world.file.max_words))
+        self._depths: dict[str, dict[str, int]] = {}
         self._grounder = Grounder(world.signature)
         self._narrowings: dict[str, str] = {}  # keeps one warning for each rule
         raise_all(unfilled_roles(self.grammar, world.file.roles))
+
+    def depths(self, category: str) -> dict[str, int]:
+        """Return how deeply each sentence nests phrases of this category."""
+        if category not in self._depths:
+            max_words = self.world.file.max_words
+            self._depths[category] = nesting_depths(self.grammar, max_words, category)
+        return self._depths[category]
 
     @property
     def notes(self) -> list[str]:
