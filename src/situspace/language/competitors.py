@@ -165,11 +165,12 @@ def select_evaluation(
 def _labels(corpus: pd.DataFrame, language: Language, design: Design) -> pd.DataFrame:
     """Return the group whose description each sentence fits, and the modifiers that it states."""
     patterns = {name: group.evaluated for name, group in design.groups.items()}
+    excluded = {name: design.excluded(name) for name in design.groups}
     labels: list[tuple[str | None, ...]] = []
     for sentence in corpus["sentence"]:
         event = language.readings[sentence][0].event
         group = first_group(patterns, sentence, language)
-        if group and not any(other.matches(sentence, language) for other in design.excluded(group)):
+        if group and not any(other.matches(sentence, language) for other in excluded[group]):
             stated = [role for role in design.groups[group].modifiers if role in dict(event.roles)]
             labels.append((group, group, "+".join(stated) or CANONICAL))
         else:

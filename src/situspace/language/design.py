@@ -202,6 +202,7 @@ def read_design(document: Document, language: Language) -> Design:
     design = document.validate(Design)
     file = language.world.file
     signature = language.world.signature
+    categories = list(dict.fromkeys(rule.left.name for rule in language.grammar.rules))
     kinds = [
         *file.events,
         *(str(dict(r.left.features).get("EVENT")) for r in language.grammar.rules),
@@ -215,8 +216,7 @@ def read_design(document: Document, language: Language) -> Design:
         words = [word for options in pattern.words + pattern.without for word in options]
         check(words, "word", language.grammar.words, key)
         check(pattern.event, "event type", [k for k in kinds if k != "None" and k[0] != "?"], key)
-        categories = [rule.left.name for rule in language.grammar.rules]
-        check(list(pattern.deeper_than), "category", list(dict.fromkeys(categories)), key)
+        check(list(pattern.deeper_than), "category", categories, key)
         if pattern.listed_in:
             pattern._listed = listed_sentences(pattern.listed_in, language)
         for role, values in pattern.__pydantic_extra__.items():

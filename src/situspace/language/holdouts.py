@@ -1,6 +1,7 @@
 """These checks find hold-out patterns that test nothing or leave nothing to learn from."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 
@@ -19,10 +20,10 @@ def pattern_faults(corpus: pd.DataFrame, language: Language, design: Design) -> 
             for position, pattern in enumerate(patterns):
                 place = tests.place("groups", name, "hold_out", split, position)
                 which = f"pattern {position + 1}" if patterns[1:] else "the pattern"
-                matched = [pattern.matches(sentence, language) for sentence in held_out]
-                if not any(matched):
+                matches = partial(pattern.matches, language=language)
+                if not any(map(matches, held_out)):
                     yield f"{place}: {which} matches no consistent sentence, and so tests nothing"
-                elif sum(matched) == len(consistent):
+                elif len(held_out) == len(consistent) and all(map(matches, held_out)):
                     yield f"{place}: {which} matches every consistent sentence, and leaves none"
 
 
