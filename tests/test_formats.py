@@ -5,7 +5,9 @@ import io
 import re
 import shutil
 import subprocess
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
@@ -15,6 +17,7 @@ from situspace.report.formats import to_csv, to_markdown, to_tex
 from situspace.report.latex import latex
 from situspace.report.style import panels, save_figure, styled
 from situspace.report.table import Table, aligned, beside_paper
+from situspace.report.writing import write_item
 
 AWKWARD = r"λ-GRU R<b>&_$%#{}\input{x}~^ [a]*|"
 
@@ -25,6 +28,21 @@ def test_numbers_are_printed_by_their_columns_format():
         ["1,234", "0.00", "<.001"],
         ["–", "-1.24", "0.001"],
     ]
+
+
+def test_numpys_numbers_are_printed_as_pythons_are():
+    table = Table([{"n": np.int64(1234), "x": np.float32(0.7814), "p": np.float32(1e-4)}], 0)
+    table.formats["p"] = "p"
+    assert table.cells() == [["1,234", "0.78", "<.001"]] and all(table.numeric())
+
+
+def test_the_pages_prose_gets_the_very_numbers_of_the_table():
+    just_below = np.nextafter(0.2745, 0)
+    facts = {"mean": just_below, "rest": [np.float32(0.5), np.True_, np.nan]}
+    table = Table([{"x": just_below}], 0, facts=facts)
+    item = SimpleNamespace(maker=lambda _: table, name="t", heading="", title="T", caption="")
+    shown = write_item(item, SimpleNamespace(study=SimpleNamespace(references={})), [])
+    assert shown["facts"] == {"mean": just_below, "rest": [0.5, True, None]}
 
 
 def test_cells_beside_a_papers():

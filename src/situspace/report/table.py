@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from numbers import Integral, Real
 from typing import Any
 
 import pandas as pd
@@ -35,11 +36,13 @@ class Table:
         style = self.formats.get(column, self.default_format)
         if pd.isna(value):
             return EMPTY
-        if isinstance(value, float):
-            if style == "p":
-                return "<.001" if value < 0.001 else f"{value:.3f}"
-            return format(value, style.replace(".", "z.", 1))
-        return f"{value:,}" if isinstance(value, int) else str(value)
+        if isinstance(value, Integral):
+            return f"{value:,}"
+        if not isinstance(value, Real):
+            return str(value)
+        if style == "p":
+            return "<.001" if value < 0.001 else f"{value:.3f}"
+        return format(value, style.replace(".", "z.", 1))
 
     def cells(self) -> list[list[str]]:
         columns = self.columns
@@ -48,7 +51,7 @@ class Table:
     def numeric(self) -> list[bool]:
         """Say for each column whether it holds numbers, which are aligned to the right."""
         return [
-            index >= self.keys and any(isinstance(row.get(c), int | float) for row in self.rows)
+            index >= self.keys and any(isinstance(row.get(c), Real) for row in self.rows)
             for index, c in enumerate(self.columns)
         ]
 

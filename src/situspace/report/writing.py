@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
+import numpy as np
 
 from situspace.io.files import write_text
 from situspace.report.formats import to_csv, to_markdown, to_tex
@@ -38,5 +38,6 @@ def write_item(item: ReportItem, results: Results, files: list[Path]) -> dict[st
     if reference and table.as_in_paper and results.paper.networks:
         shown |= beside_paper(table, reference[1], results.paper.labels)
     shown |= {"widths": table.widths(), "blocks": table.blocks(_ACROSS), "notes": table.notes}
-    # pandas turns NumPy's numbers into plain ones, and NaN into null.
-    return shown | {"facts": json.loads(pd.Series(table.facts).to_json(double_precision=15))}
+    # The page gets plain numbers with all their digits, so it rounds them as the table does.
+    facts = json.dumps(table.facts, default=np.generic.item)
+    return shown | {"facts": json.loads(facts, parse_constant=lambda _: None)}
