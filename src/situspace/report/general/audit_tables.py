@@ -95,11 +95,11 @@ def floors(results: Results) -> Table:
     "table_tests",
     "What each test can show",
     "The counts are for one split. A target is the vector that a network should output for a "
-    "sentence. It is novel if no training sentence has the same meaning or the same vector. The "
-    "last three columns give the held-out {{ headline }}. “Without word order” is the best of the "
-    "bags of words, which see which words occur but not their order. These are two baselines, and "
-    "any such network of the study. “Best network” leaves out the bags of words and the untrained "
-    "controls.",
+    "sentence. It is novel if no training sentence has the same meaning, entails it, or has the "
+    "same vector. The last three columns give the held-out {{ headline }}. “Without word order” is "
+    "the best of the bags of words, which see which words occur but not their order. These are two "
+    "baselines, and any such network of the study. “Best network” leaves out the bags of words and "
+    "the untrained controls.",
     ["scores", "novelty", "floors"],
 )
 def tests(results: Results) -> Table:

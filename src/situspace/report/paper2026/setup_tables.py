@@ -14,7 +14,8 @@ from situspace.report.table import Table
     "table_networks",
     "Networks",
     "Each network's parameters are counted twice: without the outputs for entity vectors, and with "
-    "them. A pretrained network has the width and the hidden layers of its readout.",
+    "them. They are not counted for a network whose size depends on its inputs, such as a reader. "
+    "A pretrained network has the width and the hidden layers of its readout.",
     ["corpus", "space"],
     needs=["training"],
 )
@@ -41,7 +42,7 @@ def networks(results: Results) -> Table:
                 "Width": width if network.layers else None,
                 "Layers": None if network.module else network.layers,
                 **(attention if network.attends else dict.fromkeys(attention)),
-                **{  # the size of some networks depends on their inputs
+                **{
                     title: None
                     if network.model or network.retrieves or network.reads_situations
                     else count_parameters(network, words, outputs)
