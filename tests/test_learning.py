@@ -64,6 +64,16 @@ def test_the_warning_says_what_to_try(study, curve, advice):
     assert warning.startswith("1 of the 2 gru models have not learnt") and advice in warning
 
 
+def test_a_bag_of_words_is_told_that_no_setting_may_help(study):
+    (bag, *_) = open_study(
+        world="template",
+        networks={"bag": {"family": "bag_of_words", "width": 8}},
+        architectures="bag",
+    ).trials
+    said = [judge_learning(t, history([0.1]), 0.5, None)["advice"] for t in (bag, study.trials[0])]
+    assert ["word order" in advice for advice in said] == [True, False]
+
+
 @pytest.mark.long
 def test_a_run_and_its_archive_judge_by_mcc(folder):
     text = "world: template\narchitectures: [gru, srn]\nentities: false\nsplits: 1\nseeds: 1\n"

@@ -75,6 +75,8 @@ def judge_learning(
             f"Try a smaller `training.batch_size` with more `training.epochs`, {loss}or another "
             "`peak_rate` or `width`."
         )
+    if trial.structure.family == "bag_of_words":
+        advice = f"No setting can help if the language needs word order. {advice}"
     score, perfect = (kept, perfect) if mcc is None else (mcc, 1)
     learnt = not score < share * perfect
     facts = {"learnt": learnt, "score": score, "perfect": perfect, "advice": advice}
