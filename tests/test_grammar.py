@@ -122,6 +122,13 @@ def test_a_depth_is_the_greatest_in_nltks_trees(text, name):
     }
 
 
+def test_a_depth_that_has_no_limit_is_refused_with_its_line():
+    grammar = read("S -> A | 'b' S\nA -> 'a' | A")
+    assert nesting_depths(grammar, 2, "S") == {"a": 1, "b a": 2}
+    with pytest.raises(SituspaceError, match=r"g\.fcfg:2: this rule nests A ever deeper"):
+        nesting_depths(grammar, 2, "A")
+
+
 @pytest.mark.parametrize("word", ["jiří", "don’t", "l'eau", '"', "#", "a|b", "→", "[", "猫", "कि"])
 def test_a_word_is_kept_as_written(word):
     quoted = f'"{word}"' if "'" in word else f"'{word}'"

@@ -161,7 +161,8 @@ class _Chart:
             grown = [rule for rule in rules if self._apply(rule, length)]
             if not (self._bounds.recursive and grown):
                 return
-        raise SituspaceError(f"{grown[0].place}: this rule builds new meanings without new words")
+        fault = f"nests {self._nested} ever deeper" if self._nested else "builds new meanings"
+        raise SituspaceError(f"{grown[0].place}: this rule {fault} without new words")
 
     def sentences(self, grammar: Grammar, length: int) -> list[_Phrase]:
         """Return the phrases of this length that unify with the grammar's start category."""
