@@ -12,7 +12,6 @@ from helpers import ROOT, SHARED, Folder, copy_checkout
 from situspace import open_run, open_world
 from situspace.cli import main
 from situspace.cli.bench.word_by_word import word_by_word_line
-from situspace.study.archives import archived_study
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("reports/*/README.md")])
 BLOCK = re.compile(r"(?:<!-- (?:file|add to): (\S+) -->\n)?```(\w*)\n(.*?)```", re.DOTALL)
@@ -211,15 +210,12 @@ def test_a_snakemake_command_plans_its_jobs(clone, arguments):
 
 
 ARCHIVED = {path.parent.name for path in ROOT.glob("reports/*/archive")}
-UNFINISHED = {"structure"}  # Its archive has only the first seeds.
 REBUILT = set(re.findall(r"archive=reports/(\w+)", " ".join(WORKFLOW_COMMANDS)))
 
 
 @pytest.mark.parametrize("study", sorted(ARCHIVED - REBUILT))
 def test_an_archived_study_that_no_page_rebuilds_trains_nothing_either(clone, study):
     settings = "--configfile", f"data/studies/{study}.yaml", "--config", f"archive=reports/{study}"
-    if study in UNFINISHED:
-        settings += (f"seeds={archived_study(ROOT / 'reports' / study).settings.seeds}",)
     assert "train" not in clone.planned(*settings)
 
 

@@ -6,9 +6,12 @@ import nltk
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
+from helpers import ROOT
 from situspace import open_study
 from situspace.world.formulas import evaluate, from_smtlib
+from test_results import ENCODERS, RESULTS, archived, contrast, documented
 
 pytestmark = [pytest.mark.long, pytest.mark.xdist_group("structure")]
 NOUNS = {"girl": ["ann", "bea"], "boy": ["carl", "dan"]}
@@ -119,3 +122,57 @@ def test_in_each_test_most_bags_of_words_have_several_meanings(sentences):
     bags = sentences["sentence"].map(lambda sentence: " ".join(sorted(sentence.split())))
     several = sentences.groupby(bags)["meaning"].transform("nunique") > 1
     assert several.groupby(sentences["group"]).mean().min() > 0.5
+
+
+STRUCTURES = {"depth": 2, "combination": 3, "role": 4}  # with their columns of contrasts
+
+
+@pytest.fixture(scope="module")
+def structure(sentences):
+    """The held-out scores, and whether training lacks each meaning by a table of all situations."""
+    trained = sentences["meaning"][sentences["held_out_1"].isna()]
+    table = sentences.assign(new=~sentences["meaning"].isin(trained))
+    table = table[table["group"] == table["held_out_1"]]
+    scores = archived("structure").merge(table[["sentence", "group", "new"]])
+    return scores.astype({"world_mcc": float})
+
+
+def world_means(scores):
+    return scores.groupby(["group", "architecture", "seed"])["world_mcc"].mean()
+
+
+def test_the_claims_about_new_structures(structure):
+    means, three = world_means(structure), ["srn", "gru", "rope"]
+    assert means.notna().sum() == 4 * 4 * 10
+    assert sum(path.stat().st_size for path in ROOT.glob("reports/structure/archive/*")) < 6e6
+    for name, label in ENCODERS.items():
+        cells = (f"{means[group][name].mean():.2f}" for group in ["control", *STRUCTURES])
+        assert f"| {label} reader | {' | '.join(cells)} |" in RESULTS
+    for name in three:
+        low, high = stats.ttest_1samp(means["control"][name], 0).confidence_interval()
+        assert f"{(low + high) / 2:.3f} [{low:.3f}, {high:.3f}]" in RESULTS
+    assert contrast(means["control"], "architecture", three, ["bag"], 3) in RESULTS
+    new = world_means(structure[structure["new"] & structure["architecture"].isin(three)])
+    pools = {"the SRN": means[:, "srn"], "the GRU": means[:, "gru"], "RoPE": means[:, "rope"]}
+    for group, column in STRUCTURES.items():
+        for label, pool in (pools | {"all three on new meanings": new}).items():
+            loss = contrast(pool, "group", ["control"], [group], 3)
+            assert documented(f"Control − test, for {label}", column) == loss
+        for name in three:
+            lead = contrast(means[group], "architecture", [name], ["bag"], 3)
+            assert documented(f"{ENCODERS[name]} − bag of words", column) == lead
+
+
+def test_the_observations_about_new_structures(structure):
+    text, keys = " ".join(RESULTS.split()), ["architecture", "group"]
+    new = structure[structure["new"]].groupby("group")["sentence"].nunique()
+    said = "{control} sentences of the control, {depth} of Depth, {combination} of Combination"
+    assert f"{said} and all {{role}} of Role".format_map(new) in text
+    longest = structure[structure["sentence"].str.split().str.len() == 11]
+    mcc = longest.groupby(keys)["world_mcc"].mean().map("{:.2f}".format)
+    assert "GRU scores {control} on the control and {depth} on Depth".format_map(mcc["gru"]) in text
+    assert "RoPE scores {control} and {depth}".format_map(mcc["rope"]) in text
+    right = structure.groupby(keys)["world_all_right"].mean().unstack()
+    said = "GRU gets {gru:.0%} of the control's sentences right in every situation, and RoPE gets "
+    assert (said + "{rope:.0%}").format_map(right["control"]) in text
+    assert right[["depth", "role"]].max(axis=None) < 0.01
