@@ -77,6 +77,7 @@ def sentences():
     return table.assign(
         meaning=[truths[formula].tobytes() for formula in table["formula"]],
         rate=[np.bitwise_count(truths[formula]).sum() / 2**16 for formula in table["formula"]],
+        new=lambda rows: ~rows["meaning"].isin(rows["meaning"][rows["held_out_1"].isna()]),
     )
 
 
@@ -90,10 +91,9 @@ def test_a_sentence_has_one_tree_whose_truth_conditions_and_depth_are_ours(sente
 
 def test_each_test_has_200_sentences_and_50_meanings_that_training_lacks(sentences):
     assert [*sentences.filter(like="held_out")] == ["held_out_1"]
-    trained = set(sentences["meaning"][sentences["held_out_1"].isna()])
     for name in ("depth", "combination", "role", "control"):
         scored = sentences[(sentences["group"] == name) & (sentences["held_out_1"] == name)]
-        assert len(scored) >= 200 and len(set(scored["meaning"]) - trained) >= 50
+        assert len(scored) >= 200 and scored["meaning"][scored["new"]].nunique() >= 50
         assert scored["rate"].between(0.1, 0.9).mean() > 0.9
     assert sentences["rate"].between(0.01, 0.99).all()
 
@@ -130,9 +130,7 @@ STRUCTURES = {"depth": 2, "combination": 3, "role": 4}  # with their columns of 
 @pytest.fixture(scope="module")
 def structure(sentences):
     """The held-out scores, and whether training lacks each meaning by a table of all situations."""
-    trained = sentences["meaning"][sentences["held_out_1"].isna()]
-    table = sentences.assign(new=~sentences["meaning"].isin(trained))
-    table = table[table["group"] == table["held_out_1"]]
+    table = sentences[sentences["group"] == sentences["held_out_1"]]
     scores = archived("structure").merge(table[["sentence", "group", "new"]])
     return scores.astype({"world_mcc": float})
 
